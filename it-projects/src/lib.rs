@@ -1,0 +1,1 @@
+//! Runs the installed plugins on copies of the samples.

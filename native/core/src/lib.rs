@@ -1,0 +1,8 @@
+//! Planning, shrinking and classifying.
+//!
+//! This crate knows nothing of files, processes, JNI or build tools. It sees the world through [`run::Executor`],
+//! so its tests drive it with a simulated suite.
+
+pub mod run;
+pub mod state;
+pub mod suite;

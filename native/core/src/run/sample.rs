@@ -1,0 +1,101 @@
+//! What one run showed.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Failure, Outcome, Profile};
+use crate::state::Observation;
+use crate::suite::{Order, Suite, UnitId};
+
+/// What has an outcome: a unit, or one invocation of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Test {
+    pub unit: UnitId,
+    /// Such as `[2]`.
+    pub invocation: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub test: Test,
+    pub outcome: Outcome,
+    /// Since the previous test ended, so fixtures and class loading count.
+    pub micros: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub profile: Profile,
+    /// In the order that was observed.
+    pub steps: Vec<Step>,
+    /// What the probe saw, each with the index of the step that it followed.
+    pub observations: Vec<(usize, Observation)>,
+    /// Class-level tear-downs that threw. They belong to no test.
+    pub fixture_failures: Vec<(String, Arc<Failure>)>,
+    /// Another test JVM ran at the same time.
+    pub overlapped: bool,
+}
+
+impl Test {
+    pub fn id(&self, suite: &Suite) -> String {
+        format!("{}{}", suite.unit(self.unit).id, self.invocation.as_deref().unwrap_or_default())
+    }
+
+    pub fn find(suite: &Suite, id: &str) -> Option<Self> {
+        let unit = suite.find(id)?;
+        let suffix = &id[suite.unit(unit).id.len()..];
+        Some(Self { unit, invocation: (!suffix.is_empty()).then(|| suffix.into()) })
+    }
+
+    /// A unit that fails before it has invocations, as in a class fixture, stands for all of them.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.unit == other.unit
+            && (self.invocation == other.invocation || self.invocation.is_none() || other.invocation.is_none())
+    }
+}
+
+impl From<UnitId> for Test {
+    fn from(unit: UnitId) -> Self {
+        Self { unit, invocation: None }
+    }
+}
+
+impl Sample {
+    pub fn new(profile: Profile) -> Self {
+        Self { profile, steps: Vec::new(), observations: Vec::new(), fixture_failures: Vec::new(), overlapped: false }
+    }
+
+    /// The step that speaks for `test`: its first failure, or else its first outcome.
+    pub fn position(&self, test: &Test) -> Option<usize> {
+        let mut own = self.steps.iter().enumerate().filter(|(_, step)| step.test.overlaps(test));
+        own.clone().find(|(_, step)| step.outcome.failure().is_some()).or_else(|| own.next()).map(|(index, _)| index)
+    }
+
+    pub fn outcome(&self, test: &Test) -> Option<&Outcome> {
+        self.position(test).map(|index| &self.steps[index].outcome)
+    }
+
+    pub fn passed(&self, test: &Test) -> bool {
+        self.outcome(test).is_some_and(Outcome::passed)
+    }
+
+    pub fn failure(&self, test: &Test) -> Option<&Arc<Failure>> {
+        self.outcome(test)?.failure()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = (&Test, &Arc<Failure>)> {
+        self.steps.iter().filter_map(|step| Some((&step.test, step.outcome.failure()?)))
+    }
+
+    /// The units that ran before step `index`, each once, without that step's own.
+    pub fn before(&self, index: usize) -> Order {
+        let mut seen = HashSet::from([self.steps[index].test.unit]);
+        self.steps[..index].iter().map(|step| step.test.unit).filter(|unit| seen.insert(*unit)).collect()
+    }
+
+    /// The units that ran, each once, as observed.
+    pub fn order(&self) -> Order {
+        let mut seen = HashSet::new();
+        self.steps.iter().map(|step| step.test.unit).filter(|unit| seen.insert(*unit)).collect()
+    }
+}

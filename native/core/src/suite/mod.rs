@@ -1,0 +1,129 @@
+//! What can be scheduled, and which orders of it are legal.
+
+mod legal;
+
+use std::collections::HashMap;
+
+/// Indexes [`Suite::units`]. Units are numbered in the build's own order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct UnitId(pub u32);
+
+/// Indexes the groups of a suite. The root is 0, and a parent comes before its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GroupId(pub u32);
+
+pub type Order = Vec<UnitId>;
+
+/// The smallest thing that a framework can be told to run. It may yield several tests, one for each invocation.
+#[derive(Clone, Debug, Default)]
+pub struct Unit {
+    /// `pkg.Class#method`, with a suffix where that is not unique.
+    pub id: String,
+    pub class: String,
+    pub method: String,
+    pub group: u32,
+    /// Among siblings, a lower tier always runs first.
+    pub tier: i32,
+    /// Units that this one declares it depends on.
+    pub needs: Vec<UnitId>,
+    /// How the runner finds it again. Opaque to the engine.
+    pub locator: String,
+}
+
+/// A container whose members always run together: an engine, a class, a nested class or a parameter set.
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub parent: Option<GroupId>,
+    pub arrangement: Arrangement,
+    pub tier: i32,
+    pub class: Option<String>,
+}
+
+/// What a group lets us do with its children.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Arrangement {
+    /// Any subset, in any order.
+    #[default]
+    Free,
+    /// Any subset, but the framework keeps its own order.
+    Fixed,
+    /// The tests declare their order, so each keeps all its predecessors.
+    Declared,
+    /// All or nothing.
+    Whole,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suite {
+    units: Vec<Unit>,
+    groups: Vec<Group>,
+    members: Vec<Order>,
+    blocks: Vec<GroupId>,
+    by_id: HashMap<String, UnitId>,
+    /// The build starts a JVM for each class, so only files pass from one class to the next.
+    pub isolates_classes: bool,
+}
+
+impl Suite {
+    pub fn new(groups: Vec<Group>, units: Vec<Unit>) -> Self {
+        let by_id = units.iter().zip(0..).map(|(unit, index)| (unit.id.clone(), UnitId(index))).collect();
+        let members = vec![Vec::new(); groups.len()];
+        let mut suite = Self { units, groups, members, blocks: Vec::new(), by_id, isolates_classes: false };
+        for unit in suite.build_order() {
+            let path = suite.path(unit);
+            let class = path.iter().find(|group| suite.group(**group).class.is_some());
+            suite.blocks.push(class.copied().unwrap_or(GroupId(suite.unit(unit).group)));
+            path.iter().for_each(|group| suite.members[group.0 as usize].push(unit));
+        }
+        suite
+    }
+
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    pub fn unit(&self, id: UnitId) -> &Unit {
+        &self.units[id.0 as usize]
+    }
+
+    pub fn group(&self, id: GroupId) -> &Group {
+        &self.groups[id.0 as usize]
+    }
+
+    /// Every unit below `group`, in the build's order.
+    pub fn members(&self, group: GroupId) -> &[UnitId] {
+        &self.members[group.0 as usize]
+    }
+
+    /// The outermost class that holds `unit`.
+    pub fn class_of(&self, unit: UnitId) -> GroupId {
+        self.blocks[unit.0 as usize]
+    }
+
+    pub fn build_order(&self) -> Order {
+        (0..self.units.len() as u32).map(UnitId).collect()
+    }
+
+    /// The unit that yields the test with this id, which may name one of its invocations.
+    pub fn find(&self, test: &str) -> Option<UnitId> {
+        let shorter = test.rmatch_indices(['(', '[']).map(|(suffix, _)| &test[..suffix]);
+        std::iter::once(test).chain(shorter).find_map(|id| self.by_id.get(id).copied())
+    }
+
+    pub fn ids(&self, order: &[UnitId]) -> Vec<String> {
+        order.iter().map(|unit| self.unit(*unit).id.clone()).collect()
+    }
+
+    /// Splits an order wherever it moves on to another class.
+    pub fn by_class<'a>(&'a self, order: &'a [UnitId]) -> impl Iterator<Item = &'a [UnitId]> {
+        order.chunk_by(|a, b| self.class_of(*a) == self.class_of(*b))
+    }
+
+    /// The groups that hold `unit`, from the root down.
+    pub fn path(&self, unit: UnitId) -> Vec<GroupId> {
+        let innermost = Some(GroupId(self.unit(unit).group));
+        let mut path: Vec<_> = std::iter::successors(innermost, |group| self.group(*group).parent).collect();
+        path.reverse();
+        path
+    }
+}

@@ -1,0 +1,230 @@
+//! The shape of `report.json`. Fields are added, never renamed or removed, and each addition has a default.
+
+use std::collections::BTreeMap;
+
+use flaky_core::run::Failure;
+use flaky_core::state::StateKind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub const SCHEMA: u32 = 1;
+
+/// What flaky found in one module.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub schema: u32,
+    /// False after a spent budget, an interrupt or a lost shard.
+    pub complete: bool,
+    pub seed: u64,
+    #[serde(default)]
+    pub module: String,
+    /// A hash of the classes and settings that were searched. A report is current while it matches.
+    #[serde(default)]
+    pub inputs: String,
+    pub stats: Stats,
+    #[serde(default)]
+    pub coverage: Coverage,
+    /// Worst first.
+    pub causes: Vec<Cause>,
+    /// Findings only.
+    pub tests: Vec<Finding>,
+    /// The runs that findings refer to, by index.
+    #[serde(default)]
+    pub orders: Vec<RecordedOrder>,
+    /// Leaks that break no test today. They are not findings.
+    #[serde(default)]
+    pub risks: Vec<Risk>,
+    /// Tests that failed during the search, but not again when that was checked. They are not findings.
+    #[serde(default)]
+    pub unconfirmed: Vec<String>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Stats {
+    pub tests: u64,
+    pub jvm_runs: u64,
+    pub test_executions: u64,
+    pub seconds: f64,
+    /// Seconds spent on each activity.
+    #[serde(default)]
+    pub phases: BTreeMap<String, f64>,
+    /// The most that the engine had allocated at once.
+    #[serde(default)]
+    pub engine_peak_bytes: u64,
+}
+
+/// What was tried, which is what a clean result vouches for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Coverage {
+    pub kinds: Vec<String>,
+    /// The options that narrowed the search.
+    pub scope: BTreeMap<String, String>,
+    /// One phrase for each thing tried.
+    pub tried: Vec<String>,
+    /// A hash of each seeded order of the sweep. The same seed and classes give the same ones on any machine.
+    pub sweep: Vec<String>,
+    /// The tests that fail in the build's own order.
+    pub failing_in_build_order: Vec<String>,
+}
+
+/// One piece of state or, where that is unknown, the culprits that share victims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Cause {
+    pub id: String,
+    /// Names the cause across runs. It does not depend on the seed.
+    pub key: String,
+    /// The value of `flaky.kinds` that found it.
+    #[serde(default)]
+    pub kind: String,
+    #[serde(default)]
+    pub execution: String,
+    /// What goes wrong, in one line.
+    #[serde(default)]
+    pub summary: String,
+    /// The tests to blame. For a brittle test, those whose set-up it borrows.
+    pub culprits: Vec<String>,
+    /// Tests that must also run, and are neither blamed nor patched.
+    pub needs: Vec<String>,
+    /// How close the build is to failing. Absent for causes that are not about order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exposed_by: Option<Exposure>,
+    pub state: Vec<String>,
+    /// More about each name in `state`.
+    #[serde(default)]
+    pub state_details: Vec<StateDetail>,
+    /// Source lines that explain the cause, the most telling first.
+    #[serde(default)]
+    pub sites: Vec<Site>,
+    /// Tests that undo the damage.
+    #[serde(default)]
+    pub cleaners: Vec<String>,
+    /// The shortest order that shows the failure.
+    pub failing_order: Vec<String>,
+    /// Indexes in `orders` of runs that fail through this cause, at least one for each culprit.
+    #[serde(default)]
+    pub failing_runs: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repair: Option<Repair>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Exposure {
+    CurrentOrder,
+    ClassOrder,
+    MethodOrder,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StateDetail {
+    pub name: String,
+    pub kind: StateKind,
+    pub before: Option<String>,
+    pub after: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Site {
+    /// What happens there, such as `writes the state`.
+    pub role: String,
+    pub class: String,
+    pub method: String,
+    /// From the root of the repository where the source was found, otherwise the file's name alone.
+    pub file: String,
+    pub line: u32,
+    /// The text of that line, where the source was found.
+    #[serde(default)]
+    pub source: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Repair {
+    pub status: RepairStatus,
+    /// From the folder of the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+    /// What the patch does, in one line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// Why there is no patch, or why a person must judge it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum RepairStatus {
+    Verified,
+    Suggested,
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub id: String,
+    pub verdict: Verdict,
+    /// Ids of causes.
+    pub causes: Vec<String>,
+    #[serde(default)]
+    pub execution: String,
+    #[serde(default)]
+    pub failure: Failure,
+    /// Index in `orders` of a run in which it failed.
+    pub failing_run: usize,
+    /// Index in `orders` of a run in which it passed. A `failing` test has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passing_run: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate: Option<Rate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Victim,
+    Brittle,
+    NonIdempotent,
+    ImplementationDependent,
+    EnvironmentDependent,
+    Nondeterministic,
+    Failing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Rate {
+    pub failures: u32,
+    pub runs: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct RecordedOrder {
+    pub execution: String,
+    /// A test that is named twice runs twice.
+    pub tests: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub perturbation: Option<Perturbation>,
+}
+
+/// What was changed on purpose for a run, in terms that the kind can set up again on any machine.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct Perturbation {
+    pub kind: String,
+    pub settings: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Risk {
+    pub state: StateDetail,
+    /// The tests that leave it changed.
+    pub tests: Vec<String>,
+}
+
+impl Report {
+    /// The findings that `cause` explains.
+    pub fn findings_of<'a>(&'a self, cause: &'a Cause) -> impl Iterator<Item = &'a Finding> {
+        self.tests.iter().filter(|finding| finding.causes.contains(&cause.id))
+    }
+}

@@ -1,0 +1,122 @@
+//! What a plugin hands to the engine. It says nothing of any one build tool, and all its paths are absolute.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+/// Not `Debug`: it holds the environment, which must never reach a log.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Request {
+    /// A goal's name, or `summary` for the closing summary of a build with several modules.
+    pub goal: String,
+    /// As the user wrote them, without the `flaky.` prefix. The engine validates them.
+    pub options: BTreeMap<String, String>,
+    pub commands: Commands,
+    pub module: Module,
+    pub executions: Vec<Execution>,
+    pub compiler: Compiler,
+    pub host: Host,
+    /// For `summary`: the modules that ran a goal in this build.
+    pub modules: Vec<Module>,
+    /// Settings of the build that the plugin could not translate.
+    pub warnings: Vec<String>,
+}
+
+/// How to spell a command that works when pasted.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Commands {
+    /// The words that run a goal on this module. `{goal}` stands for its name and `{Goal}` for that capitalised.
+    pub template: Vec<String>,
+    /// What comes before an option's name, such as `-Dflaky.`.
+    pub option_prefix: String,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Module {
+    pub name: String,
+    pub base_dir: PathBuf,
+    /// The top folder of the whole build.
+    pub root_dir: PathBuf,
+    /// Our output goes in its `flaky` folder.
+    pub build_dir: PathBuf,
+    /// The files that define the build of this module.
+    pub build_files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Host {
+    /// The shim's jar, which holds the runner.
+    pub runner_jar: PathBuf,
+    /// This library as it was loaded, which is also the probe's agent.
+    pub library: PathBuf,
+    pub temp_dir: PathBuf,
+    /// The build's environment, for tools such as git and the compiler.
+    pub environment: BTreeMap<String, String>,
+}
+
+/// One way in which the build runs tests. Tests of different executions never share a JVM.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Execution {
+    pub id: String,
+    /// The `java` executable.
+    pub java: PathBuf,
+    /// Here and in the properties, environment and working directory, `{fork}` stands for the fork's number.
+    pub jvm_args: Vec<String>,
+    /// Set once the JVM has started.
+    pub system_properties: BTreeMap<String, String>,
+    /// The whole environment of the test JVM.
+    pub environment: BTreeMap<String, String>,
+    pub working_dir: PathBuf,
+    /// Enabled on the system class loader, as opposed to by `-ea` in `jvm_args`.
+    pub enable_assertions: bool,
+    /// With any launcher or engine that the build tool would add. Its folders hold the project's own classes.
+    pub classpath: Vec<PathBuf>,
+    /// The folders or jars in which the build looks for tests.
+    pub test_classes: Vec<PathBuf>,
+    /// Whether a module descriptor puts the tests on the module path.
+    pub use_module_path: bool,
+    /// Any of `platform`, `junit4`, `junit3` and `testng`.
+    pub frameworks: Vec<String>,
+    /// Handed to the runner as they are; `docs/runner-protocol.md` lists them.
+    pub framework_settings: Vec<(String, String)>,
+    pub selection: Selection,
+    /// `filesystem`, `alphabetical` or `reverse-alphabetical`.
+    pub class_order: String,
+    /// How many classes one JVM runs; 0 for all.
+    pub fork_every: u32,
+    /// Where the build writes its XML reports.
+    pub reports_dir: PathBuf,
+}
+
+/// Which classes and methods the build runs.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Selection {
+    /// Patterns over class files, such as `**/*Test.java`, `%regex[…]` or `CartTest#total*`. Empty takes all.
+    pub includes: Vec<String>,
+    pub excludes: Vec<String>,
+    /// Patterns over dotted names, such as `shop.*Test.total`. A test must match one pattern of each list.
+    pub name_includes: Vec<Vec<String>>,
+    pub name_excludes: Vec<String>,
+}
+
+/// How the build compiles its tests.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Compiler {
+    /// The `javac` executable.
+    pub javac: PathBuf,
+    /// Language level, processors and other arguments; not the classpath, the output folder or the encoding.
+    pub options: Vec<String>,
+    pub classpath: Vec<PathBuf>,
+    /// The name of the sources' charset.
+    pub encoding: String,
+    pub test_source_roots: Vec<PathBuf>,
+    pub main_source_roots: Vec<PathBuf>,
+}

@@ -1,0 +1,1 @@
+//! The JVMTI agent that fingerprints shared state between tests.

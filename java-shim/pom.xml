@@ -1,0 +1,70 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- One jar with no dependencies: the engine's loader, the runner for test JVMs, and the native libraries. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.flaky</groupId>
+    <artifactId>flaky-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>flaky-shim</artifactId>
+  <name>flaky shim</name>
+  <description>Loads flaky's engine into a build, and runs tests for it inside test JVMs.</description>
+
+  <properties>
+    <!-- Holds a folder for each platform, such as linux-x86_64, with the library in it. -->
+    <natives.directory>${project.basedir}/../target/natives</natives.directory>
+  </properties>
+
+  <!-- The runner uses whichever of these frameworks the tested project brings. -->
+  <dependencies>
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <version>7.5.1</version>
+      <scope>provided</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-engine</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-params</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${natives.directory}</directory>
+        <targetPath>dev/flaky/shim/natives</targetPath>
+      </resource>
+    </resources>
+  </build>
+</project>

@@ -4,5 +4,6 @@
 //! so its tests drive it with a simulated suite.
 
 pub mod run;
+pub mod search;
 pub mod state;
 pub mod suite;

@@ -2,6 +2,17 @@
 //!
 //! The engine never reads the host's working directory or environment, because daemons reuse the process.
 
+mod commands;
+pub mod console;
 pub mod event;
+pub mod goals;
+mod job;
+pub mod kinds;
+pub mod log;
+pub mod meter;
+pub mod options;
 pub mod report;
 pub mod request;
+pub mod session;
+
+pub use job::Job;

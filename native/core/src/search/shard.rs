@@ -1,0 +1,37 @@
+//! Splits work between machines that never talk to each other.
+
+/// Part `index` of `count`, from 1. The default is the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub fn new(index: u32, count: u32) -> Option<Self> {
+        (1..=count).contains(&index).then_some(Self { index, count })
+    }
+
+    /// This shard's part of a list that is the same on every machine.
+    pub fn deal<T>(self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        items.into_iter().skip(self.index as usize - 1).step_by(self.count as usize).collect()
+    }
+
+    /// For work that machines may list differently: exactly one shard owns each name.
+    pub fn owns(self, name: &str) -> bool {
+        let [a, b, c, d, ..] = *blake3::hash(name.as_bytes()).as_bytes();
+        u32::from_le_bytes([a, b, c, d]) % self.count == self.index - 1
+    }
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self { index: 1, count: 1 }
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}

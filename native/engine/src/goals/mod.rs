@@ -1,0 +1,18 @@
+//! One file for each goal.
+
+use anyhow::{Result, bail};
+
+use crate::session::Session;
+
+/// How a goal that did its job ends.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Answer {
+    Done,
+    /// The build is to fail, for this reason.
+    No(String),
+}
+
+pub fn run(session: &Session) -> Result<Answer> {
+    let other = session.request.goal.as_str();
+    bail!("There is no goal '{other}'.")
+}

@@ -1,0 +1,59 @@
+//! How a report grows during a search, and is put in order at the end.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::{Cause, Finding, RecordedOrder, Report};
+
+impl Report {
+    /// Returns its index in the shared table.
+    pub fn add_order(&mut self, order: RecordedOrder) -> usize {
+        self.orders.iter().position(|known| *known == order).unwrap_or_else(|| {
+            self.orders.push(order);
+            self.orders.len() - 1
+        })
+    }
+
+    /// Gives the cause an id, which holds until [`Report::rank`].
+    pub fn add_cause(&mut self, cause: Cause) -> String {
+        let taken = |id: &String| self.causes.iter().any(|cause| cause.id == *id);
+        let id = (self.causes.len() + 1..).map(|number| format!("c{number}")).find(|id| !taken(id)).unwrap_or_default();
+        self.causes.push(Cause { id: id.clone(), ..cause });
+        id
+    }
+
+    /// A test is listed once for each verdict; another finding of it only adds causes.
+    pub fn add_finding(&mut self, finding: Finding) {
+        let same = |known: &&mut Finding| {
+            known.id == finding.id && known.verdict == finding.verdict && known.execution == finding.execution
+        };
+        match self.tests.iter_mut().find(same) {
+            Some(known) => known.causes = known.causes.drain(..).chain(finding.causes).unique().collect(),
+            None => self.tests.push(finding),
+        }
+    }
+
+    /// Puts the worst cause first and numbers the causes in that order.
+    pub fn rank(&mut self) {
+        let victims = self.tests.iter().flat_map(|finding| finding.causes.clone()).counts();
+        self.causes.sort_by_cached_key(|cause| {
+            (Reverse(victims.get(&cause.id).copied().unwrap_or_default()), cause.exposed_by, cause.key.clone())
+        });
+        let numbers: HashMap<String, usize> = self.causes.iter().map(|cause| cause.id.clone()).zip(1..).collect();
+        self.causes.iter_mut().for_each(|cause| cause.id = format!("c{}", numbers[&cause.id]));
+        for finding in &mut self.tests {
+            let own = finding.causes.iter().filter_map(|id| numbers.get(id)).sorted();
+            finding.causes = own.map(|number| format!("c{number}")).collect();
+        }
+        self.tests.sort_by(|a, b| (&a.id, a.verdict).cmp(&(&b.id, b.verdict)));
+        self.unconfirmed.retain(|id| self.tests.binary_search_by(|finding| finding.id.cmp(id)).is_err());
+    }
+}
+
+/// A cause's key, from the things that name it whatever the seed.
+pub fn key<'a>(kind: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let text = format!("{kind}\n{}", names.into_iter().sorted().dedup().join("\n"));
+    blake3::hash(text.as_bytes()).to_hex()[..12].to_owned()
+}

@@ -1,0 +1,114 @@
+//! What every part of one goal shares.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, anyhow, bail};
+use flaky_core::run::Halt;
+
+use crate::console::Console;
+use crate::meter::Meter;
+use crate::options::Options;
+use crate::request::{Execution, Module, Request};
+
+pub struct Session {
+    pub request: Request,
+    pub options: Options,
+    pub console: Console,
+    pub meter: Meter,
+    /// The module's output folder. It exists, and no other run writes to it.
+    pub out: PathBuf,
+    cancelled: Arc<AtomicBool>,
+    _lock: File,
+}
+
+pub fn output_folder(module: &Module) -> PathBuf {
+    module.build_dir.join("flaky")
+}
+
+impl Session {
+    pub fn open(request: Request, options: Options, console: Console, cancelled: Arc<AtomicBool>) -> Result<Self> {
+        let out = output_folder(&request.module);
+        let lock = lock(&out)?;
+        request.warnings.iter().for_each(|warning| console.warn(warning));
+        Ok(Self { request, options, console, meter: Meter::start(), out, cancelled, _lock: lock })
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.out.join("logs")
+    }
+
+    /// Fails once the build is interrupted or the budget is spent. Long work calls it often.
+    pub fn carry_on(&self) -> Result<(), Halt> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Halt::Cancelled)
+        } else if self.options.budget.is_some_and(|budget| self.meter.elapsed() >= budget) {
+            Err(Halt::BudgetSpent)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The execution that a report refers to.
+    pub fn execution(&self, id: &str) -> Result<&Execution> {
+        self.request.executions.iter().find(|execution| execution.id == id).ok_or_else(|| {
+            anyhow!(
+                "The report is about the test run '{id}', which this build lacks. Run {}",
+                self.command("detect", &[])
+            )
+        })
+    }
+
+    /// A command that works when pasted. An option with an empty value is a switch.
+    pub fn command(&self, goal: &str, options: &[(&str, &str)]) -> String {
+        self.request.commands.spell(goal, options)
+    }
+
+    /// A path as the user would type it, from the top of the build.
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.request.module.root_dir).unwrap_or(path).display().to_string()
+    }
+
+    #[cfg(test)]
+    pub fn for_test(dir: &Path, options: &[(&str, &str)]) -> (Self, crossbeam::channel::Receiver<crate::event::Event>) {
+        let module =
+            Module { base_dir: dir.into(), root_dir: dir.into(), build_dir: dir.join("target"), ..Module::default() };
+        let commands = crate::request::Commands {
+            template: vec!["mvn".into(), "flaky:{goal}".into()],
+            option_prefix: "-Dflaky.".into(),
+        };
+        let options = options.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        let request = Request { goal: "detect".into(), module, commands, options, ..Request::default() };
+        let (sender, events) = crossbeam::channel::unbounded();
+        let options = Options::parse(&request.options, &request.goal).unwrap();
+        (Self::open(request, options, Console::new(sender), Arc::default()).unwrap(), events)
+    }
+}
+
+/// The system drops the lock with the process, so a killed build leaves none behind.
+fn lock(out: &Path) -> Result<File> {
+    let cannot_write = || format!("Cannot write to {}", out.display());
+    std::fs::create_dir_all(out.join("logs")).with_context(cannot_write)?;
+    let file = File::create(out.join("lock")).with_context(cannot_write)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => {
+            bail!("Another flaky run is using {}. Wait for it to end, then run this one again.", out.display())
+        }
+        Err(TryLockError::Error(error)) => Err(error).with_context(cannot_write),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_run_at_a_time_holds_the_output_folder() {
+        let dir = tempfile::tempdir().unwrap();
+        let _first = lock(dir.path()).unwrap();
+        assert!(lock(dir.path()).unwrap_err().to_string().starts_with("Another flaky run is using"));
+    }
+}

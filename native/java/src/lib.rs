@@ -1,3 +1,5 @@
 //! What the engine knows of the Java language: class files and source text.
 
 pub mod bytecode;
+
+pub mod source;

@@ -1,0 +1,55 @@
+//! Code that can be written into any file.
+//!
+//! Such code has one tab for each level of indentation, `\n` between lines, and opening braces at the ends of lines.
+//! It names classes through [`type_ref`], which the editor turns into the shortest name and an import.
+
+use std::fmt::Write;
+
+// Noncharacters, which no source file holds.
+const OPEN: char = '\u{fdd0}';
+const CLOSE: char = '\u{fdd1}';
+
+/// Stands for the class with this binary name.
+pub fn type_ref(binary_name: &str) -> String {
+    format!("{OPEN}{binary_name}{CLOSE}")
+}
+
+/// Stands for a static member, which loses its qualifier where the file imports or declares it.
+pub fn member_ref(class: &str, member: &str) -> String {
+    format!("{OPEN}{class}#{member}{CLOSE}")
+}
+
+/// A Java literal in ASCII, so that it fits any source encoding.
+pub fn string_literal(text: &str) -> String {
+    let mut literal = String::from('"');
+    for unit in text.encode_utf16() {
+        let _ = match u8::try_from(unit) {
+            Ok(byte @ (b'"' | b'\\')) => write!(literal, "\\{}", byte as char),
+            Ok(byte @ b' '..=b'~') => write!(literal, "{}", byte as char),
+            Ok(byte @ ..b' ') => write!(literal, "\\{byte:03o}"),
+            _ => write!(literal, "\\u{unit:04x}"),
+        };
+    }
+    literal + "\""
+}
+
+/// `code` for a person to read: on one line, with simple names.
+pub fn plain(code: &str) -> String {
+    let spelt = expand(code, |class, member| {
+        let simple = class.rsplit(['.', '$']).next().unwrap_or_default();
+        member.map_or(simple.to_owned(), |member| format!("{simple}.{member}"))
+    });
+    spelt.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Replaces each reference with what `spell` makes of its class and member.
+pub(super) fn expand(code: &str, mut spell: impl FnMut(&str, Option<&str>) -> String) -> String {
+    let pieces = code.split([OPEN, CLOSE]).enumerate();
+    pieces
+        .map(|(index, piece)| match piece.split_once('#') {
+            _ if index % 2 == 0 => piece.to_owned(),
+            Some((class, member)) => spell(class, Some(member)),
+            None => spell(piece, None),
+        })
+        .collect()
+}

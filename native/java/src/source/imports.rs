@@ -1,0 +1,123 @@
+//! The shortest way to name a class in a file, and where a new import belongs.
+
+use std::collections::BTreeSet;
+
+use super::style::{line_end, line_start};
+use super::{Import, Source, Span, children, descendants};
+
+/// The imports that an edit adds, each with whether it is static.
+#[derive(Default)]
+pub(super) struct NewImports(BTreeSet<(bool, String)>);
+
+impl NewImports {
+    /// How code at `offset` names `class`, or one of its static members.
+    pub fn spell(&mut self, source: &Source, offset: usize, class: &str, member: Option<&str>) -> String {
+        let Some(member) = member else { return self.spell_class(source, offset, class) };
+        let inside = source.class(class).is_some_and(|class| class.span.contains(&offset));
+        if inside || imports(source, true, &class.replace('$', "."), member) {
+            return member.to_owned();
+        }
+        format!("{}.{member}", self.spell_class(source, offset, class))
+    }
+
+    pub fn add_static(&mut self, source: &Source, class: &str, member: &str) {
+        let class = class.replace('$', ".");
+        if !imports(source, true, &class, member) {
+            self.0.insert((true, format!("{class}.{member}")));
+        }
+    }
+
+    fn spell_class(&mut self, source: &Source, offset: usize, class: &str) -> String {
+        if let Some((outer, name)) = class.rsplit_once('$') {
+            let inside = source.class(outer).is_some_and(|outer| outer.span.contains(&offset));
+            if inside || [false, true].iter().any(|kind| imports(source, *kind, &outer.replace('$', "."), name)) {
+                return name.to_owned();
+            }
+            return format!("{}.{name}", self.spell_class(source, offset, outer));
+        }
+        let (package, name) = class.rsplit_once('.').unwrap_or(("", class));
+        let added = self.0.iter().map(|(_, path)| path);
+        let mut paths = source.imports.iter().map(|import| &import.path).chain(added);
+        if let Some(path) = paths.find(|path| path.rsplit('.').next() == Some(name)) {
+            return if path == class { name } else { class }.to_owned();
+        }
+        if source.classes.iter().any(|own| own.name == name && own.binary_name != class) {
+            return class.to_owned();
+        }
+        if package != source.package && package != "java.lang" && !imports(source, false, package, name) {
+            if uses_unqualified(source, name) {
+                return class.to_owned();
+            }
+            self.0.insert((false, class.to_owned()));
+        }
+        name.to_owned()
+    }
+
+    /// Each new import goes beside the existing one that is most like it, in alphabetical order.
+    pub fn insertions(&self, source: &Source) -> Vec<(Span, String)> {
+        let (text, newline) = (source.text(), source.style.newline);
+        let mut insertions = Vec::new();
+        for is_static in [true, false] {
+            let paths = self.0.iter().filter(|(kind, _)| *kind == is_static).map(|(_, path)| path);
+            let line = |path: &str| format!("import {}{path};", if is_static { "static " } else { "" });
+            let peers: Vec<&Import> = source.imports.iter().filter(|import| import.is_static == is_static).collect();
+            if peers.is_empty() {
+                let block: String = paths.map(|path| line(path) + newline).collect();
+                insertions.extend((!block.is_empty()).then(|| new_block(source, is_static, &block)));
+                continue;
+            }
+            for path in paths {
+                let likeness =
+                    |peer: &Import| peer.path.split('.').zip(path.split('.')).take_while(|(a, b)| a == b).count();
+                let best = peers.iter().map(|peer| likeness(peer)).max();
+                let alike: Vec<_> = peers.iter().filter(|peer| Some(likeness(peer)) == best).collect();
+                let before = alike.iter().filter(|peer| peer.path < *path).max_by_key(|peer| &peer.path);
+                insertions.push(match before {
+                    Some(peer) => (at(line_end(text, peer.span.end)), format!("{newline}{}", line(path))),
+                    None => (at(alike[0].span.start), line(path) + newline),
+                });
+            }
+        }
+        insertions
+    }
+}
+
+/// The first imports of their kind: static ones go above the others.
+fn new_block(source: &Source, is_static: bool, block: &str) -> (Span, String) {
+    let (text, newline) = (source.text(), source.style.newline);
+    let top = children(source.root());
+    let package = top.iter().find(|node| node.kind() == "package_declaration").map(|node| node.end_byte());
+    let after = if is_static { package } else { source.imports.last().map(|import| import.span.end).or(package) };
+    match after {
+        Some(end) => (at(line_end(text, end)), format!("{newline}{newline}{}", block.trim_end())),
+        None => {
+            let start = top.first().map_or(0, |first| first.start_byte());
+            let comment = top.first().and_then(|first| first.prev_sibling());
+            let javadoc = comment.filter(|comment| source.text_of(*comment).starts_with("/**"));
+            let start = javadoc
+                .filter(|doc| line_start(text, start) <= doc.end_byte() + 2)
+                .map_or(start, |doc| doc.start_byte());
+            (at(start), format!("{block}{newline}"))
+        }
+    }
+}
+
+fn at(offset: usize) -> Span {
+    offset..offset
+}
+
+fn imports(source: &Source, is_static: bool, parent: &str, name: &str) -> bool {
+    let path = format!("{parent}.{name}");
+    let mut of_kind = source.imports.iter().filter(|import| import.is_static == is_static);
+    of_kind.any(|import| import.path == path || import.on_demand() == Some(parent))
+}
+
+/// The name already means something here, such as a class of the same package, which an import would hide.
+fn uses_unqualified(source: &Source, name: &str) -> bool {
+    source.text().contains(name)
+        && descendants(source.root()).any(|node| {
+            node.kind().ends_with("identifier")
+                && source.text_of(node) == name
+                && node.prev_sibling().is_none_or(|previous| previous.kind() != ".")
+        })
+}

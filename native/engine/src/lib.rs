@@ -2,6 +2,7 @@
 //!
 //! The engine never reads the host's working directory or environment, because daemons reuse the process.
 
+pub mod build;
 mod commands;
 pub mod console;
 pub mod event;

@@ -1,0 +1,12 @@
+//! Runs tests as the build would: which classes and methods it selects, and how it starts their JVM.
+
+mod class_root;
+mod command;
+mod java_version;
+mod selection;
+#[cfg(test)]
+mod testing;
+
+pub use command::{Launch, launch};
+pub use java_version::java_version;
+pub use selection::{TestFilter, candidates, selects};

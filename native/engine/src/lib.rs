@@ -14,6 +14,7 @@ pub mod meter;
 pub mod options;
 pub mod report;
 pub mod request;
+pub mod results;
 pub mod session;
 
 pub use job::Job;

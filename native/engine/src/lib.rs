@@ -12,6 +12,7 @@ pub mod kinds;
 pub mod log;
 pub mod meter;
 pub mod options;
+pub mod pages;
 pub mod report;
 pub mod request;
 pub mod results;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use super::{Report, SCHEMA};
+use crate::pages;
 use crate::session::Session;
 
 pub const FILE: &str = "report.json";
@@ -18,7 +19,10 @@ pub fn path(session: &Session) -> PathBuf {
 pub fn save(session: &Session, report: &Report) -> Result<()> {
     let mut json = serde_json::to_vec_pretty(report)?;
     json.push(b'\n');
-    write_whole(&path(session), &json)
+    write_whole(&path(session), &json)?;
+    let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
+    let links = pages::Links { patch: &patch, command: &|goal, options| session.command(goal, options) };
+    write_whole(&session.out.join(pages::REPORT), pages::report(report, &links)?.as_bytes())
 }
 
 /// The report at `path`, or nothing if there is no such file.

@@ -1,0 +1,68 @@
+//! How the pages spell failures, verdicts and kinds of state.
+
+use flaky_core::run::{Failure, FailureKind};
+use flaky_core::state::StateKind;
+use itertools::Itertools;
+
+use crate::console::{count, grouped, short};
+use crate::report::{Exposure, Report, Verdict};
+
+pub fn class_of(id: &str) -> &str {
+    id.split_once('#').map_or(id, |(class, _)| class)
+}
+
+pub fn flaky_tests(report: &Report) -> usize {
+    report.tests.iter().filter(|finding| finding.verdict != Verdict::Failing).count()
+}
+
+pub fn headline(flaky: usize, tests: u64) -> String {
+    let among = count(tests as usize, "test");
+    match flaky {
+        0 => format!("No flaky test found among {among}"),
+        1 => format!("1 of {among} is flaky"),
+        _ => format!("{} of {among} are flaky", grouped(flaky)),
+    }
+}
+
+pub fn failure(failure: &Failure) -> String {
+    let what = match failure.kind {
+        FailureKind::Thrown => short(&failure.exception),
+        FailureKind::TimedOut => "Timed out",
+        FailureKind::Crashed => "The JVM ended",
+    };
+    [what, failure.message.trim()].iter().filter(|part| !part.is_empty()).join(": ")
+}
+
+pub fn verdict(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Victim => "victim",
+        Verdict::Brittle => "brittle",
+        Verdict::NonIdempotent => "non-idempotent",
+        Verdict::ImplementationDependent => "implementation-dependent",
+        Verdict::EnvironmentDependent => "environment-dependent",
+        Verdict::Nondeterministic => "nondeterministic",
+        Verdict::Failing => "failing",
+    }
+}
+
+pub fn exposure(exposure: &Exposure) -> &'static str {
+    match exposure {
+        Exposure::CurrentOrder => "fails in the build's own order",
+        Exposure::ClassOrder => "fails in another order of classes",
+        Exposure::MethodOrder => "fails in another order of methods",
+    }
+}
+
+pub fn state_kind(kind: &StateKind) -> &'static str {
+    match kind {
+        StateKind::Static => "static field",
+        StateKind::ThreadLocal => "thread-local",
+        StateKind::Property => "system property",
+        StateKind::Locale => "default locale",
+        StateKind::TimeZone => "default time zone",
+        StateKind::Stream => "standard stream",
+        StateKind::File => "file",
+        StateKind::Thread => "thread",
+        StateKind::LibraryStatic => "a library's static field",
+    }
+}

@@ -68,6 +68,8 @@ pub struct Execution {
     pub java: PathBuf,
     /// Here and in the properties, environment and working directory, `{fork}` stands for the fork's number.
     pub jvm_args: Vec<String>,
+    /// Properties in `jvm_args` that the build tool copied from this machine. The build does not pin them.
+    pub ambient_properties: Vec<String>,
     /// Set once the JVM has started.
     pub system_properties: BTreeMap<String, String>,
     /// The whole environment of the test JVM.

@@ -21,6 +21,8 @@
 
   <modules>
     <module>java-shim</module>
+    <module>gradle-plugin</module>
+    <module>gradle-plugin/marker</module>
   </modules>
 
   <properties>

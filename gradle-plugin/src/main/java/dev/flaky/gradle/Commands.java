@@ -1,0 +1,65 @@
+package dev.flaky.gradle;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.gradle.StartParameter;
+import org.gradle.api.Project;
+import org.gradle.api.invocation.Gradle;
+
+/** How to spell a command that reaches this project the way the user just did. */
+final class Commands {
+  /** Without these, a pasted command would be about other tests, or would not start. */
+  private static final String[] REPEATED_OPTIONS = {"testTask", "library"};
+
+  private Commands() {}
+
+  static Map<String, Object> of(Project project, Map<String, String> typedOptions) {
+    StartParameter start = project.getGradle().getStartParameter();
+    List<String> words = new ArrayList<>();
+    words.add(launcher(project));
+    if (start.getProjectDir() != null) {
+      Collections.addAll(words, "-p", start.getProjectDir().getPath());
+    }
+    if (start.isOffline()) {
+      words.add("--offline");
+    }
+    for (File script : start.getInitScripts()) {
+      // An IDE adds temporary scripts of its own.
+      if (!script.getName().startsWith("ij")) {
+        Collections.addAll(words, "-I", script.getPath());
+      }
+    }
+    boolean alone = project.getRootProject().getSubprojects().isEmpty();
+    words.add(alone ? "flaky{Goal}" : project.absoluteProjectPath("flaky{Goal}"));
+    String prefix = "-P" + Options.PREFIX;
+    for (String name : REPEATED_OPTIONS) {
+      if (typedOptions.containsKey(name)) {
+        words.add(prefix + name + "=" + typedOptions.get(name));
+      }
+    }
+    Map<String, Object> commands = new HashMap<>();
+    commands.put("template", words);
+    commands.put("option_prefix", prefix);
+    return commands;
+  }
+
+  /** A Gradle that lives among the wrapper's downloads was started by the wrapper. */
+  private static String launcher(Project project) {
+    Gradle gradle = project.getGradle();
+    File home = gradle.getGradleHomeDir();
+    Path downloads = gradle.getGradleUserHomeDir().toPath().resolve("wrapper");
+    File wrapper = new File(project.getRootDir(), "gradlew");
+    if (home == null || !home.toPath().startsWith(downloads) || !wrapper.isFile()) {
+      return "gradle";
+    }
+    StartParameter start = gradle.getStartParameter();
+    boolean atTheRoot =
+        start.getProjectDir() == null && start.getCurrentDir().equals(project.getRootDir());
+    return atTheRoot ? "." + File.separator + wrapper.getName() : wrapper.getPath();
+  }
+}

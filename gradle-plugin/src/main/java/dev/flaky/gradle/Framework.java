@@ -1,0 +1,71 @@
+package dev.flaky.gradle;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import org.gradle.api.tasks.testing.TestFrameworkOptions;
+import org.gradle.api.tasks.testing.junit.JUnitOptions;
+import org.gradle.api.tasks.testing.junitplatform.JUnitPlatformOptions;
+import org.gradle.api.tasks.testing.testng.TestNGOptions;
+
+/** The test framework and its options, in the words of {@code docs/runner-protocol.md}. */
+final class Framework {
+  private final List<List<String>> settings = new ArrayList<>();
+  private final String name;
+
+  Framework(TestFrameworkOptions options, List<String> warnings) {
+    if (options instanceof JUnitPlatformOptions) {
+      name = "platform";
+      readPlatform((JUnitPlatformOptions) options);
+    } else if (options instanceof TestNGOptions) {
+      name = "testng";
+      readTestNg((TestNGOptions) options, warnings);
+    } else {
+      name = "junit4";
+      readJUnit4((JUnitOptions) options);
+    }
+  }
+
+  private void readPlatform(JUnitPlatformOptions options) {
+    add("includeTags", options.getIncludeTags());
+    add("excludeTags", options.getExcludeTags());
+    add("includeEngine", options.getIncludeEngines());
+    add("excludeEngine", options.getExcludeEngines());
+  }
+
+  private void readJUnit4(JUnitOptions options) {
+    add("includeTags", options.getIncludeCategories());
+    add("excludeTags", options.getExcludeCategories());
+  }
+
+  private void readTestNg(TestNGOptions options, List<String> warnings) {
+    add("includeTags", options.getIncludeGroups());
+    add("excludeTags", options.getExcludeGroups());
+    add("listener", options.getListeners());
+    add("suiteFile", options.getSuiteXmlFiles());
+    if (!TestNGOptions.DEFAULT_CONFIG_FAILURE_POLICY.equals(options.getConfigFailurePolicy())) {
+      settings.add(Arrays.asList("testng.configfailurepolicy", options.getConfigFailurePolicy()));
+    }
+    if (options.getSuiteXmlWriter() != null) {
+      warnings.add(
+          "The TestNG suite from suiteXmlBuilder is not used. Put it in a file, and name that in suites.");
+    }
+    if (options.getParallel() != null) {
+      warnings.add(
+          "TestNG's parallel setting is not used: flaky runs one test at a time, to control the order.");
+    }
+  }
+
+  private void add(String key, Collection<?> values) {
+    values.forEach(value -> settings.add(Arrays.asList(key, value.toString())));
+  }
+
+  String name() {
+    return name;
+  }
+
+  List<List<String>> settings() {
+    return settings;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.flaky.gradle;
+
+import java.util.Locale;
+
+/** The engine's goals, in the order in which they run when a command names several. */
+enum Goal {
+  HISTORY(false, "Records test reports and ranks tests by how they have flaked."),
+  MERGE(false, "Joins the reports of shards."),
+  DETECT(true, "Finds flaky tests, and names the culprits and the state that they leave."),
+  EXPLAIN(true, "Says why a test failed, from the failed build's reports and log."),
+  REPLAY(true, "Runs a finding's shortest failing order. Fails while it reproduces."),
+  REPAIR(true, "Writes one verified patch for each cause. Detects first if need be."),
+  CHECK(true, "Fails on a finding that is not in the list of known flaky tests.");
+
+  final boolean runsTests;
+  final String description;
+
+  Goal(boolean runsTests, String description) {
+    this.runsTests = runsTests;
+    this.description = description;
+  }
+
+  String id() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  String taskName() {
+    return "flaky" + name().charAt(0) + id().substring(1);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.flaky.gradle;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toList;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import org.gradle.api.GradleException;
+import org.gradle.api.Project;
+import org.gradle.api.Task;
+import org.gradle.api.tasks.testing.Test;
+
+/**
+ * Feeds a goal's task from its project. Everything is read late, once the scripts and the flags
+ * have had their say, and is copied, because the configuration cache can hold no project or task.
+ */
+final class Translation {
+  private final Project project;
+  private final Goal goal;
+  private final GoalTask task;
+
+  Translation(Project project, Goal goal, GoalTask task) {
+    this.project = project;
+    this.goal = goal;
+    this.task = task;
+  }
+
+  void wire() {
+    task.dependsOn((Callable<List<Task>>) this::prerequisites);
+    task.getRequest().set(project.provider(this::request));
+    task.getTests().set(project.provider(this::tests));
+  }
+
+  /** What the test task waits for, but no tests: one that fails must not stop us. */
+  private List<Task> prerequisites() {
+    Test test = testTask();
+    if (test == null || !goal.runsTests) {
+      return Collections.emptyList();
+    }
+    return test.getTaskDependencies().getDependencies(test).stream()
+        .filter(prerequisite -> !(prerequisite instanceof Test))
+        .collect(toList());
+  }
+
+  private Map<String, Object> request() {
+    Map<String, Object> request = new HashMap<>();
+    request.put("goal", goal.id());
+    request.put("options", options());
+    request.put(
+        "commands", Commands.of(project, Options.fromCommandLine(project, task.getFlags().get())));
+    request.put("module", module(project));
+    return request;
+  }
+
+  private Tests tests() {
+    Test test = testTask();
+    return test == null ? null : new Tests(project, test);
+  }
+
+  private Map<String, String> options() {
+    return Options.of(project, task.getFlags().get());
+  }
+
+  /** Returns null if this project lacks the task or has disabled it. Some project must have it. */
+  private Test testTask() {
+    String name = options().getOrDefault("testTask", "test");
+    Test test = project.getTasks().withType(Test.class).findByName(name);
+    if (test != null) {
+      return test.getEnabled() ? test : null;
+    }
+    Set<String> known =
+        project.getRootProject().getAllprojects().stream()
+            .flatMap(other -> other.getTasks().withType(Test.class).getNames().stream())
+            .collect(toCollection(TreeSet::new));
+    if (known.isEmpty() || known.contains(name)) {
+      return null;
+    }
+    throw new GradleException(
+        "No project has a Test task named '"
+            + name
+            + "'. Set flaky.testTask to one of: "
+            + String.join(", ", known)
+            + ".");
+  }
+
+  static Map<String, Object> module(Project project) {
+    Map<String, Object> module = new HashMap<>();
+    module.put(
+        "name", project.getParent() == null ? project.getName() : project.getPath().substring(1));
+    module.put("base_dir", project.getProjectDir());
+    module.put("root_dir", project.getRootDir());
+    module.put("build_dir", project.getLayout().getBuildDirectory().get().getAsFile());
+    module.put("build_files", BuildFiles.of(project));
+    return module;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.flaky.perturb;
+
+/** The runner's view of a perturbation. Without a plan, every call does nothing. */
+public abstract class Perturbation {
+  private static final String PLAN_PROPERTY = "dev.flaky.perturb";
+
+  private static volatile Perturbation current;
+
+  final Plan plan;
+  final Trace trace;
+  final Callers callers = new Callers();
+
+  Perturbation(Plan plan) {
+    this.plan = plan;
+    this.trace = new Trace(plan);
+  }
+
+  /** Switches the hooks on. Until then the patched JDK behaves as the real one does. */
+  public static void begin() {
+    String file = System.clearProperty(PLAN_PROPERTY);
+    if (file == null) {
+      return;
+    }
+    Plan plan = new Plan(file);
+    switch (plan.get("kind")) {
+      case "unordered":
+        current = Unordered.start(plan);
+        break;
+      case "environment":
+        current = Environment.start(plan);
+        break;
+      default:
+        current = Timing.start(plan);
+    }
+  }
+
+  public static void testStarts(String locator) {
+    if (current != null) {
+      current.reset(locator);
+    }
+  }
+
+  /** Credits the test with all that was touched since the previous one ended. */
+  public static void testEnded(String locator) {
+    if (current != null) {
+      current.trace.write(locator);
+    }
+  }
+
+  /** Forgets earlier tests, so that this one is treated as it would be alone. */
+  abstract void reset(String locator);
+
+  /** Derives one seed from another. This is the finaliser of SplitMix64. */
+  static long mix(long seed, long value) {
+    long bits = (seed ^ value) + 0x9e3779b97f4a7c15L;
+    bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
+    bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
+    return bits ^ (bits >>> 31);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.flaky.perturb.patch;
+
+import static org.objectweb.asm.Opcodes.ALOAD;
+import static org.objectweb.asm.Opcodes.CHECKCAST;
+
+import dev.flaky.perturb.Environment;
+import dev.flaky.perturb.Timing;
+import dev.flaky.perturb.Unordered;
+import java.util.function.Consumer;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
+
+/** The edits that are one call to a hook. */
+final class HookEdits {
+  private static final Consumer<MethodVisitor> NOTHING = code -> {};
+
+  private HookEdits() {}
+
+  /** Only the methods that the others call, so that nothing is reordered twice. */
+  static void addListings(JdkPatch patch) {
+    String lists = "get(Declared)?(Fields|Methods|Constructors|Annotations)|getDeclaredClasses";
+    reorderReflected(patch, "java/lang/Class", lists);
+    reorderReflected(patch, "java/lang/reflect/Field", "getDeclaredAnnotations");
+    reorderReflected(patch, "java/lang/reflect/Executable", "getDeclaredAnnotations");
+
+    Consumer<MethodVisitor> names = Insert.call(Unordered.class, "fileNames");
+    patch.editMethods(
+        "java/io/File",
+        ".*",
+        (next, name, type) -> Insert.atCalls(next, "java/io/FileSystem.list", NOTHING, names));
+    Consumer<MethodVisitor> paths = Insert.call(Unordered.class, "paths");
+    filterResult(patch, "sun/nio/fs/UnixDirectoryStream", "iterator\\(L.*", paths);
+    filterResult(patch, "sun/nio/fs/WindowsDirectoryStream", "iterator\\(.*", paths);
+  }
+
+  static void addDefaults(JdkPatch patch) {
+    filterResult(
+        patch, "java/util/TimeZone", "getDefaultRef\\(.*", Insert.call(Environment.class, "zone"));
+    filterResult(
+        patch, "java/util/Locale", "getDefault\\(.*", Insert.call(Environment.class, "locale"));
+    filterResult(
+        patch,
+        "java/nio/charset/Charset",
+        "defaultCharset\\(.*",
+        Insert.call(Environment.class, "charset"));
+  }
+
+  static void addHandOffs(JdkPatch patch) {
+    Consumer<MethodVisitor> hook = Insert.call(Timing.class, "handedOver");
+    JdkPatch.MethodEdit first = (next, name, type) -> Insert.atStart(next, hook);
+    patch.editMethods("java/lang/Thread", "run\\(\\)V", first);
+    patch.editMethods("java/util/concurrent/ForkJoinTask", "doExec\\(.*", first);
+    patch.editMethods(
+        "java/util/concurrent/ThreadPoolExecutor",
+        "runWorker\\(.*",
+        (next, name, type) -> Insert.atCalls(next, "java/lang/Runnable.run", hook, NOTHING));
+    patch.editMethods(
+        "java/util/TimerThread",
+        "mainLoop\\(.*",
+        (next, name, type) -> Insert.atCalls(next, "java/util/TimerTask.run", hook, NOTHING));
+  }
+
+  private static void reorderReflected(JdkPatch patch, String className, String names) {
+    patch.editMethods(
+        className,
+        "(" + names + ")\\(\\).*",
+        (next, name, descriptor) ->
+            Insert.atReturns(
+                next,
+                code -> {
+                  code.visitVarInsn(ALOAD, 0);
+                  Insert.call(Unordered.class, "reflected").accept(code);
+                  code.visitTypeInsn(CHECKCAST, Type.getReturnType(descriptor).getInternalName());
+                }));
+  }
+
+  private static void filterResult(
+      JdkPatch patch, String className, String methods, Consumer<MethodVisitor> hook) {
+    patch.editMethods(className, methods, (next, name, type) -> Insert.atReturns(next, hook));
+  }
+}

@@ -73,6 +73,18 @@
         <directory>${natives.directory}</directory>
         <targetPath>dev/flaky/shim/natives</targetPath>
       </resource>
+      <resource>
+        <directory>${project.basedir}/..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+      </resource>
+      <resource>
+        <!-- scripts/release lists the crates inside the library here. -->
+        <directory>${project.basedir}/../target/notices</directory>
+        <targetPath>META-INF</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

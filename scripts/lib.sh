@@ -1,8 +1,11 @@
 # What the scripts share. Source it from a script that has set -euo pipefail.
+# shellcheck shell=bash disable=SC2034
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 [[ $target == /* || $target == ?:* ]] || target=$root/$target
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/flaky
+version=$(sed -n 's|^  <version>\(.*\)</version>.*|\1|p' "$root/pom.xml")
 
 step() { printf '\n==> %s\n' "$*" >&2; }
 
@@ -19,6 +22,14 @@ need_build_tools() {
   have mvn || fail "Maven is missing. Get it from https://maven.apache.org/install.html and run this again."
   have "${JAVA_HOME:+$JAVA_HOME/bin/}javac" ||
     fail "A JDK is missing. Get one from https://adoptium.net, or correct JAVA_HOME, and run this again."
+}
+
+# conda_install FOLDER PACKAGE...
+conda_install() { micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2; }
+
+# Keeps the tests' unoptimised build out of the user's own local repository.
+use_test_repository() {
+  [[ ${MAVEN_OPTS-} == *-Dmaven.repo.local=* ]] || export MAVEN_OPTS="${MAVEN_OPTS-} -Dmaven.repo.local=$cache/repository"
 }
 
 # Runs Maven on flaky's own build.

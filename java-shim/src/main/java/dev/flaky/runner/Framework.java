@@ -1,0 +1,23 @@
+package dev.flaky.runner;
+
+import java.util.List;
+
+/**
+ * Drives one test framework. It makes no decision: it describes tests, and runs those it is given.
+ */
+public interface Framework {
+  /** The tests in the candidate classes, in the order in which the build would run them. */
+  Node discover(List<String> candidates) throws Exception;
+
+  /** Does what the build does before its first test, given the whole order. */
+  default void prepare(List<Unit> order) throws Exception {}
+
+  /** Whether one execution of the framework can go on from one unit to the other. */
+  boolean joins(Address previous, Address next);
+
+  /** Runs units that are all different, and that keep each group together, as one execution. */
+  void run(List<Unit> units) throws Exception;
+
+  /** Does what the build does after its last test. */
+  default void close() throws Exception {}
+}

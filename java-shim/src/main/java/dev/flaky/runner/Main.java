@@ -1,0 +1,64 @@
+package dev.flaky.runner;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The entry point of a test JVM: discovers or runs tests, once, as the engine tells it to. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) throws IOException {
+    Setup setup = Setup.read(System.in);
+    if (setup == null) {
+      return;
+    }
+    Channel channel = Channel.connect(setup.port, setup.token);
+    Watchman watchman = new Watchman(channel);
+    int status = 0;
+    try {
+      serve(setup, channel, watchman);
+      watchman.expectExit();
+      channel.send("done");
+    } catch (Throwable thrown) {
+      status = 1;
+      watchman.expectExit();
+      channel.send("error", Failure.summary(thrown) + "\n" + Failure.trace(thrown));
+    }
+    channel.stopReceiving();
+    Exit.normally(status);
+  }
+
+  private static void serve(Setup setup, Channel channel, Watchman watchman) throws Exception {
+    List<String> candidates = new ArrayList<>();
+    List<Unit> order = new ArrayList<>();
+    Reporter reporter = new Reporter(channel, setup.probed);
+    Frameworks frameworks = new Frameworks(setup, reporter);
+    for (List<String> message; (message = channel.receive()) != null; ) {
+      switch (message.get(0)) {
+        case "candidate":
+          candidates.add(message.get(1));
+          break;
+        case "unit":
+          order.add(new Unit(order.size(), message.get(1)));
+          break;
+        case "dump":
+          watchman.dumpThreads();
+          break;
+        case "discover":
+          watchman.start();
+          new TreeWriter(channel).write(frameworks.discover(candidates));
+          frameworks.close();
+          return;
+        case "run":
+          watchman.start();
+          new Schedule(frameworks, reporter).run(order);
+          frameworks.close();
+          return;
+        default:
+          throw new IOException("unknown command " + message.get(0));
+      }
+    }
+    Exit.abruptly();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.flaky.runner;
+
+/** One entry of the order to run, read from the locator that discovery gave it. */
+public final class Unit {
+  /** Marks a group in {@link #place} whose children the framework runs in its own order. */
+  static final String PINNED = "!";
+
+  public final Address address;
+  public final String className;
+  final int position;
+
+  /** The numbers of the groups that hold it, from the root down, and then its own. */
+  final String[] place;
+
+  boolean finished;
+
+  Unit(int position, String locator) {
+    String[] parts = locator.split(";", 5);
+    this.position = position;
+    this.place = parts[0].split(",", -1);
+    this.className = parts[1];
+    this.address = new Address(parts[2], parts[3].isEmpty() ? className : parts[3], parts[4]);
+  }
+
+  /** No class name holds a semicolon, and the path, which may, comes last. */
+  static String locator(String place, String className, Address address) {
+    String owner = address.owner.equals(className) ? "" : address.owner;
+    return String.join(";", place, className, address.framework, owner, address.path);
+  }
+
+  /** Whether it has had an outcome; further invocations may follow. */
+  public boolean isFinished() {
+    return finished;
+  }
+}

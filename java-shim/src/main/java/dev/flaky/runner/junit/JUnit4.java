@@ -1,0 +1,162 @@
+package dev.flaky.runner.junit;
+
+import dev.flaky.runner.Address;
+import dev.flaky.runner.Arrangement;
+import dev.flaky.runner.Framework;
+import dev.flaky.runner.Node;
+import dev.flaky.runner.Reflection;
+import dev.flaky.runner.Reporter;
+import dev.flaky.runner.Setup;
+import dev.flaky.runner.Unit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.junit.runner.Description;
+import org.junit.runner.Request;
+import org.junit.runner.Result;
+import org.junit.runner.Runner;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+import org.junit.runner.notification.RunNotifier;
+
+/** JUnit 4, which also runs JUnit 3 classes. Each visit to a class gets a runner of its own. */
+public final class JUnit4 implements Framework {
+  public static final String NAME = "junit4";
+
+  private final Setup setup;
+  private final Reporter reporter;
+  private final Map<String, Runner> createdEarly = new HashMap<>();
+  private final RunNotifier notifier = new RunNotifier();
+  private Result result;
+
+  public JUnit4(Setup setup, Reporter reporter) {
+    this.setup = setup;
+    this.reporter = reporter;
+  }
+
+  @Override
+  public Node discover(List<String> candidates) {
+    Predicate<Part> selected =
+        new CategoryFilter(setup.all("includeTags"), setup.all("excludeTags"));
+    List<Node> classes = new ArrayList<>();
+    for (String name : candidates) {
+      try {
+        Class<?> type = Reflection.load(name);
+        if (Declarations.isJUnit4(type) || Declarations.isJUnit3(type)) {
+          classes.add(Runners.tree(runner(name), name).describe(NAME, name, selected));
+        }
+      } catch (ClassNotFoundException | RuntimeException | LinkageError thrown) {
+        reporter.unloadable(name, thrown);
+      }
+    }
+    return Node.group(Arrangement.FREE, "", classes);
+  }
+
+  /** Describes a class on behalf of a framework that has already chosen among its tests. */
+  public Node describe(String framework, String className, Set<Object> chosenDescriptions)
+      throws ClassNotFoundException {
+    return Runners.tree(runner(className), className)
+        .describe(
+            framework,
+            className,
+            test -> test.handles.stream().anyMatch(chosenDescriptions::contains));
+  }
+
+  /** Creates the runner of a class ahead of its first visit, and so computes its parameters. */
+  public void createEarly(String className) throws ClassNotFoundException {
+    if (!createdEarly.containsKey(className)) {
+      createdEarly.put(className, runner(className));
+    }
+  }
+
+  @Override
+  public void prepare(List<Unit> order) throws ReflectiveOperationException {
+    List<String> listeners = setup.all("listener");
+    if (listeners.isEmpty()) {
+      return;
+    }
+    result = new Result();
+    notifier.addListener(result.createListener());
+    for (String name : listeners) {
+      // With TestNG beside JUnit, the list holds the listeners of both.
+      if (RunListener.class.isAssignableFrom(Reflection.load(name))) {
+        notifier.addListener((RunListener) Reflection.instantiate(name));
+      }
+    }
+    notifier.fireTestRunStarted(Description.createSuiteDescription("tests"));
+  }
+
+  @Override
+  public boolean joins(Address previous, Address next) {
+    return previous.owner.equals(next.owner);
+  }
+
+  @Override
+  public void run(List<Unit> units) throws Exception {
+    String owner = units.get(0).address.owner;
+    Runner runner = createdEarly.containsKey(owner) ? createdEarly.remove(owner) : runner(owner);
+    Visit visit = new Visit(Runners.tree(runner, owner), units, reporter);
+    Events events = new Events(visit, owner);
+    notifier.addListener(events);
+    try {
+      if (visit.arrange()) {
+        runner.run(notifier);
+      }
+      visit.end();
+    } finally {
+      notifier.removeListener(events);
+      visit.restore();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (result != null) {
+      notifier.fireTestRunFinished(result);
+    }
+  }
+
+  private static Runner runner(String className) throws ClassNotFoundException {
+    return Request.aClass(Reflection.load(className)).getRunner();
+  }
+
+  private static final class Events extends RunListener {
+    private final Visit visit;
+    private final String owner;
+
+    Events(Visit visit, String owner) {
+      this.visit = visit;
+      this.owner = owner;
+    }
+
+    @Override
+    public void testStarted(Description test) {
+      visit.started(test, Runners.className(test), Runners.name(test));
+    }
+
+    @Override
+    public void testFailure(Failure failure) {
+      Description source = failure.getDescription();
+      boolean isClass = source != null && Reflection.find(source.getDisplayName()) != null;
+      visit.failed(isClass ? source.getDisplayName() : owner, failure.getException());
+    }
+
+    @Override
+    public void testAssumptionFailure(Failure failure) {
+      visit.assumptionFailed();
+    }
+
+    @Override
+    public void testIgnored(Description test) {
+      visit.ignored(test);
+    }
+
+    @Override
+    public void testFinished(Description test) {
+      visit.finished(test);
+    }
+  }
+}

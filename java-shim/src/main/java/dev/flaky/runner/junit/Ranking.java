@@ -1,0 +1,58 @@
+package dev.flaky.runner.junit;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.runner.Description;
+import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.Sorter;
+
+/** A list of wanted tests, as the filter and the comparator that JUnit 4 runners take. */
+final class Ranking extends Filter implements Comparator<Description> {
+  private static final int UNWANTED = Integer.MAX_VALUE;
+
+  private final Map<Description, Integer> ranks = new HashMap<>();
+
+  Ranking(List<Description> order) {
+    for (Description description : order) {
+      ranks.putIfAbsent(description, ranks.size());
+    }
+  }
+
+  /** Sorts the children of a runner, and leaves their own children alone. */
+  static Sorter shallowSorter(List<Description> order) {
+    return new Sorter(new Ranking(order)) {
+      @Override
+      public void apply(Object child) {}
+    };
+  }
+
+  @Override
+  public boolean shouldRun(Description description) {
+    return rank(description) != UNWANTED;
+  }
+
+  @Override
+  public int compare(Description a, Description b) {
+    return Integer.compare(rank(a), rank(b));
+  }
+
+  @Override
+  public String describe() {
+    return "the requested tests";
+  }
+
+  /** A container ranks as its first wanted test. */
+  private int rank(Description description) {
+    Integer own = ranks.get(description);
+    if (own != null) {
+      return own;
+    }
+    int rank = UNWANTED;
+    for (Description child : description.getChildren()) {
+      rank = Math.min(rank, rank(child));
+    }
+    return rank;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.flaky.runner.platform;
+
+import dev.flaky.runner.Arrangement;
+import dev.flaky.runner.Node;
+import dev.flaky.runner.Reflection;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.ReflectionSupport;
+import org.junit.platform.engine.ConfigurationParameters;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+
+/** Finds the orders that a project declares to Jupiter and Spock. */
+final class Orderers {
+  private static final String API = "org.junit.jupiter.api.";
+  private static final int DEFAULT_RANK = Integer.MAX_VALUE / 2;
+
+  private final ConfigurationParameters parameters;
+
+  Orderers(ConfigurationParameters parameters) {
+    this.parameters = parameters;
+  }
+
+  Node methods(
+      String className, String groupClass, List<TestDescriptor> methods, List<Node> nodes) {
+    return group(orderer(className, "TestMethodOrder", "testmethod"), groupClass, methods, nodes);
+  }
+
+  /** The outer class is null for top-level classes. */
+  Node classes(String outerClass, List<TestDescriptor> classes, List<Node> nodes) {
+    return group(orderer(outerClass, "TestClassOrder", "testclass"), "", classes, nodes);
+  }
+
+  static boolean spockDeclares(String className) {
+    Class<?> type = Reflection.find(className);
+    return type != null
+        && (Reflection.annotated(type.getAnnotations(), "spock.lang.Stepwise")
+            || Arrays.stream(type.getDeclaredMethods())
+                .anyMatch(
+                    method -> Reflection.annotated(method.getAnnotations(), "spock.lang.Order")));
+  }
+
+  private static Node group(
+      String orderer, String groupClass, List<TestDescriptor> siblings, List<Node> nodes) {
+    if (orderer.startsWith(API) && orderer.endsWith("OrderAnnotation")) {
+      return Node.ranked(
+          groupClass, nodes, siblings.stream().map(Orderers::rank).collect(Collectors.toList()));
+    }
+    boolean free = orderer.isEmpty() || (orderer.startsWith(API) && orderer.endsWith("Random"));
+    return Node.group(free ? Arrangement.FREE : Arrangement.DECLARED, groupClass, nodes);
+  }
+
+  /** Nested classes take the orderer of their outer class, as they do from JUnit 6. */
+  private String orderer(String className, String annotation, String parameter) {
+    Class<?> type = className == null ? null : Reflection.find(className);
+    while (type != null) {
+      Optional<String> own = value(type, annotation).map(value -> ((Class<?>) value).getName());
+      if (own.isPresent() && own.get().startsWith(API) && own.get().endsWith("$Default")) {
+        break;
+      }
+      if (own.isPresent()) {
+        return own.get();
+      }
+      type = Modifier.isStatic(type.getModifiers()) ? null : type.getEnclosingClass();
+    }
+    return parameters.get("junit.jupiter." + parameter + ".order.default").orElse("").trim();
+  }
+
+  private static Integer rank(TestDescriptor descriptor) {
+    TestSource source = descriptor.getSource().orElse(null);
+    AnnotatedElement element;
+    if (source instanceof MethodSource) {
+      MethodSource method = (MethodSource) source;
+      Class<?> type = Reflection.find(method.getClassName());
+      element =
+          ReflectionSupport.findMethod(
+                  type, method.getMethodName(), method.getMethodParameterTypes())
+              .orElse(null);
+    } else {
+      element = Reflection.find(Describer.className(descriptor));
+    }
+    return (Integer) value(element, "Order").orElse(DEFAULT_RANK);
+  }
+
+  private static Optional<Object> value(AnnotatedElement element, String annotation) {
+    Class<?> type = Reflection.find(API + annotation);
+    if (type == null || element == null) {
+      return Optional.empty();
+    }
+    return AnnotationSupport.findAnnotation(element, type.asSubclass(Annotation.class))
+        .map(found -> Reflection.call(found, Reflection.method(type, "value")));
+  }
+}

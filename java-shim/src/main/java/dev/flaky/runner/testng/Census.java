@@ -1,0 +1,34 @@
+package dev.flaky.runner.testng;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.testng.ISuite;
+import org.testng.ISuiteListener;
+import org.testng.ITestNGMethod;
+import org.testng.TestNG;
+
+/** Learns a suite's test methods, and stops TestNG before it calls any set-up method. */
+final class Census implements ISuiteListener {
+  final List<ITestNGMethod> methods = new ArrayList<>();
+
+  void take(TestNG testng) {
+    try {
+      testng.run();
+    } catch (Taken ignored) {
+      // The way out of a suite that has started.
+    }
+  }
+
+  @Override
+  public void onStart(ISuite suite) {
+    methods.addAll(suite.getAllMethods());
+    throw new Taken();
+  }
+
+  @Override
+  public void onFinish(ISuite suite) {}
+
+  private static final class Taken extends Error {
+    private static final long serialVersionUID = 1L;
+  }
+}

@@ -1,0 +1,172 @@
+package dev.flaky.runner.testng;
+
+import dev.flaky.runner.Reflection;
+import dev.flaky.runner.Unit;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.testng.IClass;
+import org.testng.IMethodInstance;
+import org.testng.IMethodInterceptor;
+import org.testng.ISuite;
+import org.testng.ISuiteListener;
+import org.testng.ITestContext;
+import org.testng.ITestNGMethod;
+import org.testng.xml.XmlClass;
+import org.testng.xml.XmlInclude;
+import org.testng.xml.XmlSuite;
+import org.testng.xml.XmlTest;
+
+/** Makes TestNG run the given units only, and in their order. */
+final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<IMethodInstance> {
+  /** Included in a class so that none of its tests is. */
+  private static final String NO_METHOD = "flakyNoMethod";
+
+  final List<Unit> units;
+
+  /** The index of each unit, by its {@code <test>}, class and method. */
+  private final Map<String, Integer> indexes = new HashMap<>();
+
+  /** The index of the first unit of each unit's class. */
+  private final int[] classStarts;
+
+  Selection(List<Unit> units) {
+    this.units = units;
+    this.classStarts = new int[units.size()];
+    for (int i = 1; i < units.size(); i++) {
+      boolean same = units.get(i).className.equals(units.get(i - 1).className);
+      classStarts[i] = same ? classStarts[i - 1] : i;
+    }
+  }
+
+  /** Leaves in the suite just the tests, classes and methods that the units need. */
+  void narrow(XmlSuite suite) {
+    Map<Integer, Map<String, XmlClass>> wanted = new LinkedHashMap<>();
+    for (int i = 0; i < units.size(); i++) {
+      Unit unit = units.get(i);
+      Place place = new Place(unit.address);
+      XmlTest test = suite.getTests().get(place.test);
+      indexes.put(key(test, unit.className, place.method), i);
+      if (!wanted.containsKey(place.test)) {
+        wanted.put(place.test, new LinkedHashMap<>());
+        for (String support : place.support) {
+          include(test, wanted.get(place.test), support, NO_METHOD);
+        }
+      }
+      include(test, wanted.get(place.test), unit.className, place.method);
+    }
+    List<XmlTest> tests = new ArrayList<>();
+    for (Map.Entry<Integer, Map<String, XmlClass>> entry : wanted.entrySet()) {
+      XmlTest test = suite.getTests().get(entry.getKey());
+      test.setXmlPackages(new ArrayList<>());
+      test.setXmlClasses(new ArrayList<>(entry.getValue().values()));
+      Suites.set(test, "setPreserveOrder", "false");
+      tests.add(test);
+    }
+    suite.setXmlPackages(new ArrayList<>());
+    suite.setTests(tests);
+  }
+
+  /** The index of the method's unit, or -1 if it was not asked for. */
+  int index(ITestNGMethod method) {
+    XmlTest test = method.getTestClass().getXmlTest();
+    return indexes.getOrDefault(key(test, className(method), method.getMethodName()), -1);
+  }
+
+  /**
+   * Priorities beat an interceptor in TestNG 6, and a method with dependencies waits for all that
+   * have none. So priorities are levelled, and rise only around such a method.
+   */
+  @Override
+  public void onStart(ISuite suite) {
+    boolean[] depends = new boolean[units.size()];
+    for (ITestNGMethod method : suite.getAllMethods()) {
+      if (index(method) >= 0) {
+        depends[index(method)] |=
+            method.getMethodsDependedUpon().length + method.getGroupsDependedUpon().length > 0;
+      }
+    }
+    int[] levels = new int[units.size()];
+    for (int i = 1; i < levels.length; i++) {
+      levels[i] = levels[i - 1] + (depends[i] ? 1 : 0);
+    }
+    for (ITestNGMethod method : suite.getAllMethods()) {
+      method.setPriority(index(method) < 0 ? 0 : levels[index(method)]);
+    }
+  }
+
+  @Override
+  public void onFinish(ISuite suite) {}
+
+  @Override
+  public List<IMethodInstance> intercept(List<IMethodInstance> methods, ITestContext context) {
+    List<IMethodInstance> kept = new ArrayList<>();
+    for (IMethodInstance method : methods) {
+      if (index(method.getMethod()) >= 0) {
+        kept.add(method);
+      }
+    }
+    kept.sort(this);
+    return kept;
+  }
+
+  /** Each instance that a factory made runs all its methods before the next one starts. */
+  @Override
+  public int compare(IMethodInstance a, IMethodInstance b) {
+    int first = index(a.getMethod());
+    int second = index(b.getMethod());
+    int order = Integer.compare(classStarts[first], classStarts[second]);
+    if (order == 0) {
+      order = Integer.compare(instance(a.getMethod()), instance(b.getMethod()));
+    }
+    return order != 0 ? order : Integer.compare(first, second);
+  }
+
+  static String className(ITestNGMethod method) {
+    return method.getTestClass().getRealClass().getName();
+  }
+
+  /** Which of a factory's instances the method belongs to, from 1; 0 if its class has just one. */
+  static int instance(ITestNGMethod method) {
+    Method all = Reflection.method(IClass.class, "getInstances", boolean.class);
+    Object[] instances = (Object[]) Reflection.call(method.getTestClass(), all, false);
+    for (int i = 0; instances.length > 1 && i < instances.length; i++) {
+      boolean wrapped = instances[i].getClass().getName().startsWith("org.testng.");
+      if (method.getInstance()
+          == (wrapped ? Reflection.call(instances[i], "getInstance") : instances[i])) {
+        return i + 1;
+      }
+    }
+    return 0;
+  }
+
+  /** Keeps what a suite file says of the class and the method, such as their parameters. */
+  private static void include(
+      XmlTest test, Map<String, XmlClass> classes, String name, String method) {
+    XmlClass narrowed = classes.get(name);
+    if (narrowed == null) {
+      narrowed = new XmlClass(name, classes.size(), false);
+      narrowed.setXmlTest(test);
+      classes.put(name, narrowed);
+    }
+    XmlInclude include = new XmlInclude(method);
+    for (XmlClass listed : test.getXmlClasses()) {
+      if (listed.getName().equals(name)) {
+        narrowed.setParameters(listed.getLocalParameters());
+        for (XmlInclude own : listed.getIncludedMethods()) {
+          include = own.getName().equals(method) ? own : include;
+        }
+      }
+    }
+    include.setXmlClass(narrowed);
+    narrowed.getIncludedMethods().add(include);
+  }
+
+  private static String key(XmlTest test, String className, String method) {
+    return test.getName() + "/" + className + "#" + method;
+  }
+}

@@ -38,6 +38,7 @@
     <module>java-shim</module>
     <module>gradle-plugin</module>
     <module>gradle-plugin/marker</module>
+    <module>maven-plugin</module>
   </modules>
 
   <properties>

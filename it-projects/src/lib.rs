@@ -1,1 +1,15 @@
-//! Runs the installed plugins on copies of the samples.
+//! Runs the installed plugins on copies of the builds in `samples/`, through real Maven and Gradle.
+//!
+//! Run `scripts/install` first. `MAVEN_OPTS` may name the local repository that it installed to, and `FLAKY_LIBRARY` a
+//! newer build of the native library, which saves installing again after a change to the engine.
+
+mod copies;
+mod output;
+mod project;
+mod report;
+mod tools;
+
+pub use output::Output;
+pub use project::Project;
+pub use report::{Cause, Report};
+pub use tools::{PLUGIN, repository, tool};

@@ -1,0 +1,54 @@
+//! What a command printed, and how it ended.
+
+use std::fmt;
+
+/// Every check that fails shows the whole text.
+pub struct Output {
+    pub success: bool,
+    /// Standard output, then standard error.
+    pub text: String,
+}
+
+impl Output {
+    #[track_caller]
+    pub fn succeeded(self) -> Self {
+        assert!(self.success, "the command failed:\n{self}");
+        self
+    }
+
+    #[track_caller]
+    pub fn failed(self) -> Self {
+        assert!(!self.success, "the command succeeded:\n{self}");
+        self
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.text.contains(text), "expected `{text}` in:\n{self}");
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(&self, text: &str) -> &Self {
+        assert!(!self.text.contains(text), "did not expect `{text}` in:\n{self}");
+        self
+    }
+
+    pub fn lines_with(&self, text: &str) -> Vec<&str> {
+        self.text.lines().filter(|line| line.contains(text)).collect()
+    }
+
+    /// The first printed Maven or Gradle command that holds `text`, to the end of its line.
+    #[track_caller]
+    pub fn command(&self, text: &str) -> &str {
+        let commands = self.text.lines().filter_map(|line| Some(&line[line.find("mvn ").or(line.find("gradle "))?..]));
+        let found = commands.map(str::trim_end).find(|command| command.contains(text));
+        found.unwrap_or_else(|| panic!("no command with `{text}` in:\n{self}"))
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

@@ -1,0 +1,165 @@
+//! A throwaway copy of a sample, and the commands that run in it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use walkdir::WalkDir;
+
+use crate::{Output, PLUGIN, Report, copies, repository};
+
+const QUICK_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+const MVN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+const GRADLE: &str = if cfg!(windows) { "gradle.bat" } else { "gradle" };
+
+/// Can be shared between tests in a `LazyLock`. The copy stays, to be looked at, until the next run of the tests.
+pub struct Project {
+    dir: PathBuf,
+    environment: Vec<(OsString, OsString)>,
+    tool_folders: Vec<PathBuf>,
+    properties: Vec<String>,
+}
+
+impl Project {
+    /// Copies `samples/NAME` to a path with a space in it, below a copy of the samples' parent pom.
+    pub fn copy(name: &str) -> Self {
+        let samples = repository().join("it-projects/samples");
+        let folder = tempfile::Builder::new().prefix("a copy ").tempdir_in(copies::folder()).unwrap().keep();
+        fs::copy(samples.join("pom.xml"), folder.join("pom.xml")).unwrap();
+        let project = Self { dir: folder.join(name), environment: vec![], tool_folders: vec![], properties: vec![] };
+        let sample = samples.join(name);
+        let is_output = |path: &Path| {
+            ["target", "build", ".gradle"].iter().any(|name| path.ends_with(name))
+                && !path.iter().any(|part| part == "src")
+        };
+        for entry in
+            WalkDir::new(&sample).into_iter().filter_entry(|e| !is_output(e.path().strip_prefix(&sample).unwrap()))
+        {
+            let entry = entry.unwrap();
+            if entry.file_type().is_file() {
+                project.write(entry.path().strip_prefix(&sample).unwrap(), fs::read(entry.path()).unwrap());
+            }
+        }
+        project
+    }
+
+    /// Makes the copy a git repository with one commit.
+    pub fn in_git(self) -> Self {
+        self.write(".gitignore", "target/\nbuild/\n.gradle/\n.kotlin/\n");
+        self.git(&["init", "--quiet"]).succeeded();
+        self.commit();
+        self
+    }
+
+    pub fn with_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.environment.push((name.into(), value.as_ref().into()));
+        self
+    }
+
+    /// Runs the build tools on another JDK.
+    pub fn with_jdk(self, home: &Path) -> Self {
+        self.with_env("JAVA_HOME", home).with_tool(home)
+    }
+
+    /// Puts the `bin` folder of a Maven or Gradle first on the path.
+    pub fn with_tool(mut self, home: &Path) -> Self {
+        self.tool_folders.insert(0, home.join("bin"));
+        self
+    }
+
+    /// Sets a property in every later build, such as a version in `samples/pom.xml`.
+    pub fn with_property(mut self, name: &str, value: &str) -> Self {
+        self.properties.push(format!("{name}={value}"));
+        self
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.dir.join(relative)
+    }
+
+    #[track_caller]
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap_or_else(|error| panic!("{file}: {error}"))
+    }
+
+    pub fn write(&self, file: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Replaces the first `old` in a file.
+    #[track_caller]
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = self.read(file);
+        assert!(text.contains(old), "{file} has no `{old}`");
+        self.write(file, text.replacen(old, new, 1));
+    }
+
+    /// Runs goals of the Maven plugin, such as `"detect repair"`, by their full coordinates.
+    pub fn flaky(&self, goals: &str, args: &[&str]) -> Output {
+        let goals: Vec<_> = goals.split(' ').map(|goal| format!("{PLUGIN}:{goal}")).collect();
+        self.maven(&[&goals.iter().map(String::as_str).collect::<Vec<_>>(), args].concat())
+    }
+
+    pub fn maven(&self, args: &[&str]) -> Output {
+        self.run(self.command(MVN).args(["--batch-mode", "--no-transfer-progress"]).args(self.defines("-D")).args(args))
+    }
+
+    /// Runs Gradle with exactly these arguments, and the properties. Give it a Gradle with `with_tool`.
+    pub fn gradle(&self, args: &[&str]) -> Output {
+        self.run(self.command(GRADLE).arg("--console=plain").args(self.defines("-P")).args(args))
+    }
+
+    /// Runs a printed command as if it were pasted into a shell.
+    pub fn paste(&self, command: &str) -> Output {
+        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+        self.run(self.command(shell).args([flag, command]))
+    }
+
+    pub fn git(&self, args: &[&str]) -> Output {
+        let settings =
+            ["user.name=flaky", "user.email=flaky@example.com", "commit.gpgsign=false", "core.autocrlf=false"];
+        self.run(self.command("git").args(settings.iter().flat_map(|setting| ["-c", setting])).args(args))
+    }
+
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]).succeeded();
+        self.git(&["commit", "--quiet", "--message", "Change the sample"]).succeeded();
+    }
+
+    /// The report of a Maven build of one module.
+    #[track_caller]
+    pub fn report(&self) -> Report {
+        self.report_in("target")
+    }
+
+    /// The report under a build folder, such as `core/target` or `build`.
+    #[track_caller]
+    pub fn report_in(&self, build_dir: &str) -> Report {
+        Report::read(self.path(build_dir).join("flaky"))
+    }
+
+    /// Any program, set to run in the copy with its environment.
+    pub fn command(&self, program: &str) -> Command {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths(self.tool_folders.iter().cloned().chain(env::split_paths(&inherited))).unwrap();
+        let maven_opts = format!("{QUICK_JVM} {}", env::var("MAVEN_OPTS").unwrap_or_default());
+        let mut command = Command::new(program);
+        command.current_dir(&self.dir).env("PATH", path).env("MAVEN_OPTS", maven_opts).envs(self.environment.clone());
+        command
+    }
+
+    pub fn run(&self, command: &mut Command) -> Output {
+        let output = command.output().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        Output { success: output.status.success(), text }
+    }
+
+    fn defines(&self, flag: &str) -> Vec<String> {
+        let library =
+            env::var("FLAKY_LIBRARY").map(|path| format!("flaky.library={}", repository().join(path).display()));
+        library.iter().chain(&self.properties).map(|property| format!("{flag}{property}")).collect()
+    }
+}

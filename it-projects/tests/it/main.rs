@@ -1,0 +1,3 @@
+//! The product as users run it, on the builds in `samples/`. One module for each topic.
+
+mod maven_plugin;

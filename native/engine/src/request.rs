@@ -18,7 +18,7 @@ pub struct Request {
     pub executions: Vec<Execution>,
     pub compiler: Compiler,
     pub host: Host,
-    /// For `summary`: the modules that ran a goal in this build.
+    /// For `summary`, the modules that ran a goal in this build. Otherwise all its modules, if there are several.
     pub modules: Vec<Module>,
     /// Settings of the build that the plugin could not translate.
     pub warnings: Vec<String>,

@@ -1,5 +1,7 @@
 package dev.flaky.maven;
 
+import static java.util.stream.Collectors.toList;
+
 import dev.flaky.maven.reactor.ClosingSummary;
 import dev.flaky.maven.reactor.Commands;
 import dev.flaky.maven.reactor.Lifecycle;
@@ -54,8 +56,9 @@ abstract class GoalMojo extends OptionsMojo {
 
   @Override
   public final void execute() throws MojoExecutionException, MojoFailureException {
+    boolean integrationTests = isOn("failsafe") || (!runsTests() && hasFailsafeReports());
     Lifecycle lifecycle =
-        new Lifecycle(session, mojoExecution, lifecycleExecutor, pluginManager, isOn("failsafe"));
+        new Lifecycle(session, mojoExecution, lifecycleExecutor, pluginManager, integrationTests);
     if (isOn("skip")) {
       // A module that opts out may still be needed by one that does not.
       if (runsTests() && !onCommandLine().containsKey("skip") && lifecycle.hasDependents()) {
@@ -70,6 +73,10 @@ abstract class GoalMojo extends OptionsMojo {
     if (changesSources()) {
       lifecycle.forgetCompilation();
     }
+  }
+
+  private boolean hasFailsafeReports() {
+    return new File(project.getBuild().getDirectory(), "failsafe-reports").isDirectory();
   }
 
   private void runOn(ModuleTests tests) throws MojoExecutionException, MojoFailureException {
@@ -87,6 +94,9 @@ abstract class GoalMojo extends OptionsMojo {
       return;
     }
     request.put("warnings", tests.warnings());
+    if (!alone) {
+      request.put("modules", session.getProjects().stream().map(this::module).collect(toList()));
+    }
     try {
       Engine.run(request, console());
       noteForSummary();
@@ -102,12 +112,13 @@ abstract class GoalMojo extends OptionsMojo {
 
   private void noteForSummary() {
     if (writesReport()) {
-      ClosingSummary.add(session, module(), this::summarise);
+      ClosingSummary.add(session, module(project), this::summarise);
     }
   }
 
   private void summarise(List<Object> modules) {
     Map<String, Object> request = request("summary");
+    request.put("module", module(session.getTopLevelProject()));
     request.put("modules", modules);
     request.put("commands", new Commands(session, mojoExecution).forBuild());
     try {
@@ -124,12 +135,12 @@ abstract class GoalMojo extends OptionsMojo {
     request.put("goal", goal);
     request.put("options", options());
     request.put("commands", new Commands(session, mojoExecution).forModule(project));
-    request.put("module", module());
+    request.put("module", module(project));
     request.put("host", Collections.singletonMap("environment", System.getenv()));
     return request;
   }
 
-  private Map<String, Object> module() {
+  private Map<String, Object> module(MavenProject project) {
     List<File> poms = new ArrayList<>();
     for (MavenProject p = project; p != null && p.getFile() != null; p = p.getParent()) {
       // Plugins may swap the project's file for a generated one, but not the model's.

@@ -97,11 +97,13 @@ public final class ModuleTests {
     return whyNone;
   }
 
-  private static Map<String, Object> outline(MojoExecution step, Settings settings) {
+  private Map<String, Object> outline(MojoExecution step, Settings settings) {
     Map<String, Object> execution = new LinkedHashMap<>();
     execution.put("id", (name(step).equals(FAILSAFE) ? "failsafe-" : "") + step.getExecutionId());
     execution.put("reports_dir", settings.file("reportsDirectory"));
-    execution.put("test_classes", Arrays.asList(settings.file("testClassesDirectory")));
+    File testClasses = settings.file("testClassesDirectory");
+    execution.put("test_classes", Arrays.asList(testClasses));
+    execution.put("classpath", Arrays.asList(testClasses, project.getBuild().getOutputDirectory()));
     return execution;
   }
 

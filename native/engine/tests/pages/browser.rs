@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 const PROGRAMS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 const MISSING: &str = "the page tests need Chromium on PATH: `apt-get install chromium`, or your system's equivalent";
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --remote-debugging-pipe --window-size=1280,900";
+                     --disable-component-update --disable-sync --remote-debugging-pipe --hide-scrollbars";
 
 static BROWSER: LazyLock<Option<Mutex<Browser>>> = LazyLock::new(|| find().map(Browser::start).map(Mutex::new));
 

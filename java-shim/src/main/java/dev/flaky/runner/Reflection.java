@@ -87,6 +87,19 @@ public final class Reflection {
     return values;
   }
 
+  public static void set(Object target, String name, Object value) {
+    for (Class<?> owner = target.getClass(); owner != null; owner = owner.getSuperclass()) {
+      try {
+        Field field = owner.getDeclaredField(name);
+        field.setAccessible(true);
+        field.set(target, value);
+        return;
+      } catch (ReflectiveOperationException ignored) {
+        // A superclass may declare it.
+      }
+    }
+  }
+
   /** Goes by name, as the annotation may be newer than the project's framework. */
   public static boolean annotated(Annotation[] annotations, String... names) {
     for (Annotation annotation : annotations) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
 import org.junit.runner.Result;
@@ -56,13 +57,13 @@ public final class JUnit4 implements Framework {
   }
 
   /** Describes a class on behalf of a framework that has already chosen among its tests. */
-  public Node describe(String framework, String className, Set<Object> chosenDescriptions)
+  public Node describe(String framework, String className, List<Description> chosen)
       throws ClassNotFoundException {
-    return Runners.tree(runner(className), className)
-        .describe(
-            framework,
-            className,
-            test -> test.handles.stream().anyMatch(chosenDescriptions::contains));
+    Set<String> methods = chosen.stream().map(JUnit4::method).collect(Collectors.toSet());
+    Predicate<Part> selected =
+        test ->
+            test.handles.stream().anyMatch(each -> methods.contains(method((Description) each)));
+    return Runners.tree(runner(className), className).describe(framework, className, selected);
   }
 
   /** Creates the runner of a class ahead of its first visit, and so computes its parameters. */
@@ -117,6 +118,11 @@ public final class JUnit4 implements Framework {
     if (result != null) {
       notifier.fireTestRunFinished(result);
     }
+  }
+
+  /** Leaves parameters out, as their labels may differ from one runner to the next. */
+  private static String method(Description test) {
+    return Runners.className(test) + "#" + Part.stem(Runners.name(test));
   }
 
   private static Runner runner(String className) throws ClassNotFoundException {

@@ -60,7 +60,7 @@ class Part {
 
   /** Labels of parameter sets may differ between JVMs, so namesakes go by their index instead. */
   final void add(Part child) {
-    String stem = child.stem().replace('/', '|');
+    String stem = stem(child.name).replace('/', '|');
     int earlier = namesakes.getOrDefault(stem, 0);
     namesakes.put(stem, earlier + 1);
     children.put(earlier == 0 ? stem : stem + "[" + earlier, child);
@@ -80,7 +80,7 @@ class Part {
   }
 
   /** The name without parameters. */
-  final String stem() {
+  static String stem(String name) {
     int end = 0;
     while (end < name.length() && name.charAt(end) != '[' && name.charAt(end) != '(') {
       end++;
@@ -90,6 +90,15 @@ class Part {
 
   final Node describe(String framework, String owner, Predicate<Part> selected) {
     return describe(new Address(framework, owner, ""), owner, selected);
+  }
+
+  /** A label with an identity hash is another in every JVM, so its set goes by its index. */
+  private String suffix() {
+    String suffix = name.substring(stem(name).length());
+    if (parent.parent != null && suffix.matches("(?s)\\[.*[\\w;]@[0-9a-f]{5,8}\\b.*")) {
+      return "[" + parent.parent.children().indexOf(parent) + "]";
+    }
+    return suffix;
   }
 
   private Node describe(Address address, String groupClass, Predicate<Part> selected) {
@@ -102,8 +111,7 @@ class Part {
         String ownClass = child.className.equals(className) ? "" : child.className;
         nodes.add(child.describe(below, ownClass, selected));
       } else if (selected.test(child)) {
-        String method = child.stem();
-        nodes.add(Node.unit(child.className, method, child.name.substring(method.length()), below));
+        nodes.add(Node.unit(child.className, stem(child.name), child.suffix(), below));
       }
     }
     return Node.group(arrangement(), groupClass, nodes);

@@ -12,11 +12,11 @@ import org.junit.runner.manipulation.Sorter;
 final class Ranking extends Filter implements Comparator<Description> {
   private static final int UNWANTED = Integer.MAX_VALUE;
 
-  private final Map<Description, Integer> ranks = new HashMap<>();
+  private final Map<Object, Integer> ranks = new HashMap<>();
 
   Ranking(List<Description> order) {
     for (Description description : order) {
-      ranks.putIfAbsent(description, ranks.size());
+      ranks.putIfAbsent(key(description), ranks.size());
     }
   }
 
@@ -43,9 +43,14 @@ final class Ranking extends Filter implements Comparator<Description> {
     return "the requested tests";
   }
 
+  /** Up to JUnit 4.10 a container stops being equal to itself when its children are sorted. */
+  private static Object key(Description description) {
+    return description.isSuite() ? description.getDisplayName() : description;
+  }
+
   /** A container ranks as its first wanted test. */
   private int rank(Description description) {
-    Integer own = ranks.get(description);
+    Integer own = ranks.get(key(description));
     if (own != null) {
       return own;
     }

@@ -6,14 +6,14 @@ import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Setup;
 import dev.flaky.runner.Unit;
 import dev.flaky.runner.junit.JUnit4;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestPlan;
+import org.junit.runner.Description;
 
 /**
  * JUnit 3 and 4 classes on the Platform. Vintage chooses which of their tests run, but it cannot
@@ -32,8 +32,8 @@ final class Vintage {
   }
 
   Node describe(TestDescriptor runner, String className) throws ClassNotFoundException {
-    Set<Object> chosen = new HashSet<>();
-    runner.accept(each -> chosen.add(Reflection.call(each, "getDescription")));
+    List<Description> chosen = new ArrayList<>();
+    runner.accept(each -> chosen.add((Description) Reflection.call(each, "getDescription")));
     return junit4().describe(Platform.NAME, className, chosen);
   }
 

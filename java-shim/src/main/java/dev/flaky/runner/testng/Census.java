@@ -6,10 +6,21 @@ import org.testng.ISuite;
 import org.testng.ISuiteListener;
 import org.testng.ITestNGMethod;
 import org.testng.TestNG;
+import org.testng.xml.XmlTest;
 
 /** Learns a suite's test methods, and stops TestNG before it calls any set-up method. */
 final class Census implements ISuiteListener {
   final List<ITestNGMethod> methods = new ArrayList<>();
+
+  static List<ITestNGMethod> ofTest(List<ITestNGMethod> methods, XmlTest test) {
+    List<ITestNGMethod> own = new ArrayList<>();
+    for (ITestNGMethod method : methods) {
+      if (method.getTestClass().getXmlTest().getName().equals(test.getName())) {
+        own.add(method);
+      }
+    }
+    return own;
+  }
 
   void take(TestNG testng) {
     try {

@@ -46,6 +46,16 @@ final class Dependencies {
     return needs.getOrDefault(key, Collections.emptySet());
   }
 
+  /** What the method needs, directly or not. */
+  Set<String> allOf(String key) {
+    Set<String> all = new TreeSet<>(of(key));
+    List<String> pending = new ArrayList<>(all);
+    while (!pending.isEmpty()) {
+      of(pending.remove(pending.size() - 1)).stream().filter(all::add).forEach(pending::add);
+    }
+    return all;
+  }
+
   /** The length of the longest chain of methods that must run first. */
   int depth(ITestNGMethod method) {
     return depth(key(method));

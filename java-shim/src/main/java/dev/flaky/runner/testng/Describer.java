@@ -49,11 +49,7 @@ final class Describer {
     for (XmlTest test : suite.getTests()) {
       Set<String> support = new TreeSet<>(support(everyClass, SUITE_WIDE));
       support.addAll(support(test.getXmlClasses(), TEST_WIDE));
-      List<ITestNGMethod> own =
-          methods.stream()
-              .filter(method -> method.getTestClass().getXmlTest().getName().equals(test.getName()))
-              .collect(Collectors.toList());
-      tests.add(test(test, tests.size(), own, support));
+      tests.add(test(test, tests.size(), Census.ofTest(methods, test), support));
     }
     return tests.size() == 1 ? tests.get(0) : Node.group(Arrangement.DECLARED, "", tests);
   }
@@ -85,7 +81,9 @@ final class Describer {
           List<Integer> priorities = new ArrayList<>();
           for (ITestNGMethod method : own) {
             String name = method.getMethodName();
-            String path = Place.path(suiteIndex, index, name, support);
+            Set<String> shown = new TreeSet<>(support);
+            shown.addAll(dependencies.allOf(Dependencies.key(method)));
+            String path = Place.path(suiteIndex, index, name, shown);
             Node unit = Node.unit(className, name, "", new Address(TestNg.NAME, className, path));
             if (units.putIfAbsent(Dependencies.key(method), unit) == null) {
               nodes.add(unit);

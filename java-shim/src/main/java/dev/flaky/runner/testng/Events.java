@@ -5,7 +5,9 @@ import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Unit;
 import java.lang.reflect.Method;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.testng.IInvokedMethod;
 import org.testng.IInvokedMethodListener;
 import org.testng.ITestContext;
@@ -28,6 +30,7 @@ final class Events implements ITestListener, IInvokedMethodListener {
   /** What class-level and wider set-up threw, by class. TestNG merely skips the tests after it. */
   private final Map<String, Throwable> brokenClasses = new HashMap<>();
 
+  private final Set<String> unsuccessful = new HashSet<>();
   private String currentClass;
   private Throwable brokenSetUp;
   private Unit unit;
@@ -45,6 +48,9 @@ final class Events implements ITestListener, IInvokedMethodListener {
   @Override
   public synchronized void beforeInvocation(IInvokedMethod invoked, ITestResult result) {
     ITestNGMethod method = invoked.getTestMethod();
+    if (invoked.isTestMethod() && selection.lacks(method, unsuccessful)) {
+      throw new SkipException("a method that it depends on did not pass");
+    }
     if (invoked.isTestMethod() || method.isAfterMethodConfiguration()) {
       return;
     }
@@ -150,8 +156,16 @@ final class Events implements ITestListener, IInvokedMethodListener {
       onTestStart(result);
     }
     decided = true;
-    skipped = wasSkipped;
-    failure = thrown != null ? thrown : failure;
+    skipped = wasSkipped || selection.lacks(result.getMethod(), unsuccessful);
+    if (thrown != null && !(thrown instanceof SkipException)) {
+      failure = thrown;
+    }
+    if (skipped || thrown != null) {
+      unsuccessful.add(Dependencies.key(result.getMethod()));
+    } else if (invocation.isEmpty()) {
+      // A retry passed.
+      unsuccessful.remove(Dependencies.key(result.getMethod()));
+    }
   }
 
   private void flush() {

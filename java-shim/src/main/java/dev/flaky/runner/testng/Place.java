@@ -15,7 +15,10 @@ final class Place {
 
   final String method;
 
-  /** Classes that must be in any run of it, for their factories, listeners or wider set-up. */
+  /**
+   * What TestNG must be shown along with it: classes, for their factories, listeners or wider
+   * set-up, and the methods that it depends on, as {@code Class#method}.
+   */
   final List<String> support;
 
   Place(Address address) {

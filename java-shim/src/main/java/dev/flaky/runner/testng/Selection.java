@@ -4,11 +4,13 @@ import dev.flaky.runner.Reflection;
 import dev.flaky.runner.Unit;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.testng.IClass;
 import org.testng.IMethodInstance;
 import org.testng.IMethodInterceptor;
@@ -31,6 +33,8 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
   /** The index of each unit, by its {@code <test>}, class and method. */
   private final Map<String, Integer> indexes = new HashMap<>();
 
+  private final Map<String, Dependencies> dependencies = new HashMap<>();
+
   /** The index of the first unit of each unit's class. */
   private final int[] classStarts;
 
@@ -51,11 +55,10 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
       Place place = new Place(unit.address);
       XmlTest test = suite.getTests().get(place.test);
       indexes.put(key(test, unit.className, place.method), i);
-      if (!wanted.containsKey(place.test)) {
-        wanted.put(place.test, new LinkedHashMap<>());
-        for (String support : place.support) {
-          include(test, wanted.get(place.test), support, NO_METHOD);
-        }
+      wanted.putIfAbsent(place.test, new LinkedHashMap<>());
+      for (String support : place.support) {
+        String[] parts = (support + "#" + NO_METHOD).split("#", -1);
+        include(test, wanted.get(place.test), parts[0], parts[1]);
       }
       include(test, wanted.get(place.test), unit.className, place.method);
     }
@@ -78,25 +81,27 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
   }
 
   /**
-   * Priorities beat an interceptor in TestNG 6, and a method with dependencies waits for all that
-   * have none. So priorities are levelled, and rise only around such a method.
+   * Priorities and dependencies beat an interceptor in one version or another, and the order
+   * respects them already. So they are taken away, and {@link #lacks} stands in for the latter.
    */
   @Override
   public void onStart(ISuite suite) {
-    boolean[] depends = new boolean[units.size()];
-    for (ITestNGMethod method : suite.getAllMethods()) {
-      if (index(method) >= 0) {
-        depends[index(method)] |=
-            method.getMethodsDependedUpon().length + method.getGroupsDependedUpon().length > 0;
-      }
-    }
-    int[] levels = new int[units.size()];
-    for (int i = 1; i < levels.length; i++) {
-      levels[i] = levels[i - 1] + (depends[i] ? 1 : 0);
+    for (XmlTest test : suite.getXmlSuite().getTests()) {
+      dependencies.put(
+          test.getName(), new Dependencies(Census.ofTest(suite.getAllMethods(), test)));
     }
     for (ITestNGMethod method : suite.getAllMethods()) {
-      method.setPriority(index(method) < 0 ? 0 : levels[index(method)]);
+      method.setPriority(0);
+      Reflection.set(method, "m_methodsDependedUpon", new String[0]);
+      Reflection.set(method, "m_groupsDependedUpon", new String[0]);
     }
+  }
+
+  /** Whether TestNG would skip the method, given the methods that failed or were skipped. */
+  boolean lacks(ITestNGMethod method, Set<String> unsuccessful) {
+    Dependencies ofTest = dependencies.get(method.getTestClass().getXmlTest().getName());
+    return !method.isAlwaysRun()
+        && !Collections.disjoint(ofTest.of(Dependencies.key(method)), unsuccessful);
   }
 
   @Override
@@ -152,6 +157,11 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
       narrowed = new XmlClass(name, classes.size(), false);
       narrowed.setXmlTest(test);
       classes.put(name, narrowed);
+    }
+    for (XmlInclude included : narrowed.getIncludedMethods()) {
+      if (included.getName().equals(method)) {
+        return;
+      }
     }
     XmlInclude include = new XmlInclude(method);
     for (XmlClass listed : test.getXmlClasses()) {

@@ -18,7 +18,7 @@ import org.gradle.work.DisableCachingByDefault;
 public abstract class SummaryTask extends DefaultTask {
   /** Skips the task where one project's own report says it all. */
   public SummaryTask() {
-    onlyIf("several projects ran a goal", task -> ((SummaryTask) task).modules().size() > 1);
+    onlyIf("no single report says it all", task -> ((SummaryTask) task).modules().size() != 1);
   }
 
   @Internal
@@ -29,6 +29,10 @@ public abstract class SummaryTask extends DefaultTask {
 
   @TaskAction
   void run() {
+    if (requests().isEmpty()) {
+      getLogger().lifecycle("There are no tests for flaky to look at.");
+      return;
+    }
     Map<String, Object> last = requests().get(requests().size() - 1);
     Map<String, Object> request = new HashMap<>();
     request.put("goal", "summary");

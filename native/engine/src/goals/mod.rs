@@ -1,5 +1,7 @@
 //! One file for each goal.
 
+mod history;
+
 use anyhow::{Result, bail};
 
 use crate::session::Session;
@@ -13,6 +15,8 @@ pub enum Answer {
 }
 
 pub fn run(session: &Session) -> Result<Answer> {
-    let other = session.request.goal.as_str();
-    bail!("There is no goal '{other}'.")
+    match session.request.goal.as_str() {
+        "history" => history::run(session),
+        other => bail!("There is no goal '{other}'."),
+    }
 }

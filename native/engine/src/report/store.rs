@@ -20,6 +20,7 @@ pub fn save(session: &Session, report: &Report) -> Result<()> {
     let mut json = serde_json::to_vec_pretty(report)?;
     json.push(b'\n');
     write_whole(&path(session), &json)?;
+    crate::gate::export(session, report)?;
     let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
     let links = pages::Links { patch: &patch, command: &|goal, options| session.command(goal, options) };
     write_whole(&session.out.join(pages::REPORT), pages::report(report, &links)?.as_bytes())

@@ -1,0 +1,96 @@
+//! What CI makes of a report: a verdict against the known flaky tests, and files for other tools.
+
+mod idoft;
+mod known;
+mod markdown;
+mod sarif;
+#[cfg(test)]
+mod tests;
+
+use anyhow::Result;
+use itertools::Itertools;
+pub use known::{Entry, KnownList};
+
+use crate::console::short;
+use crate::report::store::write_whole;
+use crate::report::{self, Cause, Finding, Report, Site, Verdict};
+use crate::session::Session;
+
+/// What one line of the known list stands for: a cause, or a flaky test that has none.
+pub struct Problem<'a> {
+    pub key: String,
+    /// The value of `flaky.kinds` that finds it, or the verdict of a test without a cause.
+    pub kind: String,
+    pub summary: String,
+    pub cause: Option<&'a Cause>,
+    pub findings: Vec<&'a Finding>,
+}
+
+/// A report, held against the known list.
+pub struct Judgement<'a> {
+    pub report: &'a Report,
+    pub new: Vec<Problem<'a>>,
+    pub known: Vec<Problem<'a>>,
+    /// Entries that this search looked for and did not find.
+    pub gone: Vec<Entry>,
+}
+
+impl<'a> Problem<'a> {
+    /// The line to point at: a culprit's own, where one is known.
+    pub fn site(&self) -> Option<&'a Site> {
+        let Cause { sites, culprits, .. } = self.cause?;
+        let in_culprit =
+            |site: &&Site| culprits.iter().any(|id| id.split(['#', '$']).next() == site.class.split('$').next());
+        sites.iter().find(in_culprit).or(sites.first())
+    }
+}
+
+impl<'a> Judgement<'a> {
+    pub fn of(report: &'a Report, list: &KnownList) -> Self {
+        let (known, new): (Vec<_>, _) = problems(report).into_iter().partition(|problem| list.has(&problem.key));
+        let whole = report.complete && report.coverage.scope.is_empty();
+        let looked_for = |entry: &Entry| whole && (entry.is_by_chance() || report.coverage.kinds.contains(&entry.kind));
+        let gone = list.entries().filter(|entry| looked_for(entry) && known.iter().all(|found| found.key != entry.key));
+        Self { report, gone: gone.collect(), new, known }
+    }
+}
+
+/// Writes `report.sarif`, `summary.md` and `idoft.csv` beside the report.
+pub fn export(session: &Session, report: &Report) -> Result<()> {
+    // Only `check` needs the list to be sound, and it says so itself.
+    let list = KnownList::load(&KnownList::path(session)).unwrap_or_default();
+    let judgement = Judgement::of(report, &list);
+    let origin = idoft::Origin::of(session);
+    let build_file = session.request.module.build_files.first().and_then(|file| file.file_name()).unwrap_or_default();
+    let anchor = format!("{}/{}", origin.module_path, build_file.to_string_lossy());
+    let sarif = sarif::render(&judgement, anchor.trim_start_matches("./"));
+    write_whole(&session.out.join("report.sarif"), &serde_json::to_vec_pretty(&sarif)?)?;
+    write_whole(&session.out.join("summary.md"), markdown::render(&judgement, &session.request.commands).as_bytes())?;
+    write_whole(&session.out.join("idoft.csv"), &idoft::render(report, &origin)?)
+}
+
+fn problems(report: &Report) -> Vec<Problem<'_>> {
+    let caused = report.causes.iter().map(|cause| Problem {
+        key: cause.key.clone(),
+        kind: cause.kind.clone(),
+        summary: cause.summary.clone(),
+        cause: Some(cause),
+        findings: report.findings_of(cause).collect(),
+    });
+    let others = report.tests.iter().filter(|finding| finding.causes.is_empty() && finding.verdict != Verdict::Failing);
+    let uncaused = others.map(|finding| {
+        let kind = verdict_name(finding.verdict);
+        Problem {
+            key: report::key(&kind, [finding.id.as_str()]),
+            summary: format!("{} is {kind}", short(&finding.id)),
+            kind,
+            cause: None,
+            findings: vec![finding],
+        }
+    });
+    caused.chain(uncaused).unique_by(|problem| problem.key.clone()).collect()
+}
+
+fn verdict_name(verdict: Verdict) -> String {
+    serde_json::json!(verdict).as_str().unwrap_or_default().to_owned()
+}

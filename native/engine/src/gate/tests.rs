@@ -1,0 +1,126 @@
+//! The gate's decisions and files, on one small report.
+
+use flaky_core::run::Failure;
+
+use super::*;
+use crate::report::{Coverage, Repair, RepairStatus, Site};
+
+fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
+    let message = "expected `12` @team\n# <b>but</b>".to_owned();
+    Finding {
+        id: id.to_owned(),
+        verdict,
+        causes: causes.iter().map(|id| id.to_string()).collect(),
+        execution: String::new(),
+        failure: Failure { exception: "java.lang.AssertionError".into(), message, ..Failure::default() },
+        failing_run: 0,
+        passing_run: None,
+        rate: None,
+    }
+}
+
+fn report() -> Report {
+    let site = |class: &str, file: &str, line| Site {
+        role: "writes the state".into(),
+        class: class.into(),
+        file: file.into(),
+        line,
+        ..Site::default()
+    };
+    let cause = Cause {
+        id: "c1".into(),
+        key: "9f2c41d07a6e".into(),
+        kind: "order".into(),
+        summary: "RatesTest#fixed leaves Rates.provider changed".into(),
+        culprits: vec!["shop.RatesTest#fixed".into()],
+        sites: vec![site("shop.Rates", "src/Rates.java", 9), site("shop.RatesTest", "mes tests/é/RatesTest.java", 58)],
+        repair: Some(Repair {
+            status: RepairStatus::Verified,
+            patch: Some("patches/01.patch".into()),
+            summary: None,
+            reason: None,
+        }),
+        ..Cause::default()
+    };
+    let tests = vec![
+        finding("shop.CartTest#total[a,\"b\"]", Verdict::Victim, &["c1"]),
+        finding("shop.DiceTest#rolls", Verdict::Nondeterministic, &[]),
+        finding("shop.OldTest#broken", Verdict::Failing, &[]),
+    ];
+    let coverage = Coverage { kinds: vec!["order".into()], ..Coverage::default() };
+    Report { complete: true, seed: 1, module: "shop".into(), coverage, causes: vec![cause], tests, ..Report::default() }
+}
+
+fn accepted(report: &Report, text: &str) -> KnownList {
+    let mut list = KnownList::parse(text).unwrap();
+    let judgement = Judgement::of(report, &list);
+    list.accept(&judgement);
+    list
+}
+
+#[test]
+fn a_new_victim_of_a_known_cause_passes_and_a_failing_test_is_no_entry() {
+    let mut report = report();
+    assert_eq!(Judgement::of(&report, &KnownList::default()).new.len(), 2);
+    let list = accepted(&report, "");
+    report.tests.push(finding("shop.TaxTest#adds", Verdict::Victim, &["c1"]));
+
+    let judgement = Judgement::of(&report, &list);
+    assert_eq!((judgement.new.len(), judgement.known.len(), judgement.gone.len()), (0, 2, 0));
+    assert_eq!(accepted(&report, &list.text()).text(), list.text());
+}
+
+#[test]
+fn only_a_whole_search_of_its_kind_drops_an_entry() {
+    let text =
+        "# ours\r\n  AAAAAAAAAAAA\torder mended\r\nbbbbbbbbbbbb unordered x\r\ncccccccccccc nondeterministic y\r\n";
+    let clean = Report { causes: vec![], tests: vec![], ..report() };
+    let gone = Judgement::of(&clean, &KnownList::parse(text).unwrap()).gone;
+    assert_eq!(gone.iter().map(|entry| entry.words.as_str()).collect_vec(), ["mended", "y"]);
+    assert_eq!(accepted(&clean, text).text(), text.replace("  AAAAAAAAAAAA\torder mended\r\n", ""));
+
+    let mut narrowed = clean.clone();
+    narrowed.coverage.scope.insert("since".into(), "HEAD".into());
+    assert_eq!(accepted(&narrowed, text).text(), text);
+    assert_eq!(accepted(&Report { complete: false, ..clean }, text).text(), text);
+}
+
+#[test]
+fn a_line_without_a_key_is_named() {
+    let error = KnownList::parse("# fine\n\n<<<<<<< HEAD\n").unwrap_err().to_string();
+    assert!(error.starts_with("line 3 ('<<<<<<< HEAD') does not start with a cause's key"), "{error}");
+}
+
+#[test]
+fn sarif_points_at_the_culprit() {
+    let report = report();
+    let sarif = sarif::render(&Judgement::of(&report, &KnownList::parse("9f2c41d07a6e order").unwrap()), "pom.xml");
+    insta::assert_snapshot!(serde_json::to_string_pretty(&sarif).unwrap());
+}
+
+#[test]
+#[cfg(unix)]
+fn markdown_keeps_names_and_messages_as_text() {
+    let dir = tempfile::tempdir().unwrap();
+    let (session, _events) = Session::for_test(dir.path(), &[]);
+    let list = KnownList::parse("aaaaaaaaaaaa order mended").unwrap();
+    insta::assert_snapshot!(markdown::render(&Judgement::of(&report(), &list), &session.request.commands));
+}
+
+#[test]
+fn dataset_rows_mark_repairs() {
+    let origin = idoft::Origin { url: "u".into(), commit: "c".into(), module_path: ".".into() };
+    let csv = String::from_utf8(idoft::render(&report(), &origin).unwrap()).unwrap();
+    let rows = [r#"u,c,.,"shop.CartTest.total[a,""b""]",OD-Vic,,,Repaired"#, "u,c,.,shop.DiceTest.rolls,NOD,,,"];
+    assert_eq!(csv.lines().skip(1).collect_vec(), rows);
+}
+
+#[test]
+fn a_remote_loses_its_credentials() {
+    for remote in
+        ["git@host.example:a/b.git", "https://user:t0k@n@host.example/a/b/", "ssh://git@host.example:22/a/b.git"]
+    {
+        assert_eq!(idoft::web_address(remote).as_deref(), Some("https://host.example/a/b"), "{remote}");
+    }
+    assert_eq!(idoft::web_address("/home/me/b.git"), None);
+}

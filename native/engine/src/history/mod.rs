@@ -1,0 +1,39 @@
+//! The record of past builds' results, and what it says about each test.
+
+mod ranking;
+mod store;
+#[cfg(test)]
+mod tests;
+mod versions;
+
+use std::path::PathBuf;
+
+pub use ranking::{Message, RankedTest, Ranking, Record, RecordedOutcome};
+pub use store::{Build, Store};
+pub use versions::{Version, Versions};
+
+use crate::session::Session;
+
+/// Beyond these, a ranking says little about where to look first.
+const SUSPECTS: usize = 50;
+
+/// Outside the build directory, so that it survives `clean`.
+pub fn store_path(session: &Session) -> PathBuf {
+    let root = &session.request.module.root_dir;
+    root.join(session.options.history.clone().unwrap_or_else(|| [store::FOLDER, "history.db"].iter().collect()))
+}
+
+/// The tests that have flaked, worst first, as the reports named them. A search can do without, so nothing fails.
+pub fn suspects(session: &Session) -> Vec<String> {
+    let path = store_path(session);
+    if !path.exists() {
+        return Vec::new();
+    }
+    match Store::open(&path).and_then(|store| store.ranking(&session.request.module.name)) {
+        Ok(ranking) => ranking.tests.into_iter().take(SUSPECTS).map(|test| test.id).collect(),
+        Err(error) => {
+            session.console.warn(format!("Searching without the history. {error:#}"));
+            Vec::new()
+        }
+    }
+}

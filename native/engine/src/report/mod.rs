@@ -2,6 +2,7 @@
 
 mod edit;
 mod model;
+pub mod shards;
 pub mod store;
 
 pub use edit::key;

@@ -34,7 +34,7 @@ public final class Environment extends Perturbation {
 
   /** A test that saves and restores a default would otherwise make the false one real. */
   @Override
-  void reset(String locator) {
+  void reset(String name) {
     if (TimeZone.getDefault().equals(zone)) {
       TimeZone.setDefault(homeZone);
     }

@@ -34,9 +34,10 @@ public abstract class Perturbation {
     }
   }
 
-  public static void testStarts(String locator) {
+  /** The name is the same in every JVM, whichever other tests are selected. */
+  public static void testStarts(String name) {
     if (current != null) {
-      current.reset(locator);
+      current.reset(name);
     }
   }
 
@@ -48,7 +49,7 @@ public abstract class Perturbation {
   }
 
   /** Forgets earlier tests, so that this one is treated as it would be alone. */
-  abstract void reset(String locator);
+  abstract void reset(String name);
 
   /** Derives one seed from another. This is the finaliser of SplitMix64. */
   static long mix(long seed, long value) {

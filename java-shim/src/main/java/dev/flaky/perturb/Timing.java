@@ -51,10 +51,10 @@ public final class Timing extends Perturbation {
   }
 
   @Override
-  synchronized void reset(String locator) {
+  synchronized void reset(String name) {
     // The invocations of one test go on counting, so that each draws other random numbers.
-    if (!locator.equals(test)) {
-      test = locator;
+    if (!name.equals(test)) {
+      test = name;
       visits.clear();
     }
     allowance = Long.parseLong(plan.get("allowance"));

@@ -22,20 +22,19 @@ final class Trace {
   private static final int USES_SEEN = 500;
 
   final boolean on;
-  private final boolean stacks;
-  private final String file;
+  private final Plan plan;
   private final Map<String, Touch> touches = new LinkedHashMap<>(16, 0.75f, true);
 
   Trace(Plan plan) {
     on = !plan.get("trace").isEmpty();
-    stacks = plan.get("trace").equals("stacks");
-    file = plan.file + ".trace";
+    this.plan = plan;
   }
 
   synchronized void add(String what, String site, String value, Throwable origin) {
     if (!on) {
       return;
     }
+    boolean stacks = plan.get("trace").equals("stacks") && plan.covers(site);
     String key = what + '\t' + site + '\t' + value;
     Touch touch = touches.get(key);
     if (touch == null) {
@@ -66,7 +65,7 @@ final class Trace {
       lines.append('\n');
     }
     // A stream, as a channel would be closed by an interrupt that a test left behind.
-    try (OutputStream out = new FileOutputStream(file, true)) {
+    try (OutputStream out = new FileOutputStream(plan.file + ".trace", true)) {
       out.write(lines.toString().getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

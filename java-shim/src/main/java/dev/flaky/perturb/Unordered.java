@@ -40,7 +40,7 @@ public final class Unordered extends Perturbation {
   }
 
   @Override
-  synchronized void reset(String locator) {
+  synchronized void reset(String name) {
     walked.clear();
   }
 

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.perturb.Perturbation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -36,6 +37,7 @@ public final class Reporter {
     running = unit;
     runningInvocation = invocation;
     channel.send("start", Integer.toString(unit.position), invocation);
+    Perturbation.testStarts(unit.className + unit.address.path);
   }
 
   public void passed(Unit unit, String invocation) {
@@ -96,6 +98,7 @@ public final class Reporter {
   synchronized void begin() {
     reserve.add(new byte[RESERVE_BYTES]);
     look(true);
+    Perturbation.begin();
   }
 
   /** Blames the running test, or else the class at hand. Always finishes a unit, if one is left. */
@@ -123,6 +126,7 @@ public final class Reporter {
     if (thrown instanceof OutOfMemoryError) {
       reserve.clear();
     }
+    Perturbation.testEnded(unit.locator);
     send(thrown, unit.className, "finish", Integer.toString(unit.position), invocation, status);
     if (ran) {
       sendState(false);

@@ -8,6 +8,7 @@ public final class Unit {
   public final Address address;
   public final String className;
   final int position;
+  final String locator;
 
   /** The numbers of the groups that hold it, from the root down, and then its own. */
   final String[] place;
@@ -17,6 +18,7 @@ public final class Unit {
   Unit(int position, String locator) {
     String[] parts = locator.split(";", 5);
     this.position = position;
+    this.locator = locator;
     this.place = parts[0].split(",", -1);
     this.className = parts[1];
     this.address = new Address(parts[2], parts[3].isEmpty() ? className : parts[3], parts[4]);

@@ -35,10 +35,10 @@ public final class Main {
         break;
       default:
         HookEdits.addHandOffs(patch);
+        writeAgent(out.resolve("agent.jar"));
     }
     patch.writeTo(classes);
     copyHooks(classes);
-    writeAgent(out.resolve("agent.jar"));
   }
 
   private static void copyHooks(Path classes) throws IOException, URISyntaxException {

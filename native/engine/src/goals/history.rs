@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::Answer;
 use crate::console::{count, duration, short};
 use crate::history::{self, Build, Ranking, Store, Version, Versions};
+use crate::pages;
 use crate::report::store::write_whole;
 use crate::request::Request;
 use crate::results::{ClassReport, Reports};
@@ -15,6 +16,7 @@ use crate::session::Session;
 
 /// Enough to spread the cost of a commit, and few enough to keep other builds' wait short.
 const BUILDS_AT_ONCE: usize = 50;
+const PAGE: &str = "history.html";
 const TESTS_SHOWN: usize = 10;
 const MESSAGES_SHOWN: usize = 3;
 
@@ -39,6 +41,8 @@ pub fn run(session: &Session) -> Result<Answer> {
 
     let ranking = recorder.store.ranking(&session.request.module.name)?;
     write_whole(&session.out.join("history.json"), &serde_json::to_vec_pretty(&ranking)?)?;
+    let page = pages::history(&ranking, &|test| session.command("detect", &[("tests", test)]))?;
+    write_whole(&session.out.join(PAGE), page.as_bytes())?;
     if ranking.builds > 0 {
         session.console.info(describe(session, &ranking));
     }
@@ -133,7 +137,7 @@ fn describe(session: &Session, ranking: &Ranking) -> String {
         );
         lines.push(format!("    lost     {}", duration(test.seconds_lost)));
     }
-    lines.push(format!("\nThe whole ranking: {}", session.shown(&session.out.join("history.json"))));
+    lines.push(format!("\nThe whole ranking: {}", session.shown(&session.out.join(PAGE))));
     lines.push(format!("To learn why: {}", session.command("detect", &[("tests", &worst.id)])));
     lines.join("\n")
 }

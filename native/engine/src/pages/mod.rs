@@ -5,10 +5,12 @@
 mod cause;
 mod diff;
 mod frame;
+mod history;
 mod index;
 mod report;
 mod words;
 
+pub use history::history;
 pub use index::{Module, index};
 pub use report::{Links, report};
 

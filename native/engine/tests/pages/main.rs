@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod browser;
+mod history;
 mod index;
 mod report;
 mod samples;

@@ -22,9 +22,14 @@ impl<'a> Lab<'a> {
     }
 
     pub fn run_all(&mut self, runs: Vec<Run>) -> Result<Vec<Arc<Sample>>, Halt> {
-        let samples: Vec<_> = self.executor.run(&runs)?.into_iter().map(Arc::new).collect();
+        let samples = self.run_unrecorded(&runs)?;
         self.evidence.extend(runs.into_iter().zip(samples.iter().cloned()));
         Ok(samples)
+    }
+
+    /// As [`Lab::run_all`], for runs that are too many to keep.
+    pub fn run_unrecorded(&mut self, runs: &[Run]) -> Result<Vec<Arc<Sample>>, Halt> {
+        Ok(self.executor.run(runs)?.into_iter().map(Arc::new).collect())
     }
 
     /// Every run that was asked for, with what it showed, oldest first.

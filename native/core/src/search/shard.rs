@@ -13,8 +13,8 @@ impl Shard {
     }
 
     /// This shard's part of a list that is the same on every machine.
-    pub fn deal<T>(self, items: impl IntoIterator<Item = T>) -> Vec<T> {
-        items.into_iter().skip(self.index as usize - 1).step_by(self.count as usize).collect()
+    pub fn deal<T>(self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        items.into_iter().skip(self.index as usize - 1).step_by(self.count as usize)
     }
 
     /// For work that machines may list differently: exactly one shard owns each name.

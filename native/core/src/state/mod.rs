@@ -1,13 +1,23 @@
 //! Shared state, as the probe reports it and as the search reasons about it.
 
+mod leaks;
+mod naming;
 mod observation;
 
+pub use leaks::{Leak, Leaks, Suspect, Write};
+pub use naming::{Named, left_behind, name_state};
 pub use observation::{Boundary, Change, Observation, StateKind, Value};
 
-use crate::suite::UnitId;
+use crate::suite::{Order, UnitId};
 
 /// What the bytecode says about who can touch a piece of state.
 pub trait Readers {
     /// The units that may read `state`, the most direct readers first. `None` when that cannot be told.
     fn readers(&self, state: &str, kind: StateKind) -> Option<Vec<UnitId>>;
+
+    /// Units that may change what a class initialiser reads, each with the users of that class; the likeliest first.
+    /// The probe misses these whenever an earlier test has initialised the class.
+    fn initialiser_races(&self) -> Vec<(UnitId, Order)> {
+        Vec::new()
+    }
 }

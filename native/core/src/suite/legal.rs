@@ -37,6 +37,15 @@ impl Suite {
         order.iter().copied().filter(|unit| !gone.contains(unit)).collect()
     }
 
+    /// Splits the units of one class into single ones, unless any of them needs another.
+    pub fn independent_parts(&self, class: &[UnitId]) -> Vec<Order> {
+        if class.iter().all(|unit| self.prerequisites(*unit).is_empty()) {
+            class.iter().map(|unit| vec![*unit]).collect()
+        } else {
+            vec![class.to_vec()]
+        }
+    }
+
     /// The direct prerequisites; following them again and again gives all of them.
     fn prerequisites(&self, unit: UnitId) -> Vec<UnitId> {
         let mut needed = self.unit(unit).needs.clone();

@@ -2,7 +2,7 @@
 
 mod legal;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// Indexes [`Suite::units`]. Units are numbered in the build's own order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,6 +76,22 @@ impl Suite {
             path.iter().for_each(|group| suite.members[group.0 as usize].push(unit));
         }
         suite
+    }
+
+    /// The suite of the units that `keep` accepts, and of those that cannot be split from them.
+    pub fn retain(&self, keep: impl Fn(&Unit) -> bool) -> Self {
+        let mut kept: BTreeSet<UnitId> = self.build_order().into_iter().filter(|id| keep(self.unit(*id))).collect();
+        for (group, members) in self.groups.iter().zip(&self.members) {
+            if group.arrangement == Arrangement::Whole && members.iter().any(|unit| kept.contains(unit)) {
+                kept.extend(members);
+            }
+        }
+        let renumbered: HashMap<UnitId, UnitId> = kept.iter().copied().zip((0..).map(UnitId)).collect();
+        let units = kept.iter().map(|id| self.unit(*id)).map(|unit| Unit {
+            needs: unit.needs.iter().filter_map(|needed| renumbered.get(needed).copied()).collect(),
+            ..unit.clone()
+        });
+        Self { isolates_classes: self.isolates_classes, ..Self::new(self.groups.clone(), units.collect()) }
     }
 
     pub fn units(&self) -> &[Unit] {

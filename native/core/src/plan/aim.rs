@@ -1,0 +1,180 @@
+//! Orders that put possible victims behind a test that left something changed.
+//!
+//! A cleaner shows only after a culprit, so most cleaners are unknown. These orders therefore run their suspects
+//! again and again. That makes them illegal: what fails in them is a hint, to be shown in a legal order.
+
+use std::collections::{BTreeSet, HashSet};
+
+use itertools::Itertools;
+
+use super::Costs;
+use crate::state::{Readers, StateKind, Suspect};
+use crate::suite::{Order, Suite, UnitId};
+
+/// Runs with the whole suite behind the suspects. Suspects that fit in none still get their readers.
+const BROAD_RUNS: usize = 2;
+const SUSPECTS_IN_A_BROAD_RUN: usize = 24;
+/// Microseconds that any aimed run may add, however quick the suite is.
+const LEAST_ALLOWANCE: u64 = 700_000;
+
+/// A run made of stretches, each with suspects ahead of the tests that they may break.
+#[derive(Clone, Debug, Default)]
+pub struct Lane {
+    pub stretches: Vec<Stretch>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub suspects: Order,
+    pub targets: Order,
+}
+
+impl Lane {
+    pub fn order(&self) -> Order {
+        self.stretches.iter().flat_map(|stretch| stretch.suspects.iter().chain(&stretch.targets)).copied().collect()
+    }
+}
+
+pub struct Aim<'a> {
+    pub suite: &'a Suite,
+    pub costs: &'a Costs,
+    pub readers: &'a dyn Readers,
+    /// Only pairs with one of these on either side are wanted.
+    pub focus: Option<&'a BTreeSet<UnitId>>,
+    /// The tests worth putting behind a suspect, in the order for broad runs.
+    pub targets: &'a [UnitId],
+}
+
+impl Aim<'_> {
+    /// `suspects` come likeliest first.
+    pub fn lanes(&self, suspects: &[Suspect]) -> Vec<Lane> {
+        let mut lanes = self.broad(suspects);
+        lanes.push(self.close(suspects));
+        lanes.retain(|lane| lane.stretches.iter().any(|stretch| !stretch.targets.is_empty()));
+        lanes
+    }
+
+    /// `suspects` first in a fresh JVM, then `targets`, with the suspects repeated as often as the time allows.
+    pub fn behind(&self, suspects: &[UnitId], targets: &[UnitId]) -> Lane {
+        let suite = self.suite;
+        let suspects = suite.legal(suspects);
+        let own: HashSet<_> = suspects.iter().map(|unit| suite.class_of(*unit)).collect();
+        // A suspect's classmates are its likeliest cleaners, and must not undo it before other classes have loaded.
+        let (mates, others): (Order, Order) =
+            targets.iter().filter(|unit| !suspects.contains(unit)).partition(|unit| own.contains(&suite.class_of(**unit)));
+        let (others, mates) = (suite.legal(&others), suite.legal(&mates));
+        let plain = self.costs.of(suite, &others) + self.costs.of(suite, &mates);
+        let lane = |parts: Vec<Order>| Lane {
+            stretches: parts.into_iter().map(|targets| Stretch { suspects: suspects.clone(), targets }).collect(),
+        };
+        let classes = |order: &[UnitId]| suite.by_class(order).map(<[UnitId]>::to_vec).collect_vec();
+        let fine = [
+            [self.singly(&others), self.singly(&mates)].concat(),
+            [classes(&others), self.singly(&mates)].concat(),
+        ];
+        let every_class = [classes(&others), classes(&mates)].concat();
+        let coarse = (0..usize::BITS).map(|power| every_class.chunks(1 << power).map(<[Order]>::concat).collect_vec());
+        let affordable = |lane: &Lane| lane.stretches.len() <= 1 || self.cost(lane) <= plain + self.allowance();
+        fine.into_iter().chain(coarse).map(lane).find(affordable).unwrap_or_default()
+    }
+
+    /// Tests that read what others wrote, without those others. A brittle test fails here.
+    pub fn orphans(&self, suspects: &[Suspect], writers: &HashSet<UnitId>) -> Order {
+        let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
+        let states = suspects.iter().flat_map(|suspect| suspect.states.iter().take(1)).unique();
+        let queues = states.filter_map(|(state, kind)| self.readers.readers(state, *kind)).collect_vec();
+        let in_focus = |unit: &UnitId| self.focus.is_none_or(|focus| focus.contains(unit));
+        let mut left = self.allowance();
+        let readers = in_turns(&queues).map(|(_, unit)| unit).unique();
+        let readers = readers.filter(|unit| wanted.contains(unit) && in_focus(unit) && !writers.contains(unit));
+        self.suite.legal(&readers.take_while(|unit| spend(&mut left, self.costs.of(self.suite, &[*unit]))).collect_vec())
+    }
+
+    /// Packs suspects that share no state into the same run.
+    fn broad(&self, suspects: &[Suspect]) -> Vec<Lane> {
+        let mut packs: Vec<Vec<&Suspect>> = vec![Vec::new(); BROAD_RUNS];
+        for suspect in suspects.iter().filter(|suspect| self.crosses_classes(suspect) && !suspect.noisy) {
+            let clashes = |other: &&Suspect| {
+                other.states.contains(&suspect.states[0]) || suspect.states.contains(&other.states[0])
+            };
+            let free = |pack: &&mut Vec<&Suspect>| pack.len() < SUSPECTS_IN_A_BROAD_RUN && !pack.iter().any(clashes);
+            packs.iter_mut().find(free).into_iter().for_each(|pack| pack.push(suspect));
+        }
+        let lane = |pack: Vec<&Suspect>| {
+            let reached: HashSet<UnitId> = pack.iter().flat_map(|suspect| self.within_reach(suspect)).collect();
+            let targets = self.targets.iter().copied().filter(|unit| reached.contains(unit)).collect_vec();
+            self.behind(&pack.iter().flat_map(|suspect| suspect.units.clone()).collect_vec(), &targets)
+        };
+        packs.into_iter().filter(|pack| !pack.is_empty()).map(lane).collect()
+    }
+
+    /// Each suspect directly before each of its likeliest victims, as far as the time allows.
+    fn close(&self, suspects: &[Suspect]) -> Lane {
+        let queues = suspects.iter().map(|suspect| self.likeliest_victims(suspect)).collect_vec();
+        let mut left = self.allowance();
+        let pairs = in_turns(&queues).map(|(rank, target)| {
+            (rank, Stretch { suspects: self.suite.legal(&suspects[rank].units), targets: self.suite.legal(&[target]) })
+        });
+        let cost = |stretch: &Stretch| self.costs.of(self.suite, &[&stretch.suspects[..], &stretch.targets].concat());
+        let pairs = pairs.filter(|(_, stretch)| cost(stretch) <= self.allowance() / 2);
+        let afforded = pairs.take_while(|(_, stretch)| spend(&mut left, cost(stretch)));
+        Lane { stretches: afforded.sorted_by_key(|(rank, _)| *rank).map(|(_, stretch)| stretch).collect() }
+    }
+
+    fn likeliest_victims(&self, suspect: &Suspect) -> Order {
+        let class = self.suite.class_of(suspect.units[0]);
+        let (state, kind) = &suspect.states[0];
+        let readers = self.readers.readers(state, *kind).unwrap_or_else(|| self.suite.members(class).to_vec());
+        let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
+        let possible = |unit: &UnitId| {
+            let reachable = self.crosses_classes(suspect) || self.suite.class_of(*unit) == class;
+            reachable && wanted.contains(unit) && self.in_focus(suspect, *unit) && !suspect.units.contains(unit)
+        };
+        let (mates, others): (Order, Order) =
+            readers.into_iter().filter(possible).partition(|unit| self.suite.class_of(*unit) == class);
+        mates.into_iter().interleave(others).collect()
+    }
+
+    /// Every test that may read any state of the suspect.
+    fn within_reach(&self, suspect: &Suspect) -> Order {
+        let readers = suspect.states.iter().map(|(state, kind)| self.readers.readers(state, *kind));
+        let mut units = readers.collect::<Option<Vec<_>>>().map_or_else(|| self.targets.to_vec(), |lists| lists.concat());
+        units.retain(|unit| self.in_focus(suspect, *unit));
+        units
+    }
+
+    fn in_focus(&self, suspect: &Suspect, target: UnitId) -> bool {
+        self.focus.is_none_or(|focus| focus.contains(&target) || suspect.units.iter().any(|unit| focus.contains(unit)))
+    }
+
+    fn crosses_classes(&self, suspect: &Suspect) -> bool {
+        let on_disk = suspect.states.iter().any(|(_, kind)| *kind == StateKind::File);
+        suspect.outlives_class && (on_disk || !self.suite.isolates_classes)
+    }
+
+    /// Each unit by itself, except in classes that tie theirs together.
+    fn singly(&self, order: &[UnitId]) -> Vec<Order> {
+        self.suite.by_class(order).flat_map(|class| self.suite.independent_parts(class)).collect()
+    }
+
+    fn cost(&self, lane: &Lane) -> u64 {
+        let of = |stretch: &Stretch| self.costs.of(self.suite, &stretch.suspects) + self.costs.of(self.suite, &stretch.targets);
+        lane.stretches.iter().map(of).sum()
+    }
+
+    fn allowance(&self) -> u64 {
+        (self.costs.of(self.suite, self.targets) / 3).max(LEAST_ALLOWANCE)
+    }
+}
+
+/// The first of each queue, then the second of each, and so on, with the index of the queue.
+fn in_turns(queues: &[Order]) -> impl Iterator<Item = (usize, UnitId)> {
+    let longest = queues.iter().map(Vec::len).max().unwrap_or_default();
+    (0..longest).flat_map(move |turn| {
+        queues.iter().enumerate().filter_map(move |(index, queue)| Some((index, *queue.get(turn)?)))
+    })
+}
+
+fn spend(left: &mut u64, cost: u64) -> bool {
+    left.checked_sub(cost).map(|rest| *left = rest).is_some()
+}

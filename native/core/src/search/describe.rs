@@ -1,0 +1,62 @@
+//! What a cause leaves behind, and how close the build is to failing through it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use itertools::Itertools;
+
+use super::evidence::Purpose;
+use super::{Cause, Effect, Exposure, Search, Witness};
+use crate::run::{Halt, Mode};
+use crate::state::{left_behind, name_state};
+use crate::suite::Order;
+
+impl Search<'_, '_> {
+    /// The cause that `witness` would be, as yet without victims.
+    pub(super) fn describe(&mut self, witness: &Witness) -> Result<Cause, Halt> {
+        let test = &witness.test;
+        let (failing, passing) = witness.orders(&self.suite, &[test.unit]);
+        let (with, without) = if witness.effect == Effect::Breaks { (failing.clone(), passing) } else { (passing, failing.clone()) };
+        let classes = failing.iter().map(|unit| self.suite.class_of(*unit)).unique().collect_vec();
+        let whole_classes: Order = classes.iter().flat_map(|class| self.suite.members(*class)).copied().collect();
+        let mut runs = vec![(Mode::Probed, with), (Mode::Probed, without)];
+        let fails_today = self.evidence.baseline().failure(test).is_some();
+        if !fails_today && (classes.len() > 1 || witness.effect == Effect::Enables) {
+            runs.push((Mode::Fast, self.suite.legal(&whole_classes)));
+        }
+        let trials = self.run_each(Purpose::Check, runs)?;
+
+        let left = left_behind(&trials[0].sample, &witness.culprits, trials[0].position(test).unwrap_or_default());
+        // A value that the test reaches by itself, as with a cache that it fills, does a victim no harm.
+        let own = trials[1].sample.observations.iter().flat_map(|(_, observation)| &observation.changes);
+        let own = own.map(|change| (change.state.clone(), change.after.fingerprint));
+        let mut harmless: HashSet<_> = own.collect();
+        // Unless the victim leaks just as the culprit does.
+        if left.iter().all(|named| named.before.is_none() || harmless.contains(&(named.state.clone(), named.after.fingerprint))) {
+            harmless.retain(|(state, _)| left.iter().all(|named| named.state != *state || named.before.is_none()));
+        }
+        let exposure = match trials.get(2) {
+            _ if fails_today => Exposure::CurrentOrder,
+            Some(by_class) if by_class.failure(test).is_some() => Exposure::ClassOrder,
+            _ => Exposure::MethodOrder,
+        };
+        let state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
+        let (effect, witnesses) = (witness.effect, vec![witness.clone()]);
+        Ok(Cause { effect, witnesses, victims: BTreeMap::new(), state, exposure, left_behind: left, harmless })
+    }
+
+    /// Once all victims are known, they may point to more of what the culprits left, and to today's order.
+    pub(super) fn name_states(&mut self) {
+        let baseline = self.evidence.baseline();
+        for cause in &mut self.found.causes {
+            let victims = cause.victims.keys().map(|test| test.unit).collect_vec();
+            let named = name_state(&cause.left_behind, &victims, &cause.harmless, &self.found.leaks, self.readers);
+            cause.state = cause.state.drain(..).chain(named).unique_by(|named| named.state.clone()).collect();
+            let through_this_cause = |step: usize| {
+                cause.effect == Effect::Enables || cause.witnesses.iter().any(|witness| baseline.ran_before(&witness.culprits, step))
+            };
+            if baseline.failed.iter().any(|step| cause.proof(&baseline.step(*step).test).is_some() && through_this_cause(*step)) {
+                cause.exposure = Exposure::CurrentOrder;
+            }
+        }
+    }
+}

@@ -1,0 +1,243 @@
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use proptest::prelude::*;
+
+use super::*;
+use crate::plan::sweep;
+use crate::simulation::Act::*;
+use crate::simulation::{self, HIDDEN, World};
+use crate::suite::{Arrangement, Unit};
+
+fn search_with(world: &World, plan: &Plan) -> (Findings, Option<Halt>) {
+    let mut lab = world.lab();
+    let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
+    let (found, halt) = search(&mut lab, plan, world, baseline);
+    for (test, proof) in found.causes.iter().flat_map(|cause| &cause.victims) {
+        let play = |order: &Order| world.play(&Run::new(Mode::Faithful, order.clone()), false);
+        assert!(world.suite.is_legal(&proof.failing) && world.suite.is_legal(&proof.passing));
+        assert!(play(&proof.failing).failure(test).is_some() && play(&proof.passing).passed(test));
+    }
+    (found, halt)
+}
+
+fn detect(world: &World, seed: u64) -> Findings {
+    let (found, halt) = search_with(world, &Plan { seed, ..Plan::default() });
+    assert_eq!(halt, None);
+    found
+}
+
+type Blame = (BTreeSet<UnitId>, BTreeSet<UnitId>);
+
+/// The culprits and the victims of each cause.
+fn blame(found: &Findings) -> BTreeSet<Blame> {
+    let of = |cause: &Cause| (cause.culprits().into_iter().collect(), cause.victims.keys().map(|test| test.unit).collect());
+    found.causes.iter().map(of).collect()
+}
+
+fn cause(culprits: &[UnitId], victims: &[UnitId]) -> Blame {
+    (culprits.iter().copied().collect(), victims.iter().copied().collect())
+}
+
+fn many(world: &mut World, count: usize, script: &[simulation::Act]) -> Order {
+    (0..count).map(|_| world.plant(script)).collect()
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(40))]
+
+    #[test]
+    fn a_culprit_and_all_its_victims_are_found_among_cleaners_and_coin_tosses(seed in 0..10_000u64) {
+        let mut world = World::new(20, 8, seed);
+        let culprit = world.plant(&[Set(0, 1)]);
+        let victims = [many(&mut world, 12, &[Expect(0, 0)]), many(&mut world, 3, &[Expect(0, 0), Set(0, 0)])].concat();
+        many(&mut world, 10, &[Set(0, 0)]);
+        let tosses = many(&mut world, 2, &[Toss(50)]);
+        let found = detect(&world, seed);
+        prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
+        prop_assert_eq!(&found.causes[0].state[0].state, "s0");
+        prop_assert!(found.loners.iter().all(|loner| tosses.contains(&loner.test.unit)));
+    }
+
+    #[test]
+    fn chance_is_never_blamed_on_a_test(seed in 0..10_000u64, percent in 5..95u32) {
+        let mut world = World::new(8, 6, seed);
+        many(&mut world, 3, &[Toss(percent)]);
+        many(&mut world, 3, &[Set(0, 1)]);
+        prop_assert!(detect(&world, seed).causes.is_empty());
+    }
+
+    #[test]
+    fn culprits_of_one_state_make_one_cause_and_another_may_hide_behind_it(seed in 0..10_000u64) {
+        let mut world = World::new(12, 6, seed);
+        let leakers = [1, 2, 3].map(|value| world.plant(&[Set(0, value)]));
+        let other = world.plant(&[Set(1, 1)]);
+        let both = world.plant(&[Expect(0, 0), Expect(1, 0)]);
+        let victims = [many(&mut world, 5, &[Expect(0, 0)]), vec![both]].concat();
+        prop_assert_eq!(blame(&detect(&world, seed)), [cause(&leakers, &victims), cause(&[other], &[both])].into());
+    }
+
+    #[test]
+    fn state_that_the_probe_cannot_see_is_found_by_the_sweep(seed in 0..10_000u64) {
+        let mut world = World::new(30, 5, seed);
+        let culprit = world.plant(&[Set(HIDDEN, 1)]);
+        let victims = many(&mut world, 4, &[Expect(HIDDEN, 0)]);
+        let found = detect(&world, seed);
+        prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
+        prop_assert!(found.causes[0].state.is_empty());
+    }
+
+    #[test]
+    fn a_test_that_only_loads_the_data_is_needed_but_not_blamed(seed in 0..10_000u64) {
+        let mut world = World::new(30, 4, seed);
+        let culprit = world.plant(&[Set(HIDDEN, 2)]);
+        let victims = many(&mut world, 20, &[LoadOnce(HIDDEN, HIDDEN + 1), Expect(HIDDEN, 1)]);
+        let found = detect(&world, seed);
+        prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
+        prop_assert_eq!(found.causes[0].witnesses[0].needs().len(), 1);
+    }
+
+    #[test]
+    fn two_tests_that_only_do_harm_together_are_both_culprits(seed in 0..10_000u64) {
+        let mut world = World::new(10, 4, seed);
+        let culprits = [world.plant_at(UnitId(5), &[Set(0, 1)]), world.plant_at(UnitId(22), &[Set(1, 1)])];
+        let victim = world.plant_at(UnitId(13), &[ExpectEitherUnset(0, 1)]);
+        prop_assert_eq!(blame(&detect(&world, seed)), [cause(&culprits, &[victim])].into());
+    }
+
+    #[test]
+    fn brittle_tests_are_told_from_failing_ones(seed in 0..10_000u64) {
+        let mut world = World::new(10, 5, seed);
+        let setter = world.plant(&[Set(0, 1)]);
+        let brittle = many(&mut world, 3, &[Expect(0, 1)]);
+        let broken = world.plant(&[Toss(100)]);
+        let found = detect(&world, seed);
+        prop_assert_eq!(blame(&found), [cause(&[setter], &brittle)].into());
+        prop_assert_eq!(found.causes[0].effect, Effect::Enables);
+        prop_assert_eq!(found.loners.iter().map(|loner| (loner.test.unit, loner.runs - loner.failures)).collect_vec(), [(broken, 0)]);
+    }
+
+    #[test]
+    fn steps_of_a_declared_order_may_need_each_other_but_not_harm_others(seed in 0..10_000u64) {
+        let declared = |class| if class == 2 { Arrangement::Declared } else { Arrangement::Free };
+        let mut world = World::of(simulation::suite(6, 4, declared), seed);
+        world.plant_at(UnitId(8), &[Set(0, 1)]);
+        let culprit = world.plant_at(UnitId(9), &[Expect(0, 1), Set(HIDDEN, 1)]);
+        world.plant_at(UnitId(10), &[Expect(0, 1), Expect(HIDDEN, 1)]);
+        let victim = world.plant_at(UnitId(1), &[Expect(HIDDEN, 0)]);
+        let found = detect(&world, seed);
+        prop_assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
+        prop_assert!(found.loners.is_empty());
+    }
+
+    #[test]
+    fn a_spent_budget_leaves_only_true_findings(seed in 0..10_000u64, most_jvms in 1..60usize) {
+        let mut world = World::new(8, 6, seed);
+        world.most_jvms = most_jvms;
+        let culprit = world.plant(&[Set(0, 1)]);
+        let victims = many(&mut world, 5, &[Expect(0, 0)]);
+        world.plant(&[Toss(50)]);
+        let (found, _) = search_with(&world, &Plan { seed, ..Plan::default() });
+        for (culprits, hit) in blame(&found) {
+            prop_assert!(culprits.iter().eq([&culprit]) && hit.iter().all(|unit| victims.contains(unit)));
+        }
+    }
+
+    #[test]
+    fn a_focus_keeps_what_involves_it(seed in 0..10_000u64) {
+        let mut world = World::new(12, 5, seed);
+        let culprits = [0, 1, 2].map(|cell| world.plant(&[Set(cell, 1)]));
+        let victims = [0, 1, 2].map(|cell| many(&mut world, 3, &[Expect(cell, 0)]));
+        let plan = Plan { seed, focus: Some([culprits[0], victims[1][0]].into()), ..Plan::default() };
+        let expected = [cause(&culprits[..1], &victims[0]), cause(&culprits[1..2], &victims[1][..1])];
+        prop_assert_eq!(blame(&search_with(&world, &plan).0), expected.into());
+    }
+
+    #[test]
+    fn shards_together_find_what_one_search_does(seed in 0..10_000u64) {
+        let mut world = World::new(12, 5, seed);
+        for cell in [0, 1, HIDDEN] {
+            world.plant(&[Set(cell, 1)]);
+            many(&mut world, 2, &[Expect(cell, 0)]);
+        }
+        let of_shard = |index| blame(&search_with(&world, &Plan { seed, shard: Shard { index, count: 4 }, ..Plan::default() }).0);
+        prop_assert_eq!((1..=4).flat_map(of_shard).collect::<BTreeSet<_>>(), blame(&detect(&world, seed)));
+    }
+
+    #[test]
+    fn shuffles_do_not_depend_on_the_builds_order(seed in 0..10_000u64) {
+        let suite = simulation::suite(7, 3, |_| Arrangement::Free);
+        let groups = (0..8).map(|group| suite.group(crate::suite::GroupId(group)).clone()).collect();
+        let mirrored = Suite::new(groups, suite.units().iter().rev().cloned().collect::<Vec<Unit>>());
+        let ids = |suite: &Suite| sweep::shuffles(suite, &suite.build_order(), seed).iter().map(|order| suite.ids(order)).collect_vec();
+        prop_assert_eq!(ids(&suite), ids(&mirrored));
+    }
+}
+
+#[test]
+fn a_culprit_that_its_own_class_cleans_up_after_is_found_in_ten_thousand_tests() {
+    for seed in 0..2 {
+        let mut world = World::new(500, 20, seed);
+        let culprit = world.plant_at(UnitId(4005), &[Set(0, 1)]);
+        for index in (4000..4020).filter(|index| *index != 4005) { world.plant_at(UnitId(index), &[Set(0, 0)]); }
+        let victim = world.plant(&[Expect(0, 0)]);
+        assert_eq!(blame(&detect(&world, seed)), [cause(&[culprit], &[victim])].into());
+        assert!(world.executions.get() < 100_000, "{}", world.executions.get());
+    }
+}
+
+#[test]
+fn the_cost_grows_with_causes_and_not_with_victims() {
+    let jvms = [2, 300].map(|victims| {
+        let mut world = World::new(50, 10, 1);
+        world.plant(&[Set(0, 1)]);
+        many(&mut world, victims, &[Expect(0, 0)]);
+        assert_eq!(detect(&world, 1).causes[0].victims.len(), victims);
+        world.jvms.get()
+    });
+    assert!(jvms[1] <= jvms[0] + 8, "{jvms:?}");
+}
+
+#[test]
+fn a_thorough_search_finds_a_hidden_pair_that_every_other_class_cleans() {
+    let mut world = World::new(12, 1, 1);
+    for index in 0..12 { world.plant_at(UnitId(index), &[Set(HIDDEN, 0)]); }
+    let (culprit, victim) = (world.plant_at(UnitId(3), &[Set(HIDDEN, 1)]), world.plant_at(UnitId(8), &[Expect(HIDDEN, 0)]));
+    for seed in 0..8 {
+        let (found, _) = search_with(&world, &Plan { seed, breadth: Breadth::Thorough, ..Plan::default() });
+        assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
+    }
+}
+
+#[test]
+fn failures_of_our_own_making_accuse_nobody() {
+    let mut world = World::new(6, 4, 1);
+    many(&mut world, 3, &[BindPort]);
+    world.plant(&[NeedOwnFlags]);
+    let found = detect(&world, 1);
+    assert!(found.causes.is_empty() && found.loners.is_empty());
+    assert!(world.serial.get());
+}
+
+#[test]
+fn a_coin_toss_gets_a_rate() {
+    let mut world = World::new(4, 4, 3);
+    let toss = world.plant(&[Toss(50)]);
+    let found = detect(&world, 3);
+    let [loner] = &found.loners[..] else { panic!("{:?}", found.loners) };
+    assert!(loner.test.unit == toss && loner.runs >= 10 && (1..loner.runs).contains(&loner.failures));
+}
+
+#[test]
+fn exposure_says_how_close_the_build_is_to_failing() {
+    let exposure = |culprit, victim, cleaner| {
+        let mut world = World::new(3, 3, 1);
+        world.plant_at(UnitId(culprit), &[Set(0, 1)]);
+        world.plant_at(UnitId(victim), &[Expect(0, 0)]);
+        world.plant_at(UnitId(cleaner), &[Set(0, 0)]);
+        detect(&world, 1).causes[0].exposure
+    };
+    assert_eq!(exposure(0, 3, 8), Exposure::CurrentOrder);
+    assert_eq!(exposure(3, 0, 8), Exposure::ClassOrder);
+    assert_eq!(exposure(3, 0, 4), Exposure::MethodOrder);
+}

@@ -1,0 +1,162 @@
+//! A suite of scripted tests over numbered cells of state, for driving the search without a JVM.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IteratorRandom;
+use rand::{RngExt, SeedableRng};
+
+use crate::run::{Executor, Failure, Halt, Lab, Mode, Outcome, Run, Sample, Step};
+use crate::state::{Change, Observation, Readers, StateKind, Value};
+use crate::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
+
+/// The probe does not see cells from here on.
+pub const HIDDEN: u8 = 100;
+
+/// Cells start at 0. A test goes on after a failed expectation, as a tear-down would.
+#[derive(Clone, Copy, Debug)]
+pub enum Act {
+    Set(u8, u8),
+    Expect(u8, u8),
+    /// Fails when both cells are set.
+    ExpectEitherUnset(u8, u8),
+    /// Sets the first cell, but only once in a JVM, which the second remembers.
+    LoadOnce(u8, u8),
+    /// Fails in this many runs of a hundred.
+    Toss(u32),
+    /// Fails beside another JVM.
+    BindPort,
+    /// Fails unless the run is faithful.
+    NeedOwnFlags,
+}
+
+pub struct World {
+    pub suite: Arc<Suite>,
+    scripts: HashMap<UnitId, Vec<Act>>,
+    random: RefCell<Xoshiro256PlusPlus>,
+    pub jvms: Cell<usize>,
+    pub executions: Cell<usize>,
+    pub serial: Cell<bool>,
+    /// The budget is spent after this many JVMs.
+    pub most_jvms: usize,
+}
+
+pub fn suite(classes: u32, methods: u32, arrangement: impl Fn(u32) -> Arrangement) -> Suite {
+    let group = |class| Group {
+        parent: Some(GroupId(0)),
+        class: Some(format!("p.C{class}")),
+        arrangement: arrangement(class),
+        tier: 0,
+    };
+    let unit = |index: u32| {
+        let (class, method) = (format!("p.C{}", index / methods), format!("m{}", index % methods));
+        Unit { id: format!("{class}#{method}"), class, method, group: 1 + index / methods, ..Unit::default() }
+    };
+    Suite::new([Group::default()].into_iter().chain((0..classes).map(group)).collect(), (0..classes * methods).map(unit).collect())
+}
+
+impl World {
+    pub fn new(classes: u32, methods: u32, seed: u64) -> Self {
+        Self::of(suite(classes, methods, |_| Arrangement::Free), seed)
+    }
+
+    pub fn of(suite: Suite, seed: u64) -> Self {
+        let random = RefCell::new(Xoshiro256PlusPlus::seed_from_u64(seed));
+        let (jvms, executions, serial) = Default::default();
+        Self { suite: Arc::new(suite), scripts: HashMap::new(), random, jvms, executions, serial, most_jvms: usize::MAX }
+    }
+
+    /// Gives the script to a test that has none.
+    pub fn plant(&mut self, script: &[Act]) -> UnitId {
+        let free = self.suite.build_order().into_iter().filter(|unit| !self.scripts.contains_key(unit));
+        let unit = free.choose(self.random.get_mut()).unwrap();
+        self.plant_at(unit, script)
+    }
+
+    pub fn plant_at(&mut self, unit: UnitId, script: &[Act]) -> UnitId {
+        self.scripts.insert(unit, script.to_vec());
+        unit
+    }
+
+    pub fn lab(&self) -> Lab<'_> {
+        Lab::new(self.suite.clone(), Box::new(self))
+    }
+
+    pub fn play(&self, run: &Run, overlapped: bool) -> Sample {
+        let mut sample = Sample { overlapped, ..Sample::new(run.profile.clone()) };
+        let mut cells: BTreeMap<u8, u8> = BTreeMap::new();
+        for (index, unit) in run.order.iter().enumerate() {
+            let before = cells.clone();
+            let script = self.scripts.get(unit).map_or(&[][..], Vec::as_slice);
+            let failed = script.iter().filter(|act| !self.act(**act, &mut cells, &sample)).count() > 0;
+            let outcome = if failed { Outcome::Failed(Arc::new(Failure::default())) } else { Outcome::Passed };
+            sample.steps.push(Step { test: (*unit).into(), outcome, micros: 1_000 });
+            let value = |number: u8| Value { fingerprint: number.into(), text: number.to_string() };
+            let changes = cells.range(..HIDDEN).filter_map(|(cell, now)| {
+                let was = before.get(cell).copied().unwrap_or_default();
+                let change = Change { state: format!("s{cell}"), kind: StateKind::Static, before: Some(value(was)), after: value(*now) };
+                (was != *now).then_some(change)
+            });
+            let changes: Vec<_> = changes.collect();
+            if run.profile.mode == Mode::Probed && !changes.is_empty() {
+                sample.observations.push((index, Observation { changes, ..Observation::default() }));
+            }
+        }
+        sample
+    }
+
+    fn act(&self, act: Act, cells: &mut BTreeMap<u8, u8>, sample: &Sample) -> bool {
+        let read = |cell| cells.get(&cell).copied().unwrap_or_default();
+        match act {
+            Act::Set(cell, value) => cells.extend([(cell, value)]),
+            Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
+            Act::LoadOnce(..) => {}
+            Act::Expect(cell, value) => return read(cell) == value,
+            Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
+            Act::Toss(percent) => return !self.random.borrow_mut().random_ratio(percent, 100),
+            Act::BindPort => return !sample.overlapped,
+            Act::NeedOwnFlags => return sample.profile.mode == Mode::Faithful,
+        }
+        true
+    }
+}
+
+impl Executor for &World {
+    fn run(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
+        self.jvms.set(self.jvms.get() + runs.len());
+        self.executions.set(self.executions.get() + runs.iter().map(|run| run.order.len()).sum::<usize>());
+        if self.jvms.get() > self.most_jvms {
+            return Err(Halt::BudgetSpent);
+        }
+        for run in runs.iter().filter(|run| run.profile.mode == Mode::Faithful) {
+            let repeats = !itertools::Itertools::all_unique(&mut run.order.iter());
+            assert!(repeats || self.suite.is_legal(&run.order), "{:?} is illegal", run.order);
+        }
+        let overlap = runs.len() > 1 && !self.serial.get();
+        Ok(runs.iter().map(|run| self.play(run, overlap && run.profile.mode != Mode::Faithful)).collect())
+    }
+
+    fn width(&self) -> usize {
+        if self.serial.get() { 1 } else { 2 }
+    }
+
+    fn go_serial(&mut self, _reason: &str) {
+        self.serial.set(true);
+    }
+}
+
+impl Readers for World {
+    fn readers(&self, state: &str, _kind: StateKind) -> Option<Vec<UnitId>> {
+        let cell: u8 = state[1..].parse().unwrap();
+        let reads = |act: &Act| match *act {
+            Act::Expect(read, _) => read == cell,
+            Act::ExpectEitherUnset(a, b) => a == cell || b == cell,
+            _ => false,
+        };
+        let mut readers: Vec<_> = self.scripts.iter().filter(|(_, script)| script.iter().any(reads)).map(|(unit, _)| *unit).collect();
+        readers.sort();
+        Some(readers)
+    }
+}

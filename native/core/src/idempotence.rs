@@ -25,7 +25,13 @@ pub struct Spoiler {
 }
 
 /// Adds to `found` as it confirms, so that a halt loses nothing.
-pub fn search(lab: &mut Lab, units: &[UnitId], baseline: &Sample, readers: &dyn Readers, found: &mut Vec<Spoiler>) -> Result<(), Halt> {
+pub fn search(
+    lab: &mut Lab,
+    units: &[UnitId],
+    baseline: &Sample,
+    readers: &dyn Readers,
+    found: &mut Vec<Spoiler>,
+) -> Result<(), Halt> {
     let suite = Arc::clone(&lab.suite);
     let failing_anyway: HashSet<UnitId> = baseline.failures().map(|(test, _)| test.unit).collect();
     let mut pending = units.to_vec();
@@ -50,9 +56,13 @@ pub fn search(lab: &mut Lab, units: &[UnitId], baseline: &Sample, readers: &dyn 
             }
             let faithful = lab.run(Mode::Faithful, confirmed_in.to_vec())?;
             let again = second_failures(&faithful).into_iter();
-            let again: BTreeMap<_, _> = again.filter_map(|(test, step)| Some((test, faithful.steps[step].outcome.failure()?.clone()))).collect();
+            let again: BTreeMap<_, _> = again
+                .filter_map(|(test, step)| Some((test, faithful.steps[step].outcome.failure()?.clone())))
+                .collect();
             let first = failures.get_or_insert_with(|| again.clone());
-            candidates.retain(|test, _| again.get(test).is_some_and(|failure| failure.signature() == first[test].signature()));
+            candidates.retain(|test, _| {
+                again.get(test).is_some_and(|failure| failure.signature() == first[test].signature())
+            });
         }
         let mut leaks = Leaks::default();
         leaks.learn(&suite, &sample);

@@ -54,7 +54,10 @@ pub fn suite(classes: u32, methods: u32, arrangement: impl Fn(u32) -> Arrangemen
         let (class, method) = (format!("p.C{}", index / methods), format!("m{}", index % methods));
         Unit { id: format!("{class}#{method}"), class, method, group: 1 + index / methods, ..Unit::default() }
     };
-    Suite::new([Group::default()].into_iter().chain((0..classes).map(group)).collect(), (0..classes * methods).map(unit).collect())
+    Suite::new(
+        [Group::default()].into_iter().chain((0..classes).map(group)).collect(),
+        (0..classes * methods).map(unit).collect(),
+    )
 }
 
 impl World {
@@ -65,7 +68,15 @@ impl World {
     pub fn of(suite: Suite, seed: u64) -> Self {
         let random = RefCell::new(Xoshiro256PlusPlus::seed_from_u64(seed));
         let (jvms, executions, serial) = Default::default();
-        Self { suite: Arc::new(suite), scripts: HashMap::new(), random, jvms, executions, serial, most_jvms: usize::MAX }
+        Self {
+            suite: Arc::new(suite),
+            scripts: HashMap::new(),
+            random,
+            jvms,
+            executions,
+            serial,
+            most_jvms: usize::MAX,
+        }
     }
 
     /// Gives the script to a test that has none.
@@ -96,7 +107,12 @@ impl World {
             let value = |number: u8| Value { fingerprint: number.into(), text: number.to_string() };
             let changes = cells.range(..HIDDEN).filter_map(|(cell, now)| {
                 let was = before.get(cell).copied().unwrap_or_default();
-                let change = Change { state: format!("s{cell}"), kind: StateKind::Static, before: Some(value(was)), after: value(*now) };
+                let change = Change {
+                    state: format!("s{cell}"),
+                    kind: StateKind::Static,
+                    before: Some(value(was)),
+                    after: value(*now),
+                };
                 (was != *now).then_some(change)
             });
             let changes: Vec<_> = changes.collect();
@@ -155,7 +171,8 @@ impl Readers for World {
             Act::ExpectEitherUnset(a, b) => a == cell || b == cell,
             _ => false,
         };
-        let mut readers: Vec<_> = self.scripts.iter().filter(|(_, script)| script.iter().any(reads)).map(|(unit, _)| *unit).collect();
+        let mut readers: Vec<_> =
+            self.scripts.iter().filter(|(_, script)| script.iter().any(reads)).map(|(unit, _)| *unit).collect();
         readers.sort();
         Some(readers)
     }

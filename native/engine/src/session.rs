@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
 use flaky_core::run::Halt;
+use flaky_core::suite::Suite;
 
 use crate::console::Console;
+use crate::memo::Memo;
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::request::{Execution, Module, Request};
@@ -20,6 +22,8 @@ pub struct Session {
     pub meter: Meter,
     /// The module's output folder. It exists, and no other run writes to it.
     pub out: PathBuf,
+    /// By execution.
+    pub suites: Memo<Arc<Suite>>,
     cancelled: Arc<AtomicBool>,
     _lock: File,
 }
@@ -33,7 +37,16 @@ impl Session {
         let out = output_folder(&request.module);
         let lock = lock(&out)?;
         request.warnings.iter().for_each(|warning| console.warn(warning));
-        Ok(Self { request, options, console, meter: Meter::start(), out, cancelled, _lock: lock })
+        Ok(Self {
+            request,
+            options,
+            console,
+            meter: Meter::start(),
+            out,
+            suites: Memo::default(),
+            cancelled,
+            _lock: lock,
+        })
     }
 
     pub fn logs(&self) -> PathBuf {

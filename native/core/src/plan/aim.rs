@@ -60,18 +60,18 @@ impl Aim<'_> {
         let suspects = suite.legal(suspects);
         let own: HashSet<_> = suspects.iter().map(|unit| suite.class_of(*unit)).collect();
         // A suspect's classmates are its likeliest cleaners, and must not undo it before other classes have loaded.
-        let (mates, others): (Order, Order) =
-            targets.iter().filter(|unit| !suspects.contains(unit)).partition(|unit| own.contains(&suite.class_of(**unit)));
+        let (mates, others): (Order, Order) = targets
+            .iter()
+            .filter(|unit| !suspects.contains(unit))
+            .partition(|unit| own.contains(&suite.class_of(**unit)));
         let (others, mates) = (suite.legal(&others), suite.legal(&mates));
         let plain = self.costs.of(suite, &others) + self.costs.of(suite, &mates);
         let lane = |parts: Vec<Order>| Lane {
             stretches: parts.into_iter().map(|targets| Stretch { suspects: suspects.clone(), targets }).collect(),
         };
         let classes = |order: &[UnitId]| suite.by_class(order).map(<[UnitId]>::to_vec).collect_vec();
-        let fine = [
-            [self.singly(&others), self.singly(&mates)].concat(),
-            [classes(&others), self.singly(&mates)].concat(),
-        ];
+        let fine =
+            [[self.singly(&others), self.singly(&mates)].concat(), [classes(&others), self.singly(&mates)].concat()];
         let every_class = [classes(&others), classes(&mates)].concat();
         let coarse = (0..usize::BITS).map(|power| every_class.chunks(1 << power).map(<[Order]>::concat).collect_vec());
         let affordable = |lane: &Lane| lane.stretches.len() <= 1 || self.cost(lane) <= plain + self.allowance();
@@ -87,7 +87,8 @@ impl Aim<'_> {
         let mut left = self.allowance();
         let readers = in_turns(&queues).map(|(_, unit)| unit).unique();
         let readers = readers.filter(|unit| wanted.contains(unit) && in_focus(unit) && !writers.contains(unit));
-        self.suite.legal(&readers.take_while(|unit| spend(&mut left, self.costs.of(self.suite, &[*unit]))).collect_vec())
+        self.suite
+            .legal(&readers.take_while(|unit| spend(&mut left, self.costs.of(self.suite, &[*unit]))).collect_vec())
     }
 
     /// Packs suspects that share no state into the same run.
@@ -138,7 +139,8 @@ impl Aim<'_> {
     /// Every test that may read any state of the suspect.
     fn within_reach(&self, suspect: &Suspect) -> Order {
         let readers = suspect.states.iter().map(|(state, kind)| self.readers.readers(state, *kind));
-        let mut units = readers.collect::<Option<Vec<_>>>().map_or_else(|| self.targets.to_vec(), |lists| lists.concat());
+        let mut units =
+            readers.collect::<Option<Vec<_>>>().map_or_else(|| self.targets.to_vec(), |lists| lists.concat());
         units.retain(|unit| self.in_focus(suspect, *unit));
         units
     }
@@ -158,7 +160,9 @@ impl Aim<'_> {
     }
 
     fn cost(&self, lane: &Lane) -> u64 {
-        let of = |stretch: &Stretch| self.costs.of(self.suite, &stretch.suspects) + self.costs.of(self.suite, &stretch.targets);
+        let of = |stretch: &Stretch| {
+            self.costs.of(self.suite, &stretch.suspects) + self.costs.of(self.suite, &stretch.targets)
+        };
         lane.stretches.iter().map(of).sum()
     }
 

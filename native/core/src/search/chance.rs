@@ -57,7 +57,9 @@ impl Search<'_, '_> {
         let order = Arc::new(order);
         let often = tests.iter().filter(|test| self.failures(test) > 1).collect_vec();
         let mut trials = Vec::new();
-        let mixed = |test: &Test, trials: &[Arc<Trial>]| loner(test, &order, trials).filter(|loner| loner.failures < loner.runs);
+        let mixed = |test: &Test, trials: &[Arc<Trial>]| {
+            loner(test, &order, trials).filter(|loner| loner.failures < loner.runs)
+        };
         loop {
             let wanted = |test: &Test| match mixed(test, &trials) {
                 Some(_) => RATE_REPEATS,

@@ -12,8 +12,14 @@ use crate::run::{Halt, Mode, Test};
 impl Search<'_, '_> {
     /// Runs `tests` with and without the culprits in turn, `runs` times in all, starting where they should fail.
     /// Returns those that failed in the same way each time they should, and passed each time they should.
-    pub(super) fn alternate(&mut self, witness: &Witness, tests: &[Test], runs: usize) -> Result<BTreeMap<Test, Proof>, Halt> {
-        let (failing, passing) = witness.orders(&self.suite, &tests.iter().map(|test| test.unit).unique().collect_vec());
+    pub(super) fn alternate(
+        &mut self,
+        witness: &Witness,
+        tests: &[Test],
+        runs: usize,
+    ) -> Result<BTreeMap<Test, Proof>, Halt> {
+        let (failing, passing) =
+            witness.orders(&self.suite, &tests.iter().map(|test| test.unit).unique().collect_vec());
         let (failing, passing) = (Arc::new(failing), Arc::new(passing));
         let first = self.run_one(Mode::Faithful, Purpose::Check, failing.to_vec())?;
         let proof = |test: &Test| {
@@ -39,7 +45,8 @@ impl Search<'_, '_> {
     /// A victim with an outcome that nothing explains may be failing by chance, so it is confirmed once more.
     pub(super) fn settle_doubts(&mut self) -> Result<(), Halt> {
         for cause in 0..self.found.causes.len() {
-            let by_orders = self.doubtful(cause).into_iter().into_group_map_by(|(_, proof)| (proof.witness, proof.failing.clone()));
+            let by_orders =
+                self.doubtful(cause).into_iter().into_group_map_by(|(_, proof)| (proof.witness, proof.failing.clone()));
             for ((index, _), doubtful) in by_orders.into_iter().sorted_by_key(|(_, doubtful)| doubtful[0].0.clone()) {
                 let tests = doubtful.into_iter().map(|(test, _)| test).collect_vec();
                 self.announce(&format!("Confirming: {}", self.name(&tests[0])), 0);
@@ -72,7 +79,9 @@ impl Search<'_, '_> {
                     let shown = trial.position(test).filter(|_| cause.effect.shows_in(trial.outcome(test)));
                     shown.is_some_and(|step| match cause.effect {
                         Effect::Breaks => !self.is_explained(trial, step),
-                        Effect::Enables => !cause.witnesses.iter().any(|witness| trial.ran_before(&witness.culprits, step)),
+                        Effect::Enables => {
+                            !cause.witnesses.iter().any(|witness| trial.ran_before(&witness.culprits, step))
+                        }
                     })
                 })
         };

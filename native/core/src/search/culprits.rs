@@ -18,7 +18,9 @@ impl Search<'_, '_> {
         let test = witness.test.clone();
         let same_cast = |known: &Witness| known.effect == witness.effect && known.cast == witness.cast;
         let mut causes = self.found.causes.iter().enumerate();
-        if let Some((cause, index)) = causes.find_map(|(at, cause)| Some((at, cause.witnesses.iter().position(same_cast)?))) {
+        if let Some((cause, index)) =
+            causes.find_map(|(at, cause)| Some((at, cause.witnesses.iter().position(same_cast)?)))
+        {
             self.claim_victims(cause, index, vec![test.clone()])?;
             return Ok(self.found.causes[cause].proof(&test).is_some());
         }
@@ -26,7 +28,8 @@ impl Search<'_, '_> {
         let fresh = self.describe(&witness)?;
         let known = self.found.causes.iter().position(|known| is_the_same(known, &fresh, &witness));
         // A test that is already proven to follow this cause, and not chance, needs less to add a culprit.
-        let proven = known.is_some_and(|known| self.found.causes[known].proof(&test).is_some()) && !self.shaky.contains_key(&test);
+        let proven = known.is_some_and(|known| self.found.causes[known].proof(&test).is_some())
+            && !self.shaky.contains_key(&test);
         let runs = if proven { 3 } else { 2 * CONFIRMATIONS };
         self.announce(&format!("Confirming: {}", self.name(&test)), 0);
         let Some(proof) = self.alternate(&witness, std::slice::from_ref(&test), runs)?.remove(&test) else {
@@ -57,7 +60,8 @@ impl Search<'_, '_> {
         let (Some(leak), Effect::Breaks, [culprit]) = (leak, known.effect, &model.culprits[..]) else { return Ok(()) };
         let mut skipped: HashSet<UnitId> = known.culprits().into_iter().chain(model.needs()).collect();
         skipped.extend(self.suite.legal(&[model.test.unit]));
-        let writers = leak.spoilers().filter(|(unit, write)| !write.by_class && !write.first_sight && !skipped.contains(unit));
+        let writers =
+            leak.spoilers().filter(|(unit, write)| !write.by_class && !write.first_sight && !skipped.contains(unit));
         let writers = writers.map(|(unit, _)| unit).filter(|unit| self.tried_as_culprit.insert((cause, *unit)));
         let stand_in = |writer: UnitId| {
             let cast = model.cast.iter().map(|unit| if unit == culprit { writer } else { *unit }).collect_vec();

@@ -15,7 +15,8 @@ impl Search<'_, '_> {
     pub(super) fn describe(&mut self, witness: &Witness) -> Result<Cause, Halt> {
         let test = &witness.test;
         let (failing, passing) = witness.orders(&self.suite, &[test.unit]);
-        let (with, without) = if witness.effect == Effect::Breaks { (failing.clone(), passing) } else { (passing, failing.clone()) };
+        let (with, without) =
+            if witness.effect == Effect::Breaks { (failing.clone(), passing) } else { (passing, failing.clone()) };
         let classes = failing.iter().map(|unit| self.suite.class_of(*unit)).unique().collect_vec();
         let whole_classes: Order = classes.iter().flat_map(|class| self.suite.members(*class)).copied().collect();
         let mut runs = vec![(Mode::Probed, with), (Mode::Probed, without)];
@@ -31,7 +32,10 @@ impl Search<'_, '_> {
         let own = own.map(|change| (change.state.clone(), change.after.fingerprint));
         let mut harmless: HashSet<_> = own.collect();
         // Unless the victim leaks just as the culprit does.
-        if left.iter().all(|named| named.before.is_none() || harmless.contains(&(named.state.clone(), named.after.fingerprint))) {
+        if left
+            .iter()
+            .all(|named| named.before.is_none() || harmless.contains(&(named.state.clone(), named.after.fingerprint)))
+        {
             harmless.retain(|(state, _)| left.iter().all(|named| named.state != *state || named.before.is_none()));
         }
         let exposure = match trials.get(2) {
@@ -52,9 +56,14 @@ impl Search<'_, '_> {
             let named = name_state(&cause.left_behind, &victims, &cause.harmless, &self.found.leaks, self.readers);
             cause.state = cause.state.drain(..).chain(named).unique_by(|named| named.state.clone()).collect();
             let through_this_cause = |step: usize| {
-                cause.effect == Effect::Enables || cause.witnesses.iter().any(|witness| baseline.ran_before(&witness.culprits, step))
+                cause.effect == Effect::Enables
+                    || cause.witnesses.iter().any(|witness| baseline.ran_before(&witness.culprits, step))
             };
-            if baseline.failed.iter().any(|step| cause.proof(&baseline.step(*step).test).is_some() && through_this_cause(*step)) {
+            if baseline
+                .failed
+                .iter()
+                .any(|step| cause.proof(&baseline.step(*step).test).is_some() && through_this_cause(*step))
+            {
                 cause.exposure = Exposure::CurrentOrder;
             }
         }

@@ -35,7 +35,8 @@ impl Search<'_, '_> {
         let suspects = self.own_suspects();
         let targets = self.shuffled_targets();
         let aim = self.aim(&targets);
-        let writers = suspects.iter().filter(|suspect| !suspect.noisy).flat_map(|suspect| suspect.units.clone()).collect();
+        let writers =
+            suspects.iter().filter(|suspect| !suspect.noisy).flat_map(|suspect| suspect.units.clone()).collect();
         let mut short = [vec![aim.orphans(&suspects, &writers)], self.short_orders()].concat();
         short.retain(|order| !order.is_empty());
         let lanes = aim.lanes(&suspects);
@@ -81,7 +82,8 @@ impl Search<'_, '_> {
                 break;
             }
             removed = culprits;
-            let masked: HashSet<UnitId> = breaking.iter().flat_map(|cause| cause.victims.keys().map(|test| test.unit)).collect();
+            let masked: HashSet<UnitId> =
+                breaking.iter().flat_map(|cause| cause.victims.keys().map(|test| test.unit)).collect();
             let turn = failing.iter().cycle().skip(round * ORDERS_BEHIND).take(ORDERS_BEHIND.min(failing.len()));
             let orders = turn.filter_map(|trial| {
                 let last = *trial.failed.iter().rfind(|step| masked.contains(&trial.step(**step).test.unit))?;
@@ -104,7 +106,13 @@ impl Search<'_, '_> {
     }
 
     /// Runs `lanes`, whose failures become hints, beside `legal` orders, whose failures become leads.
-    pub(super) fn run_lanes(&mut self, activity: &str, mode: Mode, lanes: Vec<Lane>, legal: Vec<Order>) -> Result<(), Halt> {
+    pub(super) fn run_lanes(
+        &mut self,
+        activity: &str,
+        mode: Mode,
+        lanes: Vec<Lane>,
+        legal: Vec<Order>,
+    ) -> Result<(), Halt> {
         let orders = lanes.iter().map(Lane::order).chain(legal);
         let runs = orders.map(|order| Run::new(self.profile(mode), order)).collect_vec();
         if runs.is_empty() {
@@ -147,7 +155,9 @@ impl Search<'_, '_> {
             // By turns, all other tests come before the focus and after it.
             for (index, order) in sweep.iter_mut().enumerate() {
                 let in_focus: HashSet<_> = focus.iter().map(|unit| suite.class_of(*unit)).collect();
-                let side = |unit: &UnitId| [in_focus.contains(&suite.class_of(*unit)), focus.contains(unit)].map(|is| is == (index % 2 == 0));
+                let side = |unit: &UnitId| {
+                    [in_focus.contains(&suite.class_of(*unit)), focus.contains(unit)].map(|is| is == (index % 2 == 0))
+                };
                 order.sort_by_key(side);
                 *order = suite.legal(order);
             }

@@ -25,18 +25,25 @@ impl Search<'_, '_> {
         let known = known.map(|witness| witness.cast.clone()).unique().take(1);
 
         let step = trial.position(test).unwrap_or_default();
-        let still_changed: HashSet<String> = left_behind(&trial.sample, earlier, step).into_iter().map(|named| named.state).collect();
+        let still_changed: HashSet<String> =
+            left_behind(&trial.sample, earlier, step).into_iter().map(|named| named.state).collect();
         let mut writers = Vec::new();
         for (state, leak) in &self.found.leaks.by_state {
             let last = leak.spoilers().filter(|(unit, write)| places.contains_key(unit) && !write.by_class);
             let Some((unit, write)) = last.max_by_key(|(unit, _)| places[unit]) else { continue };
-            let cleaned = leak.cleaners().any(|cleaner| places.get(&cleaner).is_some_and(|place| *place > places[&unit]));
+            let cleaned =
+                leak.cleaners().any(|cleaner| places.get(&cleaner).is_some_and(|place| *place > places[&unit]));
             let unread = self.readers.readers(state, leak.kind).is_some_and(|readers| !readers.contains(&test.unit));
             let innocent = self.evidence.legal().filter(|other| {
-                other.position(test).is_some_and(|at| other.ran_before(&[unit], at) && other.passed(test) != trial.passed(test))
+                other
+                    .position(test)
+                    .is_some_and(|at| other.ran_before(&[unit], at) && other.passed(test) != trial.passed(test))
             });
             let restored = cleaned || (!trial.sample.observations.is_empty() && !still_changed.contains(state));
-            writers.push(((unread, restored, leak.is_noisy(), write.first_sight, innocent.count(), leak.writes.len()), unit));
+            writers.push((
+                (unread, restored, leak.is_noisy(), write.first_sight, innocent.count(), leak.writes.len()),
+                unit,
+            ));
         }
         let writers = writers.into_iter().sorted().map(|(_, unit)| unit).unique().take(SUSPECTS_TOGETHER).collect_vec();
         let together = writers.iter().copied().sorted_by_key(|unit| places[unit]).collect_vec();
@@ -46,7 +53,13 @@ impl Search<'_, '_> {
     }
 
     /// Ever larger subsets of `earlier`, from which classes came first whenever the effect showed.
-    pub(super) fn statistical_guesses(&self, trial: &Trial, test: &Test, effect: Effect, earlier: &[UnitId]) -> Vec<Order> {
+    pub(super) fn statistical_guesses(
+        &self,
+        trial: &Trial,
+        test: &Test,
+        effect: Effect,
+        earlier: &[UnitId],
+    ) -> Vec<Order> {
         let classes = self.suite.by_class(earlier).collect_vec();
         let exception = |test: &Test| trial.failure(test).map(|failure| &failure.exception);
         let kin = trial.failed_tests().filter(|other| *other != test && exception(other) == exception(test));
@@ -56,11 +69,14 @@ impl Search<'_, '_> {
         let mut totals = [0.0; 2];
         let mut earlier_in: HashMap<GroupId, [f64; 2]> = HashMap::new();
         for other in self.evidence.explorations() {
-            let starts = classes.iter().map(|class| class.iter().filter_map(|unit| other.first_step(*unit)).min()).collect_vec();
+            let starts =
+                classes.iter().map(|class| class.iter().filter_map(|unit| other.first_step(*unit)).min()).collect_vec();
             for step in kin.iter().filter_map(|test| other.position(test)) {
                 let side = usize::from(!effect.shows_in(Some(&other.step(step).outcome)));
                 totals[side] += 1.0;
-                for (class, _) in classes.iter().zip(&starts).filter(|(_, start)| start.is_some_and(|start| start < step)) {
+                for (class, _) in
+                    classes.iter().zip(&starts).filter(|(_, start)| start.is_some_and(|start| start < step))
+                {
                     earlier_in.entry(self.suite.class_of(class[0])).or_default()[side] += 1.0;
                 }
             }
@@ -80,7 +96,8 @@ impl Search<'_, '_> {
         let loader = earlier.iter().find(fails_elsewhere).copied();
         let sizes = (0..usize::BITS).map(|power| 1 << power).take_while(|size| size * 2 <= classes.len());
         let guess = |size: usize| {
-            let chosen: HashSet<UnitId> = ranked[..size].iter().flat_map(|index| classes[*index]).copied().chain(loader).collect();
+            let chosen: HashSet<UnitId> =
+                ranked[..size].iter().flat_map(|index| classes[*index]).copied().chain(loader).collect();
             earlier.iter().copied().filter(|unit| chosen.contains(unit)).collect()
         };
         sizes.map(guess).collect()

@@ -91,21 +91,28 @@ impl Search<'_, '_> {
                 current = ahead.find(|(unit, _)| *unit == step.test.unit).inspect(|_| places = ahead);
             }
             let first_time = trial.first_step(step.test.unit) == Some(index);
-            let suspects = current.and_then(|(_, suspects)| suspects).or(first_time.then(|| &lane.stretches[0].suspects));
+            let suspects =
+                current.and_then(|(_, suspects)| suspects).or(first_time.then(|| &lane.stretches[0].suspects));
             if let (Some(suspects), Some(_)) = (suspects, step.outcome.failure()) {
                 by_suspects.entry(suspects).or_default().push(index);
             }
         }
         let hints = by_suspects.into_iter().sorted_by_key(|(_, steps)| steps[0]);
-        self.hints.extend(hints.map(|(suspects, steps)| Hint { trial: trial.clone(), suspects: suspects.clone(), steps }));
+        self.hints.extend(hints.map(|(suspects, steps)| Hint {
+            trial: trial.clone(),
+            suspects: suspects.clone(),
+            steps,
+        }));
     }
 
     /// The open failure with the least before it: it is cheap to shrink, and no mere echo of an earlier one.
     fn next_lead(&self) -> Option<(Arc<Trial>, usize)> {
         let first_open = |trial: &Arc<Trial>| {
-            let first_in_focus = self.plan.focus.as_ref().map_or(Some(0), |_| {
-                trial.sample.steps.iter().position(|step| self.in_focus(step.test.unit))
-            })?;
+            let first_in_focus = self
+                .plan
+                .focus
+                .as_ref()
+                .map_or(Some(0), |_| trial.sample.steps.iter().position(|step| self.in_focus(step.test.unit)))?;
             let open = |step: &&usize| {
                 let test = &trial.step(**step).test;
                 **step >= first_in_focus
@@ -117,7 +124,8 @@ impl Search<'_, '_> {
             };
             trial.failed.iter().find(open).map(|step| (Arc::clone(trial), *step))
         };
-        let urgency = |(trial, step): &(Arc<Trial>, usize)| (!self.plan.suspects.contains(&trial.step(*step).test.unit), *step);
+        let urgency =
+            |(trial, step): &(Arc<Trial>, usize)| (!self.plan.suspects.contains(&trial.step(*step).test.unit), *step);
         self.evidence.explorations().filter_map(first_open).min_by_key(urgency)
     }
 
@@ -134,7 +142,9 @@ impl Search<'_, '_> {
         // Together, the targets may clean up after the suspects, so the first one is also tried by itself.
         let orders = [&targets[..], &targets[..1]].map(|targets| self.suite.legal(&[&ahead, targets].concat()));
         let mut shown = self.run(Mode::Fast, Purpose::Explore, orders.into_iter().unique().collect())?;
-        let shows = |shown: &[Arc<Trial>], step: usize| shown.iter().any(|legal| legal.failure(&trial.step(step).test).is_some());
+        let shows = |shown: &[Arc<Trial>], step: usize| {
+            shown.iter().any(|legal| legal.failure(&trial.step(step).test).is_some())
+        };
         if !shows(&shown, first) && trial.first_step(targets[0]) == Some(first) {
             // The suspects may be innocent, and the culprit some other test that ran earlier.
             let everything = self.suite.legal(&[trial.sample.before(first), vec![targets[0]]].concat());

@@ -31,7 +31,8 @@ type Blame = (BTreeSet<UnitId>, BTreeSet<UnitId>);
 
 /// The culprits and the victims of each cause.
 fn blame(found: &Findings) -> BTreeSet<Blame> {
-    let of = |cause: &Cause| (cause.culprits().into_iter().collect(), cause.victims.keys().map(|test| test.unit).collect());
+    let of =
+        |cause: &Cause| (cause.culprits().into_iter().collect(), cause.victims.keys().map(|test| test.unit).collect());
     found.causes.iter().map(of).collect()
 }
 
@@ -179,7 +180,9 @@ fn a_culprit_that_its_own_class_cleans_up_after_is_found_in_ten_thousand_tests()
     for seed in 0..2 {
         let mut world = World::new(500, 20, seed);
         let culprit = world.plant_at(UnitId(4005), &[Set(0, 1)]);
-        for index in (4000..4020).filter(|index| *index != 4005) { world.plant_at(UnitId(index), &[Set(0, 0)]); }
+        for index in (4000..4020).filter(|index| *index != 4005) {
+            world.plant_at(UnitId(index), &[Set(0, 0)]);
+        }
         let victim = world.plant(&[Expect(0, 0)]);
         assert_eq!(blame(&detect(&world, seed)), [cause(&[culprit], &[victim])].into());
         assert!(world.executions.get() < 100_000, "{}", world.executions.get());
@@ -201,8 +204,11 @@ fn the_cost_grows_with_causes_and_not_with_victims() {
 #[test]
 fn a_thorough_search_finds_a_hidden_pair_that_every_other_class_cleans() {
     let mut world = World::new(12, 1, 1);
-    for index in 0..12 { world.plant_at(UnitId(index), &[Set(HIDDEN, 0)]); }
-    let (culprit, victim) = (world.plant_at(UnitId(3), &[Set(HIDDEN, 1)]), world.plant_at(UnitId(8), &[Expect(HIDDEN, 0)]));
+    for index in 0..12 {
+        world.plant_at(UnitId(index), &[Set(HIDDEN, 0)]);
+    }
+    let (culprit, victim) =
+        (world.plant_at(UnitId(3), &[Set(HIDDEN, 1)]), world.plant_at(UnitId(8), &[Expect(HIDDEN, 0)]));
     for seed in 0..8 {
         let (found, _) = search_with(&world, &Plan { seed, breadth: Breadth::Thorough, ..Plan::default() });
         assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());

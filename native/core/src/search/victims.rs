@@ -34,7 +34,10 @@ impl Search<'_, '_> {
                 break;
             }
             let order = lane.order();
-            self.announce(&format!("Finding the other victims: {}", self.name(&witness.culprits[0].into())), order.len());
+            self.announce(
+                &format!("Finding the other victims: {}", self.name(&witness.culprits[0].into())),
+                order.len(),
+            );
             let sample = self.lab.run_all(vec![Run::new(self.profile(Mode::Probed), order)])?.remove(0);
             let trial = self.take_in(sample, false, Purpose::Check);
             let new = trial.failed_tests().filter(|test| !witness.cast.contains(&test.unit)).cloned().collect_vec();
@@ -58,7 +61,9 @@ impl Search<'_, '_> {
         let elsewhere = elsewhere.filter(|_| index == 0 && witness.effect == Effect::Breaks).collect_vec();
         let mut left = candidates.into_iter().chain(self.open_failures()).chain(elsewhere).unique().collect_vec();
         left.retain(|test| self.found.causes[cause].proof(test).is_none() && !witness.cast.contains(&test.unit));
-        left.retain(|test| self.evidence.has_passed(test) || self.evidence.legal().all(|trial| trial.outcome(test).is_none()));
+        left.retain(|test| {
+            self.evidence.has_passed(test) || self.evidence.legal().all(|trial| trial.outcome(test).is_none())
+        });
         let mut idle_rounds = 0;
         while !left.is_empty() && idle_rounds < 2 {
             self.announce(&format!("Confirming the other victims: {}", self.name(&witness.culprits[0].into())), 0);
@@ -76,7 +81,8 @@ impl Search<'_, '_> {
 
     /// Splits `tests` into those that follow the culprits in quick runs, and those that passed either way.
     fn screen(&mut self, witness: &Witness, tests: &[Test]) -> Result<(Vec<Test>, Vec<Test>), Halt> {
-        let (failing, passing) = witness.orders(&self.suite, &tests.iter().map(|test| test.unit).unique().collect_vec());
+        let (failing, passing) =
+            witness.orders(&self.suite, &tests.iter().map(|test| test.unit).unique().collect_vec());
         let trials = self.run(Mode::Fast, Purpose::Check, vec![failing, passing])?;
         let passing = tests.iter().filter(|test| trials[1].passed(test)).cloned();
         Ok(passing.partition(|test| trials[0].failure(test).is_some()))
@@ -111,14 +117,16 @@ impl Search<'_, '_> {
     fn only_readers(&self, cause: usize) -> Option<HashSet<UnitId>> {
         let state = &self.found.causes[cause].left_behind;
         let named = !self.found.causes[cause].state.is_empty();
-        let lists = state.iter().filter(|left| left.before.is_some()).map(|left| self.readers.readers(&left.state, left.kind));
+        let lists =
+            state.iter().filter(|left| left.before.is_some()).map(|left| self.readers.readers(&left.state, left.kind));
         let readers: HashSet<UnitId> = lists.collect::<Option<Vec<_>>>()?.concat().into_iter().collect();
         let trusted = named && readers.contains(&self.found.causes[cause].witnesses[0].test.unit);
         (trusted && self.plan.breadth < Breadth::Sweep).then_some(readers)
     }
 
     fn cleaners(&self, cause: usize) -> HashSet<UnitId> {
-        let leaks = self.found.causes[cause].state.iter().filter_map(|named| self.found.leaks.by_state.get(&named.state));
+        let leaks =
+            self.found.causes[cause].state.iter().filter_map(|named| self.found.leaks.by_state.get(&named.state));
         leaks.flat_map(|leak| leak.writes.keys().copied()).collect()
     }
 }

@@ -41,7 +41,11 @@ impl Search<'_, '_> {
         let earlier = earlier_in(&source);
         let cast = if earlier.is_empty() { None } else { self.reproduce(&mut question, effect, &source, &earlier)? };
         let Some(cast) = cast else {
-            if fails_alone { self.mark_shaky_in(&test, alone) } else { self.mark_shaky(lead, step) }
+            if fails_alone {
+                self.mark_shaky_in(&test, alone)
+            } else {
+                self.mark_shaky(lead, step)
+            }
             return Ok(false);
         };
         let cast = self.shrink(&mut question, effect, cast)?;
@@ -54,7 +58,13 @@ impl Search<'_, '_> {
     }
 
     /// Some of `earlier` that have the effect again, if any do.
-    fn reproduce(&mut self, question: &mut Question, effect: Effect, source: &Trial, earlier: &[UnitId]) -> Result<Option<Order>, Halt> {
+    fn reproduce(
+        &mut self,
+        question: &mut Question,
+        effect: Effect,
+        source: &Trial,
+        earlier: &[UnitId],
+    ) -> Result<Option<Order>, Halt> {
         let test = question.test.clone();
         let mut guesses = self.informed_guesses(source, &test, earlier);
         // When several tests failed, or this one did again, chance is unlikely enough to put off the longest run.
@@ -96,7 +106,8 @@ impl Search<'_, '_> {
             self.first_with_effect(question, effect, &sets.iter().map(|set| set.concat()).collect_vec())
         })?;
         // Where a fixture does the damage, any one test of its class will do.
-        let ends = [<[UnitId]>::last, <[UnitId]>::first].map(|end| classes.iter().filter_map(|class| end(class).copied()).collect());
+        let ends = [<[UnitId]>::last, <[UnitId]>::first]
+            .map(|end| classes.iter().filter_map(|class| end(class).copied()).collect());
         let mut shortcuts = Vec::from(ends);
         shortcuts.retain(|shortcut: &Order| shortcut.len() + 2 < classes.iter().map(Vec::len).sum());
         let shortcut = self.first_with_effect(question, effect, &shortcuts)?;
@@ -114,8 +125,11 @@ impl Search<'_, '_> {
         for place in 0..cast.len() {
             let mut steps = self.suite.legal(&cast[place..=place]);
             steps.retain(|unit| !alone.contains(unit));
-            let swapped = steps.iter().map(|step| [&cast[..place], &[*step], &cast[place + 1..]].concat()).collect_vec();
-            if steps.len() > 1 && let Some(index) = self.first_with_effect(question, effect, &swapped)? {
+            let swapped =
+                steps.iter().map(|step| [&cast[..place], &[*step], &cast[place + 1..]].concat()).collect_vec();
+            if steps.len() > 1
+                && let Some(index) = self.first_with_effect(question, effect, &swapped)?
+            {
                 cast[place] = steps[index];
             }
         }
@@ -134,9 +148,11 @@ impl Search<'_, '_> {
     fn done_by_the_victim_too(&mut self, test: &Test, cast: &[UnitId]) -> Result<HashSet<UnitId>, Halt> {
         let alone = self.suite.legal(&[test.unit]);
         let standing_in = (0..cast.len() - 1).map(|place| {
-            [self.suite.legal(&cast[..place]), alone.clone(), self.suite.legal(&[&cast[place + 1..], &alone].concat())].concat()
+            [self.suite.legal(&cast[..place]), alone.clone(), self.suite.legal(&[&cast[place + 1..], &alone].concat())]
+                .concat()
         });
-        let runs = standing_in.chain([alone.repeat(2)]).map(|order| Run::new(self.profile(Mode::Fast), order)).collect();
+        let runs =
+            standing_in.chain([alone.repeat(2)]).map(|order| Run::new(self.profile(Mode::Fast), order)).collect();
         let samples = self.lab.run_all(runs)?;
         let fails_last = samples.iter().map(|sample| {
             let last = sample.steps.iter().rfind(|step| step.test.overlaps(test));
@@ -152,7 +168,8 @@ impl Search<'_, '_> {
         let mut whole = self.suite.legal(&[unit]);
         whole.retain(|other| self.suite.legal(&[*other]).contains(&unit));
         let leaks = self.found.leaks.by_state.values().filter(|leak| !leak.is_noisy());
-        let writers: HashSet<UnitId> = leaks.flat_map(|leak| leak.spoilers()).filter(|(_, write)| !write.by_class).map(|(unit, _)| unit).collect();
+        let writers: HashSet<UnitId> =
+            leaks.flat_map(|leak| leak.spoilers()).filter(|(_, write)| !write.by_class).map(|(unit, _)| unit).collect();
         if whole.iter().any(|unit| writers.contains(unit)) {
             whole.retain(|unit| writers.contains(unit));
         }
@@ -160,7 +177,12 @@ impl Search<'_, '_> {
     }
 
     /// Tries as many candidates at once as there are JVMs, and stops at the first that has the effect.
-    fn first_with_effect(&mut self, question: &mut Question, effect: Effect, candidates: &[Order]) -> Result<Option<usize>, Halt> {
+    fn first_with_effect(
+        &mut self,
+        question: &mut Question,
+        effect: Effect,
+        candidates: &[Order],
+    ) -> Result<Option<usize>, Halt> {
         let mut done = 0;
         while done < candidates.len() {
             let known = question.answers.contains_key(&self.before_test(question, &candidates[done]));

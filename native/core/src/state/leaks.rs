@@ -66,7 +66,8 @@ impl Leaks {
                 if seen.insert(&change.state) && leak.initial.is_none() {
                     leak.initial = change.before.clone();
                 }
-                let (at_entry, writers) = in_class.entry(&change.state).or_insert((change.before.as_ref(), Order::new()));
+                let (at_entry, writers) =
+                    in_class.entry(&change.state).or_insert((change.before.as_ref(), Order::new()));
                 let by_class = observation.boundary == Boundary::Class;
                 if by_class && !writers.is_empty() && *at_entry == Some(&change.after) {
                     for writer in writers.drain(..) {
@@ -74,7 +75,10 @@ impl Leaks {
                     }
                 } else {
                     let first_sight = change.before.is_none();
-                    leak.record(unit, Write { after: change.after.clone(), outlives_class: true, by_class, first_sight });
+                    leak.record(
+                        unit,
+                        Write { after: change.after.clone(), outlives_class: true, by_class, first_sight },
+                    );
                     writers.push(unit);
                 }
             }
@@ -90,7 +94,12 @@ impl Leaks {
             let limit = if leak.is_noisy() { NOISY_SUSPECTS } else { usize::MAX };
             for (unit, write) in leak.spoilers().take(limit) {
                 let turn = turns.entry(write.after.fingerprint).or_default();
-                ranked.push(((leak.is_noisy(), write.by_class, write.first_sight, *turn, leak.writes.len()), unit, state, write));
+                ranked.push((
+                    (leak.is_noisy(), write.by_class, write.first_sight, *turn, leak.writes.len()),
+                    unit,
+                    state,
+                    write,
+                ));
                 *turn += 1;
             }
         }
@@ -155,7 +164,8 @@ impl Leak {
     }
 
     fn record(&mut self, unit: UnitId, write: Write) {
-        let tells_less = |known: &Write| self.restores(known) || known.first_sight || (known.by_class && !write.by_class);
+        let tells_less =
+            |known: &Write| self.restores(known) || known.first_sight || (known.by_class && !write.by_class);
         if self.writes.get(&unit).is_none_or(tells_less) {
             self.writes.insert(unit, write);
         }

@@ -55,12 +55,16 @@ pub fn name_state(
         (named, readers, doubts)
     });
     // Blaming no state is better than blaming a cache that happened to change too.
-    let plausible = judged.filter(|(_, _, (harmless, noisy, library, new))| !(*harmless || (*noisy || *new) && *library));
+    let plausible =
+        judged.filter(|(_, _, (harmless, noisy, library, new))| !(*harmless || (*noisy || *new) && *library));
     let plausible = plausible.collect_vec();
     let best_for = |victim: &UnitId| {
-        let unread = |readers: &Option<HashSet<UnitId>>| readers.as_ref().is_some_and(|readers| !readers.contains(victim));
+        let unread =
+            |readers: &Option<HashSet<UnitId>>| readers.as_ref().is_some_and(|readers| !readers.contains(victim));
         let best = plausible.iter().min_set_by_key(|(_, readers, doubts)| (unread(readers), *doubts));
-        best.into_iter().filter(|(_, readers, doubts)| !unread(readers) || *doubts == (false, false, false, false)).collect_vec()
+        best.into_iter()
+            .filter(|(_, readers, doubts)| !unread(readers) || *doubts == (false, false, false, false))
+            .collect_vec()
     };
     let votes = victims.iter().flat_map(best_for).map(|(named, ..)| named.state.as_str()).counts();
     let chosen = candidates.iter().filter(|named| votes.contains_key(named.state.as_str()));

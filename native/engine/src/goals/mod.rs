@@ -1,6 +1,9 @@
 //! One file for each goal.
 
+pub mod detect;
 mod history;
+mod replay;
+mod summary;
 
 use anyhow::{Result, bail};
 
@@ -16,6 +19,9 @@ pub enum Answer {
 
 pub fn run(session: &Session) -> Result<Answer> {
     match session.request.goal.as_str() {
+        "detect" => detect::run(session),
+        "replay" => replay::run(session),
+        "summary" => summary::run(session),
         "history" => history::run(session),
         other => bail!("There is no goal '{other}'."),
     }

@@ -1,5 +1,8 @@
 //! The kinds of flakiness. Each has a folder, and a line in [`ALL`].
 
+pub mod idempotence;
+pub mod order;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -12,7 +15,7 @@ use crate::request::Execution;
 use crate::session::Session;
 
 /// In the order in which they search.
-pub const ALL: &[&dyn Kind] = &[];
+pub const ALL: &[&dyn Kind] = &[&order::OrderKind, &idempotence::Idempotence];
 
 pub trait Kind: Sync {
     /// Its value in `flaky.kinds`.

@@ -1,9 +1,13 @@
 //! `report.json`: its shape, and how it is made, stored and shown.
 
 mod edit;
+mod inputs;
 mod model;
+mod orders;
 pub mod shards;
 pub mod store;
+pub mod text;
 
 pub use edit::key;
+pub use inputs::inputs;
 pub use model::*;

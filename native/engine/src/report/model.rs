@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use flaky_core::run::Failure;
+pub use flaky_core::search::Exposure;
 use flaky_core::state::StateKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -108,14 +109,6 @@ pub struct Cause {
     pub failing_runs: Vec<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repair: Option<Repair>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Exposure {
-    CurrentOrder,
-    ClassOrder,
-    MethodOrder,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

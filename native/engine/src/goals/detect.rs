@@ -1,0 +1,154 @@
+//! `detect`: every wanted kind searches every execution.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
+use flaky_core::run::{Halt, Lab, Mode, Sample};
+use flaky_core::suite::{Suite, UnitId};
+use itertools::Itertools;
+
+use super::Answer;
+use crate::build::TestFilter;
+use crate::console::{count, short};
+use crate::kinds::{self, Hunt};
+use crate::report::{self, Coverage, Report, SCHEMA, store, text};
+use crate::request::Execution;
+use crate::session::Session;
+use crate::{jvm, results};
+
+pub fn run(session: &Session) -> Result<Answer> {
+    search(session).map(|_| Answer::Done)
+}
+
+/// The stored report if it is about these classes and covers what the options ask for; otherwise a new one.
+pub fn current_or_new(session: &Session) -> Result<Report> {
+    let stored = store::load(&store::path(session)).unwrap_or_else(|error| {
+        session.console.warn(format!("{error:#}"));
+        None
+    });
+    let Some(report) = stored else { return search(session) };
+    let (options, given) = (&session.options, |name| session.request.options.contains_key(name));
+    let covers_kinds =
+        !given("kinds") || options.kinds.iter().all(|kind| report.coverage.kinds.iter().any(|tried| tried == kind));
+    let narrowed_otherwise = options.scope().iter().any(|(name, value)| {
+        name != "exclude" && report.coverage.scope.get(name).is_some_and(|earlier| earlier != value)
+    });
+    let learnt_nothing = !report.complete && report.causes.is_empty();
+    if report.inputs != report::inputs(session)? {
+        session
+            .console
+            .info("The classes or the selection of tests changed since the last report, so detecting again.");
+    } else if covers_kinds && !narrowed_otherwise && !learnt_nothing {
+        return Ok(report);
+    }
+    search(session)
+}
+
+/// Searches, then saves and shows the report. After a spent budget or an interrupt the report is partial.
+pub fn search(session: &Session) -> Result<Report> {
+    let mut report = blank(session)?;
+    let outcome = session.request.executions.iter().try_for_each(|execution| hunt(session, execution, &mut report));
+    if outcome.is_ok() && report.stats.tests == 0 && session.request.modules.is_empty() {
+        if let Some(tests) = &session.options.tests {
+            bail!("flaky.tests={tests} matches no test that the build runs. Give an id such as shop.CartTest#total.");
+        }
+        session.console.info("The build runs no tests here.");
+    }
+    conclude(session, report, outcome)
+}
+
+/// A report of nothing, about the classes at hand.
+pub fn blank(session: &Session) -> Result<Report> {
+    let kinds = session.options.kinds.iter().map(|kind| kind.to_string()).collect();
+    Ok(Report {
+        schema: SCHEMA,
+        complete: true,
+        seed: session.options.seed,
+        module: session.request.module.name.clone(),
+        inputs: report::inputs(session)?,
+        coverage: Coverage { kinds, scope: session.options.scope(), ..Coverage::default() },
+        ..Report::default()
+    })
+}
+
+/// Saves and shows `report`, which is partial if `outcome` is a halt. Any other error leaves the last report alone.
+pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> Result<Report> {
+    let halt = match outcome.map_err(anyhow::Error::downcast::<Halt>) {
+        Ok(()) => None,
+        Err(Ok(halt)) => Some(halt),
+        Err(Err(error)) => return Err(error),
+    };
+    if let Some(Halt::Broken(reason)) = &halt
+        && report.tests.is_empty()
+    {
+        bail!("{reason}");
+    }
+    if let Some(halt) = &halt {
+        report.complete = false;
+        session.console.warn(format!("The search stopped early: {halt}. The report holds what was confirmed by then."));
+    }
+    report.stats = report::Stats { tests: report.stats.tests, ..session.meter.stats() };
+    report.warnings = session.console.warnings();
+    report.rank();
+    store::save(session, &report)?;
+    if report.stats.tests > 0 || !report.complete {
+        let shown = text::render(&report, &|goal, options| session.command(goal, options));
+        session.console.info(format!("\n{shown}\nReport: {}", session.shown(&session.out.join(crate::pages::REPORT))));
+    }
+    match halt {
+        None | Some(Halt::BudgetSpent) => Ok(report),
+        Some(halt) => Err(halt.into()),
+    }
+}
+
+fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result<()> {
+    let mut lab = jvm::open(session, execution)?;
+    let focus = focus(session, &lab.suite)?;
+    let order = lab.suite.build_order();
+    if order.is_empty() || focus.as_ref().is_some_and(BTreeSet::is_empty) {
+        return Ok(());
+    }
+    let classes = lab.suite.by_class(&order).count();
+    let of = if session.request.executions.len() > 1 { format!(" of {}", execution.id) } else { String::new() };
+    session.console.info(format!("Searching {}{of} with seed {}", count(classes, "test class"), session.options.seed));
+    report.stats.tests += order.len() as u64;
+
+    lab.executor.announce("Running the build's own order", order.len());
+    let baseline = lab.run(Mode::Probed, order.clone())?;
+    // Only a run tells how many invocations there are.
+    report.stats.tests = report.stats.tests - order.len() as u64 + baseline.steps.len() as u64;
+    account_for(session, execution, &lab, &baseline, report);
+
+    let mut hunt = Hunt { session, execution, lab: &mut lab, baseline, focus, report };
+    session.options.kinds.iter().filter_map(|name| kinds::find(name)).try_for_each(|kind| kind.search(&mut hunt))
+}
+
+fn focus(session: &Session, suite: &Suite) -> Result<Option<BTreeSet<UnitId>>> {
+    let Some(tests) = &session.options.tests else { return Ok(None) };
+    let filter = TestFilter::parse(tests).context("flaky.tests")?;
+    let matches = |id: &UnitId| filter.matches(&suite.unit(*id).id, &suite.unit(*id).class, &suite.unit(*id).method);
+    Ok(Some(suite.build_order().into_iter().filter(matches).collect()))
+}
+
+/// Says how the build's own order went, and whether the build saw the same.
+fn account_for(session: &Session, execution: &Execution, lab: &Lab, baseline: &Sample, report: &mut Report) {
+    let failed = baseline.failures().map(|(test, _)| test.id(&lab.suite)).collect_vec();
+    if let Some(first) = failed.first() {
+        session.console.info(format!("  {} failed, starting with {}", count(failed.len(), "test"), short(first)));
+    }
+    report.coverage.failing_in_build_order.extend(failed);
+    for (class, failure) in &baseline.fixture_failures {
+        session.console.warn(format!(
+            "The class-level tear-down of {} threw {}",
+            short(class),
+            text::one_line(failure)
+        ));
+    }
+    let comparison = results::compare(execution, &lab.suite, baseline);
+    if comparison.compared > 0 && comparison.different == 0 {
+        session
+            .console
+            .info(format!("  The same outcomes as in the build's reports, for {}", count(comparison.compared, "test")));
+    }
+    comparison.warnings.into_iter().for_each(|warning| session.console.warn(warning));
+}

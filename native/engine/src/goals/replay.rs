@@ -1,0 +1,123 @@
+//! `replay`: runs a finding's shortest failing order, and shows the failure.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use flaky_core::run::{Failure, Lab, Mode, Profile, Run, Test};
+use itertools::Itertools;
+
+use super::Answer;
+use crate::build::TestFilter;
+use crate::console::{count, short};
+use crate::report::{self, Finding, Report, Verdict, store, text};
+use crate::session::Session;
+use crate::{jvm, kinds};
+
+/// Enough to see a failure that comes one time in five, 99 times in 100.
+const TRIES_BY_CHANCE: usize = 20;
+const FINDINGS_SHOWN: usize = 10;
+const TESTS_SHOWN: usize = 8;
+const TRACE_LINES: usize = 15;
+
+pub fn run(session: &Session) -> Result<Answer> {
+    let among_modules = !session.request.modules.is_empty();
+    let Some(report) = store::load(&store::path(session))? else {
+        if among_modules {
+            return Ok(Answer::Done);
+        }
+        bail!("There is no report to replay from. Run {} first.", session.command("detect", &[]));
+    };
+    let findings = choose(session, &report)?;
+    match (&session.options.tests, findings.is_empty() && !among_modules) {
+        (Some(tests), true) => {
+            bail!("flaky.tests={tests} matches no finding in {}.", session.shown(&store::path(session)))
+        }
+        (None, true) => session.console.info("The report has no finding to replay."),
+        _ => {}
+    }
+    let changed = !findings.is_empty() && report.inputs != report::inputs(session)?;
+    if changed {
+        session.console.info("The classes have changed since the report was written.");
+    }
+    let mut reproduced = Vec::new();
+    for finding in findings {
+        let mut lab = jvm::open(session, session.execution(&finding.execution)?)?;
+        if let Some(failure) = replay(session, &report, finding, &mut lab)? {
+            let trace = if failure.trace.is_empty() { &failure.message } else { &failure.trace };
+            session.console.info(format!(
+                "It fails:\n{}",
+                trace.lines().take(TRACE_LINES).map(|line| format!("    {line}")).join("\n")
+            ));
+            reproduced.push(format!("{} fails with {}", short(&finding.id), text::one_line(&failure)));
+        } else {
+            session.console.info(format!("{} no longer fails in that order.", short(&finding.id)));
+        }
+    }
+    if reproduced.is_empty() {
+        return Ok(Answer::Done);
+    }
+    session.console.info(format!("Test output: {}", session.shown(&session.logs().join("output.log"))));
+    Ok(Answer::No(format!("Reproduced: {}", reproduced.join("; "))))
+}
+
+/// The findings that `flaky.tests` names, or else one for each cause whose culprit it names.
+fn choose<'a>(session: &Session, report: &'a Report) -> Result<Vec<&'a Finding>> {
+    let filter = session.options.tests.as_deref().map(TestFilter::parse).transpose().context("flaky.tests")?;
+    let matches = |id: &String| {
+        let (class, rest) = id.split_once('#').unwrap_or((id, ""));
+        filter
+            .as_ref()
+            .is_none_or(|filter| filter.matches(id, class, rest.split(['(', '[']).next().unwrap_or_default()))
+    };
+    let exact = |finding: &&Finding| session.options.tests.as_ref() == Some(&finding.id);
+    let named = |finding: &&Finding| filter.is_some() && matches(&finding.id);
+    let blamed = report.causes.iter().filter(|cause| filter.is_none() || cause.culprits.iter().any(matches));
+    let by_chance = report
+        .tests
+        .iter()
+        .filter(|finding| filter.is_none() && finding.causes.is_empty() && finding.verdict != Verdict::Failing);
+    let choices = [
+        report.tests.iter().filter(exact).collect_vec(),
+        report.tests.iter().filter(named).collect_vec(),
+        blamed.filter_map(|cause| text::lead_finding(report, cause)).chain(by_chance).collect_vec(),
+    ];
+    let mut chosen = choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default();
+    if chosen.len() > FINDINGS_SHOWN {
+        session.console.info(format!("Replaying the first {FINDINGS_SHOWN} of {}.", count(chosen.len(), "finding")));
+        chosen.truncate(FINDINGS_SHOWN);
+    }
+    Ok(chosen)
+}
+
+fn replay(session: &Session, report: &Report, finding: &Finding, lab: &mut Lab) -> Result<Option<Arc<Failure>>> {
+    let Some(test) = Test::find(&lab.suite, &finding.id) else {
+        bail!("{} is no longer a test that the build runs. Run {}", finding.id, session.command("detect", &[]));
+    };
+    let recorded = &report.orders[finding.failing_run];
+    let mut profile = Profile::from(Mode::Faithful);
+    if let Some(perturbation) = &recorded.perturbation {
+        let kind =
+            kinds::find(&perturbation.kind).with_context(|| format!("There is no kind '{}'", perturbation.kind))?;
+        profile.variant =
+            Some(Arc::new(kind.variant(session, session.execution(&finding.execution)?, perturbation)?));
+    }
+    let tries = if finding.verdict == Verdict::Nondeterministic { TRIES_BY_CHANCE } else { 1 };
+    for order in report.orders_showing(finding, &lab.suite) {
+        let names = lab.suite.ids(&order);
+        let skipped = names.len().saturating_sub(TESTS_SHOWN);
+        let earlier = (skipped > 0).then(|| count(skipped, "other test"));
+        let lines = earlier.into_iter().chain(names[skipped..].iter().map(|id| short(id).to_owned()));
+        let settings = recorded.perturbation.iter().flat_map(|perturbation| &perturbation.settings);
+        let under = settings.map(|(name, value)| format!(", with {name} {value}")).join("");
+        session
+            .console
+            .info(format!("\nRunning in a fresh JVM{under}:\n{}", lines.map(|line| format!("    {line}")).join("\n")));
+        for _ in 0..tries {
+            let sample = lab.run_all(vec![Run::new(profile.clone(), order.clone())])?.remove(0);
+            if let Some(failure) = sample.failure(&test) {
+                return Ok(Some(Arc::clone(failure)));
+            }
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,124 @@
+//! The loopback connection to one runner. Only a peer that knows the token gets through.
+
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use crossbeam::channel::{Receiver, RecvTimeoutError, bounded};
+
+use super::wire::{self, Message};
+
+/// The runner cuts what it sends well below this.
+const MAX_LINE_BYTES: u64 = 16 << 20;
+const QUEUED_MESSAGES: usize = 4096;
+const MAX_STRANGERS: usize = 64;
+
+/// Waits for the runner, without letting a silent stranger hold it up.
+pub struct Door {
+    listener: TcpListener,
+    token: String,
+    callers: Vec<TcpStream>,
+}
+
+pub struct Channel {
+    stream: TcpStream,
+    messages: Receiver<Message>,
+}
+
+impl Door {
+    pub fn open() -> Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("Cannot listen on the loopback address")?;
+        listener.set_nonblocking(true)?;
+        Ok(Self { listener, token: format!("{:032x}", rand::random::<u128>()), callers: Vec::new() })
+    }
+
+    /// The line that tells the runner where to call.
+    pub fn invitation(&self) -> Result<String> {
+        Ok(wire::line(&["connect", &self.listener.local_addr()?.port().to_string(), &self.token]))
+    }
+
+    /// The runner's channel, if it has called by now.
+    pub fn poll(&mut self) -> Result<Option<Channel>> {
+        while let Ok((caller, _)) = self.listener.accept() {
+            caller.set_nonblocking(true)?;
+            self.callers.push(caller);
+        }
+        let hello = wire::line(&["hello", &self.token]);
+        let mut heard = vec![0; hello.len()];
+        let mut waiting = Vec::new();
+        for mut caller in self.callers.drain(..) {
+            match caller.peek(&mut heard) {
+                Ok(length) if heard[..length] == *hello.as_bytes() => {
+                    caller.read_exact(&mut heard)?;
+                    return Channel::over(caller).map(Some);
+                }
+                Ok(length) if (1..hello.len()).contains(&length) => waiting.push(caller),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => waiting.push(caller),
+                _ => {}
+            }
+        }
+        self.callers = waiting.split_off(waiting.len().saturating_sub(MAX_STRANGERS));
+        Ok(None)
+    }
+}
+
+impl Channel {
+    fn over(stream: TcpStream) -> Result<Self> {
+        stream.set_nonblocking(false)?;
+        stream.set_nodelay(true)?;
+        let mut reader = BufReader::new(stream.try_clone()?);
+        let (sender, messages) = bounded(QUEUED_MESSAGES);
+        std::thread::spawn(move || {
+            let mut line = Vec::new();
+            while reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok()
+                && line.pop() == Some(b'\n')
+                && sender.send(Message::parse(&String::from_utf8_lossy(&line))).is_ok()
+            {
+                line.clear();
+            }
+        });
+        Ok(Self { stream, messages })
+    }
+
+    /// A runner that is gone shows as a closed channel at the next receive.
+    pub fn send(&mut self, lines: &str) {
+        let _ = self.stream.write_all(lines.as_bytes());
+    }
+
+    pub fn receive(&self, wait: Duration) -> Result<Message, RecvTimeoutError> {
+        self.messages.recv_timeout(wait)
+    }
+
+    pub fn close(&self) {
+        let _ = self.stream.shutdown(Shutdown::Both);
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_caller_with_the_token_gets_through() {
+        let mut door = Door::open().unwrap();
+        let call = |door: &Door, words: String| {
+            let mut stream = TcpStream::connect(door.listener.local_addr().unwrap()).unwrap();
+            stream.write_all(words.as_bytes()).unwrap();
+            stream
+        };
+        let _silent = call(&door, String::new());
+        let _wrong = call(&door, format!("hello\t{:032}\nwarning\tstranger\n", 0));
+        assert!(door.poll().unwrap().is_none());
+
+        let _runner = call(&door, format!("hello\t{}\nwarning\trunner\n", door.token));
+        let channel = std::iter::repeat_with(|| door.poll().unwrap()).flatten().next().unwrap();
+        assert_eq!(channel.receive(Duration::from_secs(60)).unwrap().field(1), "runner");
+    }
+}

@@ -1,0 +1,104 @@
+//! Asks a runner which tests the build would run, and how they may be ordered.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use flaky_core::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
+
+use super::flags;
+use super::runner::{Heard, Runner, Setup};
+use super::wire::{self, Message};
+use crate::build::{self, TestFilter};
+use crate::request::Execution;
+use crate::session::Session;
+
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// The suite without what the build leaves out, and without `flaky.exclude`.
+pub fn discover(session: &Session, execution: &Execution) -> Result<Suite> {
+    let excluded = session.options.exclude.as_deref().map(TestFilter::parse).transpose().context("flaky.exclude")?;
+    let found = describe(session, execution, &build::candidates(execution)?)?;
+    let selects = build::selects(execution)?;
+    let mut selected = found.retain(|unit| selects(&unit.class, &unit.method));
+    if let Some(filter) = excluded {
+        let matches = |id: &UnitId| {
+            let unit = selected.unit(*id);
+            filter.matches(&unit.id, &unit.class, &unit.method)
+        };
+        let all = selected.build_order();
+        let kept = selected.without(&all, &all.iter().copied().filter(matches).collect());
+        let kept: HashSet<String> = selected.ids(&kept).into_iter().collect();
+        selected = selected.retain(|unit| kept.contains(&unit.id));
+    }
+    selected.isolates_classes = execution.fork_every == 1;
+    Ok(selected)
+}
+
+fn describe(session: &Session, execution: &Execution, candidates: &[String]) -> Result<Suite> {
+    let mut tree = Tree::default();
+    if candidates.is_empty() && !execution.framework_settings.iter().any(|(key, _)| key == "suiteFile") {
+        return Ok(tree.into_suite());
+    }
+    let setup = Setup { jvm_args: flags::quick_start(execution), fork: 1, ..Setup::default() };
+    let mut runner = Runner::start(session, execution, &setup)?;
+    session.meter.count_jvm(0);
+    let names: String = candidates.iter().map(|class| wire::line(&["candidate", class])).collect();
+    runner.send(&(names + &wire::line(&["discover"])));
+    let trouble = loop {
+        match runner.listen(PATIENCE)? {
+            Heard::Message(message) if message.name() == "done" => return Ok(tree.into_suite()),
+            Heard::Message(message) => tree.add(&message).with_context(|| format!("The runner sent {message:?}"))?,
+            Heard::Silence => break format!("hung\n{}", runner.thread_dump()?),
+            Heard::Gone => break format!("ended ({})", runner.await_exit()),
+        }
+    };
+    tracing::error!("discovery {trouble}\n{}", runner.end());
+    bail!(
+        "The JVM {} while listing the tests, probably in a static initialiser or a parameter source. See {}",
+        trouble.lines().next().unwrap_or_default(),
+        session.logs().display()
+    )
+}
+
+#[derive(Default)]
+struct Tree {
+    groups: Vec<Group>,
+    units: Vec<Unit>,
+}
+
+impl Tree {
+    fn add(&mut self, message: &Message) -> Option<()> {
+        let text = |index| message.field(index).to_owned();
+        match message.name() {
+            "group" => self.groups.push(Group {
+                parent: message.number(1).map(GroupId),
+                arrangement: match message.field(2) {
+                    "free" => Arrangement::Free,
+                    "fixed" => Arrangement::Fixed,
+                    "declared" => Arrangement::Declared,
+                    "whole" => Arrangement::Whole,
+                    _ => return None,
+                },
+                tier: message.number(3)?,
+                class: Some(text(4)).filter(|class| !class.is_empty()),
+            }),
+            "unit" => self.units.push(Unit {
+                group: message.number(1)?,
+                tier: message.number(2)?,
+                id: text(3),
+                class: text(4),
+                method: text(5),
+                locator: text(6),
+                needs: Vec::new(),
+            }),
+            "needs" => self.units.get_mut(message.number::<usize>(1)?)?.needs.push(UnitId(message.number(2)?)),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn into_suite(self) -> Suite {
+        Suite::new(if self.groups.is_empty() { vec![Group::default()] } else { self.groups }, self.units)
+    }
+}

@@ -1,0 +1,27 @@
+//! Real test JVMs behind the core's `Executor`.
+
+mod channel;
+mod conductor;
+mod discovery;
+mod executor;
+mod flags;
+mod patience;
+pub mod process;
+mod progress;
+mod recorder;
+mod runner;
+mod wire;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use flaky_core::run::Lab;
+
+use crate::request::Execution;
+use crate::session::Session;
+
+/// The tests of `execution`, and the means to run them.
+pub fn open<'a>(session: &'a Session, execution: &'a Execution) -> Result<Lab<'a>> {
+    let suite = session.suites.get_or_try(&execution.id, || Ok(Arc::new(discovery::discover(session, execution)?)))?;
+    Ok(Lab::new(Arc::clone(&suite), Box::new(executor::Jvms::new(session, execution, suite)?)))
+}

@@ -1,0 +1,139 @@
+//! Turns what the runners of one run say into a sample.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use flaky_core::run::{Failure, Outcome, Sample, Step, Test};
+use flaky_core::suite::UnitId;
+
+use super::wire::Message;
+
+/// Follows one JVM, adding to the sample of its run.
+pub struct Recorder<'a> {
+    order: &'a [UnitId],
+    sample: &'a mut Sample,
+    /// One leak fails many tests in the same way, run after run.
+    failures: &'a mut HashSet<Arc<Failure>>,
+    finished: Vec<bool>,
+    /// The test that has begun, or whose class has, and that has not ended.
+    current: Option<(usize, Test)>,
+    /// What the probe saw before the first test ended.
+    early: Vec<flaky_core::state::Observation>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(order: &'a [UnitId], sample: &'a mut Sample, failures: &'a mut HashSet<Arc<Failure>>) -> Self {
+        Self { order, sample, failures, finished: vec![false; order.len()], current: None, early: Vec::new() }
+    }
+
+    /// Returns the step that the message ends, if it ends one. `micros` is the time since the last step.
+    pub fn hear(&mut self, message: &Message, micros: u64) -> Option<&Step> {
+        match message.name() {
+            "enter" | "start" => self.current = self.test(message),
+            "finish" => {
+                let (position, test) = self.test(message)?;
+                let outcome = match message.field(3) {
+                    "passed" => Outcome::Passed,
+                    "skipped" => Outcome::Skipped,
+                    _ => Outcome::Failed(self.intern(failure(message, 4))),
+                };
+                self.end(position, Step { test, outcome, micros });
+                return self.sample.steps.last();
+            }
+            "fixture" => {
+                let failure = self.intern(failure(message, 2));
+                self.sample.fixture_failures.push((message.field(1).into(), failure));
+            }
+            "state" => {
+                let observation = serde_json::from_str(message.field(1)).ok()?;
+                match self.sample.steps.len().checked_sub(1) {
+                    Some(last) => self.sample.observations.push((last, observation)),
+                    None => self.early.push(observation),
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// The unit that is running, or else the one that is due.
+    pub fn awaited(&self) -> Option<UnitId> {
+        let due = || self.finished.iter().position(|finished| !finished);
+        self.current.as_ref().map(|(position, _)| *position).or_else(due).map(|position| self.order[position])
+    }
+
+    /// The JVM hung or ended. Between tests nobody is blamed, unless nothing ran at all: so each JVM makes progress.
+    pub fn cut_short(&mut self, failure: Failure, micros: u64) -> Option<&Step> {
+        let failure = self.intern(failure);
+        let first = (!self.finished.contains(&true)).then(|| (0, self.order[0].into()));
+        let (position, test) = self.current.take().or(first)?;
+        self.end(position, Step { test, outcome: Outcome::Failed(failure), micros });
+        self.sample.steps.last()
+    }
+
+    pub fn unfinished(&self) -> Vec<UnitId> {
+        self.order.iter().zip(&self.finished).filter(|(_, finished)| !**finished).map(|(unit, _)| *unit).collect()
+    }
+
+    fn end(&mut self, position: usize, step: Step) {
+        self.finished[position] = true;
+        self.current = None;
+        self.sample.steps.push(step);
+        self.sample.observations.extend(self.early.drain(..).map(|observation| (0, observation)));
+    }
+
+    fn test(&self, message: &Message) -> Option<(usize, Test)> {
+        let position: usize = message.number(1)?;
+        let invocation = Some(message.field(2)).filter(|suffix| !suffix.is_empty()).map(Into::into);
+        Some((position, Test { unit: *self.order.get(position)?, invocation }))
+    }
+
+    fn intern(&mut self, failure: Failure) -> Arc<Failure> {
+        self.failures.get(&failure).cloned().unwrap_or_else(|| {
+            let failure = Arc::new(failure);
+            self.failures.insert(Arc::clone(&failure));
+            failure
+        })
+    }
+}
+
+fn failure(message: &Message, from: usize) -> Failure {
+    let text = |offset| message.field(from + offset).to_owned();
+    Failure { exception: text(0), message: text(1), site: text(2), trace: text(3), ..Failure::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use flaky_core::run::{FailureKind, Mode};
+
+    use super::*;
+
+    /// The units blamed for a crash after these messages, and those left to run.
+    fn crash_after(lines: &[&str]) -> (Vec<u32>, Vec<u32>) {
+        let (mut sample, mut failures) = (Sample::new(Mode::Fast.into()), HashSet::new());
+        let order = [UnitId(7), UnitId(8), UnitId(9)];
+        let mut recorder = Recorder::new(&order, &mut sample, &mut failures);
+        for line in lines {
+            recorder.hear(&Message::parse(line), 0);
+        }
+        recorder.cut_short(Failure { kind: FailureKind::Crashed, ..Failure::default() }, 0);
+        let left = recorder.unfinished().iter().map(|unit| unit.0).collect();
+        (sample.failures().map(|(test, _)| test.unit.0).collect(), left)
+    }
+
+    #[test]
+    fn a_crash_is_blamed_on_the_test_or_class_that_had_begun() {
+        assert_eq!(crash_after(&["finish\t0\t\tpassed", "start\t1"]), (vec![8], vec![9]));
+        assert_eq!(crash_after(&["finish\t0\t\tpassed", "enter\t1"]), (vec![8], vec![9]));
+    }
+
+    #[test]
+    fn a_crash_between_tests_blames_nobody() {
+        assert_eq!(crash_after(&["start\t0", "finish\t0\t\tpassed"]), (vec![], vec![8, 9]));
+    }
+
+    #[test]
+    fn a_crash_before_anything_ran_still_makes_progress() {
+        assert_eq!(crash_after(&[]), (vec![7], vec![8, 9]));
+    }
+}

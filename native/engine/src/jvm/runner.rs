@@ -1,0 +1,143 @@
+//! One test JVM, from its start to its end.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crossbeam::channel::RecvTimeoutError;
+use flaky_core::run::{Halt, Variant};
+use itertools::Itertools;
+use tempfile::TempDir;
+
+use super::channel::{Channel, Door};
+use super::process::Process;
+use super::wire::{self, Message};
+use crate::build;
+use crate::request::Execution;
+use crate::session::Session;
+
+/// How often a wait checks for an interrupt or a spent budget.
+const SLICE: Duration = Duration::from_millis(50);
+const START_LIMIT: Duration = Duration::from_secs(120);
+/// For a thread dump, and for shutdown hooks.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// What a JVM is started with, beyond the build's own settings.
+#[derive(Clone, Default)]
+pub struct Setup {
+    pub jvm_args: Vec<String>,
+    pub variant: Variant,
+    pub probe: bool,
+    /// From 1. JVMs that overlap have different numbers.
+    pub fork: usize,
+}
+
+pub enum Heard {
+    Message(Message),
+    Silence,
+    /// The JVM ended without saying `done`.
+    Gone,
+}
+
+pub struct Runner<'a> {
+    session: &'a Session,
+    channel: Channel,
+    process: Process,
+    /// Last, so that it is removed once nothing writes to it.
+    _scratch: TempDir,
+}
+
+impl<'a> Runner<'a> {
+    pub fn start(session: &'a Session, execution: &Execution, setup: &Setup) -> Result<Self, Halt> {
+        session.carry_on()?;
+        let mut door = Door::open().map_err(broken)?;
+        let (mut process, scratch) = spawn(session, execution, setup, &door).map_err(broken)?;
+        let started = Instant::now();
+        loop {
+            if let Some(channel) = door.poll().map_err(broken)? {
+                return Ok(Self { session, channel, process, _scratch: scratch });
+            }
+            session.carry_on()?;
+            if process.exit_within(Duration::from_millis(1)).is_some() || started.elapsed() > START_LIMIT {
+                let output = process.end();
+                tracing::error!("the JVM did not start:\n{output}");
+                let said = output.lines().filter(|line| !line.trim().is_empty()).take(3).join(" ");
+                return Err(Halt::Broken(format!(
+                    "The test JVM did not start: {said}\nCheck the JVM arguments that the build gives its tests."
+                )));
+            }
+        }
+    }
+
+    pub fn send(&mut self, lines: &str) {
+        self.channel.send(lines);
+    }
+
+    /// The next message about the work in hand. Warnings and errors are dealt with here.
+    pub fn listen(&mut self, patience: Duration) -> Result<Heard, Halt> {
+        let start = Instant::now();
+        loop {
+            self.session.carry_on()?;
+            match self.channel.receive(SLICE) {
+                Ok(message) if message.name() == "warning" => self.session.console.warn(message.field(1)),
+                Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
+                Ok(message) => return Ok(Heard::Message(message)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(Heard::Gone),
+                Err(RecvTimeoutError::Timeout) if start.elapsed() >= patience => return Ok(Heard::Silence),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+
+    /// Empty if the JVM is too far gone to answer.
+    pub fn thread_dump(&mut self) -> Result<String, Halt> {
+        self.send(&wire::line(&["dump"]));
+        while let Heard::Message(message) = self.listen(GRACE)? {
+            if message.name() == "dump" {
+                return Ok(message.field(1).into());
+            }
+        }
+        Ok(String::new())
+    }
+
+    /// Gives a JVM that is on its way out the time to finish, and says how it ended.
+    pub fn await_exit(&mut self) -> String {
+        self.channel.close();
+        self.process.exit_within(GRACE).map_or("it closed our channel".into(), |status| status.to_string())
+    }
+
+    /// Kills what is left, and returns the end of what was printed.
+    pub fn end(mut self) -> String {
+        self.process.end()
+    }
+}
+
+fn broken(error: anyhow::Error) -> Halt {
+    Halt::Broken(format!("{error:#}"))
+}
+
+fn spawn(session: &Session, execution: &Execution, setup: &Setup, door: &Door) -> anyhow::Result<(Process, TempDir)> {
+    let host = &session.request.host;
+    let scratch = tempfile::Builder::new().prefix("flaky-").tempdir_in(&host.temp_dir).map_err(|error| {
+        anyhow::anyhow!("Cannot make a folder in {}: {error}. Free some space there.", host.temp_dir.display())
+    })?;
+    let private: PathBuf = scratch.path().join("tmp");
+    std::fs::create_dir(&private)?;
+
+    let mut args = vec![format!("-XX:ErrorFile={}", session.logs().join("crash.log").display())];
+    if !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")) {
+        args.push(format!("-Djava.io.tmpdir={}", private.display()));
+    }
+    args.extend(setup.jvm_args.iter().chain(&setup.variant.jvm_args).cloned());
+    let mut launch =
+        build::launch(execution, &host.runner_jar, &setup.variant.classes_ahead, &args, scratch.path(), setup.fork)?;
+    launch.command.envs(&setup.variant.environment);
+
+    let mut input: String =
+        launch.properties.iter().map(|(name, value)| wire::line(&["property", name, value])).collect();
+    input.extend(execution.enable_assertions.then(|| wire::line(&["assertions"])));
+    input.extend(execution.frameworks.iter().map(|name| wire::line(&["framework", name])));
+    input.extend(execution.framework_settings.iter().map(|(key, value)| wire::line(&["setting", key, value])));
+    input.extend(setup.probe.then(|| wire::line(&["probe"])));
+    input.push_str(&door.invitation()?);
+    Ok((Process::start(launch.command, input)?, scratch))
+}

@@ -1,0 +1,159 @@
+//! Enters the findings of a search in the report.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use flaky_core::search::{self, Effect, Findings};
+use flaky_core::state::{Named, StateKind};
+use flaky_core::suite::{Order, Suite, UnitId};
+use itertools::Itertools;
+
+use super::NAME;
+use crate::console::short;
+use crate::report::text::short_state;
+use crate::report::{self, Cause, Finding, Rate, RecordedOrder, Report, Risk, StateDetail, Verdict};
+use crate::request::Execution;
+use crate::session::Session;
+
+const MOST_CLEANERS: usize = 20;
+
+struct Entries<'a> {
+    session: &'a Session,
+    execution: &'a Execution,
+    suite: &'a Suite,
+    report: &'a mut Report,
+    /// Hundreds of victims share one long order.
+    recorded: HashMap<*const Order, usize>,
+}
+
+pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Findings, report: &mut Report) {
+    let mut entries = Entries { session, execution, suite, report, recorded: HashMap::new() };
+    found.causes.iter().for_each(|cause| entries.cause(cause, found));
+    found.loners.iter().for_each(|loner| entries.loner(loner));
+    report.unconfirmed.extend(found.unconfirmed.iter().map(|test| test.id(suite)));
+
+    let blamed = found.causes.iter().flat_map(|cause| &cause.state).map(|named| &named.state).collect_vec();
+    for (state, leak) in found.leaks.risks().filter(|(state, _)| !blamed.contains(state)) {
+        let (units, writes): (Order, Vec<_>) = leak.spoilers().filter(|(_, write)| write.outlives_class).unzip();
+        let named = Named {
+            state: state.clone(),
+            kind: leak.kind,
+            before: leak.initial.clone(),
+            after: writes[0].after.clone(),
+        };
+        report.risks.push(Risk { state: state_detail(&named), tests: suite.ids(&units) });
+    }
+}
+
+pub fn state_detail(named: &Named) -> StateDetail {
+    let before = named.before.as_ref().map(|value| value.text.clone());
+    StateDetail { name: named.state.clone(), kind: named.kind, before, after: named.after.text.clone() }
+}
+
+impl Entries<'_> {
+    fn cause(&mut self, cause: &search::Cause, found: &Findings) {
+        let (suite, first) = (self.suite, &cause.witnesses[0]);
+        let culprits = cause.culprits();
+        let needs = cause.witnesses.iter().flat_map(|witness| witness.needs()).unique();
+        let needs = needs.filter(|unit| !culprits.contains(unit)).collect_vec();
+        let leaks = cause.state.iter().filter_map(|named| found.leaks.by_state.get(&named.state));
+        let cleaners = leaks.flat_map(|leak| leak.cleaners()).filter(|unit| !culprits.contains(unit)).unique();
+        let failing = cause.witnesses.iter().map(|witness| witness.orders(suite, &[witness.test.unit]).0).collect_vec();
+        let _ = self.session;
+        let entry = Cause {
+            key: self.key(cause),
+            kind: NAME.into(),
+            execution: self.execution.id.clone(),
+            summary: self.summary(cause),
+            culprits: suite.ids(&culprits),
+            needs: suite.ids(&needs),
+            exposed_by: Some(cause.exposure),
+            state: cause.state.iter().map(|named| named.state.clone()).collect(),
+            state_details: cause.state.iter().map(state_detail).collect(),
+            cleaners: suite.ids(&cleaners.take(MOST_CLEANERS).collect_vec()),
+            failing_order: suite.ids(&failing[0]),
+            failing_runs: failing.iter().map(|order| self.record(order)).unique().collect(),
+            ..Cause::default()
+        };
+        let id = self.report.add_cause(entry);
+        for (test, proof) in &cause.victims {
+            let finding = Finding {
+                id: test.id(suite),
+                verdict: if first.effect == Effect::Breaks { Verdict::Victim } else { Verdict::Brittle },
+                causes: vec![id.clone()],
+                execution: self.execution.id.clone(),
+                failure: (*proof.failure).clone(),
+                failing_run: self.record_shared(&proof.failing),
+                passing_run: Some(self.record_shared(&proof.passing)),
+                rate: None,
+            };
+            self.report.add_finding(finding);
+        }
+    }
+
+    fn loner(&mut self, loner: &search::Loner) {
+        let run = self.record_shared(&loner.order);
+        let ever_passed = loner.failures < loner.runs;
+        self.report.add_finding(Finding {
+            id: loner.test.id(self.suite),
+            verdict: if ever_passed { Verdict::Nondeterministic } else { Verdict::Failing },
+            causes: Vec::new(),
+            execution: self.execution.id.clone(),
+            failure: (*loner.failure).clone(),
+            failing_run: run,
+            passing_run: ever_passed.then_some(run),
+            rate: ever_passed.then_some(Rate { failures: loner.failures, runs: loner.runs }),
+        });
+    }
+
+    /// The seed decides which of several culprits is met first, so the key rests on the state where it can.
+    fn key(&self, cause: &search::Cause) -> String {
+        let state =
+            cause.state.iter().filter(|named| named.kind != StateKind::LibraryStatic).map(|named| named.state.as_str());
+        let (label, units) = match cause.effect {
+            Effect::Breaks => (NAME, cause.culprits()),
+            Effect::Enables => ("brittle", cause.victims.keys().map(|test| test.unit).collect()),
+        };
+        let class = units.iter().map(|unit| self.suite.unit(*unit).class.as_str()).min();
+        report::key(label, state.min().or(class))
+    }
+
+    fn summary(&self, cause: &search::Cause) -> String {
+        let name = |unit: &UnitId| short(&self.suite.unit(*unit).id);
+        let first = &cause.witnesses[0];
+        let culprits = first.culprits.iter().take(3).map(name).join(" and ");
+        let state = cause.state.first().map(|named| in_words(&named.state, named.kind));
+        let leaves = if first.culprits.len() == 1 { "leaves" } else { "leave" };
+        match (cause.effect, state) {
+            (Effect::Breaks, Some(state)) => format!("{culprits} {leaves} {state} changed"),
+            (Effect::Breaks, None) => format!("{culprits} {leaves} state changed that the probe cannot see"),
+            (Effect::Enables, Some(state)) => format!("{} relies on {culprits} to set {state}", name(&first.test.unit)),
+            (Effect::Enables, None) => format!("{} relies on {culprits} having run", name(&first.test.unit)),
+        }
+    }
+
+    fn record(&mut self, order: &[UnitId]) -> usize {
+        self.report.add_order(RecordedOrder::plain(&self.execution.id, self.suite, order))
+    }
+
+    fn record_shared(&mut self, order: &Arc<Order>) -> usize {
+        let known = self.recorded.get(&Arc::as_ptr(order)).copied();
+        let index = known.unwrap_or_else(|| self.record(order));
+        self.recorded.insert(Arc::as_ptr(order), index);
+        index
+    }
+}
+
+pub fn in_words(state: &str, kind: StateKind) -> String {
+    let name = state.split_once(':').map_or(state, |(_, name)| name);
+    match kind {
+        StateKind::Static | StateKind::ThreadLocal | StateKind::LibraryStatic => short_state(state).into(),
+        StateKind::Property => format!("the system property {name}"),
+        StateKind::Locale => "the default locale".into(),
+        StateKind::TimeZone => "the default time zone".into(),
+        StateKind::Stream => format!("System.{name}"),
+        StateKind::File => format!("the file {name}"),
+        StateKind::Thread if name == "interrupted" => "the thread's interrupt flag".into(),
+        StateKind::Thread => format!("the thread {name}"),
+    }
+}

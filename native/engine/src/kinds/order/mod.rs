@@ -1,0 +1,94 @@
+//! Tests that pass or fail by what ran before them.
+
+mod entries;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use flaky_core::run::{Halt, Lab, Mode, Variant};
+use flaky_core::search::{self, Breadth, Findings, Plan};
+use flaky_core::suite::Order;
+
+pub use self::entries::{in_words, state_detail};
+use super::{Hunt, Kind};
+use crate::console::count;
+use crate::report::Report;
+use crate::request::Execution;
+use crate::session::Session;
+
+pub const NAME: &str = "order";
+
+pub struct OrderKind;
+
+pub struct NoReaders;
+impl flaky_core::state::Readers for NoReaders {
+    fn readers(&self, _: &str, _: flaky_core::state::StateKind) -> Option<Order> {
+        None
+    }
+}
+
+impl Kind for OrderKind {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn search(&self, hunt: &mut Hunt) -> Result<()> {
+        let options = &hunt.session.options;
+        let plan = Plan {
+            seed: options.seed,
+            breadth: if options.thorough { Breadth::Thorough } else { Breadth::Sweep },
+            shard: options.shard.unwrap_or_default(),
+            focus: hunt.focus.clone(),
+            ..Plan::default()
+        };
+        follow(hunt, &plan).map(drop)
+    }
+}
+
+/// Searches by `plan` from the hunt's baseline, and enters what it finds in the report.
+pub fn follow(hunt: &mut Hunt, plan: &Plan) -> Result<Findings> {
+    let readers = NoReaders;
+    let (found, halt) = search::search(hunt.lab, plan, &readers, Arc::clone(&hunt.baseline));
+    entries::enter(hunt.session, hunt.execution, &hunt.lab.suite, &found, hunt.report);
+    if halt.is_none() {
+        hunt.report.coverage.tried.extend(tried(&found));
+    }
+    hunt.report.coverage.sweep.extend(found.sweep.clone());
+    halt.map_or(Ok(found), |halt: Halt| Err(halt.into()))
+}
+
+/// The causes that still show in `orders` with `patched` classes, as a report of their own.
+/// Orders that no longer fail cost one quick run each.
+pub fn look_again(
+    session: &Session,
+    execution: &Execution,
+    lab: &mut Lab,
+    patched: &Arc<Variant>,
+    orders: &[Order],
+) -> Result<Report> {
+    let mut report = Report::default();
+    let Some((first, others)) = orders.split_first() else { return Ok(report) };
+    let baseline = lab.run(Mode::Probed.with(patched), lab.suite.legal(first))?;
+    let plan = Plan {
+        breadth: Breadth::Given,
+        orders: others.to_vec(),
+        variant: Some(Arc::clone(patched)),
+        ..Plan::default()
+    };
+    follow(&mut Hunt { session, execution, lab, baseline, focus: None, report: &mut report }, &plan)?;
+    Ok(report)
+}
+
+fn tried(found: &Findings) -> Vec<String> {
+    let mut tried = vec![format!("{} of the tests", count(found.blind_orders, "order"))];
+    if found.aimed_orders > 0 {
+        tried.push(format!("{} more aimed at shared state", found.aimed_orders));
+    }
+    if found.tuscan_orders > 0 {
+        tried.push(format!(
+            "{} for every pair of classes, and of methods in a class",
+            count(found.tuscan_orders, "order")
+        ));
+    }
+    tried
+}

@@ -1,0 +1,44 @@
+//! Tells whether a report is still about the code at hand.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use crate::request::Execution;
+use crate::session::Session;
+
+/// A hash of the project's classes, its libraries' names and the selection of tests.
+/// It is the same for one commit on any machine, so it holds no path and no resource, which may carry a build time.
+pub fn inputs(session: &Session) -> Result<String> {
+    let mut hash = blake3::Hasher::new();
+    for execution in &session.request.executions {
+        hash.update(settings(execution).as_bytes());
+        for entry in &execution.classpath {
+            if entry.is_dir() {
+                add_classes(&mut hash, entry).with_context(|| format!("Cannot read {}", entry.display()))?;
+            } else if entry.exists() {
+                hash.update(entry.file_name().unwrap_or_default().as_encoded_bytes());
+            }
+        }
+    }
+    Ok(hash.finalize().to_hex()[..16].to_owned())
+}
+
+fn settings(execution: &Execution) -> String {
+    let selection = &execution.selection;
+    let tags = execution.framework_settings.iter().filter(|(key, _)| key.ends_with("Tags")).collect_vec();
+    let selected = (&selection.includes, &selection.excludes, &selection.name_includes, &selection.name_excludes);
+    format!("{} {} {selected:?} {tags:?}", execution.id, execution.fork_every)
+}
+
+fn add_classes(hash: &mut blake3::Hasher, folder: &Path) -> Result<()> {
+    for file in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let file = file?;
+        if file.path().extension().is_some_and(|extension| extension == "class") {
+            hash.update(&std::fs::read(file.path())?);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! A report as the console shows it: each cause once, worst first.
+
+use flaky_core::run::{Failure, FailureKind};
+use itertools::Itertools;
+
+use super::{Cause, Finding, RepairStatus, Report, Verdict};
+use crate::console::{count, duration, grouped, short};
+use crate::kinds;
+
+const LISTED: usize = 10;
+const MESSAGE_CHARS: usize = 110;
+
+/// Spells the command for a goal with options.
+pub type Spell<'a> = &'a dyn Fn(&str, &[(&str, &str)]) -> String;
+
+pub fn render(report: &Report, command: Spell) -> String {
+    let mut blocks = vec![headline(report)];
+    blocks.extend(report.causes.iter().take(LISTED).map(|cause| describe(report, cause, command)));
+    blocks.extend(more(report.causes.len(), "cause").map(|more| format!("{more} in the report")));
+    let with = |verdict| {
+        report.tests.iter().filter(|finding| finding.verdict == verdict && finding.causes.is_empty()).collect_vec()
+    };
+    blocks.extend(by_chance(&with(Verdict::Nondeterministic), command));
+    blocks.extend(list("Failing in every run, so not flaky", with(Verdict::Failing).into_iter().map(with_failure)));
+    let unconfirmed = report.unconfirmed.iter().map(|id| short(id).to_owned());
+    blocks.extend(list("Failed during the search but not when checked, so not accused", unconfirmed));
+    blocks.push(coverage(report, command));
+    blocks.join("\n\n")
+}
+
+pub fn flaky_tests(report: &Report) -> usize {
+    report
+        .tests
+        .iter()
+        .filter(|finding| finding.verdict != Verdict::Failing)
+        .map(|finding| &finding.id)
+        .unique()
+        .count()
+}
+
+pub fn headline(report: &Report) -> String {
+    let (flaky, tests) = (flaky_tests(report), count(report.stats.tests as usize, "test"));
+    let explained =
+        report.tests.iter().filter(|finding| !finding.causes.is_empty()).map(|finding| &finding.id).unique().count();
+    let result = match report.causes.len() {
+        0 if flaky == 0 && report.complete => format!("No flaky test found in {tests}"),
+        0 if flaky == 0 => "No flaky test found before the search was stopped".into(),
+        0 => format!("{} of {tests} {} flaky", grouped(flaky), if flaky == 1 { "is" } else { "are" }),
+        causes => {
+            let verb = if causes == 1 { "makes" } else { "make" };
+            let others = if flaky > explained {
+                format!(", and chance {} more", grouped(flaky - explained))
+            } else {
+                String::new()
+            };
+            format!("{} {verb} {} of {tests} flaky{others}", count(causes, "cause"), grouped(explained))
+        }
+    };
+    let incomplete = if report.complete { "" } else { ", incomplete" };
+    format!("{result} ({}, seed {}{incomplete})", duration(report.stats.seconds), report.seed)
+}
+
+/// The finding that a cause's shortest order shows.
+pub fn lead_finding<'a>(report: &'a Report, cause: &'a Cause) -> Option<&'a Finding> {
+    let last = cause.failing_order.last();
+    report.findings_of(cause).min_by_key(|finding| !last.is_some_and(|last| finding.id.starts_with(last)))
+}
+
+/// The shortest name that `flaky.tests` takes for this finding alone.
+pub fn name_for_option<'a>(report: &Report, id: &'a str) -> &'a str {
+    let plain = short(id).chars().all(|c| c.is_alphanumeric() || "#_".contains(c));
+    let shared = report.tests.iter().any(|other| other.id != id && short(&other.id).starts_with(short(id)));
+    if plain && !shared { short(id) } else { id }
+}
+
+pub fn one_line(failure: &Failure) -> String {
+    let message = failure.message.lines().map(str::trim).filter(|line| !line.is_empty()).join(" ");
+    let ellipsis = if message.chars().count() > MESSAGE_CHARS { "..." } else { "" };
+    let message = message.chars().take(MESSAGE_CHARS).collect::<String>() + ellipsis;
+    match (failure.kind, failure.exception.rsplit('.').next().unwrap_or_default()) {
+        (FailureKind::Thrown, exception) if message.is_empty() => exception.into(),
+        (FailureKind::Thrown, exception) => format!("{exception}: {message}"),
+        _ => message,
+    }
+}
+
+fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
+    let site = cause
+        .sites
+        .first()
+        .map(|site| format!("      {}:{}", site.file.rsplit('/').next().unwrap_or_default(), site.line));
+    let mut lines = vec![format!("{:<3} {}{}", cause.id, cause.summary, site.unwrap_or_default())];
+    let mut row = |label: &str, text: String| lines.push(format!("    {label:<8} {text}"));
+    for detail in cause.state_details.iter().take(2) {
+        let name =
+            if cause.state_details.len() > 1 { format!("{}: ", short_state(&detail.name)) } else { String::new() };
+        let before = detail.before.as_ref().map(|before| format!("{before} -> ")).unwrap_or_default();
+        row("state", format!("{name}{before}{}", detail.after));
+    }
+    if cause.culprits.len() > 1 {
+        row("culprits", some_of(&cause.culprits));
+    }
+    if !cause.needs.is_empty() {
+        row("needs", some_of(&cause.needs));
+    }
+    if let Some(lead) = lead_finding(report, cause) {
+        let findings = report.findings_of(cause).collect_vec();
+        let classes = findings.iter().filter_map(|finding| finding.id.split('#').next()).unique().count();
+        let others = match findings.len() - 1 {
+            0 => String::new(),
+            others => format!(" and {} more, in {}", grouped(others), count(classes, "class")),
+        };
+        row(if lead.verdict == Verdict::Victim { "breaks" } else { "fails" }, format!("{}{others}", short(&lead.id)));
+        row("with", one_line(&lead.failure));
+        if let Some(rate) = lead.rate {
+            row("rate", format!("{} of {} runs", rate.failures, rate.runs));
+        }
+        row("replay", command("replay", &[("tests", name_for_option(report, &lead.id))]));
+    }
+    match &cause.repair {
+        Some(repair) if repair.status == RepairStatus::None => row("repair", repair.reason.clone().unwrap_or_default()),
+        Some(repair) => row("patch", repair.patch.clone().unwrap_or_default()),
+        None => row("repair", command("repair", &[("apply", "")])),
+    }
+    lines.join("\n")
+}
+
+/// `Rates.provider` for a static field; other names as they are.
+pub fn short_state(state: &str) -> &str {
+    let before_class = state.rmatch_indices('.').nth(1).filter(|_| !state.contains(':'));
+    before_class.map_or(state, |(dot, _)| &state[dot + 1..])
+}
+
+fn by_chance(findings: &[&Finding], command: Spell) -> Option<String> {
+    let line = |finding: &&Finding| {
+        let rate = finding.rate.map(|rate| format!(" (failed {} of {} runs)", rate.failures, rate.runs));
+        with_failure(finding) + &rate.unwrap_or_default()
+    };
+    let listed = list("Nondeterministic, with no other test to blame", findings.iter().map(line))?;
+    Some(format!("{listed}\n    replay   {}", command("replay", &[("tests", &findings[0].id)])))
+}
+
+fn with_failure(finding: &Finding) -> String {
+    format!("{}  {}", short(&finding.id), one_line(&finding.failure))
+}
+
+fn coverage(report: &Report, command: Spell) -> String {
+    let mut lines = Vec::new();
+    if !report.coverage.tried.is_empty() {
+        lines.push(format!("Covered: {}.", report.coverage.tried.join("; ")));
+    }
+    if !report.coverage.scope.is_empty() {
+        lines.push(format!(
+            "Limited by {}.",
+            report.coverage.scope.iter().map(|(name, value)| format!("flaky.{name}={value}")).join(", ")
+        ));
+    }
+    let untried =
+        kinds::ALL.iter().map(|kind| kind.name()).filter(|name| !report.coverage.kinds.iter().any(|kind| kind == name));
+    let untried = untried.collect_vec();
+    if !untried.is_empty() {
+        lines.push(format!(
+            "Kinds not tried: {}. To try them: {}",
+            untried.join(", "),
+            command("detect", &[("kinds", "all")])
+        ));
+    }
+    if !report.risks.is_empty() {
+        let states = report.risks.iter().take(3).map(|risk| short_state(&risk.state.name)).join(", ");
+        let ellipsis = if report.risks.len() > 3 { ", ..." } else { "" };
+        lines.push(format!(
+            "Risks: {} that no test trips over today ({states}{ellipsis}).",
+            count(report.risks.len(), "leak")
+        ));
+    }
+    lines.join("\n")
+}
+
+fn list(title: &str, items: impl ExactSizeIterator<Item = String>) -> Option<String> {
+    let total = items.len();
+    let shown = items.take(LISTED).chain(more(total, "test")).map(|item| format!("\n    {item}")).join("");
+    (total > 0).then(|| format!("{title}:{shown}"))
+}
+
+fn more(total: usize, noun: &str) -> Option<String> {
+    (total > LISTED).then(|| format!("and {}", count(total - LISTED, &format!("more {noun}"))))
+}
+
+fn some_of(ids: &[String]) -> String {
+    let rest = if ids.len() > 3 { format!(" and {} more", ids.len() - 3) } else { String::new() };
+    ids.iter().take(3).map(|id| short(id)).join(", ") + &rest
+}

@@ -52,6 +52,13 @@ impl Project {
         self
     }
 
+    /// Gives the copy's folder another name.
+    pub fn renamed(mut self, name: &str) -> Self {
+        let dir = self.dir.with_file_name(name);
+        fs::rename(std::mem::replace(&mut self.dir, dir), &self.dir).unwrap();
+        self
+    }
+
     pub fn with_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.environment.push((name.into(), value.as_ref().into()));
         self
@@ -104,12 +111,24 @@ impl Project {
     }
 
     pub fn maven(&self, args: &[&str]) -> Output {
-        self.run(self.command(MVN).args(["--batch-mode", "--no-transfer-progress"]).args(self.defines("-D")).args(args))
+        self.run(&mut self.maven_command(args))
+    }
+
+    pub fn maven_command(&self, args: &[&str]) -> Command {
+        let mut command = self.command(MVN);
+        command.args(["--batch-mode", "--no-transfer-progress"]).args(self.defines("-D")).args(args);
+        command
     }
 
     /// Runs Gradle with exactly these arguments, and the properties. Give it a Gradle with `with_tool`.
     pub fn gradle(&self, args: &[&str]) -> Output {
-        self.run(self.command(GRADLE).arg("--console=plain").args(self.defines("-P")).args(args))
+        self.run(&mut self.gradle_command(args))
+    }
+
+    pub fn gradle_command(&self, args: &[&str]) -> Command {
+        let mut command = self.command(GRADLE);
+        command.arg("--console=plain").args(self.defines("-P")).args(args);
+        command
     }
 
     /// Runs a printed command as if it were pasted into a shell.

@@ -20,6 +20,18 @@ struct Question {
 impl Search<'_, '_> {
     /// Follows the failure at `step` to a cause. False if it leads to none.
     pub(super) fn investigate(&mut self, lead: &Arc<Trial>, step: usize) -> Result<bool, Halt> {
+        let held = self.trace_to_a_cause(lead, step)?;
+        let test = &lead.step(step).test;
+        let only_in_company =
+            self.evidence.legal().all(|trial| trial.sample.overlapped || trial.failure(test).is_none());
+        if !held && only_in_company {
+            let reason = format!("{} failed beside another JVM, but not by itself", self.name(test));
+            self.lab.executor.go_serial(&reason);
+        }
+        Ok(held)
+    }
+
+    fn trace_to_a_cause(&mut self, lead: &Arc<Trial>, step: usize) -> Result<bool, Halt> {
         let test = lead.step(step).test.clone();
         self.announce(&format!("Narrowing down: {}", self.name(&test)), 0);
         let mut question = Question { test: test.clone(), answers: HashMap::new() };
@@ -92,10 +104,6 @@ impl Search<'_, '_> {
         for step in open.into_iter().filter(|step| again.passed(&source.step(*step).test)) {
             self.followed.insert((source.number, step));
             self.mark_shaky(source, step);
-            if source.sample.overlapped {
-                let name = self.name(&source.step(step).test);
-                self.lab.executor.go_serial(&format!("{name} failed beside another JVM, but not by itself"));
-            }
         }
         Ok(effect.shows_in(again.outcome(test)))
     }

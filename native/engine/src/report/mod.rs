@@ -8,6 +8,9 @@ pub mod shards;
 pub mod store;
 pub mod text;
 
+#[cfg(test)]
+mod tests;
+
 pub use edit::key;
 pub use inputs::inputs;
 pub use model::*;

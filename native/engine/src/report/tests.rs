@@ -1,0 +1,97 @@
+use flaky_core::run::Failure;
+use flaky_core::state::StateKind;
+
+use super::*;
+use crate::session::Session;
+
+const SCHEMA_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/report.schema.json");
+
+fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
+    let (exception, message) = ("java.lang.AssertionError".into(), "expected 12.00\n but was 0.00".into());
+    Finding {
+        id: id.into(),
+        verdict,
+        causes: causes.iter().map(|id| id.to_string()).collect(),
+        execution: String::new(),
+        failure: Failure { exception, message, ..Failure::default() },
+        failing_run: 0,
+        passing_run: None,
+        rate: (verdict == Verdict::Nondeterministic).then_some(Rate { failures: 3, runs: 10 }),
+    }
+}
+
+fn sample() -> Report {
+    let mut report = Report { schema: SCHEMA, complete: true, seed: 7, ..Report::default() };
+    report.stats = Stats { tests: 1220, seconds: 41.2, ..Stats::default() };
+    report.coverage.kinds = crate::kinds::named("all").unwrap().into_iter().map(Into::into).collect();
+    report.coverage.tried = vec!["6 orders of the tests".into()];
+    report.add_order(RecordedOrder::default());
+    let minor = report
+        .add_cause(Cause { summary: "StockTest#count relies on StockTest#fill having run".into(), ..Cause::default() });
+    let major = report.add_cause(Cause {
+        summary: "RatesTest#fixed leaves Rates.provider changed".into(),
+        state_details: vec![StateDetail {
+            name: "shop.Rates.provider".into(),
+            kind: StateKind::Static,
+            before: Some("LiveRates".into()),
+            after: "FixedRates".into(),
+        }],
+        sites: vec![Site { file: "src/test/java/shop/RatesTest.java".into(), line: 58, ..Site::default() }],
+        failing_order: vec!["shop.RatesTest#fixed".into(), "shop.CartTest#total".into()],
+        ..Cause::default()
+    });
+    report.add_finding(finding("shop.StockTest#count(int)[2]", Verdict::Brittle, &[&minor]));
+    report.add_finding(finding("shop.BillTest#sum", Verdict::Victim, &[&major]));
+    report.add_finding(finding("shop.CartTest#total", Verdict::Victim, &[&major]));
+    report.add_finding(finding("shop.DiceTest#rolls", Verdict::Nondeterministic, &[]));
+    report.add_finding(finding("shop.OldTest#broken", Verdict::Failing, &[]));
+    report.rank();
+    report
+}
+
+#[cfg(unix)]
+#[test]
+fn the_console_shows_each_cause_once_and_the_worst_first() {
+    let dir = tempfile::tempdir().unwrap();
+    let (session, _events) = Session::for_test(dir.path(), &[]);
+    insta::assert_snapshot!(text::render(&sample(), &|goal, options| session.command(goal, options)));
+}
+
+#[test]
+fn ranking_renumbers_the_causes_of_findings_too() {
+    let report = sample();
+    assert!(report.causes[0].summary.starts_with("RatesTest"));
+    let victims: Vec<_> = report.findings_of(&report.causes[0]).map(|finding| finding.id.as_str()).collect();
+    assert_eq!(victims, ["shop.BillTest#sum", "shop.CartTest#total"]);
+}
+
+#[test]
+fn a_saved_report_opens_whole_and_a_damaged_one_is_named() {
+    let dir = tempfile::tempdir().unwrap();
+    let (session, _events) = Session::for_test(dir.path(), &[]);
+    let path = store::path(&session);
+    assert_eq!(store::load(&path).unwrap(), None);
+    store::save(&session, &sample()).unwrap();
+    let json = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(&path, format!("\u{feff}{}", json.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(store::load(&path).unwrap(), Some(sample()));
+
+    for (damaged, complaint) in [
+        (json[..json.len() / 2].to_owned(), "is damaged"),
+        (json.replace("\"failing_run\": 0", "\"failing_run\": 9"), "is damaged"),
+        (json.replace("\"schema\": 1", "\"schema\": 99"), "newer flaky"),
+    ] {
+        std::fs::write(&path, damaged).unwrap();
+        assert!(store::load(&path).unwrap_err().to_string().contains(complaint));
+    }
+}
+
+#[test]
+fn the_shipped_schema_describes_the_model() {
+    let schema = serde_json::to_string_pretty(&schemars::schema_for!(Report)).unwrap() + "\n";
+    if std::env::var_os("UPDATE_SCHEMA").is_some() {
+        std::fs::write(SCHEMA_FILE, &schema).unwrap();
+    }
+    let shipped = std::fs::read_to_string(SCHEMA_FILE).unwrap().replace("\r\n", "\n");
+    assert!(shipped == schema, "The schema is out of date. Run this test with UPDATE_SCHEMA=1.");
+}

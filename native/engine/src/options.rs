@@ -51,6 +51,7 @@ impl Options {
             bail!("There is no option flaky.{unknown}. Did you mean flaky.{}?", nearest.unwrap_or(&NAMES[0]));
         }
         let raw = Raw(raw);
+        raw.switch("failsafe")?;
         let shard = raw.read("shard", "k/n with k from 1 to n, such as 2/4", |text| {
             let (index, count) = text.split_once('/')?;
             Shard::new(index.trim().parse().ok()?, count.trim().parse().ok()?)

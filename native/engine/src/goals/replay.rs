@@ -28,7 +28,8 @@ pub fn run(session: &Session) -> Result<Answer> {
         bail!("There is no report to replay from. Run {} first.", session.command("detect", &[]));
     };
     let findings = choose(session, &report)?;
-    match (&session.options.tests, findings.is_empty() && !among_modules) {
+    match (&session.options.tests, findings.is_empty()) {
+        (Some(tests), true) if among_modules => session.console.info(format!("No finding here matches {tests}.")),
         (Some(tests), true) => {
             bail!("flaky.tests={tests} matches no finding in {}.", session.shown(&store::path(session)))
         }

@@ -17,6 +17,7 @@ pub fn quick_start(execution: &Execution) -> Vec<String> {
         "-XX:+IgnoreUnrecognizedVMOptions",
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
+        "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-BytecodeVerificationRemote",
     ]
     .into_iter()

@@ -6,6 +6,7 @@ pub mod build;
 mod commands;
 pub mod console;
 pub mod event;
+pub mod files;
 pub mod gate;
 pub mod git;
 pub mod goals;
@@ -22,5 +23,6 @@ pub mod report;
 pub mod request;
 pub mod results;
 pub mod session;
+pub mod state;
 
 pub use job::Job;

@@ -1,1 +1,16 @@
-//! The JVMTI agent that fingerprints shared state between tests.
+//! The JVMTI agent that fingerprints shared state between tests, and notes which files a JVM writes.
+//!
+//! The agent is a guest. It calls no Java method, so it initialises no class and runs none of the project's code. It
+//! neither tags objects nor asks for their hash codes, since both shift the identity hashes that tests get later.
+
+mod agent;
+mod disk;
+mod heap;
+mod secrets;
+mod settings;
+mod vm;
+mod watch;
+
+pub use disk::{Entry, is_log, is_random};
+pub use secrets::mask_source;
+pub use settings::{Settings, Task};

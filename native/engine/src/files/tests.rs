@@ -1,0 +1,107 @@
+//! Plays a test JVM's part against real folders.
+
+use std::fs;
+use std::io::Write;
+
+use super::*;
+
+struct Project {
+    guard: Guard,
+    root: PathBuf,
+    _folder: TempDir,
+}
+
+impl Project {
+    fn with(files: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = resolved(folder.path());
+        files.iter().for_each(|name| write(&root.join(name), "original"));
+        let (session, _events) = Session::for_test(&root, &[]);
+        let execution = Execution { working_dir: root.clone(), ..Execution::default() };
+        Self { guard: Guard::new(&session, &execution).unwrap(), root, _folder: folder }
+    }
+
+    fn journal(&self, entry: Entry) {
+        let mut journal = File::options().append(true).open(self.guard.scratch.path().join("journal")).unwrap();
+        writeln!(journal, "{}", serde_json::to_string(&entry.map(|path| self.root.join(path))).unwrap()).unwrap();
+    }
+
+    fn test_writes(&self, name: &str) {
+        match self.root.join(name).exists() {
+            true => self.journal(Entry::Changed(name.into())),
+            false => [Entry::Absent, Entry::Created].iter().for_each(|entry| self.journal(entry(name.into()))),
+        }
+        write(&self.root.join(name), "by a test");
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.root.join(name)).ok()
+    }
+}
+
+fn write(path: &Path, text: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+#[test]
+fn puts_the_build_directory_back_whoever_changed_it() {
+    let project = Project::with(&["target/test-classes/a.txt", "target/data/b.txt", "target/c"]);
+    write(&project.root.join("target/test-classes/a.txt"), "changed");
+    write(&project.root.join("target/new/d.txt"), "new");
+    fs::remove_dir_all(project.root.join("target/data")).unwrap();
+    fs::remove_file(project.root.join("target/c")).unwrap();
+    write(&project.root.join("target/c/inside"), "a folder now");
+    assert_eq!(project.guard.after_run().unwrap().in_build_dir.len(), 4);
+
+    project.guard.restore().unwrap();
+    for name in ["target/test-classes/a.txt", "target/data/b.txt", "target/c"] {
+        assert_eq!(project.read(name).unwrap(), "original", "{name}");
+    }
+    assert!(!project.root.join("target/new").exists());
+    assert_eq!(project.guard.after_run().unwrap(), Traces::default());
+}
+
+#[test]
+fn leaves_our_output_and_the_compilers_alone() {
+    let project = Project::with(&["target/classes/A.class"]);
+    let others =
+        ["target/flaky/report.json", "target/classes/A.class", "target/classes/more/B.class", "target/libs/a.jar"];
+    others.iter().for_each(|name| write(&project.root.join(name), "newer"));
+    project.guard.restore().unwrap();
+    others.iter().for_each(|name| assert_eq!(project.read(name).unwrap(), "newer", "{name}"));
+}
+
+#[test]
+fn elsewhere_removes_only_what_a_test_created_and_nobody_edited() {
+    let project = Project::with(&["src/settings.txt"]);
+    ["src/settings.txt", "src/left.txt", "src/adopted.txt"].iter().for_each(|name| project.test_writes(name));
+    write(&project.root.join("src/Draft.java"), "by the user");
+    let traces = project.guard.after_run().unwrap();
+    assert_eq!((traces.elsewhere.len(), traces.lasting), (3, vec![project.root.join("src/settings.txt")]));
+
+    write(&project.root.join("src/adopted.txt"), "by the user");
+    project.guard.restore().unwrap();
+    assert_eq!(project.read("src/left.txt"), None);
+    assert_eq!(project.read("src/settings.txt").unwrap(), "by a test");
+    assert_eq!(project.read("src/adopted.txt").unwrap(), "by the user");
+    assert_eq!(project.read("src/Draft.java").unwrap(), "by the user");
+}
+
+#[test]
+fn a_log_only_counts_once_a_test_reads_it() {
+    let project = Project::with(&["old.log"]);
+    ["old.log", "logs/app.log", "target/junit1234567890123.tmp"].iter().for_each(|name| project.test_writes(name));
+    assert_eq!(project.guard.after_run().unwrap(), Traces::default());
+    project.journal(Entry::ReadLog("logs/app.log".into()));
+    assert_eq!(project.guard.after_run().unwrap().shared_file().unwrap(), project.root.join("logs/app.log"));
+}
+
+#[test]
+fn cleans_up_when_dropped() {
+    let project = Project::with(&["target/a.txt"]);
+    ["target/a.txt", "left.txt"].iter().for_each(|name| project.test_writes(name));
+    drop(project.guard);
+    assert_eq!(fs::read_to_string(project.root.join("target/a.txt")).unwrap(), "original");
+    assert!(!project.root.join("left.txt").exists());
+}

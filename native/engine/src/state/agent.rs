@@ -1,0 +1,52 @@
+//! The JVM arguments that load this library as an agent.
+
+use std::cell::RefCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use flaky_probe::{Settings, Task};
+
+use crate::request::Execution;
+use crate::session::Session;
+
+thread_local! {
+    /// Each `java` with the library that it has loaded. A goal has a thread to itself, so this ends with the goal.
+    static LOADABLE: RefCell<Vec<(PathBuf, PathBuf)>> = RefCell::default();
+}
+
+/// For a probed JVM. Fails if the tests' JVM cannot load the agent.
+pub fn agent_args(session: &Session, execution: &Execution) -> Result<Vec<String>> {
+    let folders = execution.classpath.iter().chain(&execution.test_classes).filter(|entry| entry.is_dir());
+    let settings = serde_json::to_vec(&Settings { class_folders: folders.cloned().collect() })?;
+    let path = session.logs().join(format!("probe-{}.json", &blake3::hash(&settings).to_hex()[..8]));
+    fs::write(&path, settings).with_context(|| format!("Cannot write {}", path.display()))?;
+    arguments(session, execution, &Task::Watch(path))
+}
+
+/// For a JVM that only notes in `journal` what it does to files. Fails if the tests' JVM cannot load the agent.
+pub fn journal_args(session: &Session, execution: &Execution, journal: &Path) -> Result<Vec<String>> {
+    arguments(session, execution, &Task::Journal(journal.to_owned()))
+}
+
+fn arguments(session: &Session, execution: &Execution, task: &Task) -> Result<Vec<String>> {
+    let library = &session.request.host.library;
+    let pair = (execution.java.clone(), library.clone());
+    if !LOADABLE.with_borrow(|known| known.contains(&pair)) {
+        check_loads(execution, library)?;
+        LOADABLE.with_borrow_mut(|known| known.push(pair));
+    }
+    Ok(vec![task.jvm_argument(library)?])
+}
+
+/// A JVM that cannot load an agent does not start. That happens when it is built for another processor than the
+/// build's JVM.
+fn check_loads(execution: &Execution, library: &Path) -> Result<()> {
+    let mut java = Command::new(&execution.java);
+    java.env_clear().envs(&execution.environment).arg(format!("-agentpath:{}", library.display()));
+    let output = java.args(["-Xint", "-version"]).output();
+    let output = output.with_context(|| format!("cannot start {}", execution.java.display()))?;
+    ensure!(output.status.success(), "{} cannot load {} as an agent", execution.java.display(), library.display());
+    Ok(())
+}

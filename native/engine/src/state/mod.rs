@@ -1,0 +1,15 @@
+//! Shared state from the engine's side: loading the probe, and what the bytecode says about who reads and writes what.
+
+mod agent;
+mod code;
+mod readers;
+mod sites;
+mod subject;
+#[cfg(test)]
+mod tests;
+mod writes;
+
+pub use agent::{agent_args, journal_args};
+pub use code::{Code, code};
+pub use readers::readers;
+pub use sites::{locate, repository, writer_sites};

@@ -1,0 +1,99 @@
+//! Checks readers and writing lines against classes that `javac` has just compiled.
+
+use std::fs;
+use std::process::Command;
+
+use flaky_core::state::{Readers, StateKind};
+use flaky_core::suite::{Group, Suite, Unit};
+use itertools::Itertools;
+
+use super::{readers, writer_sites};
+use crate::request::Execution;
+use crate::session::Session;
+
+const SOURCE: &str = r#"package shop;
+import java.util.*;
+@interface Before {}
+class Rates {
+  static String provider;
+  static final Rates SHARED = new Rates();
+  final List<String> names = new ArrayList<>();
+  static void use(String name) { provider = name; }
+  static String provider() {
+    if (provider == null)
+      provider = "live";
+    return provider;
+  }
+  static Rates shared() { return SHARED; }
+  void remember(String name) { names.add(name); }
+  static int total() { return provider().length(); }
+}
+class ShopTest {
+  void swaps() {
+    Rates.use("first");
+    Rates.use("café");
+    Rates.provider();
+  }
+  void far() { Rates.total(); }
+  void near() { String seen = Rates.provider; }
+  void remembers() {
+    Runnable task = () ->
+      Rates.shared().remember("x");
+  }
+  void setsMode() { System.setProperty("shop.mode", "fast"); }
+  void readsMode() { System.getProperty("shop.mode"); }
+  void formats() { String.format("%d", 1); }
+  void formatsSafely() { String.format(Locale.ROOT, "%d", 1); }
+  void logsIn() { System.setProperty("db.password", "hunter2"); }
+}
+class GermanTest {
+  @Before void german() { Locale.setDefault(Locale.GERMANY); }
+  void empty() {}
+}
+"#;
+
+#[test]
+fn the_bytecode_names_readers_and_writing_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    let [sources, classes] = ["src", "classes"].map(|name| folder.path().join(name));
+    let file = sources.join("shop/Shop.java");
+    [&classes, &sources.join("shop")].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    fs::write(&file, encoding_rs::WINDOWS_1252.encode(&SOURCE.replace('\n', "\r\n")).0).unwrap();
+    assert!(
+        Command::new("javac").args(["-encoding", "Cp1252", "-d"]).args([&classes, &file]).status().unwrap().success()
+    );
+    let (mut session, _events) = Session::for_test(folder.path(), &[]);
+    session.request.compiler.test_source_roots = vec![sources];
+    session.request.compiler.encoding = "windows-1252".into();
+    let execution = Execution { classpath: vec![classes], ..Execution::default() };
+
+    let methods = ["swaps", "far", "near", "setsMode", "readsMode", "formats", "formatsSafely"];
+    let units = methods.map(|name| Unit {
+        id: name.into(),
+        class: "shop.ShopTest".into(),
+        method: name.into(),
+        ..Unit::default()
+    });
+    let suite = Suite::new(vec![Group::default()], units.into());
+    let bytecode = readers(&session, &execution, &suite).unwrap();
+    let readers = |state, kind| bytecode.readers(state, kind).map(|units| suite.ids(&units).join(" "));
+    assert_eq!(readers("shop.Rates.provider", StateKind::Static).unwrap(), "near swaps far");
+    assert_eq!(readers("property:shop.mode", StateKind::Property).unwrap(), "readsMode");
+    assert_eq!(readers("default:locale", StateKind::Locale).unwrap(), "formats");
+    assert_eq!(readers("property:read.by.a.library", StateKind::Property), None);
+
+    let sites = |culprit, state, kind| writer_sites(&session, &execution, culprit, state, kind);
+    let lines = |culprit, state, kind| {
+        sites(culprit, state, kind).iter().map(|site| format!("{}:{}", site.method, site.line)).join(" ")
+    };
+    assert_eq!(lines("shop.ShopTest#swaps", "shop.Rates.provider", StateKind::Static), "swaps:21 use:8");
+    assert_eq!(lines("shop.ShopTest#setsMode(int)[1]", "property:shop.mode", StateKind::Property), "setsMode:30");
+    assert_eq!(lines("shop.GermanTest#empty", "default:locale", StateKind::Locale), "german:37");
+    assert_eq!(lines("shop.ShopTest#remembers", "shop.Rates.SHARED", StateKind::Static), "remembers:28 remember:15");
+    assert_eq!(lines("shop.ShopTest#formats", "shop.Rates.provider", StateKind::Static), "");
+
+    let first = &sites("shop.ShopTest#swaps", "shop.Rates.provider", StateKind::Static)[0];
+    assert_eq!((&*first.file, &*first.source), ("src/shop/Shop.java", "Rates.use(\"café\");"));
+    let secret = &sites("shop.ShopTest#logsIn", "property:db.password", StateKind::Property)[0];
+    assert_eq!(secret.source, "void logsIn() { System.setProperty(\"db.password\", \"***\"); }");
+}

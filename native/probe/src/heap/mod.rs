@@ -1,0 +1,106 @@
+//! Reads the Java heap while other threads may be changing it. Every read is bounded, and none can throw.
+
+pub mod catalog;
+mod contents;
+mod fingerprint;
+mod layout;
+mod shape;
+mod sketch;
+
+use std::collections::HashMap;
+
+pub use fingerprint::{Walk, of_text};
+pub use layout::{Field, Layouts, loader_name};
+use layout::{Hint, Layout};
+use shape::Shape;
+pub use sketch::Sketch;
+
+use crate::vm::{Ref, Slot, Vm};
+
+/// Of a longer string, only the length and this many characters count.
+const LONGEST_STRING: usize = 1024;
+
+/// A reference, with the layout of its class.
+#[derive(Clone, Copy)]
+pub struct Object {
+    pub reference: Ref,
+    pub layout: &'static Layout,
+}
+
+/// The heap as the current thread sees it. It must not outlive the frame in which it was made.
+pub struct Heap<'a> {
+    pub vm: &'a Vm,
+    pub thread: Option<Object>,
+    layouts: &'a Layouts,
+    /// By the number that the JDK gives each `ThreadLocal`, which is no identity hash.
+    thread_locals: HashMap<i64, Object>,
+}
+
+impl<'a> Heap<'a> {
+    pub fn new(vm: &'a Vm, layouts: &'a Layouts) -> Self {
+        let mut heap = Self { vm, layouts, thread: None, thread_locals: HashMap::new() };
+        heap.thread = vm.current_thread().and_then(|thread| heap.object(thread, &Hint::default()));
+        heap.thread_locals = heap.read_thread_locals();
+        heap
+    }
+
+    pub fn object(&self, reference: Ref, hint: &Hint) -> Option<Object> {
+        let class = self.vm.class_of(reference)?;
+        let expected = hint.get().filter(|layout| self.vm.points_to(layout.class, class));
+        let layout = expected.unwrap_or_else(|| self.layouts.of(self.vm, class));
+        hint.set(Some(layout));
+        Some(Object { reference, layout })
+    }
+
+    /// What a field of `holder`, an object or a class, refers to.
+    pub fn follow(&self, holder: Ref, field: &Field) -> Option<Object> {
+        self.object(self.vm.read(holder, field).reference()?, &field.hint)
+    }
+
+    /// Follows a chain of fields by name.
+    pub fn get(&self, start: Object, path: &[&str]) -> Option<Object> {
+        path.iter().try_fold(start, |object, name| self.follow(object.reference, object.layout.field(name)?))
+    }
+
+    /// The content of a string, or the name of a class.
+    pub fn text(&self, object: Object) -> Option<String> {
+        match object.layout.shape {
+            Shape::Text => Some(self.vm.string(object.reference, LONGEST_STRING)),
+            Shape::Class => Some(catalog::stable_name(&self.vm.class_name(object.reference)).to_owned()),
+            _ => None,
+        }
+    }
+
+    pub fn is_thread_local(&self, object: Object) -> bool {
+        matches!(object.layout.shape, Shape::ThreadLocal { .. })
+    }
+
+    /// This thread's value. An empty container counts as none, since a mere `get` makes one.
+    fn thread_local(&self, local: Object, key: &Field) -> Option<Object> {
+        let value = self.thread_locals.get(&self.vm.read(local.reference, key).bits()).copied();
+        value.filter(|value| self.contents(*value, 1).is_none_or(|contents| contents.size > 0))
+    }
+
+    /// The name of the static field that stands for this object: it is an enum constant or a singleton.
+    fn constant_name(&self, object: Object) -> Option<String> {
+        if let Shape::Enum { name } = object.layout.shape {
+            return self.text(self.follow(object.reference, name)?);
+        }
+        object.layout.singletons.first()?;
+        let class = self.vm.class_of(object.reference)?;
+        let holds = |field: &&&Field| matches!(self.vm.read(class, field), Slot::Reference(Some(held)) if self.vm.same(held, object.reference));
+        object.layout.singletons.iter().find(holds).map(|field| field.name.clone())
+    }
+
+    fn read_thread_locals(&self) -> HashMap<i64, Object> {
+        let maps = ["threadLocals", "inheritableThreadLocals"].into_iter();
+        let tables = maps.filter_map(|map| self.contents(self.get(self.thread?, &[map, "table"])?, 4096));
+        let entries = tables.flat_map(|table| table.items).filter_map(|item| item.value);
+        let read = |entry| {
+            let local = self.get(entry, &["referent"])?;
+            let Shape::ThreadLocal { key } = local.layout.shape else { return None };
+            Some((self.vm.read(local.reference, key).bits(), self.get(entry, &["value"])?))
+        };
+        entries.filter_map(read).collect()
+    }
+}

@@ -1,0 +1,181 @@
+//! A rough copy of a value, kept so that a change can be put in words.
+
+use itertools::Itertools;
+
+use super::catalog::Origin;
+use super::shape::Shape;
+use super::{Field, Heap, Object};
+use crate::secrets::{MASK, is_secret_name};
+use crate::vm::Ref;
+
+const DEEPEST: usize = 4;
+const MOST_ITEMS: usize = 24;
+/// How many fields or elements a text shows.
+const SHOWN: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sketch {
+    Atom(String),
+    Object { class: String, fields: Vec<(&'static str, Sketch)> },
+    Container { size: usize, keyed: bool, items: Vec<(Option<Sketch>, Sketch)> },
+}
+
+impl Sketch {
+    /// The text of this value. Where it shares parts with `other`, it leaves those out or puts them last.
+    pub fn text(&self, other: Option<&Self>) -> String {
+        match (self, other) {
+            (Self::Atom(text), _) => text.clone(),
+            (Self::Object { class, fields }, Some(Self::Object { class: same, fields: others })) if class == same => {
+                let changed = fields.iter().zip(others).filter(|(field, other)| field != other);
+                let parts = changed.map(|((name, value), (_, other))| format!("{name}={}", value.text(Some(other))));
+                braced(class, parts.collect())
+            }
+            (Self::Object { class, fields }, _) => {
+                braced(class, fields.iter().map(|(name, value)| format!("{name}={}", value.text(None))).collect())
+            }
+            (Self::Container { size, keyed, items }, _) => {
+                let others = if let Some(Self::Container { items, .. }) = other { &items[..] } else { &[] };
+                let shown = items.iter().sorted_by_key(|item| *size > SHOWN && others.contains(item)).take(SHOWN);
+                let parts = shown.map(|(key, value)| match key {
+                    Some(name) => {
+                        let other = others.iter().find(|other| other.0 == *key && other.1 != *value);
+                        format!("{}={}", name.text(None), value.text(other.map(|(_, value)| value)))
+                    }
+                    None => value.text(None),
+                });
+                let rest = (*size > SHOWN.min(items.len())).then(|| format!("… {size} in all"));
+                let (open, close) = if *keyed { ('{', '}') } else { ('[', ']') };
+                format!("{open}{}{close}", parts.chain(rest).join(", "))
+            }
+        }
+    }
+
+    /// Hides the value if `name` suggests a secret. That there is none, or a flag, gives nothing away.
+    pub fn under(self, name: &str) -> Self {
+        let is_blank = match &self {
+            Self::Atom(text) => matches!(&**text, "null" | "unset" | "true" | "false" | "\"\""),
+            Self::Container { size, .. } => *size == 0,
+            Self::Object { .. } => false,
+        };
+        if !is_blank && is_secret_name(name) { Self::Atom(MASK.into()) } else { self }
+    }
+}
+
+fn braced(class: &str, parts: Vec<String>) -> String {
+    let rest = (parts.len() > SHOWN).then(|| "…".to_owned());
+    if parts.is_empty() {
+        class.into()
+    } else {
+        format!("{class}{{{}}}", parts.into_iter().take(SHOWN).chain(rest).join(", "))
+    }
+}
+
+impl Heap<'_> {
+    /// What a static field holds. `owns` says that it is the home of an enum constant or a singleton.
+    pub fn sketch_static(&self, class: Ref, field: &Field, owns: bool, budget: usize) -> Sketch {
+        match self.follow(class, field).filter(|_| owns) {
+            Some(object) => self.sketch_content(object, budget, 0).under(&field.name),
+            None => self.sketch_field(class, field, budget, 0),
+        }
+    }
+
+    fn sketch_field(&self, holder: Ref, field: &Field, budget: usize, depth: usize) -> Sketch {
+        let sketch = match field.is_reference() {
+            true => self.sketch(self.follow(holder, field), budget, depth),
+            false => Sketch::Atom(primitive(field.sort(), self.vm.read(holder, field).bits())),
+        };
+        sketch.under(&field.name)
+    }
+
+    fn sketch(&self, object: Option<Object>, budget: usize, depth: usize) -> Sketch {
+        let Some(object) = object else { return Sketch::Atom("null".into()) };
+        match (object.layout.shape, self.constant_name(object)) {
+            (Shape::Enum { .. }, Some(name)) => Sketch::Atom(name),
+            (_, Some(name)) => Sketch::Atom(format!("{}.{name}", object.layout.simple_name())),
+            _ => self.sketch_content(object, budget, depth),
+        }
+    }
+
+    fn sketch_content(&self, object: Object, budget: usize, depth: usize) -> Sketch {
+        let layout = object.layout;
+        let class = layout.simple_name();
+        let budget = if depth < DEEPEST { budget } else { 0 };
+        match (layout.shape, self.text(object)) {
+            (Shape::Text, Some(text)) => return Sketch::Atom(format!("\"{text}\"")),
+            (_, Some(name)) => return Sketch::Atom(format!("{name}.class")),
+            (Shape::ThreadLocal { key }, _) if budget > 0 => {
+                let value = self.thread_local(object, key);
+                return value.map_or(Sketch::Atom("unset".into()), |value| self.sketch(Some(value), budget, depth + 1));
+            }
+            _ => {}
+        }
+        if let Some(contents) = self.contents(object, budget.min(MOST_ITEMS)) {
+            if contents.primitives.is_some() {
+                return Sketch::Atom(format!(
+                    "{} of {}",
+                    if class.starts_with('[') { "array" } else { class },
+                    contents.size
+                ));
+            }
+            let share = budget / contents.items.len().max(1);
+            let items = contents.items.iter().map(|item| {
+                let key = contents.keyed.then(|| self.sketch(item.key, 0, depth + 1));
+                let name = key.as_ref().map(|key| key.text(None)).unwrap_or_default();
+                (key, self.sketch(item.value, share, depth + 1).under(&name))
+            });
+            let mut items = items.collect_vec();
+            if !contents.ordered {
+                items.sort_by_cached_key(|(key, value)| key.as_ref().unwrap_or(value).text(None));
+            }
+            return Sketch::Container { size: contents.size, keyed: contents.keyed, items };
+        }
+        match &layout.content[..] {
+            // A box, an atomic or the like stands for what it holds.
+            [only] if layout.origin == Origin::Jdk && (budget > 0 || !only.is_reference()) => {
+                self.sketch_field(object.reference, only, budget.saturating_sub(1), depth)
+            }
+            fields => {
+                let shown = if budget > 0 && !is_secret_name(class) { fields } else { &[] };
+                // Most fields need no share, so each is offered more than its part.
+                let share = budget / (fields.iter().filter(|field| field.is_reference()).count() / 2 + 2);
+                let fields = shown
+                    .iter()
+                    .map(|field| (&*field.name, self.sketch_field(object.reference, field, share, depth + 1)));
+                Sketch::Object { class: class.into(), fields: fields.collect() }
+            }
+        }
+    }
+}
+
+fn primitive(sort: u8, bits: i64) -> String {
+    match sort {
+        b'Z' => (bits != 0).to_string(),
+        b'C' => format!("{:?}", char::from_u32(bits as u32).unwrap_or(char::REPLACEMENT_CHARACTER)),
+        b'F' => format!("{:?}", f32::from_bits(bits as u32)),
+        b'D' => format!("{:?}", f64::from_bits(bits as u64)),
+        _ => bits.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(items: &[&str]) -> Sketch {
+        let items = items.iter().map(|item| (None, Sketch::Atom(item.to_string()))).collect_vec();
+        Sketch::Container { size: items.len(), keyed: false, items }
+    }
+
+    #[test]
+    fn shows_only_the_fields_that_differ() {
+        let cart =
+            |lines| Sketch::Object { class: "Cart".into(), fields: vec![("tags", list(&["x"])), ("lines", lines)] };
+        assert_eq!(cart(list(&["1"])).text(Some(&cart(list(&[])))), "Cart{lines=[1]}");
+    }
+
+    #[test]
+    fn puts_the_new_elements_of_a_long_list_first() {
+        let (before, after) = (list(&["1", "2", "3", "4"]), list(&["1", "2", "3", "4", "5"]));
+        assert_eq!(after.text(Some(&before)), "[5, 1, 2, … 5 in all]");
+    }
+}

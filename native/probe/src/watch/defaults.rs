@@ -1,0 +1,84 @@
+//! The JVM's default locale and zone, its standard streams, and the state of the thread that runs the tests.
+
+use std::collections::HashMap;
+
+use flaky_core::state::{Change, StateKind, Value};
+use itertools::Itertools;
+
+use super::properties::Home;
+use super::{Landmarks, change, worded};
+use crate::heap::{Heap, Object};
+use crate::vm::Weak;
+
+#[derive(Default)]
+pub struct Defaults {
+    last: HashMap<&'static str, Value>,
+    /// Streams and loaders have no content to compare, so they are told apart from the ones first seen.
+    originals: HashMap<&'static str, Option<Weak>>,
+}
+
+impl Defaults {
+    pub fn look(&mut self, heap: &Heap, landmarks: &Landmarks, home: &Home, changes: &mut Vec<Change>) {
+        let home_zone = home.zone.as_deref();
+        let mut readings = vec![
+            ("default:locale", StateKind::Locale, worded(&locale(heap, landmarks, home))),
+            ("default:timezone", StateKind::TimeZone, zone(heap, landmarks, home_zone)),
+            ("thread:interrupted", StateKind::Thread, worded(&heap.vm.is_interrupted().to_string())),
+        ];
+        let stream = |name| landmarks.get(heap, "java.lang.System", name);
+        let loader = heap.thread.and_then(|thread| heap.get(thread, &["contextClassLoader"]));
+        for (state, kind, object) in [
+            ("stream:in", StateKind::Stream, stream("in")),
+            ("stream:out", StateKind::Stream, stream("out")),
+            ("stream:err", StateKind::Stream, stream("err")),
+            ("thread:contextClassLoader", StateKind::Thread, loader),
+        ] {
+            readings.push((state, kind, self.identity(heap, state, object)));
+        }
+        for (state, kind, mut now) in readings {
+            let Some(mut earlier) = self.last.insert(state, now.clone()) else { continue };
+            // The home zone may have got its name only since the earlier reading.
+            for value in [&mut earlier, &mut now].into_iter().filter(|value| value.text.is_empty()) {
+                value.text = home_zone.unwrap_or("the system's zone").to_owned();
+            }
+            changes.extend(change(state, kind, earlier, now));
+        }
+    }
+
+    fn identity(&mut self, heap: &Heap, state: &'static str, object: Option<Object>) -> Value {
+        let original =
+            self.originals.entry(state).or_insert_with(|| object.map(|object| heap.vm.weak(object.reference)));
+        match object {
+            None => worded("null"),
+            Some(object) if original.is_some_and(|original| heap.vm.points_to(original, object.reference)) => {
+                worded("the original")
+            }
+            Some(object) => worded(&format!("another {}", object.layout.simple_name())),
+        }
+    }
+}
+
+/// Such as `de_DE`, or `en_US, format de_DE`. The JDK fills in the two categories only when they are first used.
+fn locale(heap: &Heap, landmarks: &Landmarks, home: &Home) -> String {
+    let spell = |parts: [Option<String>; 4]| {
+        let tag = parts.into_iter().flatten().filter(|part| !part.is_empty()).join("_");
+        if tag.is_empty() { "ROOT".to_owned() } else { tag }
+    };
+    let tag = |field| {
+        let base = heap.get(landmarks.get(heap, "java.util.Locale", field)?, &["baseLocale"])?;
+        Some(spell(["language", "script", "region", "variant"].map(|part| heap.text(heap.get(base, &[part])?))))
+    };
+    let general = tag("defaultLocale").unwrap_or_else(|| spell(home.locale.clone()));
+    let categories = [("format", tag("defaultFormatLocale")), ("display", tag("defaultDisplayLocale"))];
+    let differing = categories
+        .into_iter()
+        .filter_map(|(name, tag)| Some(format!(", {name} {}", tag.filter(|tag| *tag != general)?)));
+    general.clone() + &differing.collect::<String>()
+}
+
+/// The home zone has no text, and is the same whether or not the JDK has looked it up yet.
+fn zone(heap: &Heap, landmarks: &Landmarks, home_zone: Option<&str>) -> Value {
+    let zone = landmarks.get(heap, "java.util.TimeZone", "defaultTimeZone");
+    let id = zone.and_then(|zone| heap.text(heap.get(zone, &["ID"])?));
+    worded(id.as_deref().filter(|id| Some(*id) != home_zone).unwrap_or_default())
+}

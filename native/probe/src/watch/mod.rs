@@ -1,0 +1,137 @@
+//! Compares shared state with what it was at the last look.
+
+mod defaults;
+mod files;
+mod mocks;
+mod pace;
+mod properties;
+mod root;
+mod statics;
+mod threads;
+
+use std::collections::{BTreeMap, HashMap};
+
+use flaky_core::state::{Boundary, Change, Observation, StateKind, Value};
+
+use crate::disk::Activity;
+use crate::heap::catalog::Catalog;
+use crate::heap::{Field, Heap, Layouts, Object, of_text};
+use crate::secrets::Censor;
+use crate::settings::Settings;
+use crate::vm::{MethodId, Ref, Vm, Weak};
+
+/// The classes whose static fields are read by name.
+const LANDMARKS: [&str; 4] = ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME];
+
+pub struct Probe {
+    layouts: Layouts,
+    landmarks: Landmarks,
+    censor: Censor,
+    pace: pace::Pace,
+    statics: statics::Statics,
+    properties: properties::Properties,
+    defaults: defaults::Defaults,
+    mocks: Ledger,
+    threads: Ledger,
+    files: Option<files::Files>,
+}
+
+impl Probe {
+    pub fn new(settings: Settings, activity: Option<&'static Activity>) -> Self {
+        let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+        Self {
+            layouts: Layouts::new(Catalog { class_folders: settings.class_folders }),
+            landmarks: Landmarks::default(),
+            censor: Censor::new(std::env::vars_os().map(|(name, value)| (text(name), text(value)))),
+            pace: pace::Pace::default(),
+            statics: statics::Statics::default(),
+            properties: properties::Properties::default(),
+            defaults: defaults::Defaults::default(),
+            mocks: Ledger::default(),
+            threads: Ledger::default(),
+            files: activity.map(files::Files::new),
+        }
+    }
+
+    pub fn class_prepared(&mut self, vm: &Vm, class: Ref) {
+        let name = vm.class_name(class);
+        if let Some(landmark) = LANDMARKS.iter().find(|landmark| **landmark == name) {
+            let statics = vm.fields(class).into_iter().filter(|field| field.is_static()).map(Field::leak);
+            self.landmarks.0.insert(landmark, (vm.weak(class), statics.collect()));
+        }
+        self.statics.class_prepared(vm, &self.layouts, class, name);
+    }
+
+    pub fn initialiser_ended(&mut self, vm: &Vm, initialiser: MethodId) {
+        self.statics.initialiser_ended(&Heap::new(vm, &self.layouts), initialiser);
+    }
+
+    /// `None` when nothing has changed.
+    pub fn look(&mut self, vm: &Vm, class_ended: bool) -> Option<Observation> {
+        let allowance = self.pace.begin();
+        let heap = Heap::new(vm, &self.layouts);
+        let boundary = if class_ended { Boundary::Class } else { Boundary::Test };
+        let mut seen = Observation { boundary, ..Observation::default() };
+        self.statics.look(&heap, allowance, &mut seen);
+        let changes = &mut seen.changes;
+        self.properties.look(&heap, &self.landmarks, changes);
+        self.defaults.look(&heap, &self.landmarks, &self.properties.home, changes);
+        self.mocks.update(mocks::open(&heap, &self.landmarks), StateKind::LibraryStatic, "not mocked", changes);
+        if class_ended || self.threads.0.is_none() {
+            self.threads.update(threads::live(&heap), StateKind::Thread, "none", changes);
+        }
+        if let Some(files) = &mut self.files {
+            files.look(changes);
+        }
+        for value in changes.iter_mut().flat_map(|change| change.before.iter_mut().chain([&mut change.after])) {
+            value.text = self.censor.text(&value.text);
+        }
+        self.pace.end();
+        (!seen.changes.is_empty() || !seen.initialised.is_empty()).then_some(seen)
+    }
+}
+
+#[derive(Default)]
+struct Landmarks(HashMap<&'static str, (Weak, Vec<&'static Field>)>);
+
+impl Landmarks {
+    /// `None` also while the class is not loaded.
+    fn get(&self, heap: &Heap, class: &str, field: &str) -> Option<Object> {
+        let (class, fields) = self.0.get(class)?;
+        heap.follow(heap.vm.upgrade(*class)?, fields.iter().find(|candidate| candidate.name == field)?)
+    }
+}
+
+/// Pieces of state of one kind, by name. The first reading only sets where they start from.
+#[derive(Default)]
+struct Ledger(Option<Readings>);
+
+type Readings = BTreeMap<String, Value>;
+
+impl Ledger {
+    /// What has no reading is described as `missing`.
+    fn update(&mut self, now: Readings, kind: StateKind, missing: &str, changes: &mut Vec<Change>) {
+        if let Some(earlier) = self.0.as_ref().filter(|earlier| **earlier != now) {
+            for state in earlier.keys().chain(now.keys().filter(|state| !earlier.contains_key(*state))) {
+                let [before, after] =
+                    [earlier, &now].map(|all| all.get(state).cloned().unwrap_or_else(|| worded(missing)));
+                changes.extend(change(state, kind, before, after));
+            }
+        }
+        self.0 = Some(now);
+    }
+}
+
+/// A value that its text says all about.
+fn worded(text: &str) -> Value {
+    Value { fingerprint: of_text(text), text: text.to_owned() }
+}
+
+fn change(state: &str, kind: StateKind, before: Value, after: Value) -> Option<Change> {
+    (before.fingerprint != after.fingerprint).then(|| Change {
+        state: state.to_owned(),
+        kind,
+        before: Some(before),
+        after,
+    })
+}

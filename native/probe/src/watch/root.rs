@@ -1,0 +1,129 @@
+//! One static field, and what it led to when it was last read.
+
+use flaky_core::state::{Change, StateKind, Value};
+
+use crate::heap::{Field, Heap, Sketch, Walk};
+use crate::secrets::MASK;
+use crate::vm::{Ref, Slot, Weak};
+
+/// How many objects may be read for a fingerprint and for a sketch.
+const PROJECT_BUDGETS: (usize, usize) = (8192, 256);
+const LIBRARY_BUDGETS: (usize, usize) = (512, 32);
+/// A glance sees the field's own object: its class, its size and its nearest parts.
+pub const GLANCE_BUDGET: usize = 8;
+
+/// A static field that may hold state.
+pub struct Candidate {
+    pub state: String,
+    pub class: Weak,
+    pub field: &'static Field,
+    pub in_project: bool,
+    /// It is the home of an enum constant or a singleton.
+    pub owns: bool,
+}
+
+pub struct Root {
+    pub source: Candidate,
+    /// The nodes in its last full reading.
+    pub cost: usize,
+    pub has_changed: bool,
+    pub watch: Watch,
+    fingerprint: u64,
+    sketch: Sketch,
+}
+
+/// What is done about a root after each test. After each class, all are read in full.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Watch {
+    Fully,
+    /// It is read in full when a glance no longer gives this.
+    Glance(u64),
+    Not,
+}
+
+impl Candidate {
+    fn budgets(&self) -> (usize, usize) {
+        if self.in_project { PROJECT_BUDGETS } else { LIBRARY_BUDGETS }
+    }
+
+    fn fingerprint<'a>(&self, heap: &'a Heap, class: Ref, budget: usize) -> (u64, Walk<'a>) {
+        let mut walk = Walk::new(heap);
+        let fingerprint = match heap.vm.read(class, self.field) {
+            Slot::Bits(bits) => bits as u64,
+            Slot::Reference(held) => match held.and_then(|held| heap.object(held, &self.field.hint)) {
+                Some(object) if self.owns => walk.content(object, budget),
+                object => walk.reference(object, budget),
+            },
+        };
+        (fingerprint, walk)
+    }
+
+    fn sketch(&self, heap: &Heap, class: Ref) -> Sketch {
+        heap.sketch_static(class, self.field, self.owns, self.budgets().1)
+    }
+}
+
+impl Root {
+    /// Takes the field's present value as its first. `None` when that can never change.
+    pub fn new(source: Candidate, heap: &Heap) -> Option<Self> {
+        let class = heap.vm.upgrade(source.class)?;
+        let (fingerprint, walk) = source.fingerprint(heap, class, source.budgets().0);
+        (walk.mutable || !source.field.is_final()).then(|| {
+            let sketch = source.sketch(heap, class);
+            Self { source, cost: walk.spent + 1, has_changed: false, watch: Watch::Fully, fingerprint, sketch }
+        })
+    }
+
+    /// Reports the first value that was seen, for when the true first one was missed.
+    pub fn as_new_state(&self, heap: &Heap) -> Option<Change> {
+        let after = Value { fingerprint: self.fingerprint, text: self.sketch.text(None) };
+        let kind = self.kind(heap, heap.vm.upgrade(self.source.class)?);
+        Some(Change { state: self.source.state.clone(), kind, before: None, after })
+    }
+
+    pub fn look(&mut self, heap: &Heap, class_ended: bool) -> Option<Change> {
+        if self.watch == Watch::Not && !class_ended {
+            return None;
+        }
+        let class = heap.vm.upgrade(self.source.class)?;
+        if let Watch::Glance(earlier) = &mut self.watch {
+            let now = self.source.fingerprint(heap, class, GLANCE_BUDGET).0;
+            if std::mem::replace(earlier, now) == now && !class_ended {
+                return None;
+            }
+        }
+        let (fingerprint, walk) = self.source.fingerprint(heap, class, self.source.budgets().0);
+        self.cost = walk.spent + 1;
+        (fingerprint != self.fingerprint).then(|| self.record(heap, class, fingerprint))
+    }
+
+    /// Stops reading it in full after each test.
+    pub fn defer(&mut self, heap: &Heap) {
+        if self.watch == Watch::Fully {
+            let class = heap.vm.upgrade(self.source.class).filter(|_| self.source.in_project);
+            self.watch =
+                class.map_or(Watch::Not, |class| Watch::Glance(self.source.fingerprint(heap, class, GLANCE_BUDGET).0));
+        }
+    }
+
+    fn record(&mut self, heap: &Heap, class: Ref, fingerprint: u64) -> Change {
+        let sketch = self.source.sketch(heap, class);
+        let before = Value { fingerprint: self.fingerprint, text: self.sketch.text(Some(&sketch)) };
+        let mut after = Value { fingerprint, text: sketch.text(Some(&self.sketch)) };
+        if after.text == before.text && after.text != MASK {
+            after.text.push_str(", changed inside");
+        }
+        (self.fingerprint, self.sketch, self.has_changed) = (fingerprint, sketch, true);
+        Change { state: self.source.state.clone(), kind: self.kind(heap, class), before: Some(before), after }
+    }
+
+    fn kind(&self, heap: &Heap, class: Ref) -> StateKind {
+        if heap.follow(class, self.source.field).is_some_and(|object| heap.is_thread_local(object)) {
+            StateKind::ThreadLocal
+        } else if self.source.in_project {
+            StateKind::Static
+        } else {
+            StateKind::LibraryStatic
+        }
+    }
+}

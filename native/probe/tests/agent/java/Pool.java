@@ -1,0 +1,6 @@
+package vendor;
+
+/** Plays a library. */
+public final class Pool {
+  public static int size = 4;
+}

@@ -2,6 +2,8 @@
 
 mod agent;
 mod code;
+mod entries;
+mod races;
 mod readers;
 mod sites;
 mod subject;

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use flaky_core::state::{Readers, StateKind};
-use flaky_core::suite::{Suite, UnitId};
+use flaky_core::suite::{Order, Suite, UnitId};
 use flaky_java::bytecode::{Action, Class, Method, MethodId};
 use itertools::Itertools;
 
+use super::entries::Entries;
+use super::races::races;
 use super::subject::{Subject, is_field, names_file, sets_property};
 use super::{Code, code};
 use crate::request::Execution;
@@ -16,42 +18,56 @@ use crate::session::Session;
 
 struct Bytecode {
     code: Arc<Code>,
-    /// For each unit, its own methods and its position in `fixtures`.
-    units: Vec<(Vec<MethodId>, usize)>,
-    fixtures: Vec<Vec<MethodId>>,
+    entries: Entries,
+    /// The methods that mention each field's name, string or called class. It spares a search of all the code.
+    mentions: HashMap<String, Vec<MethodId>>,
 }
 
 /// Calls that go through reflection or a library are not seen, so the answers rank tests and rule none out.
 pub fn readers(_session: &Session, execution: &Execution, suite: &Suite) -> Result<impl Readers + Send + Sync + use<>> {
     let code = code(execution)?;
-    let (mut fixtures, mut positions) = (Vec::new(), HashMap::new());
-    let units = suite.units().iter().map(|unit| {
-        let position = *positions.entry(&unit.class).or_insert_with(|| {
-            fixtures.push(code.index.fixtures(&unit.class));
-            fixtures.len() - 1
-        });
-        (code.index.test_methods(&unit.class, &unit.method), position)
+    let mentioned = code.index.methods().flat_map(|(id, method)| {
+        method.ops.iter().filter_map(move |op| match &op.action {
+            Action::ReadStatic(field) => Some((field.name.as_str(), id)),
+            Action::Call(call, _) => Some((call.class.as_str(), id)),
+            Action::Text(text) => Some((text.as_str(), id)),
+            _ => None,
+        })
     });
-    let units = units.collect();
-    Ok(Bytecode { code, units, fixtures })
+    let mentions = mentioned.into_group_map().into_iter().map(|(word, methods)| (word.to_owned(), methods)).collect();
+    Ok(Bytecode { entries: Entries::new(&code.index, suite), mentions, code })
 }
 
 impl Readers for Bytecode {
     fn readers(&self, state: &str, kind: StateKind) -> Option<Vec<UnitId>> {
-        let (subject, index) = (Subject::of(state, kind)?, &self.code.index);
-        let direct = index.methods().filter(|(id, method)| self.reads(subject, index.method(*id).0, method));
-        let leading = self.code.graph.leading_to(direct.map(|(id, _)| id));
-        let nearest = |methods: &Vec<MethodId>| methods.iter().filter_map(|method| leading.distance(*method)).min();
-        let of_fixtures = self.fixtures.iter().map(nearest).collect_vec();
-        let found = self.units.iter().zip(0..).filter_map(|((methods, fixtures), unit)| {
-            let distances = nearest(methods).into_iter().chain(of_fixtures[*fixtures].map(|distance| distance + 1));
-            Some((distances.min()?, UnitId(unit)))
-        });
-        Some(found.sorted().map(|(_, unit)| unit).collect_vec()).filter(|units| !units.is_empty())
+        let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state, kind)?));
+        let units = self.entries.within(&leading).into_iter().map(|(_, unit)| unit);
+        Some(units.collect_vec()).filter(|units| !units.is_empty())
+    }
+
+    fn initialiser_races(&self) -> Vec<(UnitId, Order)> {
+        races(&self.code, &self.entries, |subject| self.reading_methods(subject))
     }
 }
 
 impl Bytecode {
+    fn reading_methods(&self, subject: Subject) -> Vec<MethodId> {
+        let index = &self.code.index;
+        let mentioning = |words: &[&str]| {
+            words.iter().filter_map(|word| self.mentions.get(*word)).flatten().copied().dedup().collect()
+        };
+        let mut methods: Vec<_> = match subject {
+            Subject::Field { class, name } => mentioning(&[name, class]),
+            Subject::Property(word) | Subject::Mocked { class: word, .. } => mentioning(&[word]),
+            Subject::File(_) | Subject::Setting { .. } => index.methods().map(|(id, _)| id).collect(),
+        };
+        methods.retain(|id| {
+            let (owner, method) = index.method(*id);
+            self.reads(subject, owner, method)
+        });
+        methods
+    }
+
     fn reads(&self, subject: Subject, owner: &Class, method: &Method) -> bool {
         let index = &self.code.index;
         method.ops.iter().any(|op| match (subject, &op.action) {

@@ -50,6 +50,15 @@ class GermanTest {
   @Before void german() { Locale.setDefault(Locale.GERMANY); }
   void empty() {}
 }
+class Limits { static final int MOST = Integer.getInteger("shop.most", 5); }
+class LimitsTest {
+  void lowers() {
+    System.setProperty("shop.most", "1");
+    int most = Limits.MOST;
+  }
+  void setsOnly() { System.setProperty("shop.most", "2"); }
+  void usual() { int most = Limits.MOST; }
+}
 "#;
 
 #[test]
@@ -68,19 +77,24 @@ fn the_bytecode_names_readers_and_writing_lines() {
     let execution = Execution { classpath: vec![classes], ..Execution::default() };
 
     let methods = ["swaps", "far", "near", "setsMode", "readsMode", "formats", "formatsSafely"];
-    let units = methods.map(|name| Unit {
+    let tests = methods.map(|name| ("shop.ShopTest", name)).into_iter();
+    let tests = tests.chain(["lowers", "setsOnly", "usual"].map(|name| ("shop.LimitsTest", name)));
+    let units = tests.map(|(class, name)| Unit {
         id: name.into(),
-        class: "shop.ShopTest".into(),
+        class: class.into(),
         method: name.into(),
         ..Unit::default()
     });
-    let suite = Suite::new(vec![Group::default()], units.into());
+    let suite = Suite::new(vec![Group::default()], units.collect());
     let bytecode = readers(&session, &execution, &suite).unwrap();
     let readers = |state, kind| bytecode.readers(state, kind).map(|units| suite.ids(&units).join(" "));
     assert_eq!(readers("shop.Rates.provider", StateKind::Static).unwrap(), "near swaps far");
     assert_eq!(readers("property:shop.mode", StateKind::Property).unwrap(), "readsMode");
     assert_eq!(readers("default:locale", StateKind::Locale).unwrap(), "formats");
     assert_eq!(readers("property:read.by.a.library", StateKind::Property), None);
+    let races =
+        bytecode.initialiser_races().into_iter().map(|(racer, users)| suite.ids(&[vec![racer], users].concat()));
+    assert_eq!(races.collect_vec(), [["lowers", "usual"]]);
 
     let sites = |culprit, state, kind| writer_sites(&session, &execution, culprit, state, kind);
     let lines = |culprit, state, kind| {

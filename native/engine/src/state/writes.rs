@@ -86,11 +86,7 @@ impl<'a> Writes<'a> {
         };
         match &op.action {
             Action::WriteStatic(field) if is_it(field) => {
-                let reads_earlier = |earlier: &Op| {
-                    earlier.line < op.line && matches!(&earlier.action, Action::ReadStatic(field) if is_it(field))
-                };
-                let is_lazy = !method.descriptor.ends_with('V') && method.ops[..at].iter().any(reads_earlier);
-                Some(if is_lazy { Evidence::MayWrite } else { Evidence::Writes })
+                Some(if is_lazy_write(method, at) { Evidence::MayWrite } else { Evidence::Writes })
             }
             Action::ReadStatic(field) if is_it(field) => {
                 Some(if is_changed() { Evidence::Writes } else { Evidence::Uses })
@@ -107,6 +103,14 @@ impl<'a> Writes<'a> {
             _ => None,
         }
     }
+}
+
+/// Whether the instruction fills a static field that its method has looked at first and goes on to return.
+pub fn is_lazy_write(method: &Method, at: usize) -> bool {
+    let Action::WriteStatic(field) = &method.ops[at].action else { return false };
+    let is_check =
+        |earlier: &Op| earlier.line < method.ops[at].line && earlier.action == Action::ReadStatic(field.clone());
+    !method.descriptor.ends_with('V') && method.ops[..at].iter().any(is_check)
 }
 
 /// What follows `op` in its statement. A call's line is where its name is, so those of its arguments may come between.

@@ -69,7 +69,7 @@ impl CallGraph {
 
     /// What can run once `entries` do.
     pub fn reach(&self, entries: impl IntoIterator<Item = MethodId>) -> Reach {
-        Reach::search(&self.callees, entries, |_| true)
+        Reach::search(&self.callees, entries, |_, _| true)
     }
 
     /// As [`Self::reach`], without entering the methods that `allowed` turns down.
@@ -78,21 +78,30 @@ impl CallGraph {
         entries: impl IntoIterator<Item = MethodId>,
         allowed: impl Fn(MethodId) -> bool,
     ) -> Reach {
-        Reach::search(&self.callees, entries, allowed)
+        Reach::search(&self.callees, entries, |method, _| allowed(method))
     }
 
     /// What can lead to one of `targets`. One such search answers for all tests at once.
     pub fn leading_to(&self, targets: impl IntoIterator<Item = MethodId>) -> Reach {
-        Reach::search(&self.callers, targets, |_| true)
+        Reach::search(&self.callers, targets, |_, _| true)
+    }
+
+    /// As [`Self::leading_to`], up to `calls` calls away.
+    pub fn leading_within(&self, targets: impl IntoIterator<Item = MethodId>, calls: u32) -> Reach {
+        Reach::search(&self.callers, targets, |_, distance| distance <= calls)
     }
 }
 
 impl Reach {
-    fn search(edges: &Edges, starts: impl IntoIterator<Item = MethodId>, allowed: impl Fn(MethodId) -> bool) -> Self {
+    fn search(
+        edges: &Edges,
+        starts: impl IntoIterator<Item = MethodId>,
+        allowed: impl Fn(MethodId, u32) -> bool,
+    ) -> Self {
         let mut pending: VecDeque<_> = starts.into_iter().map(|method| (method, 0)).collect();
         let mut found: HashMap<_, _> = pending.iter().map(|(method, _)| (*method, (0, None))).collect();
         while let Some((method, distance)) = pending.pop_front() {
-            for hop in edges.get(&method).into_iter().flatten().filter(|hop| allowed(hop.method)) {
+            for hop in edges.get(&method).into_iter().flatten().filter(|hop| allowed(hop.method, distance + 1)) {
                 if let Entry::Vacant(slot) = found.entry(hop.method) {
                     slot.insert((distance + 1, Some(Hop { method, line: hop.line })));
                     pending.push_back((hop.method, distance + 1));

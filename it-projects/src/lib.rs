@@ -4,11 +4,13 @@
 //! newer build of the native library, which saves installing again after a change to the engine.
 
 mod copies;
+mod daemon;
 mod output;
 mod project;
 mod report;
 mod tools;
 
+pub use daemon::Daemon;
 pub use output::Output;
 pub use project::Project;
 pub use report::{Cause, Report};

@@ -13,12 +13,25 @@ import org.gradle.api.invocation.Gradle;
 
 /** How to spell a command that reaches this project the way the user just did. */
 final class Commands {
+  private static final String TASK = "flaky{Goal}";
+
   /** Without these, a pasted command would be about other tests, or would not start. */
   private static final String[] REPEATED_OPTIONS = {"testTask", "library"};
 
   private Commands() {}
 
-  static Map<String, Object> of(Project project, Map<String, String> typedOptions) {
+  static Map<String, Object> forProject(Project project, Map<String, String> flags) {
+    boolean alone = project.getRootProject().getSubprojects().isEmpty();
+    return spell(project, alone ? TASK : project.absoluteProjectPath(TASK), flags);
+  }
+
+  static Map<String, Object> forBuild(Project root) {
+    return spell(root, TASK, Collections.emptyMap());
+  }
+
+  private static Map<String, Object> spell(
+      Project project, String task, Map<String, String> flags) {
+    Map<String, String> typedOptions = Options.fromCommandLine(project, flags);
     StartParameter start = project.getGradle().getStartParameter();
     List<String> words = new ArrayList<>();
     words.add(launcher(project));
@@ -34,8 +47,7 @@ final class Commands {
         Collections.addAll(words, "-I", script.getPath());
       }
     }
-    boolean alone = project.getRootProject().getSubprojects().isEmpty();
-    words.add(alone ? "flaky{Goal}" : project.absoluteProjectPath("flaky{Goal}"));
+    words.add(task);
     String prefix = "-P" + Options.PREFIX;
     for (String name : REPEATED_OPTIONS) {
       if (typedOptions.containsKey(name)) {

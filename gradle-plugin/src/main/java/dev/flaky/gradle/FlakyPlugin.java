@@ -60,7 +60,7 @@ public final class FlakyPlugin implements Plugin<Project> {
           task.setDescription("Closes a run of flaky over several projects. It runs by itself.");
           task.usesService(visits);
           task.getVisits().set(visits);
-          task.getModule().set(root.provider(() -> Translation.module(root)));
+          task.getRequest().set(root.provider(() -> Translation.summaryRequest(root)));
         });
   }
 }

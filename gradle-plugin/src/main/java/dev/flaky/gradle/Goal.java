@@ -20,6 +20,14 @@ enum Goal {
     this.description = description;
   }
 
+  static Goal withId(String id) {
+    return valueOf(id.toUpperCase(Locale.ROOT));
+  }
+
+  boolean writesReport() {
+    return this != HISTORY && this != REPLAY;
+  }
+
   String id() {
     return name().toLowerCase(Locale.ROOT);
   }

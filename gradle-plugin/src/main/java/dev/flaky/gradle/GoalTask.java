@@ -2,13 +2,15 @@ package dev.flaky.gradle;
 
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.gradle.api.logging.LogLevel;
 import org.gradle.api.provider.MapProperty;
 import org.gradle.api.provider.Property;
 import org.gradle.api.tasks.Internal;
 import org.gradle.api.tasks.TaskAction;
+import org.gradle.api.tasks.VerificationException;
 import org.gradle.work.DisableCachingByDefault;
 
 /** Runs one goal on one project. It declares no outputs, so it is never up to date. */
@@ -23,21 +25,41 @@ public abstract class GoalTask extends OptionsTask {
   protected abstract Property<Tests> getTests();
 
   @Internal
-  protected abstract Property<Supplier<List<Map<String, Object>>>> getVisits();
+  protected abstract Property<Supplier<Set<Object>>> getVisits();
+
+  @Internal
+  protected abstract Property<Boolean> getSkipped();
 
   @TaskAction
   void run() {
-    Tests tests = getTests().getOrNull();
-    if (tests == null || !tests.exist()) {
-      getLogger().info("No tests in this project.");
-      setDidWork(false);
+    if (getSkipped().get()) {
+      getLogger().lifecycle("Skipped, as flaky.skip is set.");
       return;
     }
     Map<String, Object> request = new HashMap<>(getRequest().get());
+    Tests tests = getTests().getOrNull();
+    if (tests == null || !tests.exist()) {
+      boolean alone = !request.containsKey("modules");
+      getLogger()
+          .log(alone ? LogLevel.LIFECYCLE : LogLevel.INFO, "This project has no tests to run.");
+      setDidWork(false);
+      return;
+    }
     request.put("executions", Collections.singletonList(tests.execution()));
     request.put("compiler", tests.compiler());
     request.put("warnings", tests.warnings());
-    getVisits().get().get().add(request);
-    new Console(getLogger()).run(request);
+    try {
+      new Console(getLogger()).run(request);
+      noteForSummary(request);
+    } catch (VerificationException answeredNo) {
+      noteForSummary(request);
+      throw answeredNo;
+    }
+  }
+
+  private void noteForSummary(Map<String, Object> request) {
+    if (Goal.withId((String) request.get("goal")).writesReport()) {
+      getVisits().get().get().add(request.get("module"));
+    }
   }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.Callable;
 import org.gradle.api.GradleException;
 import org.gradle.api.Project;
 import org.gradle.api.Task;
+import org.gradle.api.execution.TaskExecutionGraph;
 import org.gradle.api.tasks.testing.Test;
 
 /**
@@ -34,6 +35,7 @@ final class Translation {
     task.dependsOn((Callable<List<Task>>) this::prerequisites);
     task.getRequest().set(project.provider(this::request));
     task.getTests().set(project.provider(this::tests));
+    task.getSkipped().set(project.provider(this::skipped));
   }
 
   /** What the test task waits for, but no tests: one that fails must not stop us. */
@@ -48,12 +50,32 @@ final class Translation {
   }
 
   private Map<String, Object> request() {
+    Map<String, Object> module = module(project);
+    module.put("build_files", BuildFiles.of(project));
     Map<String, Object> request = new HashMap<>();
     request.put("goal", goal.id());
     request.put("options", options());
-    request.put(
-        "commands", Commands.of(project, Options.fromCommandLine(project, task.getFlags().get())));
-    request.put("module", module(project));
+    request.put("commands", Commands.forProject(project, task.getFlags().get()));
+    request.put("module", module);
+    TaskExecutionGraph graph = project.getGradle().getTaskGraph();
+    List<Object> visited =
+        project.getRootProject().getAllprojects().stream()
+            .filter(other -> graph.hasTask(other.absoluteProjectPath(goal.taskName())))
+            .map(Translation::module)
+            .collect(toList());
+    if (visited.size() > 1) {
+      request.put("modules", visited);
+    }
+    return request;
+  }
+
+  /** The closing summary's request, but for its modules. */
+  static Map<String, Object> summaryRequest(Project root) {
+    Map<String, Object> request = new HashMap<>();
+    request.put("goal", "summary");
+    request.put("options", Options.of(root, Collections.emptyMap()));
+    request.put("commands", Commands.forBuild(root));
+    request.put("module", module(root));
     return request;
   }
 
@@ -62,12 +84,21 @@ final class Translation {
     return test == null ? null : new Tests(project, test);
   }
 
+  /** Known here, and not only to the engine, so that a skipped goal compiles nothing. */
+  private boolean skipped() {
+    String skip = options().getOrDefault("skip", "false").trim();
+    return skip.isEmpty() || Boolean.parseBoolean(skip);
+  }
+
   private Map<String, String> options() {
     return Options.of(project, task.getFlags().get());
   }
 
-  /** Returns null if this project lacks the task or has disabled it. Some project must have it. */
+  /** Returns null if there is nothing to do in this project. Some project must have the task. */
   private Test testTask() {
+    if (skipped()) {
+      return null;
+    }
     String name = options().getOrDefault("testTask", "test");
     Test test = project.getTasks().withType(Test.class).findByName(name);
     if (test != null) {
@@ -88,14 +119,13 @@ final class Translation {
             + ".");
   }
 
-  static Map<String, Object> module(Project project) {
+  private static Map<String, Object> module(Project project) {
     Map<String, Object> module = new HashMap<>();
     module.put(
         "name", project.getParent() == null ? project.getName() : project.getPath().substring(1));
     module.put("base_dir", project.getProjectDir());
     module.put("root_dir", project.getRootDir());
     module.put("build_dir", project.getLayout().getBuildDirectory().get().getAsFile());
-    module.put("build_files", BuildFiles.of(project));
     return module;
   }
 }

@@ -1,8 +1,7 @@
 package dev.flaky.gradle;
 
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
 import org.gradle.api.invocation.Gradle;
 import org.gradle.api.provider.Provider;
@@ -10,14 +9,14 @@ import org.gradle.api.services.BuildService;
 import org.gradle.api.services.BuildServiceParameters;
 
 /**
- * The requests of this build, for its closing summary. It also makes goals take turns, because a
- * test is only accused with nothing running beside it.
+ * The modules that wrote a report in this build, for its closing summary. It also makes goals take
+ * turns, because a test is only accused with nothing running beside it.
  *
  * <p>Sibling projects may load the plugin separately, so tasks know this only as a supplier.
  */
 public abstract class Visits
-    implements BuildService<BuildServiceParameters.None>, Supplier<List<Map<String, Object>>> {
-  private final List<Map<String, Object>> requests = new CopyOnWriteArrayList<>();
+    implements BuildService<BuildServiceParameters.None>, Supplier<Set<Object>> {
+  private final Set<Object> modules = new CopyOnWriteArraySet<>();
 
   static Provider<Visits> register(Gradle gradle) {
     return gradle
@@ -26,7 +25,7 @@ public abstract class Visits
   }
 
   @Override
-  public List<Map<String, Object>> get() {
-    return requests;
+  public Set<Object> get() {
+    return modules;
   }
 }

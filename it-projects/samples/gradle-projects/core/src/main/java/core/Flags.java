@@ -1,0 +1,6 @@
+package core;
+
+public final class Flags {
+    public static boolean acrossClasses;
+    public static boolean withinClass;
+}

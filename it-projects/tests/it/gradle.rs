@@ -1,0 +1,130 @@
+//! The Gradle plugin. One daemon runs all these builds, of different projects and from different class loaders.
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use flaky_it::{Daemon, Output, Project, Report};
+
+fn daemon() -> MutexGuard<'static, Daemon> {
+    static DAEMON: LazyLock<Mutex<Daemon>> = LazyLock::new(|| Mutex::new(Daemon::new(None)));
+    DAEMON.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Groovy scripts, the init script, and a root without tests.
+fn projects(daemon: &Daemon) -> Project {
+    daemon.serve(Project::copy("gradle-projects")).with_env("FROM_CALLER", "yes")
+}
+
+const DETECT_ALL: [&str; 4] = ["flakyDetect", "-Pflaky.seed=7", "--configuration-cache", "--warning-mode=fail"];
+
+static DETECTED: LazyLock<(Project, Output)> = LazyLock::new(|| {
+    let daemon = daemon();
+    let project = projects(&daemon);
+    let output = project.gradle_with_flaky(&DETECT_ALL).succeeded();
+    (project, output)
+});
+
+#[test]
+fn tests_get_the_settings_of_their_task_which_does_not_run() {
+    let (project, output) = &*DETECTED;
+    let report = project.report_in("app/build");
+    assert_eq!((report.test_count(), report.verdicts(), report.warnings()), (5, vec![], vec![]));
+    output.never_says(":app:test\n");
+    assert!(!project.path("app/build/jacoco").exists());
+}
+
+#[test]
+fn excluded_tests_never_run_and_fork_every_keeps_classes_apart() {
+    let report = DETECTED.0.report_in("core/build");
+    assert_eq!(report.test_count(), 4);
+    assert_eq!(report.verdicts(), [("core.BothTest#reads", "victim")]);
+    assert_eq!(report.cause_of("core.BothTest#reads").culprits(), ["core.BothTest#sets"]);
+}
+
+#[test]
+fn projects_without_tests_are_passed_over_and_one_summary_closes_the_build() {
+    let (project, output) = &*DETECTED;
+    assert!(!project.path("untested/build/flaky").exists());
+    output.never_says("no tests");
+    let (_, summary) = output.text.split_once("> Task :flakySummary\n").expect("the summary runs");
+    assert!(summary.contains("core") && !summary.contains("> Task"), "{output}");
+}
+
+#[test]
+fn a_printed_command_works_when_pasted() {
+    let (project, output) = &*DETECTED;
+    let _turn = daemon();
+    project.paste(output.command(":core:flakyReplay")).failed().says("BothTest#reads").says("AssertionError");
+}
+
+#[test]
+fn a_reused_configuration_sees_the_environment_of_today() {
+    let daemon = daemon();
+    let args = [":app:flakyDetect", "--configuration-cache"];
+    let project = projects(&daemon);
+    project.gradle_with_flaky(&args).succeeded().never_says("Task :flakySummary\n");
+    let project = project.with_env("FROM_CALLER", "no");
+    project.gradle_with_flaky(&args).succeeded().says("Reusing configuration cache");
+    assert_eq!(project.report_in("app/build").verdicts(), [("app.SettingsTest#hasTheCallersEnvironment", "failing")]);
+}
+
+#[test]
+fn another_test_task_can_be_chosen() {
+    let daemon = daemon();
+    let project = projects(&daemon);
+    let output = project.gradle_with_flaky(&["flakyDetect", "--test-task", "integrationTest"]).succeeded();
+    output.never_says(":app:test\n").says("-Pflaky.testTask=integrationTest");
+    assert_eq!(project.report_in("app/build").verdicts(), [("app.Journey#reads", "victim")]);
+    assert!(!project.path("core/build/flaky").exists());
+}
+
+#[test]
+fn wrong_options_are_named_with_the_next_step() {
+    let daemon = daemon();
+    let project = projects(&daemon);
+    let run = |option| project.gradle_with_flaky(&[":core:flakyDetect", option]).failed();
+    run("-Pflaky.testTask=it").says("No project has a Test task named 'it'").says("one of: integrationTest, test.");
+    run("-Pflaky.sead=7").says("Did you mean flaky.seed?");
+    run("--budget=soon").says("flaky.budget cannot be 'soon'");
+}
+
+#[test]
+fn a_skipped_goal_compiles_nothing() {
+    let daemon = daemon();
+    let output = projects(&daemon).gradle_with_flaky(&["flakyDetect", "-Pflaky.skip"]).succeeded();
+    output.says("Skipped, as flaky.skip is set.").never_says("compileJava");
+}
+
+#[test]
+fn help_describes_every_option_that_the_engine_knows() {
+    let daemon = daemon();
+    let help = projects(&daemon).gradle_with_flaky(&["help", "--task", ":flakyDetect"]).succeeded();
+    let engine = std::fs::read_to_string(flaky_it::repository().join("native/engine/src/options.rs")).unwrap();
+    let names = engine.split_once("const NAMES").and_then(|(_, rest)| rest.split_once("];")).unwrap().0;
+    let names: Vec<_> = names.split('"').skip(1).step_by(2).filter(|name| *name != "failsafe").collect();
+    assert!(names.contains(&"seed"));
+    for name in names {
+        help.says(&format!("--{}     ", name.replace("testTask", "test-task")));
+    }
+}
+
+/// A Kotlin script that applies the plugin by id, and sets the seed in its `flaky` block.
+#[test]
+fn maven_and_gradle_give_the_same_findings_and_patches() {
+    let project = {
+        let daemon = daemon();
+        let project = daemon.serve(Project::copy("shop"));
+        project.gradle(&["flakyDetect", "flakyRepair"]).succeeded();
+        project
+    };
+    project.flaky("detect repair", &["-Dflaky.seed=7"]).succeeded();
+    let (gradle, maven) = (project.report_in("build"), project.report());
+    assert_eq!(gradle.json["seed"], 7);
+    assert_eq!(gradle.verdicts(), [("shop.CartTest#tax", "victim"), ("shop.CartTest#total", "victim")]);
+    assert_eq!(gradle.verdicts(), maven.verdicts());
+    assert_eq!(gradle.causes()[0].repair_status(), Some("verified"));
+    let causes = |report: &Report| -> Vec<_> {
+        let fields = ["key", "culprits", "state", "exposed_by"];
+        report.causes().iter().map(|cause| (fields.map(|field| cause.json[field].clone()), cause.patch())).collect()
+    };
+    assert_eq!(causes(&gradle), causes(&maven));
+}

@@ -81,7 +81,7 @@
         </includes>
       </resource>
       <resource>
-        <!-- scripts/release lists the crates inside the library here. -->
+        <!-- scripts/release lists the libraries inside this jar here. -->
         <directory>${project.basedir}/../target/notices</directory>
         <targetPath>META-INF</targetPath>
       </resource>

@@ -1,8 +1,8 @@
 //! A Gradle daemon of the tests' own, which ends when they do.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::env;
 
 use crate::{Output, Project, copies, repository, tool};
 

@@ -66,7 +66,7 @@ fn jdk_11_maven_3_8_surefire_2_22_oldest_jupiter() {
 #[test]
 #[ignore = "fetches toolchains"]
 fn jdk_21_maven_3_9_newest_surefire_junit_4_13() {
-    maven("21", "3.9", "3.6.0", JUnit4("4.13.2"));
+    maven("21", "3.9", "3.7.0", JUnit4("4.13.2"));
 }
 
 #[test]

@@ -1,3 +1,6 @@
 //! The product as users run it, on the builds in `samples/`. One module for each topic.
 
+mod gradle;
+mod matrix;
 mod maven_plugin;
+mod release;

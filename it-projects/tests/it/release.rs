@@ -1,7 +1,7 @@
 //! What `scripts/release` writes is all that a user needs.
 
-use std::path::Path;
 use std::fs;
+use std::path::Path;
 
 use flaky_it::{Daemon, Project, repository};
 

@@ -19,6 +19,7 @@ pub mod memo;
 pub mod meter;
 pub mod options;
 pub mod pages;
+pub mod repair;
 pub mod report;
 pub mod request;
 pub mod results;

@@ -2,6 +2,7 @@
 
 pub mod detect;
 mod history;
+mod repair;
 mod replay;
 mod summary;
 
@@ -20,6 +21,7 @@ pub enum Answer {
 pub fn run(session: &Session) -> Result<Answer> {
     match session.request.goal.as_str() {
         "detect" => detect::run(session),
+        "repair" => repair::run(session),
         "replay" => replay::run(session),
         "summary" => summary::run(session),
         "history" => history::run(session),

@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use flaky_core::run::{Lab, Sample, Variant};
 use flaky_core::suite::{Order, UnitId};
 
+use crate::repair::Mender;
 use crate::report::{Perturbation, Report};
 use crate::request::Execution;
 use crate::session::Session;
@@ -23,6 +24,11 @@ pub trait Kind: Sync {
 
     /// Adds what it confirms to the report as it goes, so that a [`flaky_core::run::Halt`] loses nothing.
     fn search(&self, hunt: &mut Hunt) -> Result<()>;
+
+    /// Who proposes patches for its causes.
+    fn mender(&self) -> Option<&'static dyn Mender> {
+        None
+    }
 
     /// Sets up a recorded perturbation again, for a replay or a repair.
     fn variant(&self, _session: &Session, _execution: &Execution, _recorded: &Perturbation) -> Result<Variant> {

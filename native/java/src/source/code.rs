@@ -42,6 +42,11 @@ pub fn plain(code: &str) -> String {
     spelt.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// How often `name` is a whole word of `text`.
+pub fn mentions(text: &str, name: &str) -> usize {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| *word == name).count()
+}
+
 /// Replaces each reference with what `spell` makes of its class and member.
 pub(super) fn expand(code: &str, mut spell: impl FnMut(&str, Option<&str>) -> String) -> String {
     let pieces = code.split([OPEN, CLOSE]).enumerate();

@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::code::expand;
+use super::code::{expand, mentions};
 use super::imports::NewImports;
 use super::style::{line_end, line_start, margin, starts_line};
 use super::{Block, Class, Method, Source, Span, children, descendants};
@@ -238,10 +238,4 @@ fn splice(source: &Source, mut edits: Vec<(Span, String)>) -> Result<Source> {
     text.push_str(&source.text()[copied..]);
     ensure!(!source.encoding.encode(&text).2, "the edit holds a character that {} lacks", source.encoding.name());
     Source::new(text, source.encoding).context("the edit does not parse")
-}
-
-fn mentions(text: &str, name: &str) -> usize {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$')
-        .filter(|word| *word == name)
-        .count()
 }

@@ -12,7 +12,7 @@ mod tests;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use code::{member_ref, plain, string_literal, type_ref};
+pub use code::{member_ref, mentions, plain, string_literal, type_ref};
 pub use editor::{Editor, Place};
 use encoding_rs::Encoding;
 pub use model::{Annotation, Block, Class, Field, Import, Method, Modifiers, Parameter};
@@ -128,7 +128,17 @@ impl Source {
 
     /// The text of `span` as code for an [`Editor`]: without its margin, and with a tab for each level.
     pub fn code(&self, span: &Span) -> String {
-        self.style.neutral(self.slice(span), style::margin(&self.text, span.start))
+        self.code_with(span, &[])
+    }
+
+    /// As [`Self::code`], with some parts replaced. They are in the order of the text.
+    pub fn code_with(&self, span: &Span, replacements: &[(Span, String)]) -> String {
+        let (mut text, mut copied) = (String::new(), span.start);
+        for (part, replacement) in replacements {
+            text.extend([&self.text[copied..part.start], replacement]);
+            copied = part.end;
+        }
+        self.style.neutral(&(text + &self.text[copied..span.end]), style::margin(&self.text, span.start))
     }
 }
 

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::order::{in_words, state_detail};
 use super::{Hunt, Kind};
 use crate::console::short;
+use crate::repair::{Ladder, Mender};
 use crate::report::{self, Cause, Finding, RecordedOrder, Verdict};
 
 pub const NAME: &str = "idempotence";
@@ -17,6 +18,10 @@ pub struct Idempotence;
 impl Kind for Idempotence {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn mender(&self) -> Option<&'static dyn Mender> {
+        Some(&Ladder)
     }
 
     fn search(&self, hunt: &mut Hunt) -> Result<()> {

@@ -12,6 +12,7 @@ use flaky_core::suite::Order;
 pub use self::entries::{in_words, state_detail};
 use super::{Hunt, Kind};
 use crate::console::count;
+use crate::repair::{Ladder, Mender};
 use crate::report::Report;
 use crate::request::Execution;
 use crate::session::Session;
@@ -30,6 +31,10 @@ impl flaky_core::state::Readers for NoReaders {
 impl Kind for OrderKind {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn mender(&self) -> Option<&'static dyn Mender> {
+        Some(&Ladder)
     }
 
     fn search(&self, hunt: &mut Hunt) -> Result<()> {

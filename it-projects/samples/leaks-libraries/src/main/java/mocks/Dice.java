@@ -1,0 +1,7 @@
+package mocks;
+
+public final class Dice {
+  public static int sides() {
+    return 6;
+  }
+}

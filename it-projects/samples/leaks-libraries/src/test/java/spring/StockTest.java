@@ -1,0 +1,18 @@
+package spring;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
+
+@SpringJUnitConfig(Database.class)
+class StockTest {
+  @Autowired JdbcTemplate jdbc;
+
+  @Test
+  void holdsTwoBooks() {
+    assertEquals(2, jdbc.queryForObject("select count(*) from book", Integer.class));
+  }
+}

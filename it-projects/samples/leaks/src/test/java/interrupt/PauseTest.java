@@ -1,0 +1,10 @@
+package interrupt;
+
+import org.junit.Test;
+
+public class PauseTest {
+  @Test
+  public void sleeps() throws InterruptedException {
+    Thread.sleep(1);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.flaky.compiler;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.ToolProvider;
+
+/**
+ * Keeps one javac warm for all the candidates of a repair, and ends when its input does.
+ *
+ * <p>It reads lines of {@code option TEXT} and {@code file PATH}, then {@code compile}. It answers
+ * with an {@code error} line for each fault (code, file, line and message, separated by tabs), then
+ * {@code done}.
+ */
+public final class Main {
+  private final JavaCompiler compiler;
+  private final StandardJavaFileManager files;
+  private final PrintStream answers;
+
+  private Main(JavaCompiler compiler, PrintStream answers) {
+    this.compiler = compiler;
+    this.files = compiler.getStandardFileManager(null, Locale.ROOT, UTF_8);
+    this.answers = answers;
+  }
+
+  public static void main(String[] args) throws IOException {
+    PrintStream answers = new PrintStream(System.out, true, "UTF-8");
+    // Annotation processors print too.
+    System.setOut(System.err);
+    JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+    if (compiler == null) {
+      System.err.println("This Java has no compiler: " + System.getProperty("java.home"));
+      System.exit(1);
+    }
+    new Main(compiler, answers).serve(new BufferedReader(new InputStreamReader(System.in, UTF_8)));
+    System.exit(0);
+  }
+
+  private void serve(BufferedReader requests) throws IOException {
+    List<String> options = new ArrayList<>();
+    List<String> sources = new ArrayList<>();
+    for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+      String value = line.substring(line.indexOf(' ') + 1);
+      if (line.startsWith("option ")) {
+        options.add(value);
+      } else if (line.startsWith("file ")) {
+        sources.add(value);
+      } else {
+        compile(options, sources);
+        answers.println("done");
+        options.clear();
+        sources.clear();
+      }
+    }
+  }
+
+  private void compile(List<String> options, List<String> sources) {
+    DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+    try {
+      Iterable<? extends JavaFileObject> units = files.getJavaFileObjectsFromStrings(sources);
+      if (compiler.getTask(null, files, diagnostics, options, null, units).call()) {
+        return;
+      }
+    } catch (RuntimeException e) {
+      error("", "", 0, e.toString());
+      return;
+    }
+    for (Diagnostic<? extends JavaFileObject> fault : diagnostics.getDiagnostics()) {
+      if (fault.getKind() == Diagnostic.Kind.ERROR) {
+        String file = fault.getSource() == null ? "" : fault.getSource().getName();
+        error(fault.getCode(), file, fault.getLineNumber(), fault.getMessage(Locale.ROOT));
+      }
+    }
+    error("", "", 0, "the compiler failed");
+  }
+
+  private void error(String code, String file, long line, String message) {
+    String text = message.replaceAll("\\s+", " ");
+    answers.println(String.join("\t", "error", code, file, Long.toString(line), text));
+  }
+}

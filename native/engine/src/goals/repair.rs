@@ -1,0 +1,106 @@
+//! `repair`: one verified patch for each cause, applied only when asked.
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+
+use super::{Answer, detect};
+use crate::console::{count, duration};
+use crate::repair::patch::{self, Ledger};
+use crate::report::{RepairStatus, Report, store};
+use crate::session::Session;
+
+pub fn run(session: &Session) -> Result<Answer> {
+    if Ledger::was_interrupted(session) {
+        return finish_applying(session);
+    }
+    let mut report = detect::current_or_new(session)?;
+    if report.causes.is_empty() {
+        session.console.info("There is nothing to repair.");
+        return Ok(Answer::Done);
+    }
+    let ledger = match earlier(session, &report) {
+        Some(ledger) => ledger,
+        None => mend(session, &mut report)?,
+    };
+    show(session, &report);
+    if has_status(&report, RepairStatus::Verified) > 0 {
+        if session.options.apply {
+            apply(session, &ledger)?;
+        } else {
+            session
+                .console
+                .info(format!("\nTo apply the verified patches: {}", session.command("repair", &[("apply", "")])));
+        }
+    }
+    Ok(Answer::Done)
+}
+
+/// The patches of an earlier run, so that those which were read are the ones applied.
+fn earlier(session: &Session, report: &Report) -> Option<Ledger> {
+    let is_whole = report.causes.iter().all(|cause| {
+        cause
+            .repair
+            .as_ref()
+            .is_some_and(|repair| repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file()))
+    });
+    let ledger = Ledger::load(session).filter(|ledger| is_whole && ledger.answers(session, report))?;
+    (session.options.apply || ledger.fits(session)).then_some(ledger)
+}
+
+fn mend(session: &Session, report: &mut Report) -> Result<Ledger> {
+    session.console.info(format!("Repairing {}", count(report.causes.len(), "cause")));
+    let patches = crate::repair::mend(session, report)?;
+    let ledger = patch::write(session, report, &patches)?;
+    report.rank();
+    store::save(session, report)?;
+    Ok(ledger)
+}
+
+fn show(session: &Session, report: &Report) {
+    let (verified, causes) = (has_status(report, RepairStatus::Verified), count(report.causes.len(), "cause"));
+    let time = duration(session.meter.elapsed().as_secs_f64());
+    session.console.info(format!("\n{verified} of {causes} repaired ({time})"));
+    for (cause, repair) in report.causes.iter().filter_map(|cause| Some((cause, cause.repair.as_ref()?))) {
+        let status = match repair.status {
+            RepairStatus::Verified => "verified",
+            RepairStatus::Suggested => "suggested",
+            RepairStatus::None => "no patch",
+        };
+        let patch = repair.patch.as_ref().map(|patch| session.shown(&session.out.join(patch)));
+        let rows = [
+            (status, repair.summary.as_ref().or(repair.reason.as_ref())),
+            ("because", repair.summary.as_ref().and(repair.reason.as_ref())),
+            ("patch", patch.as_ref()),
+        ];
+        let rows = rows.iter().filter_map(|(label, text)| Some(format!("\n    {label:<10}{}", (*text)?))).join("");
+        session.console.info(format!("\n{:<3} {}{rows}", cause.id, cause.summary));
+    }
+}
+
+fn apply(session: &Session, ledger: &Ledger) -> Result<()> {
+    session.console.info(match ledger.apply(session)?.as_slice() {
+        [] => "\nThe verified patches are already applied.".to_owned(),
+        files => format!(
+            "\nApplied the verified patches to:\n    {}",
+            files.iter().map(|file| session.shown(file)).join("\n    ")
+        ),
+    });
+    Ok(())
+}
+
+/// The sources may hold half of the patches, so nothing new is built on them.
+fn finish_applying(session: &Session) -> Result<Answer> {
+    if !session.options.apply {
+        bail!(
+            "An earlier run was stopped while it applied its patches. To finish that: {}",
+            session.command("repair", &[("apply", "")])
+        );
+    }
+    let finished = Ledger::load(session).map_or(Ok(()), |ledger| apply(session, &ledger));
+    Ledger::forget_interruption(session);
+    finished.map(|()| Answer::Done)
+}
+
+fn has_status(report: &Report, status: RepairStatus) -> usize {
+    report.causes.iter().filter(|cause| cause.repair.as_ref().is_some_and(|repair| repair.status == status)).count()
+}

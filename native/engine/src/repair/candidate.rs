@@ -1,0 +1,60 @@
+//! An edit that may cure a cause.
+
+use std::rc::Rc;
+
+use anyhow::{Result, ensure};
+
+use super::Workspace;
+
+type Edit = dyn Fn(&mut Workspace) -> Result<()>;
+
+#[derive(Clone)]
+pub struct Candidate {
+    /// What it does, as the subject of a commit.
+    pub summary: String,
+    /// More for the reviewer to know.
+    pub note: Option<String>,
+    /// Why a person must judge it, even though it passes every check.
+    pub doubt: Option<String>,
+    /// It claims to put the state back as it was, which the probe can check.
+    pub(super) restores: bool,
+    edit: Rc<Edit>,
+    simpler: Option<Rc<dyn Fn() -> Vec<Candidate>>>,
+}
+
+impl Candidate {
+    /// `edit` is replayed on top of other patches, so it finds its place by names and text, never by offsets.
+    pub fn new(summary: impl Into<String>, edit: impl Fn(&mut Workspace) -> Result<()> + 'static) -> Self {
+        Self { summary: summary.into(), note: None, doubt: None, restores: false, edit: Rc::new(edit), simpler: None }
+    }
+
+    pub fn noting(self, note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+
+    pub fn suggested(self, doubt: impl Into<String>) -> Self {
+        Self { doubt: Some(doubt.into()), ..self }
+    }
+
+    /// Once this candidate works, those that do less are tried.
+    pub fn shrinking_to(self, simpler: impl Fn() -> Vec<Candidate> + 'static) -> Self {
+        Self { simpler: Some(Rc::new(simpler)), ..self }
+    }
+
+    pub fn then(self, more: impl Fn(&mut Workspace) -> Result<()> + 'static) -> Self {
+        let first = Rc::clone(&self.edit);
+        Self { edit: Rc::new(move |workspace| first(workspace).and_then(|()| more(workspace))), ..self }
+    }
+
+    pub fn applied_to(&self, base: &Workspace) -> Result<Workspace> {
+        let mut workspace = base.clone();
+        (self.edit)(&mut workspace)?;
+        let in_tests = workspace.since(base)?.iter().all(|difference| base.sources.is_test_file(&difference.path));
+        ensure!(in_tests || self.doubt.is_some(), "it changes main code");
+        Ok(workspace)
+    }
+
+    pub(super) fn simpler(&self) -> Vec<Candidate> {
+        self.simpler.as_ref().map(|simpler| simpler()).unwrap_or_default()
+    }
+}

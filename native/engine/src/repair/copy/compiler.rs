@@ -1,0 +1,112 @@
+//! Turns a workspace into classes that go ahead of the build's own.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+
+use super::Workspace;
+use super::javac::{Fault, Javac};
+use crate::repair::Candidate;
+use crate::session::Session;
+
+const UNDECLARED_EXCEPTION: &str = "compiler.err.unreported.exception";
+/// A method that comes to declare an exception passes the duty on to its callers.
+const THROWS_ROUNDS: usize = 3;
+
+pub struct Compiler<'a> {
+    javac: Javac<'a>,
+    scratch: PathBuf,
+    /// Each fault names the user's file, not our copy of it.
+    compiled: HashMap<blake3::Hash, Result<PathBuf, Vec<Fault>>>,
+}
+
+/// A candidate that compiles.
+pub struct Built {
+    pub candidate: Candidate,
+    pub workspace: Workspace,
+    pub classes: PathBuf,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn start(session: &'a Session) -> Result<Self> {
+        Ok(Self { javac: Javac::start(session)?, scratch: session.out.join("copy"), compiled: HashMap::new() })
+    }
+
+    /// The folder of classes, or the first thing that the compiler objects to.
+    pub fn classes(&mut self, workspace: &Workspace) -> Result<Result<PathBuf, String>> {
+        Ok(self.compile(workspace)?.map_err(|faults| objection(&faults)))
+    }
+
+    /// Applies a candidate and compiles it, declaring checked exceptions where the compiler asks for that.
+    pub fn build(&mut self, mut candidate: Candidate, base: &Workspace) -> Result<Result<Built, String>> {
+        let mut rounds = 0..THROWS_ROUNDS;
+        loop {
+            let workspace = match candidate.applied_to(base) {
+                Ok(workspace) => workspace,
+                Err(error) => return Ok(Err(format!("{error:#}"))),
+            };
+            let faults = match self.compile(&workspace)? {
+                Ok(classes) => return Ok(Ok(Built { candidate, workspace, classes })),
+                Err(faults) => faults,
+            };
+            let methods = faults.iter().filter_map(|fault| throwing_method(&workspace, fault)).unique().collect_vec();
+            if methods.is_empty() || rounds.next().is_none() {
+                return Ok(Err(objection(&faults)));
+            }
+            candidate = candidate.then(move |workspace| methods.iter().try_for_each(|at| declare(workspace, at)));
+        }
+    }
+
+    fn compile(&mut self, workspace: &Workspace) -> Result<Result<PathBuf, Vec<Fault>>> {
+        let hash = workspace.hash();
+        if let Some(known) = self.compiled.get(&hash) {
+            return Ok(known.clone());
+        }
+        let folder = self.scratch.join(&hash.to_hex()[..12]);
+        let classes = folder.join("classes");
+        let cannot_write = || format!("Cannot write to {}", folder.display());
+        std::fs::create_dir_all(&classes).with_context(cannot_write)?;
+        let mut originals = HashMap::new();
+        for (path, source) in workspace.edited() {
+            let package = folder.join("src").join(source.package.split('.').collect::<PathBuf>());
+            let copy = package.join(path.file_name().unwrap_or_default());
+            let text = source.text().trim_start_matches('\u{feff}');
+            std::fs::create_dir_all(package).and_then(|()| std::fs::write(&copy, text)).with_context(cannot_write)?;
+            originals.insert(copy, path);
+        }
+        let copies = originals.keys().cloned().sorted().collect_vec();
+        let mut faults = if copies.is_empty() { Vec::new() } else { self.javac.compile(&copies, &classes)? };
+        for fault in &mut faults {
+            fault.file = originals.get(&fault.file).copied().unwrap_or(&fault.file).clone();
+        }
+        let result = if faults.is_empty() { Ok(classes) } else { Err(faults) };
+        self.compiled.insert(hash, result.clone());
+        Ok(result)
+    }
+}
+
+impl Drop for Compiler<'_> {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir_all(&self.scratch);
+    }
+}
+
+fn objection(faults: &[Fault]) -> String {
+    format!("it does not compile: {}", faults.first().map_or("", |fault| &fault.message))
+}
+
+/// The class and method that must declare an exception.
+fn throwing_method(workspace: &Workspace, fault: &Fault) -> Option<(String, String)> {
+    let (_, source) = workspace.edited().find(|(path, _)| **path == fault.file)?;
+    let offset = source.line_span(fault.line).filter(|_| fault.code.starts_with(UNDECLARED_EXCEPTION))?.start;
+    Some((source.class_at(offset)?.binary_name.clone(), source.method_at(offset)?.name.clone()))
+}
+
+fn declare(workspace: &mut Workspace, (class, method): &(String, String)) -> Result<()> {
+    workspace.edit(class, |editor, _, class| {
+        editor.add_throws(class.method(method).context("the method is gone")?, "java.lang.Exception");
+        Ok(())
+    })
+}

@@ -1,0 +1,136 @@
+//! Statements that keep state from leaking, and how they are fitted into a test class.
+
+mod fit;
+mod framework;
+mod host;
+mod port;
+
+use std::rc::Rc;
+
+pub use framework::{Framework, Hook};
+pub use host::Host;
+use itertools::Itertools;
+pub use port::{Helper, Porter, is_unqualified, variables};
+
+use super::{Candidate, Case, TestMethod};
+use crate::console::{count, short};
+
+/// All its code is neutral, so it can go into any file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cure {
+    /// Such as `Restore the default locale`. The place is added to it.
+    pub summary: String,
+    /// Read first.
+    pub saved: Vec<Saved>,
+    /// Reading may throw a checked exception, which the initialiser of a field cannot.
+    pub saving_throws: bool,
+    /// Statements to run before the test.
+    pub prepare: Vec<String>,
+    /// Statements to run after it, whether or not it passes.
+    pub undo: Vec<String>,
+    /// Members that the statements use. Those that the class lacks are copied into it.
+    pub helpers: Vec<Helper>,
+    pub note: Option<String>,
+    /// Some statements may be needless, so it is tried without each.
+    pub reducible: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Saved {
+    pub type_name: String,
+    pub name: String,
+    pub value: String,
+}
+
+/// What a cure goes around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Each test of the class, in its set-up and tear-down.
+    Each,
+    Class,
+    /// The body of the test alone.
+    Test,
+}
+
+impl Cure {
+    pub fn undoing(summary: impl Into<String>, undo: impl IntoIterator<Item = String>) -> Self {
+        Self { summary: summary.into(), undo: undo.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The same statements, run before the test. One that restores a saved value has no such form.
+    pub fn beforehand(&self) -> Option<Self> {
+        let prepare = [self.prepare.clone(), self.undo.clone()].concat();
+        self.saved.is_empty().then(|| Self { prepare, undo: Vec::new(), ..self.clone() })
+    }
+
+    /// Both cures, with nothing said twice.
+    pub fn and(mut self, other: &Self) -> Self {
+        fn merge<T: PartialEq + Clone>(own: &mut Vec<T>, others: &[T]) {
+            own.extend(others.iter().filter(|other| !own.contains(other)).cloned().collect_vec());
+        }
+        if (&self.prepare, &self.undo) != (&other.prepare, &other.undo) {
+            let verb = self.summary.split(' ').next().unwrap_or_default();
+            let rest = other.summary.strip_prefix(&format!("{verb} ")).map(str::to_owned);
+            self.summary = format!("{} and {}", self.summary, rest.unwrap_or_else(|| decapitalised(&other.summary)));
+        }
+        merge(&mut self.saved, &other.saved);
+        merge(&mut self.prepare, &other.prepare);
+        merge(&mut self.undo, &other.undo);
+        merge(&mut self.helpers, &other.helpers);
+        self.saving_throws |= other.saving_throws;
+        self.note = self.note.or(other.note.clone());
+        self
+    }
+
+    /// The cure around these tests, in each scope.
+    pub fn candidates(&self, case: &Case, tests: &[TestMethod]) -> Vec<Candidate> {
+        [Scope::Each, Scope::Test, Scope::Class].map(|scope| self.around(Host::each_of(case, tests), scope)).into()
+    }
+
+    pub fn around(&self, hosts: impl Into<Rc<[Host]>>, scope: Scope) -> Candidate {
+        let (cure, hosts) = (Rc::new(self.clone()), hosts.into());
+        let place = match (&*hosts, scope) {
+            ([Host { class, tests, .. }], Scope::Test) if tests.len() == 1 => {
+                format!("{}#{}", short(class), tests[0].method)
+            }
+            ([host], _) => short(&host.class).to_owned(),
+            _ => count(hosts.len(), "test class"),
+        };
+        let edit = {
+            let (cure, hosts) = (Rc::clone(&cure), Rc::clone(&hosts));
+            move |workspace: &mut _| hosts.iter().try_for_each(|host| fit::into(workspace, &cure, host, scope))
+        };
+        let mut candidate = Candidate::new(format!("{} in {place}", self.summary), edit);
+        candidate.note.clone_from(&self.note);
+        candidate.restores = !self.undo.is_empty() && self.prepare.is_empty();
+        candidate.shrinking_to(move || cure.reductions().map(|less| less.around(Rc::clone(&hosts), scope)).collect())
+    }
+
+    /// From the last statement to the first, so that a variable's uses go before its declaration.
+    fn reductions(&self) -> impl Iterator<Item = Self> {
+        let length = if self.prepare.is_empty() { self.undo.len() } else { self.prepare.len() };
+        (0..length).rev().filter(move |_| self.reducible && length > 1).map(|index| {
+            let mut less = self.clone();
+            if less.prepare.is_empty() { &mut less.undo } else { &mut less.prepare }.remove(index);
+            less
+        })
+    }
+}
+
+pub fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}
+
+pub fn decapitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_lowercase).chain(word.chars().skip(1)).collect()
+}
+
+/// `("original", "MAX_SIZE")` as `originalMaxSize`.
+pub fn identifier(prefix: &str, words: &str) -> String {
+    let word = |word: &str| {
+        capitalised(&if word.contains(char::is_lowercase) { word.to_owned() } else { word.to_lowercase() })
+    };
+    decapitalised(
+        &(prefix.to_owned() + &words.split(|letter: char| !letter.is_ascii_alphanumeric()).map(word).join("")),
+    )
+}

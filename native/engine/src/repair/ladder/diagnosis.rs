@@ -1,0 +1,42 @@
+//! For a leak that no patch cures: what a person could try.
+
+use flaky_core::state::StateKind;
+
+use super::{field, spring};
+use crate::console::short;
+use crate::repair::Case;
+use crate::report::Verdict;
+
+pub fn of(case: &Case) -> String {
+    let culprit = case.cause.culprits.first().map_or("the culprit", |id| short(id));
+    let Some(finding) = case.findings().next() else { return String::new() };
+    let victim = short(&finding.id);
+    if finding.verdict == Verdict::Brittle {
+        return format!("{victim} needs something that {culprit} does. Move that into set-up that both can run.");
+    }
+    let Some(state) = case.cause.state_details.first() else {
+        return if spring::is_used(case) {
+            format!(
+                "{culprit} changes a cached Spring context, or a database that contexts share. Give each context a database of its own, or reload the data afterwards."
+            )
+        } else {
+            format!(
+                "What {culprit} leaves behind is in no static field, setting or file, so it may be in a database or a server. Undo it there, or have {victim} assume less about it."
+            )
+        };
+    };
+    let label = field::label(&state.name);
+    let owner = state.name.rsplit_once('.').map_or("", |(owner, _)| owner);
+    match state.kind {
+        StateKind::Thread => format!("{culprit} leaves {label} behind. Stop what it starts, and wait for that to end."),
+        kind if field::is_field(kind) && !case.sources.is_test(owner) => {
+            format!(
+                "Nothing that a test can call puts {label} back. A reset method in {} would be the right fix; call it after {culprit}.",
+                short(owner)
+            )
+        }
+        _ => format!(
+            "Putting {label} back after {culprit} is not enough. Give it state of its own, or have {victim} assume less."
+        ),
+    }
+}

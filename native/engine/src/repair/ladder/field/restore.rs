@@ -1,0 +1,57 @@
+//! Rung 3: save before and restore after. Accessors are paired by the field that they use, whatever their names.
+
+use flaky_java::source::type_ref;
+
+use super::reset::is_setter_of;
+use super::slot::Slot;
+use super::value;
+use crate::repair::cure::identifier;
+use crate::repair::ladder::{Ranked, Rung};
+use crate::repair::{Cure, Saved};
+
+pub fn cures(slot: &Slot) -> Vec<Ranked> {
+    let name = identifier("original", &slot.name);
+    let cure = |type_name: String, value: String, undo: Vec<String>| {
+        let saved = vec![Saved { type_name, name: name.clone(), value }];
+        (Rung::SaveAndRestore, Cure { saved, ..Cure::undoing(format!("Restore {}", slot.label()), undo) })
+    };
+    let mut cures = Vec::new();
+    let callables = slot.callables();
+    // A thread-local or an atomic is set by a call on it, and not by an assignment.
+    let is_cell =
+        value::emptying(&slot.field().descriptor).is_some_and(|call| call == "remove()" || call.starts_with("set("));
+    let sets_cell =
+        |method: &flaky_java::bytecode::Method| is_cell && method.calls().any(|(_, callee)| callee.name == "set");
+    for getter in callables.iter().filter(|getter| getter.reads && getter.parameters().is_empty()) {
+        let setters = callables
+            .iter()
+            .filter(|setter| (setter.writes || sets_cell(setter.method())) && is_setter_of(setter, getter.returns()));
+        for setter in setters {
+            let declared =
+                value::declared_type(slot, getter.class(), |class| Some(&class.method(&getter.method().name)?.span));
+            let type_name = declared.unwrap_or_else(|| value::spell(getter.returns()));
+            cures.push(cure(type_name, format!("{}()", getter.call), vec![setter.with(&name)]));
+        }
+    }
+    if let Some((value, (class, refill))) = slot.value().zip(copying(slot)) {
+        let type_name = slot.type_code();
+        let arguments = type_name
+            .find('<')
+            .map_or("", |start| if slot.case.language_level() >= 7 { "<>" } else { &type_name[start..] });
+        let copy = format!("new {}{arguments}({value})", type_ref(class));
+        let general = type_ref(if refill == "putAll" { "java.util.Map" } else { "java.util.List" });
+        let general = general + type_name.find('<').map_or("", |start| &type_name[start..]);
+        cures.push(cure(general, copy, vec![format!("{value}.clear();"), format!("{value}.{refill}({name});")]));
+    } else if let Some(field) = slot.direct().filter(|_| !slot.is_final()) {
+        cures.push(cure(slot.type_code(), field.clone(), vec![format!("{field} = {name};")]));
+    }
+    cures
+}
+
+/// For a collection: the class that can hold a copy of it, and the method that fills it again.
+fn copying(slot: &Slot) -> Option<(&'static str, &'static str)> {
+    let descriptor = &slot.field().descriptor;
+    let is_map = ["Map;", "table;"].iter().any(|ending| descriptor.ends_with(ending));
+    let copying = if is_map { ("java.util.LinkedHashMap", "putAll") } else { ("java.util.ArrayList", "addAll") };
+    (value::emptying(descriptor) == Some("clear()")).then_some(copying)
+}

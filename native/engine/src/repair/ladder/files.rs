@@ -1,0 +1,71 @@
+//! Rung 4 for files: remove one that was left, or put back what one held.
+
+use flaky_java::source::{member_ref, string_literal, type_ref};
+use itertools::Itertools;
+
+use super::{Ranked, Rung};
+use crate::repair::cure::identifier;
+use crate::repair::{Case, Cure, Saved};
+
+/// How the probe names what is below the temporary folder.
+const TEMPORARY: &str = "${java.io.tmpdir}/";
+
+enum Spelling {
+    Path(String),
+    File(String),
+    /// The arguments that `Paths.get` and `new File` both take.
+    Parts(String),
+}
+
+pub fn tidy(case: &Case, state: &str) -> Vec<Ranked> {
+    let name = state.trim_start_matches("file:");
+    let Some(spelling) = own_field(case, name).or_else(|| by_name(name)) else { return Vec::new() };
+    let (files, name) = (type_ref("java.nio.file.Files"), name.trim_start_matches(TEMPORARY));
+    let path = match &spelling {
+        Spelling::Path(path) => path.clone(),
+        Spelling::File(file) => format!("{file}.toPath()"),
+        Spelling::Parts(parts) => format!("{}.get({parts})", type_ref("java.nio.file.Paths")),
+    };
+    let detail = case.cause.state_details.iter().find(|detail| detail.name == state);
+    if detail.and_then(|detail| detail.before.as_deref()) != Some("absent") {
+        let variable = identifier("original", name.rsplit('/').next().unwrap_or_default());
+        let cure = Cure::undoing(format!("Restore {name}"), [format!("{files}.write({path}, {variable});")]);
+        let saved =
+            vec![Saved { type_name: "byte[]".into(), name: variable, value: format!("{files}.readAllBytes({path})") }];
+        return vec![(Rung::SaveAndRestore, Cure { saved, saving_throws: true, ..cure })];
+    }
+    let statement = match spelling {
+        Spelling::File(file) => format!("{file}.delete();"),
+        Spelling::Parts(parts) if case.language_level() < 7 => {
+            format!("new {}({parts}).delete();", type_ref("java.io.File"))
+        }
+        _ => format!("{files}.deleteIfExists({path});"),
+    };
+    vec![(Rung::Reset, Cure::undoing(format!("Delete {name}"), [statement]))]
+}
+
+/// An absolute path would hold on this machine only.
+fn by_name(name: &str) -> Option<Spelling> {
+    let parts = match name.strip_prefix(TEMPORARY) {
+        Some(below) => format!("System.getProperty(\"java.io.tmpdir\"), {}", string_literal(below)),
+        None => string_literal(name),
+    };
+    (!std::path::Path::new(name).is_absolute()).then_some(Spelling::Parts(parts))
+}
+
+/// The culprits' own field for that file, where they are all in one class.
+fn own_field(case: &Case, name: &str) -> Option<Spelling> {
+    let class = case.culprits().into_iter().map(|test| test.class).all_equal_value().ok()?;
+    let source = case.sources.of(&class).ok()?;
+    source.class(&class)?.fields.iter().find_map(|field| {
+        let last_literal = source.slice(field.initialiser.as_ref()?).rsplit('"').nth(1)?;
+        let is_it = name == last_literal || name.ends_with(&format!("/{last_literal}"));
+        let code = if field.modifiers.has("static") { member_ref(&class, &field.name) } else { field.name.clone() };
+        match field.type_name.rsplit('.').next()? {
+            "Path" if is_it => Some(Spelling::Path(code)),
+            "File" if is_it => Some(Spelling::File(code)),
+            "String" if name == last_literal => Some(Spelling::Parts(code)),
+            _ => None,
+        }
+    })
+}

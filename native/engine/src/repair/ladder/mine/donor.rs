@@ -1,0 +1,180 @@
+//! A method of the tests, as source and as bytecode, from which statements can be taken.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flaky_java::bytecode::Op;
+use flaky_java::source::{Block, Node, Source, Span, ancestors, children, descendants};
+use itertools::Itertools;
+
+use crate::console::short;
+use crate::repair::cure::{Framework, Hook, Porter, is_unqualified, variables};
+use crate::repair::ladder::words;
+use crate::repair::{Case, Cure, Scope, TestMethod};
+
+/// A longer slice is no longer a statement with its variables, but a test of its own.
+const MAX_SLICE: usize = 8;
+
+pub struct Donor {
+    pub source: Arc<Source>,
+    pub class: String,
+    pub method: String,
+    /// For a fixture. A static block counts as class-level set-up.
+    pub hook: Option<Hook>,
+    pub body: Block,
+    ops: Vec<Op>,
+}
+
+impl Donor {
+    /// Every method of the tests that has such an instruction.
+    pub fn all(case: &Case, wanted: impl Fn(&Op) -> bool) -> Vec<Self> {
+        let index = &case.code.index;
+        let tests = index.classes().filter(|class| case.execution.test_classes.contains(&class.origin));
+        let methods = tests.flat_map(|class| class.methods.iter().map(move |method| (class, method)));
+        let methods = methods.filter(|(_, method)| !method.name.starts_with('<') && method.ops.iter().any(&wanted));
+        methods.filter_map(|(class, method)| Self::new(case, &class.name, &method.name, Framework::JUnit4)).collect()
+    }
+
+    /// The tests themselves, then their fixtures, inherited ones too.
+    pub fn around(case: &Case, tests: &[TestMethod]) -> Vec<Self> {
+        let index = &case.code.index;
+        let donors = tests.iter().flat_map(|test| {
+            let framework = Framework::of(index, &test.class, &test.method);
+            let entries = index.test_entries(&test.class, &test.method).into_iter().map(|id| index.method(id));
+            let donors =
+                entries.filter_map(move |(class, method)| Self::new(case, &class.name, &method.name, framework));
+            donors.filter(|donor| donor.hook.is_some() || donor.method == test.method)
+        });
+        donors.unique_by(|donor| (donor.class.clone(), donor.method.clone())).collect()
+    }
+
+    pub fn static_blocks(case: &Case, class: &str) -> Vec<Self> {
+        let Ok(source) = case.sources.of(class) else { return Vec::new() };
+        let blocks = source.class(class).into_iter().flat_map(|class| &class.static_blocks);
+        blocks.map(|block| Self::with_body(case, &source, class, "<clinit>", block, Some(Hook::BeforeClass))).collect()
+    }
+
+    fn new(case: &Case, class: &str, name: &str, framework: Framework) -> Option<Self> {
+        let source = case.sources.of(class).ok().filter(|_| case.sources.is_test(class))?;
+        let method = source.class(class)?.method(name)?;
+        Some(Self::with_body(case, &source, class, name, method.body.as_ref()?, framework.hook_of(method)))
+    }
+
+    fn with_body(case: &Case, source: &Arc<Source>, class: &str, name: &str, body: &Block, hook: Option<Hook>) -> Self {
+        let compiled = case.code.index.methods_of(class).filter(|(_, method)| method.name == name);
+        let ops = compiled.flat_map(|(_, method)| method.ops.clone()).collect();
+        Self {
+            source: Arc::clone(source),
+            class: class.to_owned(),
+            method: name.to_owned(),
+            hook,
+            body: body.clone(),
+            ops,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}#{}", short(&self.class), self.method)
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.slice(&self.body.span)
+    }
+
+    pub fn scope(&self) -> Scope {
+        if self.hook.is_some_and(Hook::is_class_level) { Scope::Class } else { Scope::Each }
+    }
+
+    /// Every call in it, in lambdas and anonymous classes too.
+    pub fn calls(&self) -> impl Iterator<Item = Node<'_>> {
+        descendants(self.source.node(&self.body.span)).filter(|node| node.kind() == "method_invocation")
+    }
+
+    /// The expressions that it evaluates for their effect, assertions aside.
+    pub fn expressions(&self) -> impl Iterator<Item = Node<'_>> {
+        let body = self.source.node(&self.body.span);
+        let is_deferred = move |node: &Node| {
+            ancestors(*node)
+                .take_while(|outer| *outer != body)
+                .any(|outer| matches!(outer.kind(), "lambda_expression" | "class_body"))
+        };
+        let statements =
+            descendants(body).filter(move |node| node.kind() == "expression_statement" && !is_deferred(node));
+        statements.filter(|statement| !self.is_assertion(*statement)).filter_map(|statement| children(statement).pop())
+    }
+
+    pub fn callee(&self, expression: Node<'_>) -> Option<&str> {
+        self.source.part(expression, "name").filter(|_| expression.kind() == "method_invocation")
+    }
+
+    /// Such an expression means nothing outside the method.
+    pub fn uses_a_local(&self, expression: Node<'_>) -> bool {
+        let body = self.source.node(&self.body.span);
+        let locals = variables(&self.source, body.parent().unwrap_or(body));
+        descendants(expression).any(|name| is_unqualified(name) && locals.contains(self.source.text_of(name)))
+    }
+
+    /// The instructions on the lines of `node`.
+    pub fn ops(&self, node: Node<'_>) -> impl Iterator<Item = &Op> {
+        let lines = node.start_position().row + 1..=node.end_position().row + 1;
+        self.ops.iter().filter(move |op| lines.contains(&(op.line as usize)))
+    }
+
+    /// One statement, after those that give its variables their values.
+    pub fn slice(&self, case: &Case, expression: Node<'_>, summary: &str) -> Option<Cure> {
+        let body = self.source.node(&self.body.span);
+        let locals = variables(&self.source, body.parent()?);
+        let (mut needed, mut pending) = (BTreeMap::new(), vec![expression.parent()?]);
+        while let Some(statement) = pending.pop() {
+            if needed.insert(statement.start_byte(), statement.byte_range()).is_some() {
+                continue;
+            }
+            let inner = variables(&self.source, statement);
+            let names =
+                descendants(statement).filter(|node| is_unqualified(*node)).map(|node| self.source.text_of(node));
+            for name in names.filter(|name| !inner.contains(name)) {
+                let earlier = descendants(body).take_while(|node| node.start_byte() < statement.start_byte());
+                let givers = earlier.filter(|node| self.gives_value(*node, name)).collect_vec();
+                if givers.is_empty() && locals.contains(name) {
+                    return None;
+                }
+                pending.extend(givers);
+            }
+        }
+        (needed.len() <= MAX_SLICE).then(|| self.cure(case, &needed.into_values().collect_vec(), summary))
+    }
+
+    /// All that it does but assert.
+    pub fn whole(&self, case: &Case, summary: &str) -> Option<Cure> {
+        let is_needless = |span: &&Span| {
+            descendants(self.source.node(span)).any(|node| self.is_assertion(node))
+                || self.source.slice(span).starts_with("super.")
+        };
+        let statements = self.body.statements.iter().filter(|span| !is_needless(span)).cloned().collect_vec();
+        (!statements.is_empty()).then(|| Cure { reducible: true, ..self.cure(case, &statements, summary) })
+    }
+
+    fn cure(&self, case: &Case, statements: &[Span], summary: &str) -> Cure {
+        let mut porter = Porter::new(case);
+        let undo = statements.iter().map(|span| porter.port(&self.source, span)).collect_vec();
+        Cure { helpers: porter.helpers, ..Cure::undoing(summary, undo) }
+    }
+
+    fn gives_value(&self, statement: Node<'_>, name: &str) -> bool {
+        let field = match statement.kind() {
+            "local_variable_declaration" => "name",
+            "expression_statement" => "left",
+            _ => return false,
+        };
+        children(statement)
+            .into_iter()
+            .any(|part| part.kind() != "method_invocation" && self.source.part(part, field) == Some(name))
+    }
+
+    fn is_assertion(&self, statement: Node<'_>) -> bool {
+        let chain = std::iter::successors(children(statement).pop(), |call| call.child_by_field_name("object"));
+        statement.kind() == "assert_statement"
+            || (statement.kind() == "expression_statement"
+                && chain.filter_map(|call| self.callee(call)).any(words::asserts))
+    }
+}

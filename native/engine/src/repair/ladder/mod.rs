@@ -1,0 +1,123 @@
+//! The mender for leaked state. Each rung proposes cures, and the higher rungs are tried first.
+
+mod diagnosis;
+mod field;
+mod files;
+mod footprint;
+mod initialise;
+mod jdk;
+mod mine;
+mod mocks;
+mod per_test;
+mod placing;
+mod replay;
+mod spring;
+mod words;
+
+use anyhow::Result;
+use flaky_core::state::StateKind;
+use itertools::Itertools;
+pub use jdk::restore_jdk;
+
+use super::{Candidate, Case, Cure, Mender};
+use crate::report::Verdict;
+
+pub struct Ladder;
+
+/// Where a cure comes from, the most welcome first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Rung {
+    /// The project's tests already clean up this way.
+    OwnCleanup,
+    /// A reset method, or a setter with its default.
+    Reset,
+    SaveAndRestore,
+    /// Set-up that is run again, or earlier.
+    SetUp,
+    /// Calls that reach the state, though nothing says that they reset it.
+    Sequence,
+    Reflection,
+}
+
+type Ranked = (Rung, Cure);
+
+impl Mender for Ladder {
+    fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
+        let is_brittle = case.findings().any(|finding| finding.verdict == Verdict::Brittle);
+        // Source that cannot be read is never guessed at.
+        for test in if is_brittle { case.victims() } else { case.culprits() } {
+            case.sources.of(&test.class)?;
+        }
+        if is_brittle {
+            return Ok(placing::for_brittle_tests(case, mine::set_up(case)));
+        }
+        let mut ranked = mocks::close(case);
+        ranked.extend(per_test::unshare(case));
+        ranked.extend(spring::annotate(case));
+        ranked.extend(placing::for_culprits(case, cures(case)));
+        Ok(ranked.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, candidate)| candidate).collect())
+    }
+
+    fn diagnosis(&self, case: &Case) -> String {
+        diagnosis::of(case)
+    }
+}
+
+/// Cures for all of the state come first, then those for one piece of it, then those that need no knowledge of it.
+fn cures(case: &Case) -> Vec<Ranked> {
+    let by_state = states(case).iter().map(|(state, kind)| of_state(case, state, *kind)).collect_vec();
+    let mut rest = [
+        by_state.concat(),
+        jdk::restore_unseen(case),
+        initialise::first(case),
+        replay::again(case),
+        mine::blindly(case),
+    ]
+    .concat();
+    rest.sort_by_key(|(rung, _)| *rung);
+    let mut cures = together(&by_state);
+    cures.extend(rest);
+    cures.into_iter().unique_by(|(_, cure)| (cure.prepare.clone(), cure.undo.clone())).collect()
+}
+
+/// The JDK's state is restored last, since a setter of the project's may write to it.
+fn states(case: &Case) -> Vec<(String, StateKind)> {
+    let reported = case.cause.state_details.iter().map(|detail| (detail.name.clone(), detail.kind));
+    let states = if case.cause.state_details.is_empty() { field::suspects(case) } else { reported.collect() };
+    states.into_iter().sorted_by_key(|(_, kind)| !field::is_field(*kind)).collect()
+}
+
+fn of_state(case: &Case, state: &str, kind: StateKind) -> Vec<Ranked> {
+    let mut cures = match kind {
+        _ if field::is_field(kind) => {
+            [mine::cleanup(case, state), field::cures(case, state), initialise::owner_of(case, state)].concat()
+        }
+        StateKind::File => files::tidy(case, state),
+        _ => Vec::new(),
+    };
+    cures.extend(restore_jdk(case, state).map(|cure| (Rung::SaveAndRestore, cure)));
+    cures.sort_by_key(|(rung, _)| *rung);
+    cures
+}
+
+/// The best cure of each list, joined; then the same with each runner-up. A list that offers only a last resort joins
+/// in after that, as it may be for state that does no harm.
+fn together(lists: &[Vec<Ranked>]) -> Vec<Ranked> {
+    const RUNNERS_UP: usize = 2;
+    let join = |parts: Vec<&Ranked>| {
+        let rung = parts.iter().map(|(rung, _)| *rung).max()?;
+        let (first, others) = parts.split_first().filter(|_| parts.len() > 1)?;
+        Some((rung, others.iter().fold(first.1.clone(), |all, (_, cure)| all.and(cure))))
+    };
+    let all = lists.iter().filter(|list| !list.is_empty()).collect_vec();
+    let plain = all.iter().copied().filter(|list| list[0].0 < Rung::Sequence).collect_vec();
+    let variations = |lists: &[&Vec<Ranked>]| {
+        let swaps =
+            (1..=RUNNERS_UP).cartesian_product(0..lists.len()).filter(|(choice, list)| *choice < lists[*list].len());
+        let pick = |(choice, swapped)| {
+            lists.iter().enumerate().map(|(n, list)| &list[if n == swapped { choice } else { 0 }]).collect()
+        };
+        [(0, 0)].into_iter().chain(swaps).filter_map(|swap| join(pick(swap))).take(2 * RUNNERS_UP).collect_vec()
+    };
+    if plain.len() == all.len() { variations(&all) } else { [variations(&plain), variations(&all)].concat() }
+}

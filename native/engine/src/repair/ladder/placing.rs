@@ -1,0 +1,109 @@
+//! Where each cure goes. The culprit's tear-down comes first: a victim may be spoilt before any set-up of its own runs.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::footprint::Footprint;
+use super::{Ranked, Rung};
+use crate::repair::cure::Host;
+use crate::repair::{Candidate, Case, Cure, Scope, TestMethod};
+use crate::report::Verdict;
+
+/// A candidate, and how late it is tried. Each cure counts for [`STEP`], and a worse place for it adds more.
+pub type Placed = (usize, Candidate);
+
+pub const FIRST: usize = 0;
+pub const STEP: usize = 2;
+const LAST_RESORT: usize = 1000;
+/// With this many classes of culprits for one class of victims, it is the victims that assume too much.
+const MANY_CULPRITS: usize = 3;
+
+struct Spot {
+    hosts: Rc<[Host]>,
+    scope: Scope,
+    /// The cure runs before the tests, not after.
+    beforehand: bool,
+}
+
+pub fn for_culprits(case: &Case, cures: Vec<Ranked>) -> Vec<Placed> {
+    let spots = spots(case);
+    let before_the_culprit = around(case, &case.culprits(), &[Scope::Test, Scope::Class], true);
+    let mut placed = Vec::new();
+    for (index, (rung, cure)) in cures.iter().enumerate() {
+        let spots = if cure.undo.is_empty() { &before_the_culprit } else { &spots };
+        let fitting = spots.iter().filter_map(|spot| spot.take(cure));
+        let start = (index + 1) * STEP + if *rung == Rung::Reflection { LAST_RESORT } else { 0 };
+        placed.extend(fitting.enumerate().map(|(choice, candidate)| (start + choice * (2 * STEP + 1), candidate)));
+    }
+    placed
+}
+
+pub fn for_brittle_tests(case: &Case, cures: Vec<(Scope, Cure)>) -> Vec<Candidate> {
+    let victims = case.victims();
+    let placed = cures.iter().enumerate().flat_map(|(index, (scope, cure))| {
+        let other = if *scope == Scope::Class { Scope::Each } else { Scope::Class };
+        let fitting =
+            around(case, &victims, &[*scope, Scope::Test, other], false).into_iter().filter_map(|spot| spot.take(cure));
+        fitting.enumerate().map(move |(choice, candidate)| (index + choice * STEP, candidate))
+    });
+    placed.sorted_by_key(|(place, _)| *place).map(|(_, candidate)| candidate).collect()
+}
+
+fn spots(case: &Case) -> Vec<Spot> {
+    let (culprits, victims) = (case.culprits(), case.victims());
+    let scopes = if leaks_from_class_set_up(case) {
+        [Scope::Class, Scope::Each, Scope::Test]
+    } else {
+        [Scope::Each, Scope::Test, Scope::Class]
+    };
+    let after_culprits = around(case, &culprits, &scopes, false);
+    let classes = |tests: &[TestMethod]| tests.iter().map(|test| &test.class).unique().count();
+    let spoils_itself = case.findings().any(|finding| finding.verdict == Verdict::NonIdempotent);
+    let before_victims = match classes(&victims) {
+        _ if spoils_itself => around(case, &victims, &[Scope::Test, Scope::Each], true),
+        ..MANY_CULPRITS => around(case, &victims, &[Scope::Each], true),
+        _ => Vec::new(),
+    };
+    let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
+    let victims_first = match spoils_itself {
+        true => case.cause.state.iter().all(is_own),
+        false => {
+            classes(&victims) == 1 && classes(&culprits) >= MANY_CULPRITS && Host::common_to(case, &culprits).is_none()
+        }
+    };
+    let lists = if victims_first { [before_victims, after_culprits] } else { [after_culprits, before_victims] };
+    lists.into_iter().flatten().collect()
+}
+
+/// In a shared base class where there is one, else in each class.
+fn around(case: &Case, tests: &[TestMethod], scopes: &[Scope], beforehand: bool) -> Vec<Spot> {
+    let each: Rc<[Host]> = Host::each_of(case, tests).into();
+    let base = Host::common_to(case, tests).filter(|_| scopes[0] != Scope::Test);
+    let in_base = base.map(|base| Spot { hosts: [base].into(), scope: scopes[0], beforehand });
+    in_base
+        .into_iter()
+        .chain(scopes.iter().map(|scope| Spot { hosts: Rc::clone(&each), scope: *scope, beforehand }))
+        .collect()
+}
+
+/// The other tests of such a class need the state, so it can only be undone after all of them.
+fn leaks_from_class_set_up(case: &Case) -> bool {
+    let (index, footprint) = (&case.code.index, Footprint::of(case, &case.cause.state));
+    let changes = |method: &_| footprint.is_changed_by(index.method(*method).1);
+    let is_class_level = |method: &_| {
+        let annotations = &index.method(*method).1.annotations;
+        annotations.iter().any(|known| matches!(known.simple_name(), "BeforeClass" | "BeforeAll"))
+    };
+    case.culprits().iter().all(|test| {
+        let changing = index.test_entries(&test.class, &test.method).into_iter().filter(changes).collect_vec();
+        !changing.is_empty() && changing.iter().all(is_class_level)
+    })
+}
+
+impl Spot {
+    fn take(&self, cure: &Cure) -> Option<Candidate> {
+        let cure = if self.beforehand { cure.beforehand()? } else { cure.clone() };
+        Some(cure.around(Rc::clone(&self.hosts), self.scope))
+    }
+}

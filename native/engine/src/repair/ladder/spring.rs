@@ -1,0 +1,72 @@
+//! Spring keeps a context, with its beans and its database, from one test class to the next. Its own annotations undo that.
+
+use flaky_java::bytecode::Action;
+use flaky_java::source::{string_literal, type_ref};
+use itertools::Itertools;
+
+use super::placing::{Placed, STEP};
+use crate::console::short;
+use crate::repair::{Candidate, Case};
+
+const TRANSACTIONAL: &str = "org.springframework.transaction.annotation.Transactional";
+const DIRTIES_CONTEXT: &str = "org.springframework.test.annotation.DirtiesContext";
+const SQL: &str = "org.springframework.test.context.jdbc.Sql";
+
+pub fn annotate(case: &Case) -> Vec<Placed> {
+    if !is_used(case) {
+        return Vec::new();
+    }
+    let classes = case.culprits().into_iter().map(|test| test.class).unique().collect_vec();
+    let dirties = type_ref(DIRTIES_CONTEXT);
+    let roll_back = case.code.index.class(TRANSACTIONAL).map(|_| ("Roll back each test", type_ref(TRANSACTIONAL)));
+    let reload = reloading(case).map(|annotation| ("Reload the data after each test", annotation));
+    let discard = [
+        ("Discard the context after the tests", dirties.clone()),
+        (
+            "Discard the context after each test",
+            format!("{dirties}(classMode = {dirties}.ClassMode.AFTER_EACH_TEST_METHOD)"),
+        ),
+    ];
+    let start =
+        if case.cause.state.iter().any(|state| !state.starts_with("org.springframework")) { 2 * STEP } else { 0 };
+    let candidates = roll_back.into_iter().chain(reload).chain(discard).map(|(summary, annotation)| {
+        let classes = classes.clone();
+        Candidate::new(
+            format!("{summary} of {}", classes.iter().map(|class| short(class)).join(", ")),
+            move |workspace| {
+                classes.iter().try_for_each(|class| {
+                    workspace.edit(class, |editor, _, class| {
+                        editor.annotate(&class.span, &format!("@{annotation}"));
+                        Ok(())
+                    })
+                })
+            },
+        )
+    });
+    candidates.map(|candidate| (start, candidate)).collect()
+}
+
+/// Whether Spring's test framework runs the culprits.
+pub fn is_used(case: &Case) -> bool {
+    case.culprits().iter().flat_map(|test| case.code.index.ancestry(&test.class)).any(|class| {
+        let mut names =
+            class.annotations.iter().flat_map(|annotation| annotation.classes.iter().chain([&annotation.name]));
+        names.any(|name| name.starts_with("org.springframework.") && name.contains(".test."))
+    })
+}
+
+/// The scripts that the project's code names, or else those that Spring Boot runs by convention.
+fn reloading(case: &Case) -> Option<String> {
+    let ops = case.code.index.methods().flat_map(|(_, method)| &method.ops);
+    let named = ops.filter_map(|op| if let Action::Text(text) = &op.action { Some(text.as_str()) } else { None });
+    let names = named.filter(|text| text.ends_with(".sql")).chain(["schema.sql", "data.sql"]);
+    let names = names.map(|name| name.trim_start_matches("classpath:").trim_start_matches('/')).unique();
+    let scripts = names.filter(|name| case.execution.classpath.iter().any(|root| root.join(name).is_file()));
+    let scripts = match scripts.map(|name| string_literal(&format!("/{name}"))).collect_vec().as_slice() {
+        [] => return None,
+        [only] => only.clone(),
+        several => format!("{{{}}}", several.join(", ")),
+    };
+    let sql = type_ref(SQL);
+    Some(format!("{sql}(scripts = {scripts}, executionPhase = {sql}.ExecutionPhase.AFTER_TEST_METHOD)"))
+}

@@ -1,0 +1,43 @@
+//! The commit message at the top of a patch: what leaked, who was hit, and how the patch was verified.
+
+use itertools::Itertools;
+
+use super::Patch;
+use crate::console::{count, grouped, short};
+use crate::report::Report;
+
+const WIDTH: usize = 72;
+
+pub fn of(patch: &Patch, report: &Report) -> String {
+    let causes = || patch.causes.iter().map(|cause| &report.causes[*cause]);
+    let hit =
+        causes().flat_map(|cause| report.findings_of(cause)).map(|finding| short(&finding.id)).unique().collect_vec();
+    let hit = match hit.as_slice() {
+        [] => String::new(),
+        [only] => format!(" That makes {only} flaky."),
+        [first, others @ ..] => format!(" That makes {first} and {} flaky.", count(others.len(), "other test")),
+    };
+    let orders = match patch.evidence.orders {
+        1 => "the order that failed now passes".to_owned(),
+        orders => format!("the {} orders that failed now pass", grouped(orders)),
+    };
+    let story = causes().map(|cause| format!("{}.", cause.summary.trim_end_matches('.'))).unique().join(" ") + &hit;
+    let checks = format!(
+        "Checked on a patched copy: {orders}, and there is no new failure in the changed classes alone or in the whole suite ({}).",
+        count(patch.evidence.suite, "test")
+    );
+    let doubt = patch.doubt.as_ref().map(|doubt| format!("Judge this before you apply it. {doubt}"));
+    let paragraphs = [Some(story), patch.note.clone(), doubt, Some(checks)];
+    let body = paragraphs.iter().flatten().map(|paragraph| wrap(paragraph)).join("\n\n");
+    format!("{}\n\n{body}\n\n", patch.summary.split_whitespace().join(" "))
+}
+
+/// A word from a test's name must not begin a line that git would take for the start of the diff.
+fn wrap(paragraph: &str) -> String {
+    let starts_a_diff = |word: &str| ["---", "+++", "@@", "diff"].contains(&word);
+    let lines = paragraph.split_whitespace().map(str::to_owned).coalesce(|line, word| {
+        let fits = line.len() + word.len() < WIDTH || starts_a_diff(&word);
+        if fits { Ok(format!("{line} {word}")) } else { Err((line, word)) }
+    });
+    lines.collect_vec().join("\n")
+}

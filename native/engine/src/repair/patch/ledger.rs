@@ -1,0 +1,181 @@
+//! Each file as it was verified, before and after. Applying from this record changes all files or none.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::repair::copy::Difference;
+use crate::report::{Report, store};
+use crate::session::Session;
+
+const FILE: &str = "verified.json";
+/// Exists while the sources are being changed, so that the next run can tell if this one was killed.
+const MARKER: &str = "applying";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ledger {
+    /// Those of the report that was repaired.
+    inputs: String,
+    /// The value of `flaky.tests`.
+    scope: Option<String>,
+    /// By path from the module's folder, so that the record holds when the project is moved or copied.
+    files: BTreeMap<PathBuf, Versions>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versions {
+    before: Vec<u8>,
+    after: Vec<u8>,
+}
+
+impl Ledger {
+    pub(super) fn record<'a>(
+        session: &Session,
+        inputs: &str,
+        differences: impl Iterator<Item = &'a Difference>,
+    ) -> Result<Self> {
+        let mut files = BTreeMap::new();
+        for Difference { path, before, after } in differences {
+            let path = path.strip_prefix(&session.request.module.base_dir).unwrap_or(path).to_owned();
+            files.entry(path).or_insert_with(|| Versions { before: before.bytes(), after: Vec::new() }).after =
+                after.bytes();
+        }
+        let ledger = Self { inputs: inputs.to_owned(), scope: session.options.tests.clone(), files };
+        store::write_whole(&session.out.join(FILE), &serde_json::to_vec(&ledger)?)?;
+        Ok(ledger)
+    }
+
+    /// Without a readable record, the repair is simply made again.
+    pub fn load(session: &Session) -> Option<Self> {
+        serde_json::from_slice(&fs::read(session.out.join(FILE)).ok()?).ok()
+    }
+
+    /// Whether it was made for this report and these options.
+    pub fn answers(&self, session: &Session, report: &Report) -> bool {
+        self.inputs == report.inputs && self.scope == session.options.tests
+    }
+
+    pub fn was_interrupted(session: &Session) -> bool {
+        session.out.join(MARKER).exists()
+    }
+
+    pub fn forget_interruption(session: &Session) {
+        let _ = fs::remove_file(session.out.join(MARKER));
+    }
+
+    /// Whether every file is still as it was when the patches were made.
+    pub fn fits(&self, session: &Session) -> bool {
+        self.located(session).all(|(path, versions)| fs::read(path).is_ok_and(|bytes| bytes == versions.before))
+    }
+
+    /// Returns the files that it changed. One that already has its patches is left alone.
+    pub fn apply(&self, session: &Session) -> Result<Vec<PathBuf>> {
+        let mut pending = Vec::new();
+        for (path, versions) in self.located(session) {
+            match fs::read(&path) {
+                Ok(bytes) if bytes == versions.after => {}
+                Ok(bytes) if bytes == versions.before => pending.push((path, versions)),
+                _ => bail!(
+                    "{} has changed since its patch was verified, so nothing was applied. To verify it anew, run {}",
+                    session.shown(&path),
+                    session.command("repair", &[])
+                ),
+            }
+        }
+        store::write_whole(&session.out.join(MARKER), &[])?;
+        for (done, (path, versions)) in pending.iter().enumerate() {
+            if let Err(error) = replace(path, &versions.after) {
+                pending[..done].iter().try_for_each(|(path, versions)| replace(path, &versions.before))?;
+                Self::forget_interruption(session);
+                let shown = session.shown(path);
+                return Err(error).context(format!(
+                    "Cannot write {shown}, so nothing was applied. Make it writable and run this again"
+                ));
+            }
+        }
+        Self::forget_interruption(session);
+        Ok(pending.into_iter().map(|(path, _)| path).collect())
+    }
+
+    fn located<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = (PathBuf, &'a Versions)> {
+        self.files.iter().map(|(path, versions)| (session.request.module.base_dir.join(path), versions))
+    }
+}
+
+/// In one step, through any link, and with the permissions that the file had.
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let path = fs::canonicalize(path)?;
+    let permissions = fs::metadata(&path)?.permissions();
+    if permissions.readonly() {
+        return Err(std::io::ErrorKind::PermissionDenied.into());
+    }
+    let staged = path.with_extension("flaky-part");
+    let write = || {
+        let mut file = fs::File::create(&staged)?;
+        file.write_all(bytes)?;
+        file.set_permissions(permissions)?;
+        file.sync_all()?;
+        drop(file);
+        fs::rename(&staged, &path)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&staged)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn two_files() -> (tempfile::TempDir, Session, Ledger) {
+        let dir = tempfile::tempdir().unwrap();
+        let mut ledger = Ledger::default();
+        for name in ["A.java", "B.java"] {
+            fs::write(dir.path().join(name), "old").unwrap();
+            ledger.files.insert(name.into(), Versions { before: "old".into(), after: "new".into() });
+        }
+        let (session, _) = Session::for_test(dir.path(), &[]);
+        (dir, session, ledger)
+    }
+
+    fn contents(dir: &tempfile::TempDir) -> [String; 2] {
+        ["A.java", "B.java"].map(|name| fs::read_to_string(dir.path().join(name)).unwrap())
+    }
+
+    #[test]
+    fn the_second_time_changes_nothing() {
+        let (dir, session, ledger) = two_files();
+        assert_eq!(ledger.apply(&session).unwrap().len(), 2);
+        assert_eq!(ledger.apply(&session).unwrap().len(), 0);
+        assert_eq!(contents(&dir), ["new", "new"]);
+        assert!(!Ledger::was_interrupted(&session));
+    }
+
+    #[test]
+    fn an_edited_file_stops_all_of_them() {
+        let (dir, session, ledger) = two_files();
+        fs::write(dir.path().join("B.java"), "mine").unwrap();
+        assert!(ledger.apply(&session).unwrap_err().to_string().starts_with("B.java has changed since"));
+        assert_eq!(contents(&dir), ["old", "mine"]);
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_written_undoes_the_others() {
+        let (dir, session, ledger) = two_files();
+        fs::create_dir(dir.path().join("B.flaky-part")).unwrap();
+        assert!(ledger.apply(&session).unwrap_err().to_string().starts_with("Cannot write B.java"));
+        assert_eq!(contents(&dir), ["old", "old"]);
+    }
+
+    #[test]
+    fn what_a_kill_left_half_done_is_finished() {
+        let (dir, session, ledger) = two_files();
+        fs::write(dir.path().join("A.java"), "new").unwrap();
+        fs::write(dir.path().join("B.flaky-part"), "ne").unwrap();
+        assert_eq!(ledger.apply(&session).unwrap(), [dir.path().join("B.java")]);
+        assert_eq!(contents(&dir), ["new", "new"]);
+        assert!(!dir.path().join("B.flaky-part").exists());
+    }
+}

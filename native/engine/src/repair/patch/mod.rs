@@ -1,0 +1,77 @@
+//! Patch files, and the record from which the verified ones are applied.
+
+mod diff;
+mod header;
+mod ledger;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+pub use ledger::Ledger;
+
+use super::Candidate;
+use super::copy::Difference;
+use crate::report::{Repair, RepairStatus, Report, store};
+use crate::session::Session;
+use crate::state;
+
+pub const FOLDER: &str = "patches";
+
+pub struct Patch {
+    /// Indexes in the report of the causes that it cures.
+    pub(super) causes: Vec<usize>,
+    pub(super) differences: Vec<Difference>,
+    pub(super) evidence: Evidence,
+    summary: String,
+    note: Option<String>,
+    doubt: Option<String>,
+}
+
+/// What was run on the patched copy.
+pub struct Evidence {
+    /// Orders that failed before.
+    pub orders: usize,
+    /// The size of the whole suite.
+    pub suite: usize,
+}
+
+impl Patch {
+    pub(super) fn new(candidate: &Candidate, differences: Vec<Difference>, evidence: Evidence) -> Self {
+        let Candidate { summary, note, doubt, .. } = candidate.clone();
+        Self { causes: Vec::new(), differences, evidence, summary, note, doubt }
+    }
+
+    pub(super) fn outcome(&self) -> Repair {
+        let status = if self.doubt.is_some() { RepairStatus::Suggested } else { RepairStatus::Verified };
+        Repair { status, patch: None, summary: Some(self.summary.clone()), reason: self.doubt.clone() }
+    }
+}
+
+/// Replaces the folder of patches, and points the report's causes at them.
+pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Result<Ledger> {
+    let folder = session.out.join(FOLDER);
+    empty(&folder)?;
+    let root = state::repository(&session.request.module.root_dir);
+    let digits = patches.len().to_string().len().max(2);
+    for (patch, number) in patches.iter().zip(1..) {
+        let first = patch.differences.first().and_then(|difference| difference.path.file_stem());
+        let name = format!("{number:0digits$}-{}.patch", first.unwrap_or_default().display());
+        let mut bytes = header::of(patch, report).into_bytes();
+        for Difference { path, before, after } in &patch.differences {
+            bytes.extend(diff::unified(path.strip_prefix(root).unwrap_or(path), &before.bytes(), &after.bytes()));
+        }
+        store::write_whole(&folder.join(&name), &bytes)?;
+        for cause in &patch.causes {
+            report.causes[*cause].repair = Some(Repair { patch: Some(format!("{FOLDER}/{name}")), ..patch.outcome() });
+        }
+    }
+    let verified = patches.iter().filter(|patch| patch.doubt.is_none()).flat_map(|patch| &patch.differences);
+    Ledger::record(session, &report.inputs, verified)
+}
+
+fn empty(folder: &Path) -> Result<()> {
+    let removed = if folder.exists() { std::fs::remove_dir_all(folder) } else { Ok(()) };
+    removed
+        .and_then(|()| std::fs::create_dir_all(folder))
+        .with_context(|| format!("Cannot write to {}", folder.display()))
+}

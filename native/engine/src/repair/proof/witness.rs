@@ -1,0 +1,145 @@
+//! The recorded orders in which a cause shows, replayed on patched classes.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use flaky_core::run::{Failure, Lab, Mode, Outcome, Run, Sample, Test, Variant};
+use flaky_core::suite::{Order, Suite, UnitId};
+use itertools::Itertools;
+
+use super::patched;
+use crate::console::short;
+use crate::kinds;
+use crate::repair::Case;
+use crate::report::Verdict;
+
+/// From this many orders on, sharing a JVM saves more than its control run costs.
+const WORTH_PACKING: usize = 4;
+
+#[derive(Clone)]
+pub struct Witness {
+    pub order: Order,
+    variant: Variant,
+    /// The tests that must now pass, each with the way it failed.
+    victims: Vec<(Test, Failure)>,
+    pub(super) culprits: HashSet<UnitId>,
+    /// Culprits that a patch must leave passing, or it could cure by making them end early.
+    sound_culprits: Vec<UnitId>,
+    /// It holds only what the failure needs, so no other cause can be behind a failure in it.
+    minimal: bool,
+}
+
+impl Witness {
+    /// Every recorded failing order of a cause, the shortest first.
+    pub fn all(case: &Case) -> Result<Vec<Self>> {
+        let own = case.cause.failing_runs.iter().copied();
+        let runs = own.chain(case.findings().map(|finding| finding.failing_run)).unique();
+        let mut witnesses: Vec<Self> = runs.map(|run| Self::recorded(case, run)).try_collect()?;
+        witnesses.retain(|witness| !witness.victims.is_empty());
+        witnesses.sort_by_key(|witness| (!witness.minimal, witness.order.len()));
+        Ok(witnesses)
+    }
+
+    fn recorded(case: &Case, run: usize) -> Result<Self> {
+        let (suite, recorded) = (&case.suite, &case.report.orders[run]);
+        let order: Order = recorded.tests.iter().filter_map(|id| suite.find(id)).collect();
+        let variant = match &recorded.perturbation {
+            None => Variant::default(),
+            Some(perturbation) => kinds::find(&perturbation.kind)
+                .with_context(|| format!("The report names an unknown kind, '{}'", perturbation.kind))?
+                .variant(case.session, case.execution, perturbation)?,
+        };
+        let culprits: HashSet<_> = case.cause.culprits.iter().filter_map(|id| suite.find(id)).collect();
+        let minimal = case.cause.failing_runs.contains(&run);
+        // A victim of several causes is recorded with the order of one of them.
+        let is_ours = case.findings().any(|finding| finding.verdict != Verdict::Victim)
+            || order.iter().any(|unit| culprits.contains(unit));
+        let findings = case.findings().filter(|finding| is_ours && (minimal || finding.failing_run == run));
+        let victims = findings.filter_map(|finding| Some((Test::find(suite, &finding.id)?, finding.failure.clone())));
+        let victims = victims.filter(|(test, _)| order.contains(&test.unit)).collect();
+        let unsound =
+            case.report.tests.iter().map(|finding| &finding.id).chain(&case.report.coverage.failing_in_build_order);
+        let unsound: HashSet<_> = unsound.filter_map(|id| suite.find(id)).collect();
+        let sound_culprits =
+            order.iter().copied().filter(|unit| culprits.contains(unit) && !unsound.contains(unit)).collect();
+        Ok(Self { order, variant, victims, culprits, sound_culprits, minimal })
+    }
+
+    pub fn run(&self, mode: Mode, classes: &Path) -> Run {
+        Run::new(mode.with(&patched(&self.variant, classes)), self.order.clone())
+    }
+
+    /// What in the sample speaks against the patch.
+    pub fn objection(&self, suite: &Suite, sample: &Sample) -> Option<String> {
+        let victims = self.victims.iter().filter(|(test, _)| !sample.passed(test));
+        let victims = victims.map(|(test, _)| format!("{} still fails", short(&test.id(suite))));
+        let culprits =
+            self.sound_culprits.iter().map(|unit| Test::from(*unit)).filter(|test| sample.failure(test).is_some());
+        culprits.map(|test| format!("it breaks {}", short(&test.id(suite)))).chain(victims).next()
+    }
+
+    /// In a longer order, a test may also fail by chance, or through a cause that this one hid.
+    fn confirm(&self, lab: &mut Lab, first: &Sample, classes: &Path) -> Result<Option<String>> {
+        if self.minimal {
+            return Ok(self.objection(&lab.suite, first));
+        }
+        let as_before = |sample: &Sample, (test, failure): &(Test, Failure)| match sample.outcome(test) {
+            Some(Outcome::Passed) => false,
+            Some(Outcome::Failed(now)) => now.signature() == failure.signature(),
+            _ => true,
+        };
+        let mut left = Self { sound_culprits: Vec::new(), ..self.clone() };
+        left.victims.retain(|victim| as_before(first, victim));
+        if left.victims.is_empty() {
+            return Ok(None);
+        }
+        let again = lab.run_all(vec![self.run(Mode::Faithful, classes)])?.remove(0);
+        left.order = lab.suite.without(&self.order, &self.culprits);
+        let control = lab.run_all(vec![left.run(Mode::Faithful, classes)])?.remove(0);
+        let blameless = |test: &Test| left.order.len() < self.order.len() && control.failure(test).is_some();
+        left.victims.retain(|victim| as_before(&again, victim) && !blameless(&victim.0));
+        Ok(left.objection(&lab.suite, &again))
+    }
+}
+
+/// Replays the witnesses faithfully on `classes`, and returns what speaks against the patch in each.
+pub fn replay(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, classes: &Path) -> Result<Vec<Option<String>>> {
+    let cleared = cleared_together(lab, witnesses, unpatched, classes)?;
+    let mut samples: HashMap<(&Order, &Variant), Arc<Sample>> = HashMap::new();
+    let mut objections = vec![None; witnesses.len()];
+    for (index, witness) in witnesses.iter().enumerate().filter(|(index, _)| !cleared.contains(index)) {
+        let key = (&witness.order, &witness.variant);
+        if !samples.contains_key(&key) {
+            samples.insert(key, lab.run_all(vec![witness.run(Mode::Faithful, classes)])?.remove(0));
+        }
+        objections[index] = witness.confirm(lab, &samples[&key], classes)?;
+    }
+    Ok(objections)
+}
+
+/// Orders that share no test run back to back in one JVM. That counts only for those which, packed the same way,
+/// still fail without the patches.
+fn cleared_together(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, classes: &Path) -> Result<HashSet<usize>> {
+    let mut taken = HashSet::new();
+    let mut pack = witnesses.iter().enumerate().collect_vec();
+    pack.retain(|(_, witness)| {
+        let fits = witness.minimal
+            && witness.variant == Variant::default()
+            && !witness.order.iter().any(|unit| taken.contains(unit));
+        taken.extend(witness.order.iter().copied().filter(|_| fits));
+        fits
+    });
+    if pack.len() < WORTH_PACKING {
+        return Ok(HashSet::new());
+    }
+    let order: Order = pack.iter().flat_map(|(_, witness)| witness.order.clone()).collect();
+    let mut run = |classes| lab.run(Mode::Faithful.with(&patched(&Variant::default(), classes)), order.clone());
+    let (control, sample) = (run(unpatched)?, run(classes)?);
+    pack.retain(|(_, witness)| {
+        witness.victims.iter().any(|(test, _)| control.failure(test).is_some())
+            && witness.objection(&lab.suite, &sample).is_none()
+    });
+    Ok(pack.into_iter().map(|(index, _)| index).collect())
+}

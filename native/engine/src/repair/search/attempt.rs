@@ -1,0 +1,114 @@
+//! How far the repair of one cause has got.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use flaky_core::suite::Order;
+use itertools::Itertools;
+
+use crate::console::count;
+use crate::kinds;
+use crate::repair::copy::Difference;
+use crate::repair::proof::Witness;
+use crate::repair::{Candidate, Case, Mender};
+use crate::report::Verdict;
+
+pub struct Attempt {
+    /// Its index in the report.
+    pub cause: usize,
+    pub mender: Option<&'static dyn Mender>,
+    /// Candidates are screened on the first.
+    pub witnesses: Vec<Witness>,
+    pub untried: VecDeque<Candidate>,
+    pub chosen: Option<Candidate>,
+    /// Whether its candidates go through a cheap run before the proof.
+    pub screened: bool,
+    /// How many candidates were run.
+    pub runs: usize,
+    /// The classes of its culprits and findings, each as an order.
+    pub classes: Vec<Order>,
+    /// The files of the tests that a patch would be aimed at, and of their superclasses.
+    files: HashSet<PathBuf>,
+    doubtful: Vec<Candidate>,
+    /// Each with how far the candidate got, as the furthest is the most telling.
+    rejections: Vec<(Stage, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Compile,
+    Screen,
+    Proof,
+}
+
+impl Attempt {
+    pub fn new(case: &Case, cause: usize) -> Result<Self> {
+        let mender = kinds::find(&case.cause.kind).and_then(|kind| kind.mender());
+        let witnesses = Witness::all(case)?;
+        let proposed = mender.filter(|_| !witnesses.is_empty()).map(|mender| mender.candidates(case));
+        let (candidates, rejections) = match proposed.transpose() {
+            Ok(candidates) => (candidates.unwrap_or_default(), Vec::new()),
+            Err(error) if error.is::<flaky_core::run::Halt>() => return Err(error),
+            Err(error) => (Vec::new(), vec![(Stage::Compile, format!("{error:#}."))]),
+        };
+        let (doubtful, sure): (Vec<_>, Vec<_>) =
+            candidates.into_iter().partition(|candidate| candidate.doubt.is_some());
+        let tests = case.cause.culprits.iter().chain(case.findings().map(|finding| &finding.id));
+        let groups = tests.filter_map(|id| case.suite.find(id)).map(|unit| case.suite.class_of(unit)).unique();
+        let aimed_at = if case.findings().all(|found| found.verdict == Verdict::Victim) {
+            case.culprits()
+        } else {
+            case.victims()
+        };
+        let ancestry = aimed_at.iter().flat_map(|test| case.code.index.ancestry(&test.class));
+        Ok(Self {
+            cause,
+            mender,
+            witnesses,
+            untried: sure.into(),
+            chosen: None,
+            screened: false,
+            runs: 0,
+            classes: groups.map(|group| case.suite.legal(case.suite.members(group))).collect(),
+            files: ancestry.filter_map(|class| case.sources.path(&class.name).ok()).collect(),
+            doubtful,
+            rejections,
+        })
+    }
+
+    pub fn admit_doubt(&mut self) {
+        self.untried = std::mem::take(&mut self.doubtful).into();
+        self.runs = 0;
+    }
+
+    pub fn shares_a_file(&self, differences: &[Difference]) -> bool {
+        differences.iter().any(|difference| self.files.contains(&difference.path))
+    }
+
+    pub fn note_rejection(&mut self, stage: Stage, candidate: &Candidate, why: &str) {
+        self.rejections.push((stage, format!("\"{}\", but {why}.", candidate.summary)));
+    }
+
+    /// A candidate that was taken on trust gets a second chance, as screening may mend its `throws`.
+    pub fn withdraw(&mut self, why: &str) {
+        let Some(candidate) = self.chosen.take() else { return };
+        if std::mem::replace(&mut self.screened, true) {
+            self.note_rejection(Stage::Proof, &candidate, why);
+        } else {
+            self.untried.push_front(candidate);
+        }
+    }
+
+    pub fn reason(&self, case: &Case) -> String {
+        let diagnosis = self.mender.map(|mender| mender.diagnosis(case));
+        let nearest =
+            self.rejections.iter().rev().max_by_key(|(stage, _)| *stage).map(|(_, text)| match self.rejections.len() {
+                _ if !text.starts_with('"') => text.clone(),
+                1 => format!("Tried {text}"),
+                tried => format!("Tried {}; the nearest was {text}", count(tried, "candidate")),
+            });
+        let reason = diagnosis.into_iter().chain(nearest).join(" ");
+        if reason.is_empty() { "There is no automatic repair for this kind of cause.".to_owned() } else { reason }
+    }
+}

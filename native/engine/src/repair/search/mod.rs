@@ -1,0 +1,176 @@
+//! Finds one patch for each cause: choose cheaply, prove all together, and look again for causes that were hidden.
+
+mod attempt;
+mod choose;
+mod hidden;
+mod prove;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use attempt::Attempt;
+use flaky_core::run::{Halt, Lab};
+
+use super::copy::Compiler;
+use super::patch::{Evidence, Patch};
+use super::{Case, Sources, Workspace};
+use crate::build::TestFilter;
+use crate::report::{Cause, Repair, RepairStatus, Report, Verdict};
+use crate::session::Session;
+use crate::{jvm, state};
+
+struct Search<'a> {
+    session: &'a Session,
+    report: &'a mut Report,
+    labs: BTreeMap<String, Lab<'a>>,
+    compiler: Compiler<'a>,
+    /// With every patch so far.
+    workspace: Workspace,
+    patches: Vec<Patch>,
+}
+
+/// Returns the patches in the order in which they apply. Each cause that gets none is given the reason, and causes
+/// that come to light are added to the report.
+pub fn mend(session: &Session, report: &mut Report) -> Result<Vec<Patch>> {
+    let compiler = Compiler::start(session)?;
+    let executions = &session.request.executions;
+    let mut search = Search {
+        session,
+        report,
+        labs: BTreeMap::new(),
+        compiler,
+        workspace: Workspace::new(Sources::new(
+            &session.request,
+            state::code(executions.first().context("The build runs no tests.")?)?,
+        )),
+        patches: Vec::new(),
+    };
+    if let Err(error) = search.run() {
+        if error.downcast_ref() != Some(&Halt::BudgetSpent) {
+            return Err(error);
+        }
+        let open = search.report.causes.iter_mut().filter(|cause| cause.repair.is_none());
+        open.for_each(|cause| {
+            cause.repair = Some(unrepaired("The budget was spent first. Raise flaky.budget.".into()))
+        });
+    }
+    Ok(search.patches)
+}
+
+impl<'a> Search<'a> {
+    fn run(&mut self) -> Result<()> {
+        self.start_over();
+        for execution in &self.session.request.executions {
+            self.labs.insert(execution.id.clone(), jvm::open(self.session, execution)?);
+        }
+        let mut left_over = Vec::new();
+        let mut taken_up = 0;
+        while taken_up < self.report.causes.len() {
+            let attempts = self.take_up(taken_up)?;
+            taken_up = self.report.causes.len();
+            let known = self.patches.len();
+            left_over.extend(self.settle(attempts)?);
+            if self.look_behind(known)? {
+                self.start_over();
+                (left_over, taken_up) = (Vec::new(), 0);
+            }
+        }
+        // These come last, so that the verified patches apply without them.
+        left_over.iter_mut().for_each(Attempt::admit_doubt);
+        for attempt in self.settle(left_over)? {
+            let reason = self.with_case(attempt.cause, |case, _| Ok(attempt.reason(case)))?;
+            self.report.causes[attempt.cause].repair = Some(unrepaired(reason));
+        }
+        Ok(())
+    }
+
+    fn start_over(&mut self) {
+        self.report.causes.iter_mut().for_each(|cause| cause.repair = None);
+        self.workspace = Workspace::new(self.workspace.sources.clone());
+        self.patches.clear();
+    }
+
+    /// Brittle tests go first, as they may lean on a leak that a later patch stops.
+    fn take_up(&mut self, from: usize) -> Result<Vec<Attempt>> {
+        let filter = self.session.options.tests.as_deref().map(TestFilter::parse).transpose()?;
+        let mut attempts = Vec::new();
+        for cause in from..self.report.causes.len() {
+            attempts.extend(self.with_case(cause, |case, _| {
+                let wanted = filter.as_ref().is_none_or(|filter| involves(case, filter));
+                wanted.then(|| Attempt::new(case, cause)).transpose()
+            })?);
+        }
+        let is_brittle = |cause: &Cause| self.report.findings_of(cause).any(|found| found.verdict == Verdict::Brittle);
+        attempts.sort_by_key(|attempt| !is_brittle(&self.report.causes[attempt.cause]));
+        Ok(attempts)
+    }
+
+    /// Returns the attempts that ran out of candidates.
+    fn settle(&mut self, mut attempts: Vec<Attempt>) -> Result<Vec<Attempt>> {
+        loop {
+            let stack = self.choose(&mut attempts)?;
+            if stack.is_empty() {
+                return Ok(attempts);
+            }
+            if self.prove(&mut attempts, &stack)? {
+                for layer in stack {
+                    self.accept(&attempts[layer.attempt], layer.workspace)?;
+                }
+                attempts.retain(|attempt| attempt.chosen.is_none());
+                return Ok(attempts);
+            }
+        }
+    }
+
+    fn accept(&mut self, attempt: &Attempt, workspace: Workspace) -> Result<()> {
+        let candidate = attempt.chosen.as_ref().context("an accepted attempt has a candidate")?;
+        let differences = workspace.since(&self.workspace)?;
+        let shared =
+            self.patches.iter_mut().rfind(|patch| differences.is_empty() && attempt.shares_a_file(&patch.differences));
+        let patch = match shared {
+            Some(patch) => patch,
+            None => {
+                let suite = self.labs.values().map(|lab| lab.suite.units().len()).sum();
+                self.patches.push(Patch::new(candidate, differences, Evidence { orders: 0, suite }));
+                self.patches.last_mut().context("a patch was just added")?
+            }
+        };
+        patch.causes.push(attempt.cause);
+        patch.evidence.orders += attempt.witnesses.len();
+        self.report.causes[attempt.cause].repair = Some(patch.outcome());
+        self.workspace = workspace;
+        Ok(())
+    }
+
+    fn accepted_classes(&mut self) -> Result<PathBuf> {
+        self.compiler.classes(&self.workspace)?.map_err(anyhow::Error::msg)
+    }
+
+    fn with_case<T>(&mut self, cause: usize, work: impl FnOnce(&Case, &mut Lab<'a>) -> Result<T>) -> Result<T> {
+        let cause = &self.report.causes[cause];
+        let execution = self.session.execution(&cause.execution)?;
+        let lab = self.labs.get_mut(&execution.id).context("every execution has a lab")?;
+        let case = Case {
+            session: self.session,
+            execution,
+            suite: lab.suite.clone(),
+            report: self.report,
+            cause,
+            code: state::code(execution)?,
+            sources: &self.workspace.sources,
+        };
+        work(&case, lab)
+    }
+}
+
+fn involves(case: &Case, filter: &TestFilter) -> bool {
+    case.cause.culprits.iter().chain(case.findings().map(|finding| &finding.id)).any(|id| {
+        let unit = case.suite.find(id).map(|unit| case.suite.unit(unit));
+        unit.is_some_and(|unit| filter.matches(id, &unit.class, &unit.method))
+    })
+}
+
+fn unrepaired(reason: String) -> Repair {
+    Repair { status: RepairStatus::None, patch: None, summary: None, reason: Some(reason) }
+}

@@ -1,0 +1,164 @@
+//! The faithful checks, run on all the chosen candidates together. A check that fails sends one of them back.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use flaky_core::run::Variant;
+use flaky_core::suite::Order;
+use itertools::Itertools;
+
+use super::Search;
+use super::attempt::Attempt;
+use super::choose::Layer;
+use crate::console::{count, short};
+use crate::repair::proof::{self, patched};
+use crate::report::Verdict;
+
+/// An order that must be no worse with the patches than without.
+struct Guard {
+    execution: String,
+    order: Order,
+    /// The tests that fail in it anyway.
+    failing: Vec<String>,
+    occasion: &'static str,
+}
+
+impl Search<'_> {
+    pub(super) fn prove(&mut self, attempts: &mut [Attempt], stack: &[Layer]) -> Result<bool> {
+        self.session.meter.enter("verifying patches");
+        self.session.console.info(format!("Verifying {}", count(stack.len(), "repair")));
+        let top = &stack.last().context("there is something to prove")?.workspace;
+        let classes = match self.compiler.classes(top)? {
+            Ok(classes) => classes,
+            Err(why) => {
+                let layer = self.first_at_fault(stack, |_, classes| Ok(classes.is_none()))?;
+                attempts[layer.attempt].withdraw(&why);
+                return Ok(false);
+            }
+        };
+        let unpatched = self.accepted_classes()?;
+        Ok(self.cures_all(attempts, &unpatched, &classes)?
+            && self.breaks_nothing(attempts, stack, &unpatched, &classes)?)
+    }
+
+    fn cures_all(&mut self, attempts: &mut [Attempt], unpatched: &Path, classes: &Path) -> Result<bool> {
+        let mut objections = Vec::new();
+        for (execution, lab) in &mut self.labs {
+            let chosen = attempts.iter().enumerate().filter(|(_, attempt)| attempt.chosen.is_some());
+            let own = chosen.filter(|(_, attempt)| self.report.causes[attempt.cause].execution == *execution);
+            let (places, witnesses): (Vec<_>, Vec<_>) = own
+                .flat_map(|(index, attempt)| {
+                    attempt.witnesses.iter().enumerate().map(move |(n, witness)| ((index, n), witness))
+                })
+                .unzip();
+            let replayed = places.into_iter().zip(proof::replay(lab, &witnesses, unpatched, classes)?);
+            objections.extend(replayed.filter_map(|(place, objection)| Some((place, objection?))));
+        }
+        let mut cured = objections.is_empty();
+        for ((index, witness), why) in objections.into_iter().unique_by(|((index, _), _)| *index) {
+            attempts[index].witnesses.swap(0, witness);
+            attempts[index].withdraw(&why);
+        }
+        let variant = patched(&Variant::default(), classes);
+        for attempt in attempts.iter_mut().filter(|attempt| attempt.chosen.is_some()) {
+            if let Some(mender) = attempt.mender.filter(|_| cured)
+                && let Some(why) = self.with_case(attempt.cause, |case, lab| mender.check(case, lab, &variant))?
+            {
+                attempt.withdraw(&why);
+                cured = false;
+            }
+        }
+        Ok(cured)
+    }
+
+    fn breaks_nothing(
+        &mut self,
+        attempts: &mut [Attempt],
+        stack: &[Layer],
+        unpatched: &Path,
+        classes: &Path,
+    ) -> Result<bool> {
+        for Guard { execution, order, failing, occasion } in self.guards(attempts, stack)? {
+            let lab = self.labs.get_mut(&execution).context("every execution has a lab")?;
+            let failing = failing.iter().map(String::as_str).collect();
+            let Some(broken) = proof::regression(lab, &order, &failing, unpatched, classes)? else { continue };
+            let layer = self.first_at_fault(stack, |search, classes| {
+                let lab = search.labs.get_mut(&execution).context("every execution has a lab")?;
+                classes.map_or(Ok(true), |classes| proof::fails(lab, &order, &broken, &classes))
+            })?;
+            attempts[layer.attempt].withdraw(&format!("it breaks {} {occasion}", short(&broken)));
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Each touched class alone, the orders in which a brittle test passes, and the whole suite.
+    fn guards(&self, attempts: &[Attempt], stack: &[Layer]) -> Result<Vec<Guard>> {
+        let mut guards = Vec::new();
+        let mut below = &self.workspace;
+        for layer in stack {
+            let touched = layer.workspace.since(std::mem::replace(&mut below, &layer.workspace))?;
+            let attempt = &attempts[layer.attempt];
+            let execution = &self.report.causes[attempt.cause].execution;
+            let (suite, code) = (&self.labs[execution].suite, crate::state::code(self.session.execution(execution)?)?);
+            let is_touched = |order: &&Order| {
+                let classes = order.iter().map(|unit| &suite.unit(*unit).class).unique();
+                let mut files = classes
+                    .flat_map(|class| code.index.ancestry(class))
+                    .flat_map(|class| below.sources.path(&class.name));
+                files.any(|file| touched.iter().any(|difference| difference.path == file))
+            };
+            guards.extend(
+                attempt
+                    .classes
+                    .iter()
+                    .filter(is_touched)
+                    .map(|order| Guard::new(execution, order.clone(), "when its class runs alone")),
+            );
+        }
+        let mended = stack
+            .iter()
+            .map(|layer| attempts[layer.attempt].cause)
+            .chain(self.patches.iter().flat_map(|patch| patch.causes.clone()));
+        let mended: HashSet<_> = mended.map(|cause| &self.report.causes[cause].id).collect();
+        let brittle = self.report.tests.iter().filter(|finding| finding.verdict == Verdict::Brittle);
+        for run in brittle
+            .filter(|finding| !finding.causes.iter().any(|id| mended.contains(id)))
+            .flat_map(|finding| finding.passing_run)
+        {
+            let recorded = &self.report.orders[run];
+            let suite = &self.labs.get(&recorded.execution).context("every execution has a lab")?.suite;
+            let order = recorded.tests.iter().filter_map(|id| suite.find(id)).collect();
+            guards.push(Guard::new(&recorded.execution, order, "which relies on what is left behind"));
+        }
+        for (execution, lab) in &self.labs {
+            let failing = self.report.coverage.failing_in_build_order.clone();
+            guards
+                .push(Guard { failing, ..Guard::new(execution, lab.suite.build_order(), "in the build's own order") });
+        }
+        let guards = guards.into_iter().filter(|guard| !guard.order.is_empty());
+        Ok(guards.unique_by(|guard| (guard.execution.clone(), guard.order.clone())).collect())
+    }
+
+    /// Bisects the stack, whose top is known to be at fault. `is_at_fault` gets no classes where there is a compile error.
+    fn first_at_fault<'s>(
+        &mut self,
+        stack: &'s [Layer],
+        mut is_at_fault: impl FnMut(&mut Self, Option<PathBuf>) -> Result<bool>,
+    ) -> Result<&'s Layer> {
+        let (mut low, mut high) = (0, stack.len() - 1);
+        while low < high {
+            let middle = low.midpoint(high);
+            let classes = self.compiler.classes(&stack[middle].workspace)?.ok();
+            (low, high) = if is_at_fault(self, classes)? { (low, middle) } else { (middle + 1, high) };
+        }
+        Ok(&stack[low])
+    }
+}
+
+impl Guard {
+    fn new(execution: &str, order: Order, occasion: &'static str) -> Self {
+        Self { execution: execution.to_owned(), order, failing: Vec::new(), occasion }
+    }
+}

@@ -4,6 +4,7 @@ import dev.flaky.runner.junit.JUnit3;
 import dev.flaky.runner.junit.JUnit4;
 import dev.flaky.runner.platform.Platform;
 import dev.flaky.runner.testng.TestNg;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,9 +31,11 @@ final class Frameworks {
   }
 
   Node discover(List<String> candidates) throws Exception {
+    List<String> loadable = new ArrayList<>(candidates);
+    loadable.removeIf(this::isBroken);
     List<Node> trees = new ArrayList<>();
     for (String name : setup.frameworks) {
-      trees.add(get(name).discover(candidates));
+      trees.add(get(name).discover(loadable));
     }
     return trees.size() == 1 ? trees.get(0) : Node.group(Arrangement.FREE, "", trees);
   }
@@ -44,6 +47,17 @@ final class Frameworks {
       } catch (Exception | LinkageError | AssertionError thrown) {
         reporter.warn("A listener failed after the last test: " + Failure.summary(thrown));
       }
+    }
+  }
+
+  /** Listing the methods shows a class whose signatures name missing ones. */
+  private boolean isBroken(String candidate) {
+    try {
+      Method[] unused = Reflection.load(candidate).getDeclaredMethods();
+      return false;
+    } catch (ClassNotFoundException | LinkageError thrown) {
+      reporter.unloadable(candidate, thrown);
+      return true;
     }
   }
 

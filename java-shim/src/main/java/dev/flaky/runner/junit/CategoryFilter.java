@@ -87,7 +87,7 @@ final class CategoryFilter implements Predicate<Part> {
             category ->
                 wanted != null
                     ? wanted.isAssignableFrom(category)
-                    : category.getName().endsWith("." + name));
+                    : category.getName().replace('$', '.').endsWith("." + name));
   }
 
   private static boolean take(Deque<String> tokens, String... spellings) {

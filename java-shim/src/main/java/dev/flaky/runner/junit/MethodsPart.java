@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.internal.runners.ErrorReportingRunner;
 import org.junit.runner.Description;
+import org.junit.runner.Request;
 import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filterable;
 import org.junit.runner.manipulation.NoTestsRemainException;
@@ -46,14 +47,14 @@ final class MethodsPart extends Part {
 
   @Override
   Arrangement arrangement() {
-    boolean sorts = sorts();
+
     if (!filters()) {
       return Arrangement.WHOLE;
     }
     if (Declarations.ordersMethods(className)) {
       return Arrangement.DECLARED;
     }
-    return sorts ? Arrangement.FREE : Arrangement.FIXED;
+    return sorts() ? Arrangement.FREE : Arrangement.FIXED;
   }
 
   @Override
@@ -67,10 +68,10 @@ final class MethodsPart extends Part {
     Ranking ranking = new Ranking(order);
     // Some runners check less once they are filtered, so a whole class is left as it is.
     if (wanted.size() < tests.size()) {
-      filter(ranking);
+      filter(runner, ranking);
     }
     if (!wanted.equals(children())) {
-      sort(ranking);
+      sort(runner, ranking);
     }
   }
 
@@ -131,9 +132,10 @@ final class MethodsPart extends Part {
     }
     List<Description> reversed = new ArrayList<>(tests.keySet());
     Collections.reverse(reversed);
-    Description whole = runner.getDescription();
-    boolean flat = whole.getChildren().size() == tests.size();
-    return flat && sort(new Ranking(reversed)) && leaves(runner.getDescription()).equals(reversed);
+    Runner trial = twin();
+    return runner.getDescription().getChildren().size() == tests.size()
+        && sort(trial, new Ranking(reversed))
+        && leaves(trial.getDescription()).equals(reversed);
   }
 
   private boolean filters() {
@@ -141,10 +143,18 @@ final class MethodsPart extends Part {
       return true;
     }
     List<Description> first = new ArrayList<>(tests.keySet()).subList(0, 1);
-    return filter(new Ranking(first)) && leaves(runner.getDescription()).equals(first);
+    Runner trial = twin();
+    return filter(trial, new Ranking(first)) && leaves(trial.getDescription()).equals(first);
   }
 
-  private boolean filter(Ranking ranking) {
+  /** A runner that has not described itself yet, since some do that only once. */
+  private Runner twin() {
+    Class<?> type = Reflection.find(className);
+    Runner twin = type == null ? runner : Request.aClass(type).getRunner();
+    return twin.getClass() == runner.getClass() ? twin : runner;
+  }
+
+  private static boolean filter(Runner runner, Ranking ranking) {
     try {
       if (runner instanceof Filterable) {
         ((Filterable) runner).filter(ranking);
@@ -156,7 +166,7 @@ final class MethodsPart extends Part {
     }
   }
 
-  private boolean sort(Ranking ranking) {
+  private static boolean sort(Runner runner, Ranking ranking) {
     Sortable sortable = sortable(runner, DELEGATE_DEPTH);
     if (sortable != null) {
       sortable.sort(new Sorter(ranking));

@@ -73,9 +73,16 @@ final class Describer {
     return Node.group(both, own, Arrays.asList(first, then));
   }
 
-  /** Engines built on the Platform's own executor run children in the order that we give them. */
+  /**
+   * Engines built on the Platform's own executor run children in the order that we give them, and
+   * so does jqwik. Within a suite, the orderers in force are the suite's, which we cannot see.
+   */
   private static Arrangement arrangement(TestDescriptor container, String className) {
-    if (!(container instanceof org.junit.platform.engine.support.hierarchical.Node)) {
+    String engine = Ids.engine(container.getUniqueId().toString());
+    boolean obeys =
+        container instanceof org.junit.platform.engine.support.hierarchical.Node
+            || engine.equals(Ids.JQWIK);
+    if (!obeys || engine.equals(Ids.SUITE)) {
       return Arrangement.WHOLE;
     }
     return Orderers.spockDeclares(className) ? Arrangement.DECLARED : Arrangement.FREE;

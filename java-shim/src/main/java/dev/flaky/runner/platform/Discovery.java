@@ -2,7 +2,6 @@ package dev.flaky.runner.platform;
 
 import dev.flaky.runner.Arrangement;
 import dev.flaky.runner.Node;
-import dev.flaky.runner.Reflection;
 import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Setup;
 import dev.flaky.runner.testng.TestNg;
@@ -49,16 +48,7 @@ final class Discovery {
 
   Node of(List<String> candidates) throws Exception {
     session.launcher();
-    List<String> loadable = new ArrayList<>();
-    for (String name : candidates) {
-      try {
-        Reflection.load(name).getDeclaredMethods();
-        loadable.add(name);
-      } catch (ClassNotFoundException | LinkageError thrown) {
-        reporter.unloadable(name, thrown);
-      }
-    }
-    LauncherDiscoveryRequest request = request(loadable);
+    LauncherDiscoveryRequest request = request(candidates);
     session.launcher().discover(request);
     Describer describer = new Describer(request.getConfigurationParameters(), this::children);
     List<Node> trees = new ArrayList<>();

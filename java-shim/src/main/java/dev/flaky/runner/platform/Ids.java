@@ -4,6 +4,8 @@ package dev.flaky.runner.platform;
 final class Ids {
   static final String JUPITER = "[engine:junit-jupiter]";
   static final String SPOCK = "[engine:spock]";
+  static final String JQWIK = "[engine:jqwik]";
+  static final String SUITE = "[engine:junit-platform-suite]";
   static final String TESTNG = "[engine:testng]";
 
   /** The paths of Vintage's tests are the JUnit 4 driver's, which start with a slash. */

@@ -1,7 +1,6 @@
 package dev.flaky.runner.testng;
 
 import dev.flaky.runner.Reflection;
-import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Setup;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -31,7 +30,7 @@ final class Suites {
   }
 
   /** The suites in the order in which they run. The classes count only without suite files. */
-  List<XmlSuite> load(List<String> classes) {
+  List<XmlSuite> load(List<String> classes) throws ClassNotFoundException {
     List<XmlSuite> suites = new ArrayList<>();
     if (areFiles()) {
       flatten(new Parser().parse(setup.all("suiteFile"), options.get("testnames")), suites);
@@ -41,7 +40,9 @@ final class Suites {
       XmlTest test = new XmlTest(suite);
       test.setName(options.getOrDefault("testname", "Surefire test"));
       for (String name : classes) {
-        test.getXmlClasses().add(new XmlClass(name, test.getXmlClasses().size(), false));
+        if (!Modifier.isAbstract(Reflection.load(name).getModifiers())) {
+          test.getXmlClasses().add(new XmlClass(name, test.getXmlClasses().size(), false));
+        }
       }
       suites.add(suite);
     }
@@ -79,21 +80,6 @@ final class Suites {
       addListener(testng, listener);
     }
     return testng;
-  }
-
-  static List<String> runnable(List<String> candidates, Reporter reporter) {
-    List<String> classes = new ArrayList<>();
-    for (String name : candidates) {
-      try {
-        Class<?> type = Reflection.load(name);
-        if (!Modifier.isAbstract(type.getModifiers()) && type.getMethods().length > 0) {
-          classes.add(name);
-        }
-      } catch (ClassNotFoundException | LinkageError thrown) {
-        reporter.unloadable(name, thrown);
-      }
-    }
-    return classes;
   }
 
   /** Calls a setter that took a string in TestNG 6.8, and takes a boolean or an enum since. */

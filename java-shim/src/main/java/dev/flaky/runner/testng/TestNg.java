@@ -26,7 +26,7 @@ public final class TestNg implements Framework {
   @Override
   public Node discover(List<String> candidates) throws ReflectiveOperationException {
     List<Node> trees = new ArrayList<>();
-    for (XmlSuite suite : suites.load(Suites.runnable(candidates, reporter))) {
+    for (XmlSuite suite : suites.load(candidates)) {
       Census census = new Census();
       census.take(suites.launcher(suite, census));
       trees.add(new Describer(trees.size(), suites.areFiles()).suite(suite, census.methods));

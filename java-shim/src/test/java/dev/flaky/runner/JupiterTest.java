@@ -1,0 +1,167 @@
+package dev.flaky.runner;
+
+import static java.util.Arrays.asList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The Platform driver, in real JVMs. The static classes are what it runs. */
+@SuppressWarnings("DoNotCallSuggester")
+class JupiterTest {
+  private static final List<String> PLATFORM = asList("framework platform");
+
+  @Test
+  void whateverLiesBelowAMethodIsAnInvocation() throws Exception {
+    TestJvm jvm = new TestJvm(PLATFORM, Kinds.class, Repeated.class);
+    assertEquals("free(fixed(free(a b f p(int)) free(free(n))) free(a))", jvm.tree);
+    assertEquals(
+        "| a[1] a[2]:AssertionFailedError | p(int)[1] p(int)[2]:AssertionFailedError f[1] f[2][1] b:skipped n | n | a",
+        jvm.run(
+            "Repeated#a", "Kinds#p(int)", "Kinds#f", "Kinds#b", "Inner#n", "Inner#n", "Kinds#a"));
+  }
+
+  @Test
+  void orderersDeclareOnlyWhatTheyFix() throws Exception {
+    assertEquals("free(declared(b a free(c d)))", new TestJvm(PLATFORM, Ranked.class).tree);
+    String byDefault = "setting platform.junit.jupiter.testmethod.order.default ";
+    List<String> setup =
+        asList(
+            "framework platform",
+            "setting excludeTags slow",
+            byDefault + MethodOrderer.MethodName.class.getName());
+    assertEquals(
+        "free(declared(declared(b f p(int)) free(declared(n))))",
+        new TestJvm(setup, Kinds.class).tree);
+  }
+
+  @Test
+  void theRootStoreLivesThroughALegalOrder() throws Exception {
+    TestJvm jvm = new TestJvm(PLATFORM, First.class, Second.class);
+    assertEquals("| a | a | a:AssertionFailedError", jvm.run("Second#a", "First#a", "Second#a"));
+  }
+
+  @Test
+  void classLevelFailuresAreNeverAnEmptyPass() throws Exception {
+    TestJvm jvm = new TestJvm(PLATFORM, BrokenSetUp.class, BrokenTearDown.class);
+    assertEquals(
+        "| a fixture | a:IllegalStateException", jvm.run("BrokenTearDown#a", "BrokenSetUp#a"));
+  }
+
+  @Test
+  void vintageTestsAreReorderedAmongJupiters() throws Exception {
+    TestJvm jvm = new TestJvm(PLATFORM, JUnit4Cases.Sets.class, First.class);
+    assertEquals("free(free(free(a)) free(free(free(n[0] m[0]) free(n[1] m[1]))))", jvm.tree);
+    assertEquals("| n[1] m[0] n[0] | a", jvm.run("Sets#n[1]", "Sets#m[0]", "Sets#n[0]", "First#a"));
+  }
+
+  static class Kinds {
+    @Test
+    @Tag("slow")
+    void a() {}
+
+    @Test
+    @Disabled
+    void b() {}
+
+    @TestFactory
+    List<DynamicNode> f() {
+      return asList(
+          dynamicTest("x", () -> {}), dynamicContainer("y", asList(dynamicTest("z", () -> {}))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void p(int number) {
+      assertEquals(1, number);
+    }
+
+    @Nested
+    class Inner {
+      @Test
+      void n() {}
+    }
+  }
+
+  @ParameterizedClass
+  @ValueSource(ints = {1, 2})
+  static class Repeated {
+    @Parameter int number;
+
+    @Test
+    void a() {
+      assertEquals(1, number);
+    }
+  }
+
+  @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+  static class Ranked {
+    @Test
+    @Order(2)
+    void a() {}
+
+    @Test
+    @Order(1)
+    void b() {}
+
+    @Test
+    void c() {}
+
+    @Test
+    void d() {}
+  }
+
+  static class SharedServer implements BeforeAllCallback {
+    static boolean stopped;
+
+    @Override
+    public void beforeAll(ExtensionContext context) {
+      AutoCloseable server = () -> stopped = true;
+      context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).put("server", server);
+    }
+  }
+
+  @ExtendWith(SharedServer.class)
+  static class First {
+    @Test
+    void a() {
+      assertFalse(SharedServer.stopped);
+    }
+  }
+
+  static class Second extends First {}
+
+  static class BrokenSetUp extends First {
+    @BeforeAll
+    static void setUp() {
+      throw new IllegalStateException();
+    }
+  }
+
+  static class BrokenTearDown extends First {
+    @AfterAll
+    static void tearDown() {
+      throw new IllegalStateException();
+    }
+  }
+}

@@ -17,7 +17,6 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w.-]+)("?\s*
 static SHAPES: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(://[^\s/:@"]*:)[^\s"]+(@)|((?i:bearer|basic) )[\w.~+/=-]{8,}|-----BEGIN[^"]*"#));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"|\w+"#));
-static RUN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w+=-]{20,}"));
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant pattern")
@@ -56,7 +55,8 @@ impl Censor {
 
     /// Puts a variable's name wherever its value is.
     fn without_environment(&self, text: &str) -> String {
-        self.environment.iter().fold(text.to_owned(), |text, (name, value)| {
+        let could_occur = |(_, value): &&(String, String)| value.len().min(TELLING_PREFIX) <= text.len();
+        self.environment.iter().filter(could_occur).fold(text.to_owned(), |text, (name, value)| {
             if value.len() < SHORTEST_EMBEDDED {
                 return text.replace(&format!("\"{value}\""), &format!("\"${{{name}}}\""));
             }
@@ -84,13 +84,21 @@ pub fn mask_source(line: &str) -> String {
 }
 
 fn mask_shapes(text: &str) -> String {
-    let text = SHAPES.replace_all(text, format!("${{1}}${{3}}{MASK}${{2}}"));
-    RUN.replace_all(&text, |run: &Captures| if looks_random(&run[0]) { MASK.into() } else { run[0].to_owned() })
-        .into_owned()
+    let has_shape = ["://", "-----", "earer ", "asic "].iter().any(|sign| text.contains(sign));
+    let text = if has_shape { SHAPES.replace_all(text, format!("${{1}}${{3}}{MASK}${{2}}")) } else { text.into() };
+    let is_in_run = |letter: char| letter.is_ascii_alphanumeric() || "_+-".contains(letter);
+    let pieces = text.split_inclusive(|letter| !is_in_run(letter)).flat_map(|piece| {
+        let (run, end) = piece.split_at(piece.find(|letter| !is_in_run(letter)).unwrap_or(piece.len()));
+        [if looks_random(run) { MASK } else { run }, end]
+    });
+    pieces.collect()
 }
 
 /// Masks the values in `password=…` and `"token": "…"`, also where one assignment is the value of another.
 fn mask_assignments(text: &str) -> String {
+    if !is_secret_name(text) {
+        return text.to_owned();
+    }
     let (mut masked, mut rest) = (String::new(), text);
     while let Some(found) = ASSIGNMENT.captures(rest) {
         let Some(value) = found.get(3) else { break };
@@ -109,7 +117,7 @@ fn looks_random(run: &str) -> bool {
     let class = |letter: &u8| (letter.is_ascii_digit(), letter.is_ascii_uppercase());
     let flips = run.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
     let digits = run.bytes().filter(u8::is_ascii_digit).count();
-    digits >= 4 || flips * 2 > run.len() || run.starts_with("AKIA")
+    run.len() >= 20 && (digits >= 4 || flips * 2 > run.len() || run.starts_with("AKIA"))
 }
 
 #[cfg(test)]

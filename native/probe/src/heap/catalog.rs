@@ -14,8 +14,8 @@ pub enum Origin {
 const JDK: [&str; 5] = ["java.", "jdk.", "sun.", "com.sun.proxy.", "com.sun.org.apache."];
 
 const MACHINERY: &str = "dev.flaky. junit. org.junit. org.testng. org.opentest4j. org.hamcrest. org.apache.maven.surefire. \
-    org.gradle. org.jacoco. com.vladium. org.mockito. net.bytebuddy. org.objenesis. org.objectweb.asm. net.sf.cglib. \
-    org.springframework.cglib. javassist. org.powermock. org.slf4j. ch.qos.logback. org.apache.log4j. \
+    org.gradle. org.jacoco. com.vladium. org.mockito. net.bytebuddy. org.objenesis. \
+    javassist. org.powermock. org.slf4j. ch.qos.logback. org.apache.log4j. \
     org.apache.logging. org.apache.commons.logging. org.jboss.logging. org.codehaus.groovy. groovy.lang. \
     kotlin.reflect. org.springframework.util.ConcurrentReferenceHashMap";
 
@@ -78,11 +78,16 @@ impl Catalog {
 }
 
 fn is_machinery(class: &str) -> bool {
+    // Libraries carry copies of the generators of classes in packages of their own.
     MACHINERY.split(' ').any(|prefix| class.starts_with(prefix))
+        || class.split('.').any(|part| matches!(part, "asm" | "cglib"))
 }
 
 /// The part of a class's name that is the same in every JVM.
 pub fn stable_name(class: &str) -> &str {
+    if !class.contains('$') {
+        return class;
+    }
     let generated = GENERATED.iter().find_map(|marker| Some((class.find(marker)?, *marker)));
     match generated {
         Some((start, "$Proxy")) if class[..start].ends_with('.') => "$Proxy",

@@ -7,6 +7,7 @@ mod layout;
 mod shape;
 mod sketch;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 pub use fingerprint::{Walk, of_text};
@@ -34,17 +35,23 @@ pub struct Heap<'a> {
     layouts: &'a Layouts,
     /// By the number that the JDK gives each `ThreadLocal`, which is no identity hash.
     thread_locals: HashMap<i64, Object>,
+    objects_read: Cell<usize>,
 }
 
 impl<'a> Heap<'a> {
     pub fn new(vm: &'a Vm, layouts: &'a Layouts) -> Self {
-        let mut heap = Self { vm, layouts, thread: None, thread_locals: HashMap::new() };
+        let mut heap = Self { vm, layouts, thread: None, thread_locals: HashMap::new(), objects_read: Cell::new(0) };
         heap.thread = vm.current_thread().and_then(|thread| heap.object(thread, &Hint::default()));
         heap.thread_locals = heap.read_thread_locals();
         heap
     }
 
+    pub fn objects_read(&self) -> usize {
+        self.objects_read.get()
+    }
+
     pub fn object(&self, reference: Ref, hint: &Hint) -> Option<Object> {
+        self.objects_read.update(|count| count + 1);
         let class = self.vm.class_of(reference)?;
         let expected = hint.get().filter(|layout| self.vm.points_to(layout.class, class));
         let layout = expected.unwrap_or_else(|| self.layouts.of(self.vm, class));

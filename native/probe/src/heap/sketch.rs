@@ -131,7 +131,7 @@ impl Heap<'_> {
         }
         match &layout.content[..] {
             // A box, an atomic or the like stands for what it holds.
-            [only] if layout.origin == Origin::Jdk && (budget > 0 || !only.is_reference()) => {
+            [only] if layout.origin == Origin::Jdk && only.name != "seed" && (budget > 0 || !only.is_reference()) => {
                 self.sketch_field(object.reference, only, budget.saturating_sub(1), depth)
             }
             fields => {

@@ -86,7 +86,7 @@ impl Probe {
         for value in changes.iter_mut().flat_map(|change| change.before.iter_mut().chain([&mut change.after])) {
             value.text = self.censor.text(&value.text);
         }
-        self.pace.end();
+        self.pace.end(heap.objects_read());
         (!seen.changes.is_empty() || !seen.initialised.is_empty()).then_some(seen)
     }
 }

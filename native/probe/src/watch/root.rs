@@ -8,9 +8,13 @@ use crate::vm::{Ref, Slot, Weak};
 
 /// How many objects may be read for a fingerprint and for a sketch.
 const PROJECT_BUDGETS: (usize, usize) = (8192, 256);
-const LIBRARY_BUDGETS: (usize, usize) = (512, 32);
+const LIBRARY_BUDGETS: (usize, usize) = (192, 16);
 /// A glance sees the field's own object: its class, its size and its nearest parts.
 pub const GLANCE_BUDGET: usize = 8;
+
+/// After this many changes, a root is given up if it is a library's or costs more nodes than `RESTLESS_COST`.
+const MOST_CHANGES: usize = 48;
+const RESTLESS_COST: usize = 64;
 
 /// A static field that may hold state.
 pub struct Candidate {
@@ -26,7 +30,7 @@ pub struct Root {
     pub source: Candidate,
     /// The nodes in its last full reading.
     pub cost: usize,
-    pub has_changed: bool,
+    pub changes: usize,
     pub watch: Watch,
     fingerprint: u64,
     sketch: Sketch,
@@ -70,7 +74,7 @@ impl Root {
         let (fingerprint, walk) = source.fingerprint(heap, class, source.budgets().0);
         (walk.mutable || !source.field.is_final()).then(|| {
             let sketch = source.sketch(heap, class);
-            Self { source, cost: walk.spent + 1, has_changed: false, watch: Watch::Fully, fingerprint, sketch }
+            Self { source, cost: walk.spent + 1, changes: 0, watch: Watch::Fully, fingerprint, sketch }
         })
     }
 
@@ -92,9 +96,15 @@ impl Root {
                 return None;
             }
         }
-        let (fingerprint, walk) = self.source.fingerprint(heap, class, self.source.budgets().0);
-        self.cost = walk.spent + 1;
+        let read_before = heap.objects_read();
+        let (fingerprint, _) = self.source.fingerprint(heap, class, self.source.budgets().0);
+        self.cost = heap.objects_read() - read_before + 1;
         (fingerprint != self.fingerprint).then(|| self.record(heap, class, fingerprint))
+    }
+
+    /// Whether it has turned out to be a counter or a cache, whose further changes are not worth their cost.
+    pub fn is_restless(&self) -> bool {
+        self.changes > MOST_CHANGES && (self.cost > RESTLESS_COST || !self.source.in_project)
     }
 
     /// Stops reading it in full after each test.
@@ -113,7 +123,7 @@ impl Root {
         if after.text == before.text && after.text != MASK {
             after.text.push_str(", changed inside");
         }
-        (self.fingerprint, self.sketch, self.has_changed) = (fingerprint, sketch, true);
+        (self.fingerprint, self.sketch, self.changes) = (fingerprint, sketch, self.changes + 1);
         Change { state: self.source.state.clone(), kind: self.kind(heap, class), before: Some(before), after }
     }
 

@@ -15,6 +15,10 @@ use crate::vm::{Declared, MethodId, Ref, Status, Vm, Weak};
 /// How many roots share one frame of local references.
 const ROOTS_PER_FRAME: usize = 32;
 
+/// However quick the tests are, this many nodes may be read after each, if they are the project's or anybody's.
+const PROJECT_ALLOWANCE: usize = 800;
+const LIBRARY_ALLOWANCE: usize = 100;
+
 #[derive(Default)]
 pub struct Statics {
     roots: Vec<Root>,
@@ -41,8 +45,11 @@ impl Statics {
             return;
         }
         let in_project = origin == Origin::Project;
-        let fields = stateful_fields(vm.fields(class), origin, &name);
-        if fields.is_empty() && !in_project {
+        let fields = vm.fields(class);
+        // Listing a class's methods is slow, and one without such a field keeps nothing that its initialiser read.
+        let is_of_interest = in_project && fields.iter().any(|field| field.is_static() && !field.name.starts_with('$'));
+        let fields = stateful_fields(fields, origin, &name);
+        if fields.is_empty() && !is_of_interest {
             return;
         }
         let initialiser = vm.initialiser(class).filter(|_| vm.status(class) == Status::Waiting);
@@ -86,6 +93,9 @@ impl Statics {
         for roots in self.roots.chunks_mut(ROOTS_PER_FRAME) {
             heap.vm.in_frame(|| seen.changes.extend(roots.iter_mut().filter_map(|root| root.look(heap, class_ended))));
         }
+        if !seen.changes.is_empty() {
+            self.roots.retain(|root| !root.is_restless());
+        }
         self.catch_up(heap, seen);
         seen.initialised.append(&mut self.initialised);
         // Several class loaders may each have a class of one name.
@@ -123,13 +133,17 @@ impl Statics {
     /// moves up when a class has ended, since a change that was missed would be put down to the wrong test.
     fn plan(&mut self, heap: &Heap, allowance: usize, class_ended: bool) {
         self.planned = self.roots.len();
-        self.roots.sort_by_key(|root| (!root.source.in_project, !root.has_changed, root.cost));
-        let mut left = allowance;
+        self.roots
+            .sort_by_key(|root| (!root.source.in_project, root.changes == 0 && root.source.in_project, root.cost));
+        let mut spent = 0;
         for root in &mut self.roots {
-            let fits = root.cost <= left || root.source.in_project && root.cost <= GLANCE_BUDGET;
+            let fits = match root.source.in_project {
+                true => spent + root.cost <= allowance.max(PROJECT_ALLOWANCE) || root.cost <= GLANCE_BUDGET,
+                false => spent + root.cost <= allowance.max(LIBRARY_ALLOWANCE),
+            };
             if fits && (class_ended || root.watch == Watch::Fully) {
                 root.watch = Watch::Fully;
-                left = left.saturating_sub(root.cost);
+                spent += root.cost;
             } else {
                 root.defer(heap);
             }

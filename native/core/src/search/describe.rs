@@ -1,10 +1,11 @@
 //! What a cause leaves behind, and how close the build is to failing through it.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::evidence::Purpose;
+use super::evidence::{Purpose, Trial};
 use super::{Cause, Effect, Exposure, Search, Witness};
 use crate::run::{Halt, Mode};
 use crate::state::{left_behind, name_state};
@@ -20,7 +21,7 @@ impl Search<'_, '_> {
         let classes = failing.iter().map(|unit| self.suite.class_of(*unit)).unique().collect_vec();
         let whole_classes: Order = classes.iter().flat_map(|class| self.suite.members(*class)).copied().collect();
         let mut runs = vec![(Mode::Probed, with), (Mode::Probed, without)];
-        let fails_today = self.evidence.baseline().failure(test).is_some();
+        let fails_today = self.todays_run().is_some_and(|today| today.failure(test).is_some());
         if !fails_today && (classes.len() > 1 || witness.effect == Effect::Enables) {
             runs.push((Mode::Fast, self.suite.legal(&whole_classes)));
         }
@@ -48,13 +49,21 @@ impl Search<'_, '_> {
         Ok(Cause { effect, witnesses, victims: BTreeMap::new(), state, exposure, left_behind: left, harmless })
     }
 
+    /// The baseline, unless it leaves out tests that the build runs earlier.
+    fn todays_run(&self) -> Option<Arc<Trial>> {
+        let order = self.evidence.baseline().sample.order();
+        let is_todays = order.len() == self.suite.units().len() || self.suite.build_order().starts_with(&order);
+        is_todays.then(|| Arc::clone(self.evidence.baseline()))
+    }
+
     /// Once all victims are known, they may point to more of what the culprits left, and to today's order.
     pub(super) fn name_states(&mut self) {
-        let baseline = self.evidence.baseline();
+        let today = self.todays_run();
         for cause in &mut self.found.causes {
             let victims = cause.victims.keys().map(|test| test.unit).collect_vec();
             let named = name_state(&cause.left_behind, &victims, &cause.harmless, &self.found.leaks, self.readers);
             cause.state = cause.state.drain(..).chain(named).unique_by(|named| named.state.clone()).collect();
+            let Some(baseline) = &today else { continue };
             let through_this_cause = |step: usize| {
                 cause.effect == Effect::Enables
                     || cause.witnesses.iter().any(|witness| baseline.ran_before(&witness.culprits, step))

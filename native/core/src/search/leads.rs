@@ -158,7 +158,14 @@ impl Search<'_, '_> {
 
     /// A test with many culprits may fail in every order, and still pass alone. True if any did.
     fn give_a_chance_to_pass(&mut self) -> Result<bool, Halt> {
-        let mut hopeless = self.never_passed();
+        // Where the baseline held only the focus, a victim of it has had no run in which to pass.
+        let behind_focus = self.evidence.explorations().flat_map(|trial| {
+            let first_in_focus = trial.sample.steps.iter().position(|step| self.in_focus(step.test.unit));
+            let failed = trial.failed.iter().filter(move |step| first_in_focus.is_some_and(|first| **step >= first));
+            failed.filter(|step| !self.is_explained(trial, **step)).map(|step| &trial.step(*step).test)
+        });
+        let unseen = behind_focus.filter(|test| !self.evidence.has_passed(test)).cloned();
+        let mut hopeless = self.never_passed().into_iter().chain(unseen).unique().collect_vec();
         hopeless.retain(|test| !self.attempts.contains_key(test));
         let by_class = hopeless.iter().into_group_map_by(|test| self.suite.class_of(test.unit));
         let turn = |test: &&Test| by_class[&self.suite.class_of(test.unit)].iter().position(|other| other == test);

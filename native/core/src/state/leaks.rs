@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{Boundary, StateKind, Value};
 use crate::run::Sample;
@@ -29,7 +30,7 @@ pub struct Leak {
 }
 
 /// The most telling change that one unit was seen to make.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Write {
     pub after: Value,
     /// False when a class-level tear-down put the state back.

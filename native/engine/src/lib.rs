@@ -6,6 +6,7 @@ pub mod build;
 mod commands;
 pub mod console;
 pub mod event;
+pub mod explain;
 pub mod files;
 pub mod gate;
 pub mod git;
@@ -24,6 +25,7 @@ pub mod report;
 pub mod request;
 pub mod results;
 pub mod session;
+pub mod since;
 pub mod state;
 
 pub use job::Job;

@@ -14,7 +14,7 @@ use crate::kinds::{self, Hunt};
 use crate::report::{self, Coverage, Report, SCHEMA, store, text};
 use crate::request::Execution;
 use crate::session::Session;
-use crate::{jvm, results};
+use crate::{jvm, results, since};
 
 pub fn run(session: &Session) -> Result<Answer> {
     search(session).map(|_| Answer::Done)
@@ -48,7 +48,11 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
 pub fn search(session: &Session) -> Result<Report> {
     let mut report = blank(session)?;
     let outcome = session.request.executions.iter().try_for_each(|execution| hunt(session, execution, &mut report));
-    if outcome.is_ok() && report.stats.tests == 0 && session.request.modules.is_empty() {
+    if outcome.is_ok()
+        && report.stats.tests == 0
+        && session.request.modules.is_empty()
+        && session.options.since.is_none()
+    {
         if let Some(tests) = &session.options.tests {
             bail!("flaky.tests={tests} matches no test that the build runs. Give an id such as shop.CartTest#total.");
         }
@@ -90,40 +94,54 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
     report.stats = report::Stats { tests: report.stats.tests, ..session.meter.stats() };
     report.warnings = session.console.warnings();
     report.rank();
-    store::save(session, &report)?;
-    if report.stats.tests > 0 || !report.complete {
-        let shown = text::render(&report, &|goal, options| session.command(goal, options));
-        session.console.info(format!("\n{shown}\nReport: {}", session.shown(&session.out.join(crate::pages::REPORT))));
-    }
+    publish(session, &report)?;
     match halt {
         None | Some(Halt::BudgetSpent) => Ok(report),
         Some(halt) => Err(halt.into()),
     }
 }
 
+/// Saves and shows a finished report.
+pub fn publish(session: &Session, report: &Report) -> Result<()> {
+    store::save(session, report)?;
+    if report.stats.tests > 0 || !report.complete {
+        let shown = text::render(report, &|goal, options| session.command(goal, options));
+        session.console.info(format!("\n{shown}\nReport: {}", session.shown(&session.out.join(crate::pages::REPORT))));
+    }
+    Ok(())
+}
+
 fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result<()> {
     let mut lab = jvm::open(session, execution)?;
-    let focus = focus(session, &lab.suite)?;
-    let order = lab.suite.build_order();
-    if order.is_empty() || focus.as_ref().is_some_and(BTreeSet::is_empty) {
+    let focus = match (named_tests(session, &lab.suite)?, since::affected(session, execution, &lab.suite)?) {
+        (Some(named), Some(affected)) => Some(&named & &affected),
+        (named, affected) => named.or(affected),
+    };
+    if lab.suite.units().is_empty() || focus.as_ref().is_some_and(BTreeSet::is_empty) {
         return Ok(());
     }
+    let order = since::opening(session, execution, &lab.suite, focus.as_ref())?;
+    let whole = order.len() == lab.suite.units().len();
     let classes = lab.suite.by_class(&order).count();
     let of = if session.request.executions.len() > 1 { format!(" of {}", execution.id) } else { String::new() };
     session.console.info(format!("Searching {}{of} with seed {}", count(classes, "test class"), session.options.seed));
     report.stats.tests += order.len() as u64;
 
-    lab.executor.announce("Running the build's own order", order.len());
+    lab.executor
+        .announce(if whole { "Running the build's own order" } else { "Running what may have changed" }, order.len());
     let baseline = lab.run(Mode::Probed, order.clone())?;
     // Only a run tells how many invocations there are.
     report.stats.tests = report.stats.tests - order.len() as u64 + baseline.steps.len() as u64;
-    account_for(session, execution, &lab, &baseline, report);
+    if whole {
+        account_for(session, execution, &lab, &baseline, report);
+    }
 
     let mut hunt = Hunt { session, execution, lab: &mut lab, baseline, focus, report };
     session.options.kinds.iter().filter_map(|name| kinds::find(name)).try_for_each(|kind| kind.search(&mut hunt))
 }
 
-fn focus(session: &Session, suite: &Suite) -> Result<Option<BTreeSet<UnitId>>> {
+/// The units that `flaky.tests` names.
+pub fn named_tests(session: &Session, suite: &Suite) -> Result<Option<BTreeSet<UnitId>>> {
     let Some(tests) = &session.options.tests else { return Ok(None) };
     let filter = TestFilter::parse(tests).context("flaky.tests")?;
     let matches = |id: &UnitId| filter.matches(&suite.unit(*id).id, &suite.unit(*id).class, &suite.unit(*id).method);

@@ -1,8 +1,11 @@
 //! One file for each goal.
 
+mod check;
 pub mod detect;
+mod explain;
 mod history;
 mod repair;
+mod merge;
 mod replay;
 mod summary;
 
@@ -24,7 +27,10 @@ pub fn run(session: &Session) -> Result<Answer> {
         "repair" => repair::run(session),
         "replay" => replay::run(session),
         "summary" => summary::run(session),
+        "explain" => explain::run(session),
+        "check" => check::run(session),
         "history" => history::run(session),
+        "merge" => merge::run(session),
         other => bail!("There is no goal '{other}'."),
     }
 }

@@ -6,12 +6,18 @@ mod store;
 mod tests;
 mod versions;
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
+use flaky_core::suite::{Order, Suite};
+use itertools::Itertools;
 pub use ranking::{Message, RankedTest, Ranking, Record, RecordedOutcome};
 pub use store::{Build, Store};
 pub use versions::{Version, Versions};
 
+use crate::console::count;
+use crate::request::Execution;
+use crate::results::Names;
 use crate::session::Session;
 
 /// Beyond these, a ranking says little about where to look first.
@@ -23,8 +29,20 @@ pub fn store_path(session: &Session) -> PathBuf {
     root.join(session.options.history.clone().unwrap_or_else(|| [store::FOLDER, "history.db"].iter().collect()))
 }
 
+/// The units of this suite that have flaked, worst first.
+pub fn suspect_units(session: &Session, execution: &Execution, suite: &Suite) -> Order {
+    let names = LazyCell::new(|| Names::of(execution, suite));
+    let units = suspects(session).iter().filter_map(|id| Some(names.find(id)?.unit)).unique().collect_vec();
+    if !units.is_empty() {
+        session
+            .console
+            .info(format!("  Following first {} that the history ranks as flaky", count(units.len(), "test")));
+    }
+    units
+}
+
 /// The tests that have flaked, worst first, as the reports named them. A search can do without, so nothing fails.
-pub fn suspects(session: &Session) -> Vec<String> {
+fn suspects(session: &Session) -> Vec<String> {
     let path = store_path(session);
     if !path.exists() {
         return Vec::new();

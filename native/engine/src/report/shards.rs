@@ -78,7 +78,8 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Report> {
     Ok(merged)
 }
 
-fn add(merged: &mut Report, part: Report) {
+/// Joins what another search of the same classes found.
+pub fn add(merged: &mut Report, part: Report) {
     let runs: Vec<usize> = part.orders.iter().map(|order| merged.add_order(order.clone())).collect();
     let mut ids = HashMap::new();
     for cause in &part.causes {

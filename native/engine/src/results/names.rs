@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flaky_core::run::Test;
 use flaky_core::suite::{Suite, UnitId};
-use flaky_java::bytecode::{Annotation, Class, Index};
+use flaky_java::bytecode::{Annotation, Class};
 use itertools::Itertools;
 use once_cell::sync::Lazy;
 use regex::Regex;
@@ -49,9 +49,9 @@ impl DisplayNames {
 impl<'a> Names<'a> {
     /// Also knows the display names that the execution's class files declare.
     pub fn of(execution: &Execution, suite: &'a Suite) -> Self {
-        let index = Index::load(&[], &execution.test_classes).ok();
+        let code = crate::state::code(execution).ok();
         Self::new(suite, |class| {
-            let ancestry = index.as_ref().map(|index| index.ancestry(class)).unwrap_or_default();
+            let ancestry = code.as_ref().map(|code| code.index.ancestry(class)).unwrap_or_default();
             DisplayNames::of(&ancestry)
         })
     }

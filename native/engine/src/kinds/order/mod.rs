@@ -16,6 +16,7 @@ use crate::repair::{Ladder, Mender};
 use crate::report::Report;
 use crate::request::Execution;
 use crate::session::Session;
+use crate::{history, since};
 
 pub const NAME: &str = "order";
 
@@ -44,9 +45,15 @@ impl Kind for OrderKind {
             breadth: if options.thorough { Breadth::Thorough } else { Breadth::Sweep },
             shard: options.shard.unwrap_or_default(),
             focus: hunt.focus.clone(),
+            suspects: history::suspect_units(hunt.session, hunt.execution, &hunt.lab.suite),
             ..Plan::default()
         };
-        follow(hunt, &plan).map(drop)
+        let found = follow(hunt, &since::narrow(hunt, plan)?)?;
+        // A baseline without observations means that the probe did not run, so nothing was learnt.
+        if hunt.baseline.observations.is_empty() && found.leaks.by_state.is_empty() {
+            return Ok(());
+        }
+        since::remember(hunt.session, hunt.execution, &hunt.lab.suite, &found.leaks)
     }
 }
 

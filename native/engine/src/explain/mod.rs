@@ -1,0 +1,175 @@
+//! Reproduces the failures of a build that has gone by, and follows each to its cause.
+
+mod answers;
+mod input;
+mod repeats;
+
+use std::collections::BTreeSet;
+
+pub use answers::answers;
+use anyhow::Result;
+use flaky_core::run::{Mode, Test};
+use flaky_core::search::{Breadth, Plan};
+use flaky_core::suite::{Order, Suite, UnitId};
+pub use input::Input;
+use itertools::Itertools;
+
+use self::input::Clue;
+use crate::console::count;
+use crate::goals::detect;
+use crate::jvm;
+use crate::kinds::{Hunt, order};
+use crate::report::{Finding, Rate, Report, Verdict, shards};
+use crate::request::Execution;
+use crate::results::ReportedFailure;
+use crate::session::Session;
+use crate::since::Impact;
+
+/// Each costs a run of its order. One cause mostly explains the rest.
+const CLUES_FOLLOWED: usize = 12;
+
+/// One test that failed, and what was tried on it.
+pub struct Inquiry {
+    pub id: String,
+    pub reported_as: String,
+    pub reported: Option<ReportedFailure>,
+    /// With `flaky.since`: how the changes bear on it, in words.
+    pub changes: Option<String>,
+    /// Faithful runs of the order in which it failed, and of the test without that company.
+    pub in_order: Option<Rate>,
+    pub alone: Option<Rate>,
+    /// Other orders were searched too.
+    pub searched: bool,
+    test: Test,
+}
+
+impl Inquiry {
+    /// A unit and its invocations stand for each other.
+    pub fn is_about(&self, finding: &Finding) -> bool {
+        let extends = |long: &str, short: &str| {
+            long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
+        };
+        extends(&finding.id, &self.id) || extends(&self.id, &finding.id)
+    }
+
+    fn verdict(&self, report: &Report) -> Option<Verdict> {
+        report.tests.iter().filter(|finding| self.is_about(finding)).map(|finding| finding.verdict).min()
+    }
+}
+
+/// Adds an inquiry for each failed test of this execution, and what it confirms to the report.
+pub fn investigate(
+    session: &Session,
+    execution: &Execution,
+    input: &Input,
+    report: &mut Report,
+    inquiries: &mut Vec<Inquiry>,
+) -> Result<()> {
+    let mut lab = jvm::open(session, execution)?;
+    let suite = lab.suite.clone();
+    let wanted = detect::named_tests(session, &suite)?;
+    let mut clues = input.clues(execution, &suite);
+    for clue in &mut clues {
+        clue.failed.retain(|failed| wanted.as_ref().is_none_or(|wanted| wanted.contains(&failed.test.unit)));
+        let last = clue.order.iter().rposition(|unit| clue.failed.iter().any(|failed| failed.test.unit == *unit));
+        clue.order = suite.legal(&clue.order[..last.map_or(0, |last| last + 1)]);
+    }
+    clues.retain(|clue| !clue.failed.is_empty());
+    let Some(first) = clues.first() else { return Ok(()) };
+    let start = inquiries.len();
+    inquiries.extend(open_inquiries(session, execution, &suite, &clues)?);
+    let own = &mut inquiries[start..];
+    report.stats.tests += suite.units().len() as u64;
+    session.console.info(format!(
+        "Explaining {}, with the order taken from {}",
+        count(own.len(), "test"),
+        first.source
+    ));
+    if first.guessed && matches!(input, Input::Builds { .. }) {
+        session.console.info(
+            "Parallel forks or threads, or lost file times, hide that order: trying all that may have run earlier",
+        );
+    }
+
+    lab.executor.announce("Running that order", first.order.len());
+    let baseline = lab.run(Mode::Probed, first.order.clone())?;
+    let hunt = &mut Hunt { session, execution, lab: &mut lab, baseline, focus: None, report };
+    let others = clues.iter().skip(1).take(CLUES_FOLLOWED).map(|clue| clue.order.clone()).collect();
+    follow(hunt, own, |_, _| true, Breadth::Given, |_| others)?;
+
+    // A test that fails alone may only lack the set-up that it borrows in other orders.
+    let fails_alone = |inquiry: &Inquiry, report: &Report| inquiry.verdict(report) == Some(Verdict::Failing);
+    follow(hunt, own, fails_alone, Breadth::Given, |focus| in_company(&suite, focus))?;
+
+    if clues.len() > CLUES_FOLLOWED + 1 || clues.iter().any(|clue| clue.guessed) {
+        follow(
+            hunt,
+            own,
+            |inquiry, report| inquiry.verdict(report).is_none(),
+            Breadth::Sweep,
+            |_| vec![suite.build_order()],
+        )?;
+    }
+    repeats::measure(hunt, own, &clues)
+}
+
+fn open_inquiries(session: &Session, execution: &Execution, suite: &Suite, clues: &[Clue]) -> Result<Vec<Inquiry>> {
+    let since = session.options.since.as_ref();
+    let impact = since.map(|revision| Impact::since(session, execution, suite, revision)).transpose()?;
+    let failed = clues.iter().flat_map(|clue| &clue.failed).unique_by(|failed| (&failed.test, &failed.reported_as));
+    let inquiries = failed.map(|failed| Inquiry {
+        id: failed.test.id(suite),
+        reported_as: failed.reported_as.clone(),
+        reported: failed.failure.clone(),
+        changes: impact.as_ref().zip(since).map(|(impact, revision)| impact.in_words(failed.test.unit, revision)),
+        in_order: None,
+        alone: None,
+        searched: false,
+        test: failed.test.clone(),
+    });
+    Ok(inquiries.collect())
+}
+
+/// Searches for the causes of the inquiries that are `open`. What an earlier step said of them gives way.
+fn follow(
+    hunt: &mut Hunt,
+    inquiries: &mut [Inquiry],
+    open: impl Fn(&Inquiry, &Report) -> bool,
+    breadth: Breadth,
+    orders: impl FnOnce(&BTreeSet<UnitId>) -> Vec<Order>,
+) -> Result<()> {
+    let mut open = inquiries.iter_mut().filter(|inquiry| open(inquiry, hunt.report)).collect_vec();
+    let focus: BTreeSet<UnitId> = open.iter().map(|inquiry| inquiry.test.unit).collect();
+    if focus.is_empty() {
+        return Ok(());
+    }
+    let gives_way =
+        |finding: &Finding| finding.verdict == Verdict::Failing && open.iter().any(|it| it.is_about(finding));
+    hunt.report.tests.retain(|finding| !gives_way(finding));
+    let plan = Plan {
+        seed: hunt.session.options.seed,
+        breadth,
+        orders: orders(&focus),
+        focus: Some(focus),
+        ..Plan::default()
+    };
+    // Each step may meet a cause that an earlier one found, for other victims.
+    let mut found = Report::default();
+    let Hunt { session, execution, .. } = *hunt;
+    let mut step =
+        Hunt { session, execution, lab: hunt.lab, baseline: hunt.baseline.clone(), focus: None, report: &mut found };
+    let outcome = order::follow(&mut step, &plan);
+    shards::add(hunt.report, found);
+    outcome?;
+    open.iter_mut().for_each(|inquiry| inquiry.searched |= breadth > Breadth::Given);
+    Ok(())
+}
+
+/// The build's own order as far as the focus reaches, and every other test ahead of the focus.
+fn in_company(suite: &Suite, focus: &BTreeSet<UnitId>) -> Vec<Order> {
+    let mut usual = suite.build_order();
+    usual.retain(|unit| Some(unit) <= focus.last());
+    let classes: BTreeSet<_> = focus.iter().map(|unit| suite.class_of(*unit)).collect();
+    let lateness = |unit: &UnitId| (classes.contains(&suite.class_of(*unit)), focus.contains(unit));
+    vec![usual, suite.build_order().into_iter().sorted_by_key(lateness).collect()]
+}

@@ -4,8 +4,8 @@ mod check;
 pub mod detect;
 mod explain;
 mod history;
-mod repair;
 mod merge;
+mod repair;
 mod replay;
 mod summary;
 

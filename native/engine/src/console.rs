@@ -45,6 +45,14 @@ fn printable(line: &str) -> String {
     line.chars().map(|c| if c.is_control() && c != '\t' { ' ' } else { c }).collect()
 }
 
+/// The error with its causes, and the next step where that is the same wherever it happens.
+pub fn explain(error: &anyhow::Error) -> String {
+    use std::io::ErrorKind::{QuotaExceeded, StorageFull};
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    let full = causes.any(|cause| matches!(cause.kind(), StorageFull | QuotaExceeded));
+    format!("{error:#}{}", if full { ". Free some space, and run the goal again." } else { "" })
+}
+
 /// `1220` as `1,220`.
 pub fn grouped(number: usize) -> String {
     let digits = number.to_string().into_bytes();

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use crossbeam::channel::{Receiver, unbounded};
 
-use crate::console::Console;
+use crate::console::{self, Console};
 use crate::event::Event;
 use crate::goals::{self, Answer};
 use crate::log;
@@ -37,7 +37,7 @@ impl Job {
             let event = match carry_out(&json, console, flag) {
                 Ok(Answer::Done) => Event::Succeeded,
                 Ok(Answer::No(why)) => Event::Failed(why),
-                Err(error) => Event::Error(format!("{error:#}")),
+                Err(error) => Event::Error(console::explain(&error)),
             };
             let _ = last.send(event);
         };
@@ -77,6 +77,13 @@ fn carry_out(json: &str, console: Console, cancelled: Arc<AtomicBool>) -> Result
         return Ok(Answer::Done);
     }
     let session = Session::open(request, options, console, cancelled)?;
+    // The shim falls back to the build directory when it cannot load this library from the temporary one.
+    if session.request.host.temp_dir == session.request.module.build_dir {
+        session.console.warn(format!(
+            "The temporary directory (java.io.tmpdir) is full, read-only or noexec, so flaky uses {} instead.",
+            session.shown(&session.request.host.temp_dir)
+        ));
+    }
     guarded(&session, goals::run)
 }
 

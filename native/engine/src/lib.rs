@@ -20,6 +20,7 @@ pub mod memo;
 pub mod meter;
 pub mod options;
 pub mod pages;
+pub mod redactor;
 pub mod repair;
 pub mod report;
 pub mod request;

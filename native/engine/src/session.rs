@@ -13,6 +13,7 @@ use crate::console::Console;
 use crate::memo::Memo;
 use crate::meter::Meter;
 use crate::options::Options;
+use crate::redactor::Redactor;
 use crate::request::{Execution, Module, Request};
 
 pub struct Session {
@@ -20,6 +21,7 @@ pub struct Session {
     pub options: Options,
     pub console: Console,
     pub meter: Meter,
+    pub redactor: Redactor,
     /// The module's output folder. It exists, and no other run writes to it.
     pub out: PathBuf,
     /// By execution.
@@ -38,6 +40,7 @@ impl Session {
         let lock = lock(&out)?;
         request.warnings.iter().for_each(|warning| console.warn(warning));
         Ok(Self {
+            redactor: Redactor::new(&request)?,
             request,
             options,
             console,

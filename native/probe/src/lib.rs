@@ -12,5 +12,5 @@ mod vm;
 mod watch;
 
 pub use disk::{Entry, is_log, is_random};
-pub use secrets::mask_source;
+pub use secrets::{is_secret_name, mask_source};
 pub use settings::{Settings, Task};

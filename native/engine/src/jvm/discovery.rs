@@ -61,6 +61,11 @@ fn describe(session: &Session, execution: &Execution, candidates: &[String]) -> 
     )
 }
 
+/// A parameter set may have any name, and an id must survive being printed and pasted. So a line feed becomes `\n`.
+fn on_one_line(id: &str) -> String {
+    id.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
 #[derive(Default)]
 struct Tree {
     groups: Vec<Group>,
@@ -86,7 +91,7 @@ impl Tree {
             "unit" => self.units.push(Unit {
                 group: message.number(1)?,
                 tier: message.number(2)?,
-                id: text(3),
+                id: on_one_line(message.field(3)),
                 class: text(4),
                 method: text(5),
                 locator: text(6),

@@ -11,15 +11,16 @@ use tempfile::TempDir;
 use super::channel::{Channel, Door};
 use super::process::Process;
 use super::wire::{self, Message};
-use crate::build;
 use crate::request::Execution;
 use crate::session::Session;
+use crate::{build, console};
 
 /// How often a wait checks for an interrupt or a spent budget.
 const SLICE: Duration = Duration::from_millis(50);
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// For a thread dump, and for shutdown hooks.
 const GRACE: Duration = Duration::from_secs(3);
+const CRASH_LOG: &str = "crash.log";
 
 /// What a JVM is started with, beyond the build's own settings.
 #[derive(Clone, Default)]
@@ -43,7 +44,7 @@ pub struct Runner<'a> {
     channel: Channel,
     process: Process,
     /// Last, so that it is removed once nothing writes to it.
-    _scratch: TempDir,
+    scratch: TempDir,
 }
 
 impl<'a> Runner<'a> {
@@ -54,11 +55,11 @@ impl<'a> Runner<'a> {
         let started = Instant::now();
         loop {
             if let Some(channel) = door.poll().map_err(broken)? {
-                return Ok(Self { session, channel, process, _scratch: scratch });
+                return Ok(Self { session, channel, process, scratch });
             }
             session.carry_on()?;
             if process.exit_within(Duration::from_millis(1)).is_some() || started.elapsed() > START_LIMIT {
-                let output = process.end();
+                let output = session.redactor.redact(&process.end());
                 tracing::error!("the JVM did not start:\n{output}");
                 let said = output.lines().filter(|line| !line.trim().is_empty()).take(3).join(" ");
                 return Err(Halt::Broken(format!(
@@ -77,7 +78,8 @@ impl<'a> Runner<'a> {
         let start = Instant::now();
         loop {
             self.session.carry_on()?;
-            match self.channel.receive(SLICE) {
+            let redact = |text: &str| self.session.redactor.redact(text);
+            match self.channel.receive(SLICE).map(|message| message.map_free_text(redact)) {
                 Ok(message) if message.name() == "warning" => self.session.console.warn(message.field(1)),
                 Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
                 Ok(message) => return Ok(Heard::Message(message)),
@@ -107,12 +109,23 @@ impl<'a> Runner<'a> {
 
     /// Kills what is left, and returns the end of what was printed.
     pub fn end(mut self) -> String {
-        self.process.end()
+        let output = self.process.end();
+        self.keep_crash_log();
+        self.session.redactor.redact(&output)
+    }
+
+    /// Only the part about the thread that crashed, because the rest lists the environment.
+    fn keep_crash_log(&self) {
+        let Ok(bytes) = std::fs::read(self.scratch.path().join(CRASH_LOG)) else { return };
+        let log = String::from_utf8_lossy(&bytes);
+        let about_the_thread = log.split("P R O C E S S").next().unwrap_or_default();
+        // Best effort: it is there for a person to read, and nothing depends on it.
+        let _ = std::fs::write(self.session.logs().join(CRASH_LOG), self.session.redactor.redact(about_the_thread));
     }
 }
 
 fn broken(error: anyhow::Error) -> Halt {
-    Halt::Broken(format!("{error:#}"))
+    Halt::Broken(console::explain(&error))
 }
 
 fn spawn(session: &Session, execution: &Execution, setup: &Setup, door: &Door) -> anyhow::Result<(Process, TempDir)> {
@@ -123,7 +136,9 @@ fn spawn(session: &Session, execution: &Execution, setup: &Setup, door: &Door) -
     let private: PathBuf = scratch.path().join("tmp");
     std::fs::create_dir(&private)?;
 
-    let mut args = vec![format!("-XX:ErrorFile={}", session.logs().join("crash.log").display())];
+    // A build may ask for a heap dump, which would be one for each of our JVMs.
+    let no_heap_dump = "-XX:-HeapDumpOnOutOfMemoryError".into();
+    let mut args = vec![no_heap_dump, format!("-XX:ErrorFile={}", scratch.path().join(CRASH_LOG).display())];
     if !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")) {
         args.push(format!("-Djava.io.tmpdir={}", private.display()));
     }

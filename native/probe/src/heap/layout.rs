@@ -13,8 +13,8 @@ use crate::vm::{Declared, Ref, Vm, Weak};
 /// A class with more constants of its own type than this is not searched for each instance.
 const MOST_SINGLETONS: usize = 4;
 
-/// The layout last met in some place. Checking it is much cheaper than looking a class up by name.
-pub type Hint = Cell<Option<&'static Layout>>;
+/// The layouts last met in some place, the latest first. Checking them is much cheaper than looking a class up by name.
+pub type Hint = Cell<[Option<&'static Layout>; 8]>;
 
 pub struct Field {
     declared: Declared,
@@ -110,7 +110,20 @@ impl Layouts {
         self.catalog.origin(name, name.starts_with('[') || vm.loader(class).is_none_or(is_platform))
     }
 
-    pub fn of(&self, vm: &Vm, class: Ref) -> &'static Layout {
+    pub fn expecting(&self, vm: &Vm, class: Ref, hint: &Hint) -> &'static Layout {
+        let mut recent = hint.get();
+        let met =
+            recent.iter().map_while(|layout| *layout).enumerate().find(|(_, layout)| vm.points_to(layout.class, class));
+        let (position, layout) = met.unwrap_or_else(|| (recent.len() - 1, self.of(vm, class)));
+        if position > 0 {
+            recent.copy_within(..position, 1);
+            recent[0] = Some(layout);
+            hint.set(recent);
+        }
+        layout
+    }
+
+    fn of(&self, vm: &Vm, class: Ref) -> &'static Layout {
         let name = vm.class_name(class);
         let known =
             |layouts: &Vec<&'static Layout>| layouts.iter().copied().find(|layout| vm.points_to(layout.class, class));

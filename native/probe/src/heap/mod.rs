@@ -52,11 +52,7 @@ impl<'a> Heap<'a> {
 
     pub fn object(&self, reference: Ref, hint: &Hint) -> Option<Object> {
         self.objects_read.update(|count| count + 1);
-        let class = self.vm.class_of(reference)?;
-        let expected = hint.get().filter(|layout| self.vm.points_to(layout.class, class));
-        let layout = expected.unwrap_or_else(|| self.layouts.of(self.vm, class));
-        hint.set(Some(layout));
-        Some(Object { reference, layout })
+        Some(Object { reference, layout: self.layouts.expecting(self.vm, self.vm.class_of(reference)?, hint) })
     }
 
     /// What a field of `holder`, an object or a class, refers to.

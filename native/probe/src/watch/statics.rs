@@ -16,7 +16,7 @@ use crate::vm::{Declared, MethodId, Ref, Status, Vm, Weak};
 const ROOTS_PER_FRAME: usize = 32;
 
 /// However quick the tests are, this many nodes may be read after each, if they are the project's or anybody's.
-const PROJECT_ALLOWANCE: usize = 800;
+const PROJECT_ALLOWANCE: usize = 500;
 const LIBRARY_ALLOWANCE: usize = 100;
 
 #[derive(Default)]

@@ -3,4 +3,6 @@
 mod gradle;
 mod matrix;
 mod maven_plugin;
+mod maven_reactor;
+mod maven_settings;
 mod release;

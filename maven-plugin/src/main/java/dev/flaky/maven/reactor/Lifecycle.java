@@ -25,6 +25,7 @@ import org.apache.maven.project.MavenProject;
 public final class Lifecycle {
   private static final String BUILT = "dev.flaky.built";
   private static final String STALE = "dev.flaky.stale";
+  private static final String UNCOMPILABLE = "does not compile";
   private static final String START_SERVICES = "pre-integration-test";
   private static final String STOP_SERVICES = "post-integration-test";
 
@@ -118,7 +119,7 @@ public final class Lifecycle {
   }
 
   private MavenProject fork(String phase) throws MojoExecutionException {
-    MojoDescriptor forking = copy(goal.getMojoDescriptor());
+    MojoDescriptor forking = goal.getMojoDescriptor().clone();
     forking.setExecutePhase(phase);
     MojoExecution fork = new MojoExecution(forking, goal.getExecutionId(), goal.getSource());
     try {
@@ -138,7 +139,9 @@ public final class Lifecycle {
       executor.executeForkedExecutions(fork, session);
     } catch (LifecycleExecutionException e) {
       boolean compiling = e.getMessage().contains("Compilation failure");
-      throw broken(compiling ? "does not compile" : "does not build", phase, e);
+      throw compiling
+          ? broken(UNCOMPILABLE, "test-compile", e)
+          : broken("does not build", phase, e);
     }
     MavenProject built = project.getExecutionProject();
     if (failsafe) {
@@ -159,7 +162,7 @@ public final class Lifecycle {
       }
       if (session.isParallel() && step.getMojoDescriptor().isAggregator()) {
         // Under -T an aggregator waits for every running goal, and so would wait for us for ever.
-        step.setMojoDescriptor(copy(step.getMojoDescriptor()));
+        step.setMojoDescriptor(step.getMojoDescriptor().clone());
         step.getMojoDescriptor().setAggregator(false);
       }
       wanted.add(step);
@@ -194,15 +197,13 @@ public final class Lifecycle {
     }
   }
 
-  private MojoExecutionException broken(String how, String phase, Exception cause) {
-    return new MojoExecutionException(
-        String.format(
-            "%s %s, so its tests cannot be run. Make `mvn %s` pass, then try again.%n%s",
-            project.getArtifactId(), how, phase, cause.getMessage()),
-        cause);
-  }
-
-  private static MojoDescriptor copy(MojoDescriptor descriptor) {
-    return (MojoDescriptor) descriptor.clone();
+  private static MojoExecutionException broken(String how, String phase, Exception cause) {
+    // Maven would append the message of a cause, and the compiler has printed its errors already.
+    String detail = how.equals(UNCOMPILABLE) ? "" : System.lineSeparator() + cause.getMessage();
+    MojoExecutionException error =
+        new MojoExecutionException(
+            "The module " + how + ". Make `mvn " + phase + "` pass, then try again." + detail);
+    error.addSuppressed(cause);
+    return error;
   }
 }

@@ -1,0 +1,10 @@
+package till;
+
+import org.junit.Test;
+
+public class ClosingTest {
+  @Test
+  public void locks() {
+    Till.setLocked(true);
+  }
+}

@@ -1,0 +1,12 @@
+package till;
+
+import static org.junit.Assert.assertFalse;
+
+import org.junit.Test;
+
+public class TillTest {
+  @Test
+  public void opens() {
+    assertFalse(Till.isLocked());
+  }
+}

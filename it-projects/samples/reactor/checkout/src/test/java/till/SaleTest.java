@@ -1,0 +1,10 @@
+package till;
+
+import org.junit.After;
+
+public class SaleTest extends OpenTillTest {
+  @After
+  public void unlock() {
+    Till.setLocked(false);
+  }
+}

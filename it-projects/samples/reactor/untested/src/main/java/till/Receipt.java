@@ -1,0 +1,3 @@
+package till;
+
+public final class Receipt {}

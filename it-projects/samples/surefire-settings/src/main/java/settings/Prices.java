@@ -1,0 +1,3 @@
+package settings;
+
+public final class Prices {}

@@ -1,0 +1,3 @@
+package settings;
+
+public interface Slow {}

@@ -1,0 +1,25 @@
+package dev.flaky.maven.reactor;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.Arrays;
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+
+/** Which of the user's properties a printed command repeats. */
+class CommandsTest {
+  @Test
+  void secretsAndOptionsOfOneRunAreLeftOut() {
+    Properties given = new Properties();
+    given.setProperty("db", "h2");
+    given.setProperty("rat.skip", "true");
+    given.setProperty("flaky.exclude", "Slow*");
+    given.setProperty("flaky.seed", "7");
+    given.setProperty("db.password", "x");
+    given.setProperty("apiKey", "x");
+    given.setProperty("db.url", "postgres://me:x@localhost/shop");
+    assertEquals(
+        Arrays.asList("-Ddb=h2", "-Dflaky.exclude=Slow*", "-Drat.skip"),
+        Commands.properties(given));
+  }
+}

@@ -1,7 +1,11 @@
 //! The kinds of flakiness. Each has a folder, and a line in [`ALL`].
 
+mod environment;
 pub mod idempotence;
 pub mod order;
+mod perturb;
+mod timing;
+mod unordered;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,7 +20,8 @@ use crate::request::Execution;
 use crate::session::Session;
 
 /// In the order in which they search.
-pub const ALL: &[&dyn Kind] = &[&order::OrderKind, &idempotence::Idempotence];
+pub const ALL: &[&dyn Kind] =
+    &[&order::OrderKind, &idempotence::Idempotence, &unordered::Unordered, &environment::Environment, &timing::Timing];
 
 pub trait Kind: Sync {
     /// Its value in `flaky.kinds`.

@@ -1,0 +1,127 @@
+//! The settings that are tried, and those that the build keeps for itself.
+
+use std::collections::BTreeMap;
+
+use flaky_core::state::StateKind;
+
+use crate::kinds::perturb::Plan;
+use crate::request::Execution;
+
+/// One of the JVM's defaults.
+pub struct Setting {
+    /// Its name in a plan.
+    pub name: &'static str,
+    pub noun: &'static str,
+    /// Its name as shared state.
+    pub state: &'static str,
+    pub state_kind: StateKind,
+    /// The system properties and environment variables with which a build may pin it.
+    properties: &'static [&'static str],
+    variables: &'static [&'static str],
+}
+
+pub const ZONE: Setting = Setting {
+    name: "zone",
+    noun: "time zone",
+    state: "default:timezone",
+    state_kind: StateKind::TimeZone,
+    properties: &["user.timezone"],
+    variables: &["TZ"],
+};
+pub const LOCALE: Setting = Setting {
+    name: "locale",
+    noun: "locale",
+    state: "default:locale",
+    state_kind: StateKind::Locale,
+    properties: &["user.language", "user.country", "user.region"],
+    variables: &["LANG", "LC_ALL"],
+};
+pub const CHARSET: Setting = Setting {
+    name: "charset",
+    noun: "charset",
+    state: "default:charset",
+    state_kind: StateKind::Property,
+    properties: &["file.encoding"],
+    variables: &["LANG", "LC_ALL"],
+};
+pub const ALL: [&Setting; 3] = [&ZONE, &LOCALE, &CHARSET];
+
+/// From this release on, the default charset is UTF-8 on every machine.
+const FIXED_CHARSET: u32 = 18;
+
+/// Each plan changes every setting that the build leaves open, so that three runs try all the values.
+pub fn plans(execution: &Execution, host_environment: &BTreeMap<String, String>, java: u32) -> Vec<Plan> {
+    // Java 8 has locale data of its own, in which Arabic is written with Latin digits.
+    let other_digits = if java == 8 { "hi-IN" } else { "ar-EG" };
+    let rows = [
+        ["America/Los_Angeles", "de-DE", "windows-1252"],
+        ["Pacific/Auckland", "tr-TR", "US-ASCII"],
+        ["Asia/Kolkata", other_digits, "UTF-8"],
+    ];
+    let is_open = |setting: &Setting| {
+        !setting.is_pinned(execution, host_environment) && (setting.name != CHARSET.name || java < FIXED_CHARSET)
+    };
+    let plan = |row| Plan::of(ALL.iter().zip(row).filter(|(it, _)| is_open(it)).map(|(it, value)| (it.name, value)));
+    rows.into_iter().map(plan).filter(|plan| !plan.settings.is_empty()).collect()
+}
+
+/// The arguments that start a JVM with the plan's defaults.
+pub fn jvm_args(plan: &Plan) -> Vec<String> {
+    let mut args = Vec::new();
+    for (name, value) in &plan.settings {
+        if name == LOCALE.name {
+            let (language, country) = value.split_once('-').unwrap_or((value, ""));
+            args.extend([format!("-Duser.language={language}"), format!("-Duser.country={country}")]);
+        } else if let Some(setting) = ALL.iter().find(|setting| setting.name == name) {
+            args.push(format!("-D{}={value}", setting.properties[0]));
+        }
+    }
+    args
+}
+
+impl Setting {
+    fn is_pinned(&self, execution: &Execution, host_environment: &BTreeMap<String, String>) -> bool {
+        let set_by_build =
+            execution.environment.iter().filter(|(name, value)| host_environment.get(*name) != Some(value));
+        let (variables, values): (Vec<_>, Vec<_>) = set_by_build.unzip();
+        let options = execution.jvm_args.iter().chain(values).flat_map(|text| text.split_whitespace());
+        let defined = options.filter_map(|option| option.strip_prefix("-D")?.split('=').next());
+        let mut properties = defined
+            .filter(|name| !execution.ambient_properties.iter().any(|ambient| ambient == name))
+            .chain(execution.system_properties.keys().map(String::as_str));
+        properties.any(|name| self.properties.contains(&name))
+            || variables.iter().any(|name| self.variables.contains(&name.as_str()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tried(execution: &Execution, java: u32) -> Vec<String> {
+        let host = [("LANG".to_owned(), "C.UTF-8".to_owned())].into();
+        plans(execution, &host, java).first().map(|plan| plan.settings.keys().cloned().collect()).unwrap_or_default()
+    }
+
+    #[test]
+    fn what_the_build_pins_is_left_alone() {
+        let inherited = Execution { environment: [("LANG".into(), "C.UTF-8".into())].into(), ..Execution::default() };
+        assert_eq!(tried(&inherited, 17), ["charset", "locale", "zone"]);
+        assert_eq!(tried(&inherited, 21), ["locale", "zone"]);
+
+        let mut pinned = Execution { jvm_args: vec!["-Duser.language=en".into()], ..inherited };
+        assert_eq!(tried(&pinned, 17), ["charset", "zone"]);
+        pinned.environment.insert("TZ".into(), "UTC".into());
+        assert_eq!(tried(&pinned, 17), ["charset"]);
+        pinned.system_properties.insert("file.encoding".into(), "UTF-8".into());
+        assert_eq!(tried(&pinned, 17), [""; 0]);
+    }
+
+    #[test]
+    fn what_the_build_tool_adds_unasked_pins_nothing() {
+        let jvm_args = vec!["-Dfile.encoding=UTF-8".into(), "-Duser.language=en".into()];
+        let execution =
+            Execution { jvm_args, ambient_properties: vec!["user.language".into()], ..Execution::default() };
+        assert_eq!(tried(&execution, 17), ["locale", "zone"]);
+    }
+}

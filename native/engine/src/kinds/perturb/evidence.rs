@@ -1,0 +1,84 @@
+//! The runs that tell a test which a perturbation breaks from one that only seemed to be broken by it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use flaky_core::run::{Mode, Test};
+use itertools::Itertools;
+
+use super::{CHECKING, Conviction, Plan, Proof, Shown, Stage, Touch, Trial, order_of};
+
+/// Each round is a failure and a pass. With the runs before and after, a coin toss gets through once in hundreds.
+const ROUNDS: usize = 3;
+/// Past this many suspects in one class, some have to share a JVM.
+const MAX_LAYERS: usize = 16;
+
+/// A test that failed with no other suspect of its class in the JVM.
+pub struct Isolated {
+    pub test: Test,
+    pub proof: Proof,
+    pub touches: Vec<Touch>,
+}
+
+/// Drops the tests that only failed on what another's failure left behind. Few JVMs do, as classes share them.
+pub fn isolate(stage: &mut dyn Stage, tests: &[Test], plan: &Plan) -> Result<Vec<Isolated>> {
+    let suite = stage.suite();
+    let mut layers: BTreeMap<usize, Vec<&Test>> = BTreeMap::new();
+    for of_class in tests.iter().sorted().into_group_map_by(|test| suite.class_of(test.unit)).into_values() {
+        for (index, (_, of_unit)) in of_class.into_iter().chunk_by(|test| test.unit).into_iter().enumerate() {
+            layers.entry(index % MAX_LAYERS).or_default().extend(of_unit);
+        }
+    }
+    let trials = layers.values().map(|layer| plan.trial(Mode::Fast, &order_of(&suite, layer.iter().copied())));
+    let shown = stage.play(CHECKING, trials.collect())?;
+    let mut isolated = Vec::new();
+    for (layer, shown) in layers.values().zip(&shown) {
+        isolated.extend(layer.iter().filter(|test| shown.sample.failure(test).is_some()).map(|test| Isolated {
+            test: (*test).clone(),
+            proof: shown.proof(&suite, test),
+            touches: shown.touches_of(test).to_vec(),
+        }));
+    }
+    isolated.sort_by(|a, b| a.test.cmp(&b.test));
+    Ok(isolated)
+}
+
+/// Convicts the suspects that, in one order, always fail under one plan and always pass under the other.
+pub fn confirm(
+    stage: &mut dyn Stage,
+    suspects: &[Isolated],
+    failing: &Plan,
+    passing: &Plan,
+) -> Result<Vec<Conviction>> {
+    let suite = stage.suite();
+    let order = order_of(&suite, suspects.iter().map(|suspect| &suspect.test));
+    let mut left: Vec<&Isolated> = suspects.iter().collect();
+    let mut last = Vec::new();
+    for _ in 0..ROUNDS {
+        if left.is_empty() {
+            return Ok(Vec::new());
+        }
+        last = stage.play(CHECKING, [failing, passing].map(|plan| plan.trial(Mode::Faithful, &order)).into())?;
+        left.retain(|suspect| last[0].sample.failure(&suspect.test).is_some() && last[1].sample.passed(&suspect.test));
+    }
+    let convict = |suspect: &Isolated| {
+        Some(Conviction {
+            test: suspect.test.clone(),
+            failure: last[0].sample.failure(&suspect.test)?.clone(),
+            failing: suspect.proof.clone(),
+            passing: last[1].proof(&suite, &suspect.test),
+            touches: Vec::new(),
+            rates: None,
+        })
+    };
+    Ok(left.into_iter().filter_map(convict).collect())
+}
+
+/// Runs the tests together under each plan.
+pub fn screen(stage: &mut dyn Stage, activity: &str, tests: &[Test], plans: &[Plan]) -> Result<Vec<Shown>> {
+    if tests.is_empty() {
+        return Ok(Vec::new());
+    }
+    let order = order_of(&stage.suite(), tests);
+    stage.play(activity, plans.iter().map(|plan| plan.trial(Mode::Fast, &order)).collect::<Vec<Trial>>())
+}

@@ -1,0 +1,231 @@
+//! Makes an assertion check the same elements in any order.
+
+use flaky_java::source::{Node, Source, children, descendants, member_ref, type_ref};
+
+use crate::kinds::perturb::syntax::{Call, Change, How, calls_at, imports_from, operands, simple_name};
+
+/// The libraries that the tests already have.
+#[derive(Clone, Copy, Default)]
+pub struct Libraries {
+    pub assertj: bool,
+    pub json_assert: bool,
+    pub jackson: bool,
+    pub gson: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    Collection,
+    Array,
+    Json,
+    /// Other text can only be cut at its punctuation, which loses its structure.
+    Text,
+}
+
+/// Matchers that mind the order, each with its twin that does not.
+const TWINS: [(&str, &str); 4] = [
+    ("containsExactly", "containsExactlyInAnyOrder"),
+    ("containsExactlyElementsOf", "containsExactlyInAnyOrderElementsOf"),
+    ("contains", "containsInAnyOrder"),
+    ("arrayContaining", "arrayContainingInAnyOrder"),
+];
+
+/// Changes the assertion at `line`, and with `later` those after it in its method that compare the same shape.
+pub fn ignore_order(source: &Source, line: u32, later: bool, libraries: Libraries) -> Option<(Shape, Vec<Change<'_>>)> {
+    let rewritten =
+        |call: &Call<'_>| rewrite(source, &Call::of(source, source.node(&call.node.byte_range()))?, libraries);
+    let calls = calls_at(source, line);
+    let (first, (shape, mut changes)) = calls.iter().find_map(|call| Some((call.node, rewritten(call)?)))?;
+    if later {
+        let method = source.node(&source.method_at(first.start_byte())?.span);
+        let after = descendants(method).filter(|node| node.start_byte() >= first.end_byte());
+        let alike = after.filter_map(|node| rewritten(&Call::of(source, node)?)).filter(|(other, _)| *other == shape);
+        changes.extend(alike.flat_map(|(_, changes)| changes));
+    }
+    Some((shape, changes))
+}
+
+fn rewrite<'s>(source: &'s Source, call: &Call<'s>, libraries: Libraries) -> Option<(Shape, Vec<Change<'s>>)> {
+    if let Some(change) = twin(source, call) {
+        return Some((Shape::Collection, vec![change]));
+    }
+    let [a, b] = operands(source, call)?;
+    let shape = match call.name.as_str() {
+        "assertArrayEquals" => Shape::Array,
+        "assertIterableEquals" => Shape::Collection,
+        "assertEquals" => [a, b].into_iter().filter_map(|operand| shape_of(source, operand)).min()?,
+        _ => return None,
+    };
+    let code = |node: Node| source.code(&node.byte_range());
+    let [expected, actual] = if imports_from(source, "org.testng.") { [b, a].map(code) } else { [a, b].map(code) };
+    let wrapped = |before: &str, after: &str| {
+        Vec::from([a, b].map(|node| Change { node, how: How::Replace(format!("{before}{}{after}", code(node))) }))
+    };
+    let has_no_message = call.arguments.len() == 2;
+    let changes = match shape {
+        Shape::Collection | Shape::Array if libraries.assertj && has_no_message => {
+            let assert_that = member_ref("org.assertj.core.api.Assertions", "assertThat");
+            let elements = if shape == Shape::Array { "" } else { "ElementsOf" };
+            vec![call.replaced(format!("{assert_that}({actual}).containsExactlyInAnyOrder{elements}({expected})"))]
+        }
+        Shape::Collection | Shape::Array => {
+            let mut changes = match shape {
+                Shape::Array => wrapped(&format!("countsOf({}.asList(", type_ref("java.util.Arrays")), "))"),
+                _ => wrapped("countsOf(", ")"),
+            };
+            changes.extend(as_assert_equals(source, call));
+            changes.push(Change { node: call.node, how: counts_of() });
+            changes
+        }
+        Shape::Json if libraries.json_assert && has_no_message => {
+            let class = type_ref("org.skyscreamer.jsonassert.JSONAssert");
+            vec![call.replaced(format!("{class}.assertEquals({expected}, {actual}, true)"))]
+        }
+        Shape::Json if libraries.jackson => {
+            wrapped(&format!("new {}().readTree(", type_ref("com.fasterxml.jackson.databind.ObjectMapper")), ")")
+        }
+        Shape::Json if libraries.gson => wrapped(
+            &format!("new {}().fromJson(", type_ref("com.google.gson.Gson")),
+            &format!(", {}.class)", type_ref("com.google.gson.JsonElement")),
+        ),
+        Shape::Json | Shape::Text => {
+            let helper = Change { node: call.node, how: sorted_parts() };
+            return Some((Shape::Text, wrapped("sortedParts(", ")").into_iter().chain([helper]).collect()));
+        }
+    };
+    Some((shape, changes))
+}
+
+/// AssertJ's matchers have a receiver, and Hamcrest's are imported.
+fn twin<'s>(source: &'s Source, call: &Call<'s>) -> Option<Change<'s>> {
+    let (_, twin) = TWINS.iter().find(|(name, _)| *name == call.name)?;
+    let code = match (call.name.starts_with("containsExactly"), call.receiver) {
+        (true, _) if imports_from(source, "org.assertj.") => twin.to_string(),
+        (false, "Matchers") => twin.to_string(),
+        (false, "") if imports_from(source, "org.hamcrest.") => member_ref("org.hamcrest.Matchers", twin),
+        _ => return None,
+    };
+    Some(Change { node: call.node.child_by_field_name("name")?, how: How::Replace(code) })
+}
+
+fn as_assert_equals<'s>(source: &Source, call: &Call<'s>) -> Option<Change<'s>> {
+    let import = source.imports.iter().find(|import| import.is_static && import.last_name() == call.name);
+    let class = import.and_then(|import| import.path.rsplit_once('.')).map(|(class, _)| class);
+    let code = class.map_or("assertEquals".to_owned(), |class| member_ref(class, "assertEquals"));
+    (call.name != "assertEquals")
+        .then_some(Change { node: call.node.child_by_field_name("name")?, how: How::Replace(code) })
+}
+
+/// What an expression's type is, as far as the file itself tells.
+fn shape_of(source: &Source, expression: Node) -> Option<Shape> {
+    let text = source.text_of(expression);
+    match expression.kind() {
+        "string_literal"
+            if text.trim_start_matches(['"', '[', '{', '\\', 'n', ' ', '\r', '\n']).contains("\":")
+                && text.contains('{') =>
+        {
+            Some(Shape::Json)
+        }
+        "string_literal" => Some(Shape::Text),
+        "binary_expression" | "parenthesized_expression" => children(expression)
+            .into_iter()
+            .filter_map(|part| shape_of(source, part))
+            .filter(|shape| *shape >= Shape::Json)
+            .min(),
+        "array_creation_expression" => Some(Shape::Array),
+        "identifier" => declared_shape(source, expression),
+        _ => match Call::of(source, expression).as_ref().map(|call| (call.receiver, call.name.as_str()))? {
+            (_, "toString") | ("String", _) => Some(Shape::Text),
+            (_, "asList" | "toList" | "newArrayList" | "new ArrayList") | ("List" | "ImmutableList", "of") => {
+                Some(Shape::Collection)
+            }
+            _ => None,
+        },
+    }
+}
+
+fn declared_shape(source: &Source, name: Node) -> Option<Shape> {
+    let declares =
+        |node: &Node| node.kind() == "variable_declarator" && source.part(*node, "name") == Some(source.text_of(name));
+    let declarators = descendants(source.root()).filter(declares);
+    let declarator = declarators
+        .min_by_key(|node| (node.start_byte() > name.start_byte(), name.start_byte().abs_diff(node.start_byte())))?;
+    let value = declarator.child_by_field_name("value").filter(|value| value.end_byte() < name.start_byte());
+    let of_value = || shape_of(source, value?);
+    match source.part(declarator.parent()?, "type")? {
+        array if array.ends_with(']') => Some(Shape::Array),
+        other => match simple_name(other) {
+            "List" | "ArrayList" | "LinkedList" | "Collection" => Some(Shape::Collection),
+            "String" => of_value().or(Some(Shape::Text)),
+            _ => of_value(),
+        },
+    }
+}
+
+fn counts_of() -> How {
+    let [map, hash_map] = ["java.util.Map", "java.util.HashMap"].map(type_ref);
+    let code = format!(
+        "private static {map}<Object, Integer> countsOf(Iterable<?> elements) {{\n\
+         \t{map}<Object, Integer> counts = new {hash_map}<Object, Integer>();\n\
+         \tfor (Object element : elements) {{\n\
+         \t\tcounts.put(element, counts.containsKey(element) ? counts.get(element) + 1 : 1);\n\
+         \t}}\n\treturn counts;\n}}"
+    );
+    How::Helper { name: "countsOf", code }
+}
+
+/// Cuts at separators and around brackets and tags, so that `name=value` stays in one piece.
+fn sorted_parts() -> How {
+    let [list, arrays] = ["java.util.List", "java.util.Arrays"].map(type_ref);
+    let code = format!(
+        "private static {list}<String> sortedParts(String text) {{\n\
+         \tString[] parts = text.split({});\n\t{arrays}.sort(parts);\n\treturn {arrays}.asList(parts);\n}}",
+        r#""\\s*[,;&\\[\\]{}\\n]\\s*|(?<=>)(?=<)""#
+    );
+    How::Helper { name: "sortedParts", code }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kinds::perturb::edits::changed_body;
+
+    fn rewritten(imports: &str, body: &str, libraries: Libraries) -> String {
+        changed_body(imports, body, |source, line| {
+            ignore_order(source, line, true, libraries).map(|it| it.1).unwrap_or_default()
+        })
+    }
+
+    #[test]
+    fn the_projects_own_library_does_the_comparing() {
+        let assertj = Libraries { assertj: true, ..Libraries::default() };
+        let imports = "import static org.assertj.core.api.Assertions.assertThat; import org.testng.Assert;";
+        assert_eq!(
+            rewritten(imports, "assertEquals(names, List.of(1));", assertj),
+            "assertThat(names).containsExactlyInAnyOrderElementsOf(List.of(1));"
+        );
+        assert_eq!(
+            rewritten(imports, "assertThat(x).containsExactly(1);", assertj),
+            "assertThat(x).containsExactlyInAnyOrder(1);"
+        );
+        assert_eq!(
+            rewritten("", r#"assertEquals("{\"a\":1}", json);"#, Libraries { json_assert: true, ..assertj }),
+            r#"JSONAssert.assertEquals("{\"a\":1}", json, true);"#
+        );
+    }
+
+    #[test]
+    fn without_a_library_a_helper_does_and_the_message_is_kept() {
+        let plain = |body| rewritten("", body, Libraries::default());
+        assert_eq!(
+            plain("assertEquals(\"why\", asList(1), all);"),
+            "assertEquals(\"why\", countsOf(asList(1)), countsOf(all));"
+        );
+        assert_eq!(
+            plain("assertEquals(\"a,b\", x); assertEquals(2, n); assertEquals(y.toString(), z);"),
+            "assertEquals(sortedParts(\"a,b\"), sortedParts(x)); assertEquals(2, n); \
+             assertEquals(sortedParts(y.toString()), sortedParts(z));"
+        );
+        assert_eq!(plain("assertEquals(17, hash);"), "assertEquals(17, hash);");
+    }
+}

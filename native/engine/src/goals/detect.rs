@@ -162,7 +162,7 @@ fn account_for(session: &Session, execution: &Execution, lab: &Lab, baseline: &S
             text::one_line(failure)
         ));
     }
-    let comparison = results::compare(execution, &lab.suite, baseline);
+    let comparison = results::compare(&session.request, execution, &lab.suite, baseline);
     if comparison.compared > 0 && comparison.different == 0 {
         session
             .console

@@ -6,8 +6,9 @@ use flaky_core::run::{Outcome, Sample};
 use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
+use super::files::last_edited;
 use super::{ClassReport, Names, Reports, Status, last_compiled};
-use crate::request::Execution;
+use crate::request::{Execution, Request};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
@@ -21,12 +22,13 @@ pub struct Comparison {
     pub warnings: Vec<String>,
 }
 
-/// Compares a run of the build's own order with the reports that are newer than the classes.
-pub fn compare(execution: &Execution, suite: &Suite, sample: &Sample) -> Comparison {
-    let compiled = last_compiled(execution);
+/// Compares a run of the build's own order with the reports that are newer than the classes or, since many
+/// builds compile everything again on every run, newer than the sources.
+pub fn compare(request: &Request, execution: &Execution, suite: &Suite, sample: &Sample) -> Comparison {
+    let changed = last_compiled(execution).into_iter().chain(last_edited(request)).min();
     let mut reports = Reports::default();
     Reports::paths(&execution.reports_dir)
-        .filter(|path| path.metadata().and_then(|file| file.modified()).ok() >= compiled)
+        .filter(|path| path.metadata().and_then(|file| file.modified()).ok() >= changed)
         .for_each(|path| reports.add(&path));
     if reports.classes.is_empty() {
         return Comparison { warnings: reports.warnings, ..Comparison::default() };
@@ -68,6 +70,7 @@ fn compare_reports(reports: &[ClassReport], names: &Names, suite: &Suite, sample
     let mut unlike = Vec::new();
     for (unit, outcomes) in sample.steps.iter().map(|step| (step.test.unit, &step.outcome)).into_group_map() {
         let Some(reported) = theirs.get(&unit) else {
+            tracing::info!("not in the build's reports: {}", suite.unit(unit).id);
             comparison.unreported += outcomes.len();
             continue;
         };
@@ -151,17 +154,27 @@ mod tests {
     }
 
     #[test]
-    fn reports_older_than_the_classes_are_left_out() {
+    fn reports_older_than_both_classes_and_sources_are_left_out() {
         let folder = tempfile::tempdir().unwrap();
         let dir = folder.path().to_owned();
         fs::write(dir.join("TEST-a.B.xml"), suite_xml(&[case("a.B", "one", "")])).unwrap();
         let class = File::create(dir.join("B.class")).unwrap();
-        let execution = Execution { classpath: vec![dir.clone()], reports_dir: dir, ..Execution::default() };
+        let execution = Execution { classpath: vec![dir.clone()], reports_dir: dir.clone(), ..Execution::default() };
+        let mut request = Request::default();
         let (suite, sample) = all_passed();
 
         class.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
-        assert_eq!(compare(&execution, &suite, &sample).compared, 1);
+        assert_eq!(compare(&request, &execution, &suite, &sample).compared, 1);
         class.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
-        assert_eq!(compare(&execution, &suite, &sample), Comparison::default());
+        assert_eq!(compare(&request, &execution, &suite, &sample), Comparison::default());
+
+        fs::create_dir(dir.join("src")).unwrap();
+        let source = File::create(dir.join("src/B.java")).unwrap();
+        fs::write(dir.join("TEST-a.B.xml"), suite_xml(&[case("a.B", "one", "")])).unwrap();
+        request.module.build_dir = dir.join("target");
+        request.compiler.test_source_roots.push(dir.join("src"));
+        assert_eq!(compare(&request, &execution, &suite, &sample).compared, 1);
+        source.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+        assert_eq!(compare(&request, &execution, &suite, &sample), Comparison::default());
     }
 }

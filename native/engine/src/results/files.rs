@@ -11,7 +11,7 @@ use regex::bytes::Regex;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{ClassReport, xml};
-use crate::request::Execution;
+use crate::request::{Execution, Request};
 
 const SIZE_LIMIT_MIB: u64 = 512;
 
@@ -63,6 +63,15 @@ pub fn last_compiled(execution: &Execution) -> Option<SystemTime> {
     let files = folders.flat_map(WalkDir::new).flatten();
     let classes = files.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "class"));
     classes.filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
+}
+
+/// When a source or build file of the module was last saved. Generated sources do not count.
+pub fn last_edited(request: &Request) -> Option<SystemTime> {
+    let roots = request.compiler.test_source_roots.iter().chain(&request.compiler.main_source_roots);
+    let mut roots = roots.filter(|root| root.is_dir() && !root.starts_with(&request.module.build_dir)).peekable();
+    roots.peek()?;
+    let files = roots.chain(&request.module.build_files).flat_map(WalkDir::new).flatten();
+    files.filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
 }
 
 fn decode(bytes: &[u8]) -> String {

@@ -1,5 +1,6 @@
 //! The recorded orders in which a cause shows, replayed on patched classes.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -110,11 +111,11 @@ pub fn replay(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, classes: 
     let mut samples: HashMap<(&Order, &Variant), Arc<Sample>> = HashMap::new();
     let mut objections = vec![None; witnesses.len()];
     for (index, witness) in witnesses.iter().enumerate().filter(|(index, _)| !cleared.contains(index)) {
-        let key = (&witness.order, &witness.variant);
-        if !samples.contains_key(&key) {
-            samples.insert(key, lab.run_all(vec![witness.run(Mode::Faithful, classes)])?.remove(0));
-        }
-        objections[index] = witness.confirm(lab, &samples[&key], classes)?;
+        let sample = match samples.entry((&witness.order, &witness.variant)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(lab.run_all(vec![witness.run(Mode::Faithful, classes)])?.remove(0)),
+        };
+        objections[index] = witness.confirm(lab, sample, classes)?;
     }
     Ok(objections)
 }

@@ -3,17 +3,21 @@ package dev.flaky.compiler;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /**
@@ -65,7 +69,11 @@ public final class Main {
     }
   }
 
-  private void compile(List<String> options, List<String> sources) {
+  private void compile(List<String> options, List<String> sources) throws IOException {
+    // A file manager that is used again may keep the first output folder that it was given.
+    Set<File> output = Collections.singleton(new File(options.get(options.lastIndexOf("-d") + 1)));
+    files.setLocation(StandardLocation.CLASS_OUTPUT, output);
+    files.setLocation(StandardLocation.SOURCE_OUTPUT, output);
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     try {
       Iterable<? extends JavaFileObject> units = files.getJavaFileObjectsFromStrings(sources);

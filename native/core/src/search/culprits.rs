@@ -5,96 +5,150 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use super::evidence::Purpose;
-use super::{CONFIRMATIONS, Cause, Effect, Proof, Search, Witness};
-use crate::run::{Halt, Mode};
+use super::{CONFIRMATIONS, Cause, Effect, Search, Witness};
+use crate::run::{Halt, Mode, Test};
 use crate::state::StateKind;
 use crate::suite::UnitId;
 
 const OTHER_WRITERS_TRIED: usize = 24;
+/// A writer may leave another value than the first culprit did, so it is given several victims to break.
+const VICTIMS_PER_WRITER: usize = 3;
+/// Later culprits of a cause seldom bring victims of their own.
+const CULPRITS_FANNED_OUT: usize = 3;
 
 impl Search<'_, '_> {
     /// False if the witness does not hold in faithful runs.
     pub(super) fn establish(&mut self, witness: Witness) -> Result<bool, Halt> {
         let test = witness.test.clone();
         let same_cast = |known: &Witness| known.effect == witness.effect && known.cast == witness.cast;
-        let mut causes = self.found.causes.iter().enumerate();
-        if let Some((cause, index)) =
-            causes.find_map(|(at, cause)| Some((at, cause.witnesses.iter().position(same_cast)?)))
-        {
-            self.claim_victims(cause, index, vec![test.clone()])?;
+        if let Some(cause) = self.found.causes.iter().position(|cause| cause.witnesses.iter().any(same_cast)) {
+            self.claim_victims(cause, &witness, vec![test.clone()])?;
             return Ok(self.found.causes[cause].proof(&test).is_some());
         }
 
         let fresh = self.describe(&witness)?;
-        let known = self.found.causes.iter().position(|known| is_the_same(known, &fresh, &witness));
-        // A test that is already proven to follow this cause, and not chance, needs less to add a culprit.
-        let proven = known.is_some_and(|known| self.found.causes[known].proof(&test).is_some())
-            && !self.shaky.contains_key(&test);
-        let runs = if proven { 3 } else { 2 * CONFIRMATIONS };
         self.announce(&format!("Confirming: {}", self.name(&test)), 0);
-        let Some(proof) = self.alternate(&witness, std::slice::from_ref(&test), runs)?.remove(&test) else {
-            return Ok(false);
+        let known = self.same_cause(&fresh)?;
+        let tests = std::slice::from_ref(&test);
+        let mut proofs = match known {
+            Some(_) => self.confirm_group(&witness, tests)?,
+            None => self.alternate(witness.orders(&self.suite, &[test.unit]), tests, 2 * CONFIRMATIONS)?,
         };
+        let Some(proof) = proofs.remove(&test) else { return Ok(false) };
         let cause = known.unwrap_or(self.found.causes.len());
+        let is_new_victim = self.found.causes.get(cause).is_none_or(|known| known.proof(&test).is_none());
         match self.found.causes.get_mut(cause) {
             Some(known) => {
                 known.exposure = known.exposure.min(fresh.exposure);
-                known.witnesses.push(witness);
-                let proof = Proof { witness: known.witnesses.len() - 1, ..proof };
+                known.witnesses.push(witness.clone());
                 known.victims.entry(test).or_insert(proof);
             }
             None => self.found.causes.push(Cause { victims: BTreeMap::from([(test, proof)]), ..fresh }),
         }
-        let index = self.found.causes[cause].witnesses.len() - 1;
-        self.try_other_writers(cause, index)?;
-        let more = if known.is_none() { self.fan_out(cause)? } else { Vec::new() };
-        self.claim_victims(cause, index, more)?;
+        let mut more = Vec::new();
+        if is_new_victim && self.found.causes[cause].fanned_out < CULPRITS_FANNED_OUT {
+            self.found.causes[cause].fanned_out += 1;
+            more = self.fan_out(cause, &witness)?;
+        }
+        self.claim_victims(cause, &witness, more)?;
         Ok(true)
     }
 
-    /// Other tests that change the same state are culprits too, if the same victim fails behind them.
-    fn try_other_writers(&mut self, cause: usize, index: usize) -> Result<(), Halt> {
-        let known = &self.found.causes[cause];
-        let model = known.witnesses[index].clone();
+    /// Other tests that change the same state are culprits too, if a proven victim fails behind them.
+    pub(super) fn try_other_writers(&mut self, cause: usize, model: &Witness) -> Result<(), Halt> {
+        let (suite, known) = (self.suite.clone(), &self.found.causes[cause]);
         let leak = known.state.first().and_then(|named| self.found.leaks.by_state.get(&named.state));
         let (Some(leak), Effect::Breaks, [culprit]) = (leak, known.effect, &model.culprits[..]) else { return Ok(()) };
-        let mut skipped: HashSet<UnitId> = known.culprits().into_iter().chain(model.needs()).collect();
-        skipped.extend(self.suite.legal(&[model.test.unit]));
-        let writers =
-            leak.spoilers().filter(|(unit, write)| !write.by_class && !write.first_sight && !skipped.contains(unit));
-        let writers = writers.map(|(unit, _)| unit).filter(|unit| self.tried_as_culprit.insert((cause, *unit)));
-        let stand_in = |writer: UnitId| {
+        let skipped: HashSet<UnitId> = known.culprits().into_iter().chain(model.needs()).collect();
+        let spoilers = self.spoilers(cause);
+        let (harmless, harmful): (Vec<&Test>, Vec<&Test>) =
+            known.victims.keys().partition(|test| !spoilers.contains(&test.unit));
+
+        let mut tries = Vec::new();
+        for (writer, write) in leak.spoilers().filter(|(unit, write)| !write.by_class && !skipped.contains(unit)) {
             let cast = model.cast.iter().map(|unit| if unit == culprit { writer } else { *unit }).collect_vec();
-            Witness { cast: self.suite.legal(&cast), culprits: vec![writer], ..model.clone() }
-        };
-        // The predecessors in a declared order could be the ones at fault, so such a writer waits for its own lead.
-        let witnesses = writers.map(stand_in).filter(|witness| witness.cast.len() == model.cast.len());
-        let witnesses = witnesses.take(OTHER_WRITERS_TRIED).collect_vec();
-        let orders = witnesses.iter().map(|witness| witness.orders(&self.suite, &[model.test.unit]).0).collect_vec();
-        let trials = self.run(Mode::Fast, Purpose::Check, orders.clone())?;
-        for ((witness, order), trial) in witnesses.into_iter().zip(orders).zip(trials) {
-            let Some(failure) = trial.failure(&model.test) else { continue };
-            let again = self.run_one(Mode::Faithful, Purpose::Check, order)?;
-            if again.failure(&model.test).is_some_and(|repeat| repeat.signature() == failure.signature()) {
-                self.found.causes[cause].witnesses.push(witness);
+            let reaches = |test: &&Test| {
+                (write.outlives_class || suite.class_of(test.unit) == suite.class_of(writer))
+                    && !suite.legal(&[test.unit]).contains(&writer)
+                    && !cast.contains(&test.unit)
+            };
+            let spread = harmless.iter().copied().unique_by(|test| suite.class_of(test.unit)).filter(reaches);
+            let mut victims = spread.take(VICTIMS_PER_WRITER).cloned().collect_vec();
+            // A victim that also spoils the state would hide what the writer does, so it has to come last.
+            let classmate = harmful
+                .iter()
+                .copied()
+                .filter(reaches)
+                .find(|test| suite.class_of(test.unit) == suite.class_of(writer));
+            victims.extend(classmate.filter(|_| victims.is_empty()).cloned());
+            // In a declared order a predecessor could be the one at fault, so such a writer waits for its own lead.
+            let stands_alone = suite.legal(&cast).len() == cast.len();
+            if stands_alone
+                && !victims.is_empty()
+                && tries.len() < OTHER_WRITERS_TRIED
+                && self.tried_as_culprit.insert((cause, writer))
+            {
+                tries.push((Witness { cast, culprits: vec![writer], ..model.clone() }, victims));
+            }
+        }
+        if tries.is_empty() {
+            return Ok(());
+        }
+        self.announce("Trying other tests that change the same state", 0);
+        let orders = tries
+            .iter()
+            .map(|(witness, victims)| witness.orders(&suite, &victims.iter().map(|test| test.unit).collect_vec()).0);
+        let trials = self.run(Mode::Fast, Purpose::Check, orders.collect())?;
+        for ((witness, victims), trial) in tries.into_iter().zip(trials) {
+            let Some((test, failure)) = victims.iter().find_map(|test| Some((test, trial.failure(test)?))) else {
+                continue;
+            };
+            let again = self.run_one(Mode::Faithful, Purpose::Check, witness.orders(&suite, &[test.unit]).0)?;
+            if again.failure(test).is_some_and(|repeat| repeat.signature() == failure.signature()) {
+                self.found.causes[cause].witnesses.push(Witness { test: test.clone(), ..witness });
             }
         }
         Ok(())
     }
-}
 
-/// One piece of state or, where that is unknown, a shared victim.
-fn is_the_same(known: &Cause, fresh: &Cause, witness: &Witness) -> bool {
-    // A library's statics hold whole databases, so they do not tell causes apart.
-    let telling = |cause: &Cause| {
-        let own = cause.state.iter().filter(|named| named.kind != StateKind::LibraryStatic);
-        own.map(|named| named.state.clone()).collect_vec()
-    };
-    let (ours, theirs) = (telling(known), telling(fresh));
-    known.effect == fresh.effect
-        && match (ours.first(), theirs.first()) {
-            (Some(our_first), Some(their_first)) => ours.contains(their_first) && theirs.contains(our_first),
-            (None, None) => known.proof(&witness.test).is_some() || known.witnesses[0].culprits == witness.culprits,
-            _ => false,
+    /// The tests known to leave the state of a cause changed.
+    pub(super) fn spoilers(&self, cause: usize) -> HashSet<UnitId> {
+        let cause = &self.found.causes[cause];
+        let leak = cause.state.first().and_then(|named| self.found.leaks.by_state.get(&named.state));
+        let leak = leak.filter(|leak| cause.effect == Effect::Breaks && !leak.is_noisy());
+        let writers = leak.into_iter().flat_map(|leak| leak.spoilers()).filter(|(_, write)| !write.by_class);
+        writers.map(|(unit, _)| unit).chain(cause.culprits()).collect()
+    }
+
+    /// A cause is one piece of state or, where that is unknown, the culprits that share victims.
+    fn same_cause(&mut self, fresh: &Cause) -> Result<Option<usize>, Halt> {
+        // A library's statics hold whole databases, so they do not tell causes apart.
+        let telling = |cause: &Cause| {
+            let own = cause.state.iter().filter(|named| named.kind != StateKind::LibraryStatic);
+            own.map(|named| named.state.clone()).collect_vec()
+        };
+        let (witness, theirs) = (&fresh.witnesses[0], telling(fresh));
+        let alike = self.found.causes.iter().enumerate().filter(|(_, known)| known.effect == fresh.effect);
+        if let Some(their_first) = theirs.first() {
+            let same = |ours: Vec<String>| ours.contains(their_first) && theirs.contains(&ours[0]);
+            return Ok(alike.into_iter().find(|(_, known)| same(telling(known))).map(|(index, _)| index));
         }
+        let nameless = alike.filter(|(_, known)| telling(known).is_empty()).collect_vec();
+        let shared =
+            |known: &Cause| known.proof(&witness.test).is_some() || known.witnesses[0].culprits == witness.culprits;
+        if let Some((index, _)) = nameless.iter().find(|(_, known)| shared(known)) {
+            return Ok(Some(*index));
+        }
+        let others = nameless.iter().map(|(index, known)| (*index, known.witnesses[0].test.clone()));
+        let others = others
+            .filter(|(_, test)| fresh.effect == Effect::Breaks && !witness.cast.contains(&test.unit))
+            .collect_vec();
+        let orders = others.iter().map(|(_, test)| witness.orders(&self.suite, &[test.unit]).0).collect();
+        let trials = self.run(Mode::Fast, Purpose::Check, orders)?;
+        Ok(others
+            .iter()
+            .zip(trials)
+            .find(|((_, test), trial)| trial.failure(test).is_some())
+            .map(|((index, _), _)| *index))
+    }
 }

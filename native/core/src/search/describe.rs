@@ -46,7 +46,16 @@ impl Search<'_, '_> {
         };
         let state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
         let (effect, witnesses) = (witness.effect, vec![witness.clone()]);
-        Ok(Cause { effect, witnesses, victims: BTreeMap::new(), state, exposure, left_behind: left, harmless })
+        Ok(Cause {
+            effect,
+            witnesses,
+            victims: BTreeMap::new(),
+            state,
+            exposure,
+            left_behind: left,
+            harmless,
+            fanned_out: 0,
+        })
     }
 
     /// The baseline, unless it leaves out tests that the build runs earlier.

@@ -1,6 +1,6 @@
 //! What a search has confirmed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -53,7 +53,9 @@ pub struct Cause {
     pub exposure: Exposure,
     /// All that the first culprits left changed, and the values that proved harmless.
     pub(super) left_behind: Vec<Named>,
-    pub(super) harmless: std::collections::HashSet<(String, u64)>,
+    pub(super) harmless: HashSet<(String, u64)>,
+    /// How many of its witnesses were run ahead of the whole suite.
+    pub(super) fanned_out: usize,
 }
 
 /// A shortest order that shows a cause.
@@ -72,8 +74,6 @@ pub struct Proof {
     pub failing: Arc<Order>,
     pub passing: Arc<Order>,
     pub failure: Arc<Failure>,
-    /// The index of the witness whose culprits these are.
-    pub witness: usize,
     /// Something on record spoke against it, and it held through a second confirmation.
     pub rechecked: bool,
 }

@@ -9,6 +9,7 @@ mod culprits;
 mod describe;
 mod evidence;
 mod explore;
+mod fan_out;
 mod findings;
 mod guesses;
 mod leads;
@@ -78,6 +79,7 @@ pub fn search(lab: &mut Lab, plan: &Plan, readers: &dyn Readers, baseline: Arc<S
         followed: HashSet::new(),
         attempts: HashMap::new(),
         tried_as_culprit: HashSet::new(),
+        screened: HashSet::new(),
         shaky: BTreeMap::new(),
     };
     search.take_in(baseline, true, Purpose::Explore);
@@ -100,6 +102,8 @@ struct Search<'a, 'lab> {
     attempts: HashMap<Test, usize>,
     /// Writers that were tried for a cause, by its index.
     tried_as_culprit: HashSet<(usize, UnitId)>,
+    /// Tests that were tried behind these units.
+    screened: HashSet<(Order, Test)>,
     /// Tests whose failure did not hold up, each with the shortest order in which it was seen.
     shaky: BTreeMap<Test, Order>,
 }

@@ -79,6 +79,15 @@ proptest! {
     }
 
     #[test]
+    fn culprits_that_break_each_other_are_victims_too(seed in 0..10_000u64) {
+        let mut world = World::new(10, 6, seed);
+        let leakers = [1, 2, 3, 4, 5, 6].map(|value| world.plant(&[Expect(0, 0), Set(0, value)]));
+        let victims = [many(&mut world, 12, &[Expect(0, 0)]), leakers.to_vec()].concat();
+        prop_assert_eq!(blame(&detect(&world, seed)), [cause(&leakers, &victims)].into());
+        prop_assert!(world.jvms.get() < 90, "{}", world.jvms.get());
+    }
+
+    #[test]
     fn state_that_the_probe_cannot_see_is_found_by_the_sweep(seed in 0..10_000u64) {
         let mut world = World::new(30, 5, seed);
         let culprit = world.plant(&[Set(HIDDEN, 1)]);

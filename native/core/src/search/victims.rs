@@ -1,132 +1,143 @@
-//! Finds all the victims of a cause in a few runs, by trying many at once.
+//! Confirms all the victims of a cause in a few runs, by trying many at once.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::evidence::Purpose;
-use super::{Breadth, CONFIRMATIONS, Effect, Proof, Search, Witness};
-use crate::run::{Halt, Mode, Run, Test};
-use crate::suite::UnitId;
+use super::{CONFIRMATIONS, Effect, Proof, Search, Witness};
+use crate::run::{Halt, Mode, Test};
+use crate::suite::{Order, UnitId};
 
 /// Fail, pass, fail.
 const GROUP_RUNS: usize = 3;
-const FAN_OUT_ROUNDS: usize = 3;
 
 impl Search<'_, '_> {
-    /// Runs the culprits ahead of the tests that have not failed yet, and returns those that then do.
-    pub(super) fn fan_out(&mut self, cause: usize) -> Result<Vec<Test>, Halt> {
-        let witness = self.found.causes[cause].witnesses[0].clone();
-        if witness.effect == Effect::Enables {
-            return Ok(Vec::new());
-        }
-        let blamed_in_focus = witness.culprits.iter().any(|unit| self.in_focus(*unit));
-        let suspected: HashSet<UnitId> = self.open_failures().iter().map(|test| test.unit).collect();
-        let mut targets = self.shuffled_targets();
-        targets.retain(|unit| (blamed_in_focus || self.in_focus(*unit)) && !suspected.contains(unit));
-        if let Some(readers) = self.only_readers(cause) {
-            targets.retain(|unit| readers.contains(unit));
-        }
-        let mut failed: Vec<Test> = Vec::new();
-        for _ in 0..FAN_OUT_ROUNDS {
-            let lane = self.aim(&targets).behind(&witness.cast, &targets);
-            if lane.stretches.is_empty() {
-                break;
-            }
-            let order = lane.order();
-            self.announce(
-                &format!("Finding the other victims: {}", self.name(&witness.culprits[0].into())),
-                order.len(),
-            );
-            let sample = self.lab.run_all(vec![Run::new(self.profile(Mode::Probed), order)])?.remove(0);
-            let trial = self.take_in(sample, false, Purpose::Check);
-            let new = trial.failed_tests().filter(|test| !witness.cast.contains(&test.unit)).cloned().collect_vec();
-            // Only a test that came between the culprits and another one can have hidden it, by cleaning up.
-            let (spent, cleaners) = (new.iter().map(|test| test.unit).collect::<HashSet<_>>(), self.cleaners(cause));
-            let hidden = lane.stretches.iter().flat_map(|stretch| {
-                let hides = |unit: &&UnitId| cleaners.contains(unit) || (cleaners.is_empty() && spent.contains(unit));
-                stretch.targets.iter().skip_while(move |unit| !hides(unit)).skip(1)
-            });
-            targets = hidden.copied().filter(|unit| !spent.contains(unit)).collect();
-            failed.extend(new);
-        }
-        Ok(failed)
-    }
-
-    /// Confirms those of `candidates`, and of the open failures, that follow the culprits of one witness.
-    pub(super) fn claim_victims(&mut self, cause: usize, index: usize, candidates: Vec<Test>) -> Result<(), Halt> {
-        let witness = self.found.causes[cause].witnesses[index].clone();
+    /// Confirms those of `seen`, which failed behind the culprits, and of the open failures that follow `witness`.
+    pub(super) fn claim_victims(&mut self, cause: usize, witness: &Witness, seen: Vec<Test>) -> Result<(), Halt> {
         // Victims of other causes may be victims of this one as well, and then need both repaired.
         let elsewhere = self.found.causes.iter().flat_map(|other| other.victims.keys().cloned());
-        let elsewhere = elsewhere.filter(|_| index == 0 && witness.effect == Effect::Breaks).collect_vec();
-        let mut left = candidates.into_iter().chain(self.open_failures()).chain(elsewhere).unique().collect_vec();
-        left.retain(|test| self.found.causes[cause].proof(test).is_none() && !witness.cast.contains(&test.unit));
-        left.retain(|test| {
-            self.evidence.has_passed(test) || self.evidence.legal().all(|trial| trial.outcome(test).is_none())
+        let elsewhere = elsewhere.filter(|_| witness.effect == Effect::Breaks);
+        let others = self.open_failures().into_iter().chain(elsewhere).collect_vec();
+        let others = others.into_iter().filter(|test| self.screened.insert((witness.cast.clone(), test.clone())));
+        let mut candidates = seen.iter().cloned().chain(others).unique().collect_vec();
+        candidates.retain(|test| {
+            let unknown = self.evidence.legal().all(|trial| trial.outcome(test).is_none());
+            self.found.causes[cause].proof(test).is_none() && (unknown || self.evidence.has_passed(test))
         });
+
+        let (seen, mut left) = (seen.into_iter().collect::<HashSet<_>>(), candidates.clone());
         let mut idle_rounds = 0;
-        while !left.is_empty() && idle_rounds < 2 {
-            self.announce(&format!("Confirming the other victims: {}", self.name(&witness.culprits[0].into())), 0);
-            let (likely, unmoved) = self.screen(&witness, &left)?;
-            for (test, proof) in self.confirm_group(&witness, &likely)? {
-                self.found.causes[cause].victims.insert(test, Proof { witness: index, ..proof });
+        while idle_rounds < 2 {
+            // Tests that spoil the same state would break the others in the run without the culprits.
+            let spoilers = self.spoilers(cause);
+            left.retain(|test| !spoilers.contains(&test.unit) && !witness.cast.contains(&test.unit));
+            if left.is_empty() {
+                break;
             }
-            // One that was unmoved may have stood behind a cleaner. The first cannot have, and others swap sides.
-            idle_rounds = if likely.is_empty() { idle_rounds + 1 } else { 0 };
-            let spared_first = usize::from(unmoved.first() == left.first() && likely.is_empty());
-            left = unmoved.into_iter().skip(spared_first).rev().collect();
+            self.announce(&format!("Confirming the other victims: {}", self.name(&witness.culprits[0].into())), 0);
+            let (failing, passing) = witness.orders(&self.suite, &units(&left));
+            let watch = if spoilers.len() > 1 { Mode::Probed } else { Mode::Fast };
+            let trials = self.run_each(Purpose::Check, vec![(Mode::Fast, failing), (watch, passing)])?;
+            let (clean, spoilt): (Vec<Test>, Vec<Test>) = left.drain(..).partition(|test| trials[1].passed(test));
+            let (likely, mut unmoved): (Vec<Test>, Vec<Test>) =
+                clean.into_iter().partition(|test| trials[0].failure(test).is_some());
+            let proofs = self.confirm_group(witness, &likely)?;
+            self.found.causes[cause].victims.extend(proofs);
+
+            // One that was unmoved may have stood behind a cleaner, so they swap sides.
+            unmoved.retain(|test| seen.contains(test) || self.has_failed_behind(witness, test));
+            let learnt_of_spoilers = self.spoilers(cause).len() > spoilers.len();
+            left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| learnt_of_spoilers)).collect();
+            idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };
+        }
+        self.try_other_writers(cause, witness)?;
+        self.claim_culprits(cause, witness)?;
+
+        // What was set aside as a spoiler and is still open gets a run of its own when its lead comes up.
+        let lead = &witness.test;
+        if seen.contains(lead)
+            && self.found.causes[cause].proof(lead).is_none()
+            && self.spoilers(cause).contains(&lead.unit)
+        {
+            let proofs = self.confirm_group(witness, std::slice::from_ref(lead))?;
+            self.found.causes[cause].victims.extend(proofs);
         }
         Ok(())
     }
 
-    /// Splits `tests` into those that follow the culprits in quick runs, and those that passed either way.
-    fn screen(&mut self, witness: &Witness, tests: &[Test]) -> Result<(Vec<Test>, Vec<Test>), Halt> {
-        let (failing, passing) =
-            witness.orders(&self.suite, &tests.iter().map(|test| test.unit).unique().collect_vec());
-        let trials = self.run(Mode::Fast, Purpose::Check, vec![failing, passing])?;
-        let passing = tests.iter().filter(|test| trials[1].passed(test)).cloned();
-        Ok(passing.partition(|test| trials[0].failure(test).is_some()))
-    }
-
-    fn confirm_group(&mut self, witness: &Witness, tests: &[Test]) -> Result<Vec<(Test, Proof)>, Halt> {
+    pub(super) fn confirm_group(&mut self, witness: &Witness, tests: &[Test]) -> Result<BTreeMap<Test, Proof>, Halt> {
         if tests.is_empty() {
-            return Ok(Vec::new());
+            return Ok(BTreeMap::new());
         }
-        let mut proofs = self.alternate(witness, tests, GROUP_RUNS)?;
+        let (failing, passing) = witness.orders(&self.suite, &units(tests));
+        let mut proofs = self.alternate((failing.clone(), passing.clone()), tests, GROUP_RUNS)?;
         // Three runs let one coin toss in eight through, so quick runs make up what the record lacks.
-        while let Some((_, proof)) = proofs.iter().find(|(test, _)| self.support(witness, test) < 2 * CONFIRMATIONS) {
-            let orders = vec![proof.failing.to_vec(), proof.passing.to_vec()];
-            let trials = self.run(Mode::Fast, Purpose::Check, orders)?;
+        while proofs.keys().any(|test| self.support(witness.effect, &witness.culprits, test) < 2 * CONFIRMATIONS) {
+            let trials = self.run(Mode::Fast, Purpose::Check, vec![failing.clone(), passing.clone()])?;
             proofs.retain(|test, _| trials[0].failure(test).is_some() && trials[1].passed(test));
         }
-        Ok(proofs.into_iter().collect())
+        Ok(proofs)
+    }
+
+    /// Culprits of one cause may break each other. Each has passed with no other before it, which is its control.
+    fn claim_culprits(&mut self, cause: usize, witness: &Witness) -> Result<(), Halt> {
+        let culprits = self.found.causes[cause].culprits();
+        let needs = witness.needs();
+        let control = |test: &Test| {
+            let faithful = self.evidence.legal().filter(|trial| trial.sample.profile.mode == Mode::Faithful);
+            let first = faithful.filter(|trial| trial.passed(test)).find_map(|trial| {
+                Some(trial.sample.before(trial.position(test)?))
+                    .filter(|before| before.iter().all(|unit| needs.contains(unit)))
+            });
+            first.map(|before| (test.clone(), Arc::new([before, vec![test.unit]].concat())))
+        };
+        let mut open = self.open_failures();
+        open.retain(|test| culprits.contains(&test.unit) && self.found.causes[cause].proof(test).is_none());
+        let mut controls: BTreeMap<Test, Arc<Order>> = open.iter().filter_map(control).collect();
+        controls.retain(|test, _| self.screened.insert((culprits.clone(), test.clone())));
+        // The first of a class may be spared by its fixture, so the second order is the reverse.
+        let forwards = [needs.clone(), culprits.clone()].concat();
+        let backwards = needs.iter().chain(culprits.iter().rev()).copied().collect_vec();
+        for wish in [forwards, backwards] {
+            if controls.is_empty() || witness.effect == Effect::Enables {
+                break;
+            }
+            let order = self.suite.legal(&wish);
+            let tests = controls.keys().cloned().collect_vec();
+            let mut proofs = self.fail_twice(order.clone(), &tests)?;
+            while proofs.keys().any(|test| self.support(Effect::Breaks, &culprits, test) < 2 * CONFIRMATIONS) {
+                let trials = self.run(Mode::Fast, Purpose::Check, vec![order.clone(); 2])?;
+                proofs.retain(|test, _| trials.iter().all(|trial| trial.failure(test).is_some()));
+            }
+            for (test, proof) in proofs {
+                let passing = controls.remove(&test).unwrap_or_default();
+                self.found.causes[cause].victims.insert(test, Proof { passing, ..proof });
+            }
+        }
+        Ok(())
+    }
+
+    fn has_failed_behind(&self, witness: &Witness, test: &Test) -> bool {
+        let mut explorations = self.evidence.trials.iter().filter(|trial| trial.purpose == Purpose::Explore);
+        explorations.any(|trial| {
+            trial.failure(test).and(trial.position(test)).is_some_and(|step| trial.ran_before(&witness.culprits, step))
+        })
     }
 
     /// How many outcomes on record had to be as they were, if the culprits decide how `test` ends.
-    fn support(&self, witness: &Witness, test: &Test) -> usize {
+    fn support(&self, effect: Effect, culprits: &[UnitId], test: &Test) -> usize {
         let telling = self.evidence.legal().filter(|trial| {
             let Some(step) = trial.position(test) else { return false };
-            let shows = witness.effect.shows_in(Some(&trial.step(step).outcome));
+            let shows = effect.shows_in(Some(&trial.step(step).outcome));
             // In a long order, a cleaner could have excused the opposite outcome.
-            if trial.ran_before(&witness.culprits, step) { shows && trial.purpose == Purpose::Check } else { !shows }
+            if shows { trial.purpose == Purpose::Check } else { !trial.ran_before(culprits, step) }
         });
         telling.count()
     }
+}
 
-    /// The readers of the state, where the search is meant to be quick or a broad run has tried everything else.
-    fn only_readers(&self, cause: usize) -> Option<HashSet<UnitId>> {
-        let state = &self.found.causes[cause].left_behind;
-        let named = !self.found.causes[cause].state.is_empty();
-        let lists =
-            state.iter().filter(|left| left.before.is_some()).map(|left| self.readers.readers(&left.state, left.kind));
-        let readers: HashSet<UnitId> = lists.collect::<Option<Vec<_>>>()?.concat().into_iter().collect();
-        let trusted = named && readers.contains(&self.found.causes[cause].witnesses[0].test.unit);
-        (trusted && self.plan.breadth < Breadth::Sweep).then_some(readers)
-    }
-
-    fn cleaners(&self, cause: usize) -> HashSet<UnitId> {
-        let leaks =
-            self.found.causes[cause].state.iter().filter_map(|named| self.found.leaks.by_state.get(&named.state));
-        leaks.flat_map(|leak| leak.writes.keys().copied()).collect()
-    }
+fn units(tests: &[Test]) -> Order {
+    tests.iter().map(|test| test.unit).unique().collect()
 }

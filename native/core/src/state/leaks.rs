@@ -70,7 +70,8 @@ impl Leaks {
                 let (at_entry, writers) =
                     in_class.entry(&change.state).or_insert((change.before.as_ref(), Order::new()));
                 let by_class = observation.boundary == Boundary::Class;
-                if by_class && !writers.is_empty() && *at_entry == Some(&change.after) {
+                if by_class && !writers.is_empty() && [*at_entry, leak.initial.as_ref()].contains(&Some(&change.after))
+                {
                     for writer in writers.drain(..) {
                         leak.writes.entry(writer).and_modify(|write| write.outlives_class = false);
                     }

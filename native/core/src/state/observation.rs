@@ -46,10 +46,17 @@ pub enum StateKind {
     LibraryStatic,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Values are equal by fingerprint. A text shows what differs from another value, so one value may have several.
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub struct Value {
     /// Of the content alone, so equal state has equal fingerprints in every JVM.
     pub fingerprint: u64,
     /// Short, with secrets masked.
     pub text: String,
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
 }

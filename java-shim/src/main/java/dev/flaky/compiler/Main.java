@@ -11,10 +11,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
+import javax.tools.JavaCompiler.CompilationTask;
 import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
@@ -70,14 +70,15 @@ public final class Main {
   }
 
   private void compile(List<String> options, List<String> sources) throws IOException {
-    // A file manager that is used again may keep the first output folder that it was given.
-    Set<File> output = Collections.singleton(new File(options.get(options.lastIndexOf("-d") + 1)));
-    files.setLocation(StandardLocation.CLASS_OUTPUT, output);
-    files.setLocation(StandardLocation.SOURCE_OUTPUT, output);
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     try {
       Iterable<? extends JavaFileObject> units = files.getJavaFileObjectsFromStrings(sources);
-      if (compiler.getTask(null, files, diagnostics, options, null, units).call()) {
+      CompilationTask task = compiler.getTask(null, files, diagnostics, options, null, units);
+      // On Java 8, a file manager keeps the paths of its first task.
+      File output = new File(options.get(options.lastIndexOf("-d") + 1));
+      files.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(output));
+      files.setLocation(StandardLocation.SOURCE_OUTPUT, Collections.singleton(output));
+      if (task.call()) {
         return;
       }
     } catch (RuntimeException e) {

@@ -1,8 +1,10 @@
 //! The product as users run it, on the builds in `samples/`. One module for each topic.
 
+mod frameworks;
 mod gradle;
 mod matrix;
 mod maven_plugin;
 mod maven_reactor;
 mod maven_settings;
 mod release;
+mod unruly_tests;

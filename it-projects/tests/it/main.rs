@@ -1,7 +1,9 @@
 //! The product as users run it, on the builds in `samples/`. One module for each topic.
 
+mod bad_days;
 mod frameworks;
 mod gradle;
+mod manual;
 mod matrix;
 mod maven_plugin;
 mod maven_reactor;

@@ -73,7 +73,7 @@ pub fn jvms(folders: &[PathBuf], goal: &str) -> Vec<Jvm> {
 }
 
 fn jvms_in(log: &str) -> Vec<Jvm> {
-    let line = Regex::new(r"mode=(\w+) tests=(\d+) millis=(\d+)").expect("a valid pattern");
+    let line = Regex::new(r"mode=(\w+) tests=(\d+).* millis=(\d+)").expect("a valid pattern");
     let jvm = |[mode, tests, millis]: [&str; 3]| {
         Some(Jvm { mode: mode.into(), tests: tests.parse().ok()?, seconds: millis.parse::<f64>().ok()? / 1000.0 })
     };
@@ -91,7 +91,7 @@ mod tests {
         fs::create_dir_all(dir.path().join("core/src/main/java/flaky/logs")).unwrap();
         fs::create_dir_all(ours.join("logs")).unwrap();
         fs::write(ours.join("lock"), "").unwrap();
-        fs::write(ours.join("logs/detect.log"), "1.2s INFO ran mode=Probed tests=1220 millis=3500\nother\n").unwrap();
+        fs::write(ours.join("logs/detect.log"), "1.2s INFO ran mode=Probed tests=1220 failed=0 millis=3500\nother\n").unwrap();
 
         let found = folders(dir.path());
         assert_eq!(found, [ours]);

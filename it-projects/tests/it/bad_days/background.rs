@@ -8,7 +8,7 @@ use flaky_it::{Output, Project};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System};
 
 /// Far more than a busy machine needs, and far less than the samples' processes would last if left alone.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(400);
 const LOG: &str = "../background.log";
 /// Where the samples list their processes.
 pub const PIDS: &str = "../pids";

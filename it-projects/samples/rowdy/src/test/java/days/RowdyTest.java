@@ -48,7 +48,7 @@ public class RowdyTest {
     @Test
     public void leavesAThreadAndAProcess() throws Exception {
         new Thread(new Semaphore(0)::acquireUninterruptibly).start();
-        String script = "sleep 600 & echo $! >> ../pids";
+        String script = "sleep 1200 & echo $! >> ../pids";
         new ProcessBuilder("sh", "-c", script).inheritIO().start().waitFor();
     }
 

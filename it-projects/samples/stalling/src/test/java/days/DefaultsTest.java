@@ -15,7 +15,7 @@ public class DefaultsTest {
     /** While that file exists, adds the ids of this JVM and of a child to it, and waits. */
     private static void stallIfAsked() throws Exception {
         if (new File("../pids").exists()) {
-            new ProcessBuilder("sh", "-c", "echo $PPID $$ >> ../pids; exec sleep 600").start().waitFor();
+            new ProcessBuilder("sh", "-c", "echo $PPID $$ >> ../pids; exec sleep 1200").start().waitFor();
         }
     }
 }

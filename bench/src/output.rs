@@ -91,7 +91,8 @@ mod tests {
         fs::create_dir_all(dir.path().join("core/src/main/java/flaky/logs")).unwrap();
         fs::create_dir_all(ours.join("logs")).unwrap();
         fs::write(ours.join("lock"), "").unwrap();
-        fs::write(ours.join("logs/detect.log"), "1.2s INFO ran mode=Probed tests=1220 failed=0 millis=3500\nother\n").unwrap();
+        fs::write(ours.join("logs/detect.log"), "1.2s INFO ran mode=Probed tests=1220 failed=0 millis=3500\nother\n")
+            .unwrap();
 
         let found = folders(dir.path());
         assert_eq!(found, [ours]);

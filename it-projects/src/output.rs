@@ -5,7 +5,7 @@ use std::fmt;
 /// Every check that fails shows the whole text.
 pub struct Output {
     pub success: bool,
-    /// Standard output, then standard error.
+    /// Standard output, then standard error, without colours.
     pub text: String,
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use regex::Regex;
 use walkdir::WalkDir;
 
 use crate::{Output, PLUGIN, Report, copies, repository};
@@ -172,7 +173,8 @@ impl Project {
 
     pub fn run(&self, command: &mut Command) -> Output {
         let output = command.output().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let colours = Regex::new(r"\x1b\[[\d;]*m").unwrap();
+        let text = colours.replace_all(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), "").into();
         Output { success: output.status.success(), text }
     }
 

@@ -1,6 +1,7 @@
 //! The product as users run it, on the builds in `samples/`. One module for each topic.
 
 mod bad_days;
+mod daily;
 mod frameworks;
 mod gradle;
 mod manual;
@@ -9,4 +10,6 @@ mod maven_plugin;
 mod maven_reactor;
 mod maven_settings;
 mod release;
+mod repair;
+mod state;
 mod unruly_tests;

@@ -1,5 +1,6 @@
 //! What the engine tells the agent.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,8 @@ pub enum Task {
 pub struct Settings {
     /// The folders that hold the project's classes.
     pub class_folders: Vec<PathBuf>,
+    /// The static fields that only one test class uses.
+    pub local_fields: BTreeSet<String>,
 }
 
 impl Task {

@@ -46,7 +46,7 @@ impl Search<'_, '_> {
             None => self.found.causes.push(Cause { victims: BTreeMap::from([(test, proof)]), ..fresh }),
         }
         let mut more = Vec::new();
-        if is_new_victim && self.found.causes[cause].fanned_out < CULPRITS_FANNED_OUT {
+        if is_new_victim && !self.plan.brief && self.found.causes[cause].fanned_out < CULPRITS_FANNED_OUT {
             self.found.causes[cause].fanned_out += 1;
             more = self.fan_out(cause, &witness)?;
         }

@@ -49,6 +49,8 @@ pub struct Plan {
     pub orders: Vec<Order>,
     /// What earlier searches learnt about units that have not changed since.
     pub leaks: Leaks,
+    /// One culprit for each failure in the given orders is enough: other victims and culprits are not looked for.
+    pub brief: bool,
     /// Applied to every run.
     pub variant: Option<Arc<Variant>>,
 }
@@ -113,7 +115,9 @@ impl Search<'_, '_> {
         self.explore()?;
         self.follow_leads()?;
         self.explore_thoroughly()?;
-        self.look_behind_causes()?;
+        if !self.plan.brief {
+            self.look_behind_causes()?;
+        }
         self.settle_doubts()?;
         self.judge_shaky()?;
         self.judge_failing()

@@ -52,7 +52,9 @@ impl Search<'_, '_> {
             left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| learnt_of_spoilers)).collect();
             idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };
         }
-        self.try_other_writers(cause, witness)?;
+        if !self.plan.brief {
+            self.try_other_writers(cause, witness)?;
+        }
         self.claim_culprits(cause, witness)?;
 
         // What was set aside as a spoiler and is still open gets a run of its own when its lead comes up.

@@ -19,7 +19,7 @@ use crate::console::count;
 use crate::goals::detect;
 use crate::jvm;
 use crate::kinds::{Hunt, order};
-use crate::report::{Finding, Rate, Report, Verdict, shards};
+use crate::report::{Finding, Rate, RecordedOrder, Report, Verdict, shards};
 use crate::request::Execution;
 use crate::results::ReportedFailure;
 use crate::session::Session;
@@ -94,8 +94,11 @@ pub fn investigate(
     lab.executor.announce("Running that order", first.order.len());
     let baseline = lab.run(Mode::Probed, first.order.clone())?;
     let hunt = &mut Hunt { session, execution, lab: &mut lab, baseline, focus: None, report };
-    let others = clues.iter().skip(1).take(CLUES_FOLLOWED).map(|clue| clue.order.clone()).collect();
-    follow(hunt, own, |_, _| true, Breadth::Given, |_| others)?;
+    // With that order on record, repair can tell when a second culprit hides behind the first.
+    hunt.report.add_order(RecordedOrder::plain(&execution.id, &suite, &first.order));
+    // The failed tests by themselves give each a pass on record, in one JVM.
+    let others = clues.iter().skip(1).take(CLUES_FOLLOWED).map(|clue| clue.order.clone());
+    follow(hunt, own, |_, _| true, Breadth::Given, |focus| others.chain([focus.iter().copied().collect()]).collect())?;
 
     // A test that fails alone may only lack the set-up that it borrows in other orders.
     let fails_alone = |inquiry: &Inquiry, report: &Report| inquiry.verdict(report) == Some(Verdict::Failing);
@@ -149,6 +152,7 @@ fn follow(
     let plan = Plan {
         seed: hunt.session.options.seed,
         breadth,
+        brief: true,
         orders: orders(&focus),
         focus: Some(focus),
         ..Plan::default()

@@ -28,7 +28,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         Some(folder) => recorder.archive(&session.request.module.root_dir.join(folder), &versions)?,
         None => {
             for execution in session.request.executions.iter().unique_by(|execution| &execution.reports_dir) {
-                let version = versions.of_build(execution);
+                let version = versions.of_build(&session.request, execution);
                 recorder.folder(&execution.reports_dir, |_| &version)?;
             }
         }
@@ -97,6 +97,10 @@ impl Recorder<'_> {
                 paths.iter().for_each(|path| reports.add(path));
                 reports.warnings.into_iter().for_each(|warning| self.session.console.warn(warning));
                 self.read += reports.classes.len();
+                let cases = reports.classes.iter_mut().flat_map(|class| &mut class.cases);
+                for failure in cases.flat_map(|case| &mut case.failures) {
+                    failure.message = self.session.redactor.redact(&failure.message);
+                }
                 let by_version = reports.classes.into_iter().into_group_map_by(version_in(&folder));
                 builds.extend(by_version.into_iter().map(|(version, reports)| Build { version, reports }));
             }

@@ -2,15 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use once_cell::sync::Lazy;
 use regex::Regex;
 use walkdir::WalkDir;
 
 use crate::git::Git;
-use crate::request::Execution;
-use crate::results::{ClassReport, last_compiled};
+use crate::request::{Execution, Request};
+use crate::results::{ClassReport, last_changed};
 use crate::session::Session;
 
 const FULL_COMMIT: usize = 40;
@@ -38,11 +37,11 @@ impl<'a> Versions<'a> {
     }
 
     /// For the build's own reports, the classes say it best: they know of uncommitted work, and ignore the docs.
-    pub fn of_build(&self, execution: &Execution) -> impl Fn(&ClassReport) -> Version + use<> {
-        let compiled = last_compiled(execution).unwrap_or(SystemTime::UNIX_EPOCH);
+    pub fn of_build(&self, request: &Request, execution: &Execution) -> impl Fn(&ClassReport) -> Version + use<> {
+        let changed = last_changed(request, execution);
         let current =
             Version { code: Some(digest(&execution.classpath)), revision: self.head.clone().unwrap_or_default() };
-        move |report| if report.modified >= Some(compiled) { current.clone() } else { Version::default() }
+        move |report| if report.modified >= changed { current.clone() } else { Version::default() }
     }
 
     /// The commit that a part of this path names.

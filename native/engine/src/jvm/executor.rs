@@ -1,6 +1,8 @@
 //! Runs orders in real JVMs, several at once where that is safe.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::thread::ScopedJoinHandle;
 
 use flaky_core::run::{Executor, Halt, Mode, Run, Sample};
 use flaky_core::suite::{Suite, UnitId};
@@ -9,9 +11,11 @@ use itertools::Itertools;
 use super::conductor::{Conductor, Notes, locked};
 use super::flags;
 use super::patience::Patience;
+use super::probing::Probing;
 use super::progress::Progress;
-use super::runner::Setup;
+use super::runner::{Setup, broken};
 use crate::console::short;
+use crate::files::Guard;
 use crate::log;
 use crate::request::Execution;
 use crate::session::Session;
@@ -20,6 +24,8 @@ pub struct Jvms<'a> {
     conductor: Conductor<'a>,
     /// One for each JVM that may run at once.
     workers: Vec<Notes>,
+    probing: Probing,
+    files: Guard,
 }
 
 impl<'a> Jvms<'a> {
@@ -27,51 +33,92 @@ impl<'a> Jvms<'a> {
         let patience = Mutex::new(Patience::new(suite.units().len(), session.options.timeout));
         let conductor = Conductor { session, execution, suite, patience, progress: Mutex::new(Progress::new()) };
         let forks = session.options.forks.unwrap_or_else(flags::default_forks);
-        Ok(Self { conductor, workers: (0..forks).map(|_| Notes::default()).collect() })
+        let workers = (0..forks).map(|_| Notes::default()).collect();
+        Ok(Self { conductor, workers, probing: Probing::default(), files: Guard::new(session, execution)? })
     }
 
-    fn setup(&self, run: &Run) -> Setup {
+    fn setup(&mut self, run: &Run, probed: bool) -> Setup {
+        let (session, execution) = (self.conductor.session, self.conductor.execution);
         let variant = run.profile.variant.as_deref().cloned().unwrap_or_default();
-        let jvm_args = match run.profile.mode {
+        let mut jvm_args = match run.profile.mode {
             Mode::Faithful => Vec::new(),
-            Mode::Fast | Mode::Probed => flags::quick_start(self.conductor.execution),
+            Mode::Fast | Mode::Probed => flags::quick_start(execution),
         };
-        Setup { jvm_args, variant, probe: false, fork: 1 }
+        let agent = probed.then(|| self.probing.args(session, execution)).flatten();
+        jvm_args.extend(self.files.jvm_args().iter().chain(agent.unwrap_or_default()).cloned());
+        Setup { jvm_args, variant, probe: agent.is_some(), fork: 1 }
     }
 
     fn alone(&mut self, run: &Run) -> Result<Sample, Halt> {
-        let sample = self.conductor.conduct(run, &self.setup(run), &mut self.workers[0])?;
-        if run.profile.mode == Mode::Faithful {
+        let probed = run.profile.mode == Mode::Probed;
+        let result = self.once(run, probed);
+        if !probed || !self.probing.is_suspected(&result) {
+            return result;
+        }
+        let unprobed = self.once(run, false);
+        self.probing.judge(self.conductor.session, &unprobed);
+        if result.is_err() || matches!(self.probing, Probing::Off) { unprobed } else { result }
+    }
+
+    fn once(&mut self, run: &Run, probed: bool) -> Result<Sample, Halt> {
+        let setup = self.setup(run, probed);
+        let result = self.conductor.conduct(run, &setup, &mut self.workers[0]);
+        if run.profile.mode == Mode::Faithful && result.is_ok() {
             // Best effort: it is there for a person to read, and nothing depends on it.
             let _ = std::fs::write(self.conductor.session.logs().join("output.log"), &self.workers[0].output);
         }
-        Ok(sample)
+        self.tidy_up()?;
+        result
     }
 
-    /// The longest runs start first, so that no JVM is left to finish alone.
+    /// The longest runs start first, so that no JVM is left to finish alone. Once a test writes a shared file, what
+    /// was running may have been disturbed, so it and the rest run alone.
     fn together(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
-        let jobs = runs.iter().map(|run| (run, self.setup(run))).enumerate();
+        let jobs = runs.iter().map(|run| (run, self.setup(run, run.profile.mode == Mode::Probed))).enumerate();
         let queue = Mutex::new(jobs.sorted_by_key(|(_, (run, _))| run.order.len()).collect_vec());
-        let (conductor, queue) = (&self.conductor, &queue);
-        let work = |fork: usize, notes: &mut Notes| -> Result<Vec<(usize, Sample)>, Halt> {
+        let (conductor, files, queue) = (&self.conductor, &self.files, &queue);
+        let work = |fork: usize, notes: &mut Notes| {
             let mut done = Vec::new();
             while let Some((index, (run, setup))) = std::iter::from_fn(|| locked(queue).pop()).next() {
-                let sample =
-                    conductor.conduct(run, &Setup { fork, ..setup }, notes).inspect_err(|_| locked(queue).clear())?;
-                done.push((index, Sample { overlapped: true, ..sample }));
+                let result = conductor.conduct(run, &Setup { fork, ..setup }, notes);
+                let undisturbed = files.after_run().is_ok_and(|traces| traces.shared_file().is_none());
+                if result.is_err() || !undisturbed {
+                    locked(queue).clear();
+                }
+                done.extend(undisturbed.then_some((index, result)));
             }
-            Ok(done)
+            done
         };
-        let done: Result<Vec<_>, Halt> = std::thread::scope(|scope| {
+        let mut done: HashMap<_, _> = std::thread::scope(|scope| {
             let workers = self.workers.iter_mut().zip(1..).take(runs.len());
             let threads =
                 workers.map(|(notes, fork)| scope.spawn(log::shared(move || work(fork, notes)))).collect_vec();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
+            let join =
+                |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            threads.into_iter().flat_map(join).collect()
         });
-        Ok(done?.into_iter().flatten().sorted_by_key(|(index, _)| *index).map(|(_, sample)| sample).collect())
+        self.tidy_up()?;
+        let samples = runs.iter().enumerate().map(|(index, run)| match done.remove(&index) {
+            Some(result) if run.profile.mode != Mode::Probed || !self.probing.is_suspected(&result) => {
+                result.map(|sample| Sample { overlapped: true, ..sample })
+            }
+            _ => self.alone(run),
+        });
+        samples.collect()
+    }
+
+    /// Puts the files back, with no JVM running.
+    fn tidy_up(&mut self) -> Result<(), Halt> {
+        let session = self.conductor.session;
+        let traces = self.files.after_run().map_err(broken)?;
+        if let Some(file) = traces.shared_file() {
+            self.go_serial(&format!("tests write {}", session.shown(file)));
+        }
+        if let Some(file) = traces.lasting.first() {
+            let file = session.shown(file);
+            session.console.warn(format!("Tests change {file}, which flaky does not put back. Check it afterwards."));
+        }
+        self.files.restore().map_err(broken)
     }
 
     /// Some frameworks ignore an order without a word. The search goes by what was observed, and the user is told.

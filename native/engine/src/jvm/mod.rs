@@ -6,6 +6,7 @@ mod discovery;
 mod executor;
 mod flags;
 mod patience;
+mod probing;
 pub mod process;
 mod progress;
 mod recorder;

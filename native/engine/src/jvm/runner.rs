@@ -124,7 +124,7 @@ impl<'a> Runner<'a> {
     }
 }
 
-fn broken(error: anyhow::Error) -> Halt {
+pub fn broken(error: anyhow::Error) -> Halt {
     Halt::Broken(console::explain(&error))
 }
 

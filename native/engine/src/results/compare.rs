@@ -6,8 +6,7 @@ use flaky_core::run::{Outcome, Sample};
 use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
-use super::files::last_edited;
-use super::{ClassReport, Names, Reports, Status, last_compiled};
+use super::{ClassReport, Names, Reports, Status, last_changed};
 use crate::request::{Execution, Request};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,10 +21,9 @@ pub struct Comparison {
     pub warnings: Vec<String>,
 }
 
-/// Compares a run of the build's own order with the reports that are newer than the classes or, since many
-/// builds compile everything again on every run, newer than the sources.
+/// Compares a run of the build's own order with the build's reports of the same code.
 pub fn compare(request: &Request, execution: &Execution, suite: &Suite, sample: &Sample) -> Comparison {
-    let changed = last_compiled(execution).into_iter().chain(last_edited(request)).min();
+    let changed = last_changed(request, execution);
     let mut reports = Reports::default();
     Reports::paths(&execution.reports_dir)
         .filter(|path| path.metadata().and_then(|file| file.modified()).ok() >= changed)

@@ -57,8 +57,13 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path)?))
 }
 
-/// When a class of the project was last written. Older reports describe other code.
-pub fn last_compiled(execution: &Execution) -> Option<SystemTime> {
+/// Reports from before this time describe other code. Many builds compile everything again on every run, so it is
+/// enough for a report to be newer than the sources.
+pub fn last_changed(request: &Request, execution: &Execution) -> Option<SystemTime> {
+    last_compiled(execution).into_iter().chain(last_edited(request)).min()
+}
+
+fn last_compiled(execution: &Execution) -> Option<SystemTime> {
     let folders = execution.classpath.iter().chain(&execution.test_classes).filter(|entry| entry.is_dir());
     let files = folders.flat_map(WalkDir::new).flatten();
     let classes = files.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "class"));
@@ -66,7 +71,7 @@ pub fn last_compiled(execution: &Execution) -> Option<SystemTime> {
 }
 
 /// When a source or build file of the module was last saved. Generated sources do not count.
-pub fn last_edited(request: &Request) -> Option<SystemTime> {
+fn last_edited(request: &Request) -> Option<SystemTime> {
     let roots = request.compiler.test_source_roots.iter().chain(&request.compiler.main_source_roots);
     let mut roots = roots.filter(|root| root.is_dir() && !root.starts_with(&request.module.build_dir)).peekable();
     roots.peek()?;

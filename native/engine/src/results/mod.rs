@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 pub use compare::{Comparison, compare};
-pub use files::{Reports, last_compiled, read_text};
+pub use files::{Reports, last_changed, read_text};
 pub use log::Log;
 pub use names::Names;
 pub use sequence::{OrderSource, Sequence};

@@ -8,6 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use flaky_probe::{Settings, Task};
 
+use super::code;
+use super::local::local_fields;
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -19,7 +21,8 @@ thread_local! {
 /// For a probed JVM. Fails if the tests' JVM cannot load the agent.
 pub fn agent_args(session: &Session, execution: &Execution) -> Result<Vec<String>> {
     let folders = execution.classpath.iter().chain(&execution.test_classes).filter(|entry| entry.is_dir());
-    let settings = serde_json::to_vec(&Settings { class_folders: folders.cloned().collect() })?;
+    let local_fields = local_fields(&*code(execution)?, execution);
+    let settings = serde_json::to_vec(&Settings { class_folders: folders.cloned().collect(), local_fields })?;
     let path = session.logs().join(format!("probe-{}.json", &blake3::hash(&settings).to_hex()[..8]));
     fs::write(&path, settings).with_context(|| format!("Cannot write {}", path.display()))?;
     arguments(session, execution, &Task::Watch(path))

@@ -3,6 +3,7 @@
 mod agent;
 mod code;
 mod entries;
+mod local;
 mod races;
 mod readers;
 mod sites;

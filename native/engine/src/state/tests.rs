@@ -7,7 +7,8 @@ use flaky_core::state::{Readers, StateKind};
 use flaky_core::suite::{Group, Suite, Unit};
 use itertools::Itertools;
 
-use super::{readers, writer_sites};
+use super::local::local_fields;
+use super::{code, readers, writer_sites};
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -52,6 +53,7 @@ class GermanTest {
 }
 class Limits { static final int MOST = Integer.getInteger("shop.most", 5); }
 class LimitsTest {
+  static int runs = 1;
   void lowers() {
     System.setProperty("shop.most", "1");
     int most = Limits.MOST;
@@ -74,7 +76,9 @@ fn the_bytecode_names_readers_and_writing_lines() {
     let (mut session, _events) = Session::for_test(folder.path(), &[]);
     session.request.compiler.test_source_roots = vec![sources];
     session.request.compiler.encoding = "windows-1252".into();
-    let execution = Execution { classpath: vec![classes], ..Execution::default() };
+    let execution = Execution { classpath: vec![classes.clone()], test_classes: vec![classes], ..Execution::default() };
+
+    assert_eq!(Vec::from_iter(local_fields(&code(&execution).unwrap(), &execution)), ["shop.LimitsTest.runs"]);
 
     let methods = ["swaps", "far", "near", "setsMode", "readsMode", "formats", "formatsSafely"];
     let tests = methods.map(|name| ("shop.ShopTest", name)).into_iter();

@@ -44,7 +44,7 @@ impl Probe {
             landmarks: Landmarks::default(),
             censor: Censor::new(std::env::vars_os().map(|(name, value)| (text(name), text(value)))),
             pace: pace::Pace::default(),
-            statics: statics::Statics::default(),
+            statics: statics::Statics::new(settings.local_fields),
             properties: properties::Properties::default(),
             defaults: defaults::Defaults::default(),
             mocks: Ledger::default(),
@@ -128,10 +128,5 @@ fn worded(text: &str) -> Value {
 }
 
 fn change(state: &str, kind: StateKind, before: Value, after: Value) -> Option<Change> {
-    (before.fingerprint != after.fingerprint).then(|| Change {
-        state: state.to_owned(),
-        kind,
-        before: Some(before),
-        after,
-    })
+    (before != after).then(|| Change { state: state.to_owned(), kind, before: Some(before), after })
 }

@@ -22,6 +22,8 @@ pub struct Candidate {
     pub class: Weak,
     pub field: &'static Field,
     pub in_project: bool,
+    /// Only one test class uses it, and this many classes had ended when it was first read.
+    pub local_since: Option<usize>,
     /// It is the home of an enum constant or a singleton.
     pub owns: bool,
 }

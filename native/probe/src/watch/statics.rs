@@ -3,9 +3,11 @@
 //! A test often initialises a class and changes its state in one go. To know the value in between, the probe stops at
 //! the end of the class's initialiser. A class without one starts from zeros, which can be read at once.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
 use flaky_core::state::{Boundary, Observation};
+use itertools::Itertools;
 
 use super::root::{Candidate, GLANCE_BUDGET, Root, Watch};
 use crate::heap::catalog::{self, Origin};
@@ -18,12 +20,17 @@ const ROOTS_PER_FRAME: usize = 32;
 /// However quick the tests are, this many nodes may be read after each, if they are the project's or anybody's.
 const PROJECT_ALLOWANCE: usize = 500;
 const LIBRARY_ALLOWANCE: usize = 100;
+/// As many nodes are kept of the fields that only one test class uses.
+const LOCAL_ALLOWANCE: usize = 400;
 
 #[derive(Default)]
 pub struct Statics {
     roots: Vec<Root>,
     waiting: Vec<Waiting>,
     initialised: Vec<String>,
+    local_fields: BTreeSet<String>,
+    /// `None` until the tests begin.
+    classes_ended: Option<usize>,
     /// How many roots there were when it was last decided which to read after each test.
     planned: usize,
 }
@@ -39,6 +46,10 @@ struct Waiting {
 }
 
 impl Statics {
+    pub fn new(local_fields: BTreeSet<String>) -> Self {
+        Self { local_fields, ..Self::default() }
+    }
+
     pub fn class_prepared(&mut self, vm: &Vm, layouts: &Layouts, class: Ref, name: String) {
         let origin = layouts.origin(vm, class, &name);
         if !catalog::has_roots(origin, &name) {
@@ -63,6 +74,7 @@ impl Statics {
             field: Field::leak(field),
             class,
             in_project,
+            local_since: None,
         });
         let candidates: Vec<_> = candidates.collect();
         match initialiser {
@@ -101,12 +113,19 @@ impl Statics {
         // Several class loaders may each have a class of one name.
         let mut named = HashSet::new();
         seen.changes.retain(|change| named.insert(change.state.clone()));
+        *self.classes_ended.get_or_insert(0) += usize::from(class_ended);
+        if class_ended {
+            self.retire(allowance.max(LOCAL_ALLOWANCE));
+        }
         if class_ended || self.planned != self.roots.len() {
             self.plan(heap, allowance, class_ended);
         }
     }
 
-    fn adopt(&mut self, heap: &Heap, candidates: Vec<Candidate>) {
+    fn adopt(&mut self, heap: &Heap, mut candidates: Vec<Candidate>) {
+        for candidate in candidates.iter_mut().filter(|candidate| self.local_fields.contains(&candidate.state)) {
+            candidate.local_since = self.classes_ended;
+        }
         self.roots.extend(candidates.into_iter().filter_map(|field| heap.vm.in_frame(|| Root::new(field, heap))?));
     }
 
@@ -127,6 +146,18 @@ impl Statics {
                 self.initialised.push(class.name);
             }
         }
+    }
+
+    /// Forgets the fields whose only user ran longest ago, so that a look does not grow with the number of classes.
+    fn retire(&mut self, allowance: usize) {
+        let local = self.roots.iter().filter_map(|root| Some((root.source.local_since?, root.cost)));
+        let mut spent = 0;
+        let first_too_many = local.sorted_by_key(|(since, _)| Reverse(*since)).find(|(_, cost)| {
+            spent += cost;
+            spent > allowance
+        });
+        let Some((since, _)) = first_too_many else { return };
+        self.roots.retain(|root| root.source.local_since.is_none_or(|own| own >= since));
     }
 
     /// Spends the allowance on the project first, then on what has changed before, then on what is cheap. A root only

@@ -44,7 +44,7 @@ impl Stage {
         javac.args(["-J-XX:TieredStopAtLevel=1", "-source", "8", "-target", "8", "-d", "project"]).current_dir(&folder);
         run(javac.args(sources.map(|source| source.unwrap().path())));
         fs::rename(project.join("vendor"), library.join("vendor")).unwrap();
-        let settings = serde_json::to_vec(&Settings { class_folders: vec![project] }).unwrap();
+        let settings = serde_json::to_vec(&Settings { class_folders: vec![project], ..Settings::default() }).unwrap();
         fs::write(folder.path().join("settings.json"), settings).unwrap();
         Self { folder }
     }

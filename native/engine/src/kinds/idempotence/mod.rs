@@ -10,6 +10,7 @@ use super::{Hunt, Kind};
 use crate::console::short;
 use crate::repair::{Ladder, Mender};
 use crate::report::{self, Cause, Finding, RecordedOrder, Verdict};
+use crate::state;
 
 pub const NAME: &str = "idempotence";
 
@@ -25,7 +26,7 @@ impl Kind for Idempotence {
     }
 
     fn search(&self, hunt: &mut Hunt) -> Result<()> {
-        let readers = super::order::NoReaders;
+        let readers = state::readers(hunt.session, hunt.execution, &hunt.lab.suite)?;
         let (units, mut found) = (hunt.own_units(), Vec::new());
         let outcome = idempotence::search(hunt.lab, &units, &hunt.baseline, &readers, &mut found);
         let suite = hunt.lab.suite.clone();
@@ -61,6 +62,9 @@ fn enter(hunt: &mut Hunt, subject: &str, spoilers: &[Spoiler]) {
         culprits: suite.ids(&spoilers.iter().map(|spoiler| spoiler.test.unit).unique().collect_vec()),
         state: first.state.iter().map(|named| named.state.clone()).collect(),
         state_details: first.state.iter().map(state_detail).collect(),
+        sites: first.state.first().map_or_else(Vec::new, |named| {
+            state::writer_sites(hunt.session, hunt.execution, &suite.unit(first.test.unit).id, &named.state, named.kind)
+        }),
         failing_order: suite.ids(&first.order),
         failing_runs: spoilers.iter().map(|spoiler| record(hunt.report, &spoiler.order)).unique().collect(),
         ..Cause::default()

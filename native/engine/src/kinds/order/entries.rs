@@ -14,6 +14,7 @@ use crate::report::text::short_state;
 use crate::report::{self, Cause, Finding, Rate, RecordedOrder, Report, Risk, StateDetail, Verdict};
 use crate::request::Execution;
 use crate::session::Session;
+use crate::state;
 
 const MOST_CLEANERS: usize = 20;
 
@@ -59,7 +60,9 @@ impl Entries<'_> {
         let leaks = cause.state.iter().filter_map(|named| found.leaks.by_state.get(&named.state));
         let cleaners = leaks.flat_map(|leak| leak.cleaners()).filter(|unit| !culprits.contains(unit)).unique();
         let failing = cause.witnesses.iter().map(|witness| witness.orders(suite, &[witness.test.unit]).0).collect_vec();
-        let _ = self.session;
+        let sites = cause.state.first().zip(first.culprits.last()).map(|(named, culprit)| {
+            state::writer_sites(self.session, self.execution, &suite.unit(*culprit).id, &named.state, named.kind)
+        });
         let entry = Cause {
             key: self.key(cause),
             kind: NAME.into(),
@@ -70,6 +73,7 @@ impl Entries<'_> {
             exposed_by: Some(cause.exposure),
             state: cause.state.iter().map(|named| named.state.clone()).collect(),
             state_details: cause.state.iter().map(state_detail).collect(),
+            sites: sites.unwrap_or_default(),
             cleaners: suite.ids(&cleaners.take(MOST_CLEANERS).collect_vec()),
             failing_order: suite.ids(&failing[0]),
             failing_runs: failing.iter().map(|order| self.record(order)).unique().collect(),
@@ -147,6 +151,7 @@ impl Entries<'_> {
 pub fn in_words(state: &str, kind: StateKind) -> String {
     let name = state.split_once(':').map_or(state, |(_, name)| name);
     match kind {
+        StateKind::LibraryStatic if name != state => format!("the mocking of {}", short(name)),
         StateKind::Static | StateKind::ThreadLocal | StateKind::LibraryStatic => short_state(state).into(),
         StateKind::Property => format!("the system property {name}"),
         StateKind::Locale => "the default locale".into(),
@@ -154,6 +159,7 @@ pub fn in_words(state: &str, kind: StateKind) -> String {
         StateKind::Stream => format!("System.{name}"),
         StateKind::File => format!("the file {name}"),
         StateKind::Thread if name == "interrupted" => "the thread's interrupt flag".into(),
+        StateKind::Thread if name == "contextClassLoader" => "the thread's context class loader".into(),
         StateKind::Thread => format!("the thread {name}"),
     }
 }

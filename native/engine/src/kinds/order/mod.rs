@@ -16,18 +16,11 @@ use crate::repair::{Ladder, Mender};
 use crate::report::Report;
 use crate::request::Execution;
 use crate::session::Session;
-use crate::{history, since};
+use crate::{history, since, state};
 
 pub const NAME: &str = "order";
 
 pub struct OrderKind;
-
-pub struct NoReaders;
-impl flaky_core::state::Readers for NoReaders {
-    fn readers(&self, _: &str, _: flaky_core::state::StateKind) -> Option<Order> {
-        None
-    }
-}
 
 impl Kind for OrderKind {
     fn name(&self) -> &'static str {
@@ -59,7 +52,7 @@ impl Kind for OrderKind {
 
 /// Searches by `plan` from the hunt's baseline, and enters what it finds in the report.
 pub fn follow(hunt: &mut Hunt, plan: &Plan) -> Result<Findings> {
-    let readers = NoReaders;
+    let readers = state::readers(hunt.session, hunt.execution, &hunt.lab.suite)?;
     let (found, halt) = search::search(hunt.lab, plan, &readers, Arc::clone(&hunt.baseline));
     entries::enter(hunt.session, hunt.execution, &hunt.lab.suite, &found, hunt.report);
     if halt.is_none() {

@@ -65,7 +65,10 @@ impl Mender for Ladder {
 
 /// Cures for all of the state come first, then those for one piece of it, then those that need no knowledge of it.
 fn cures(case: &Case) -> Vec<Ranked> {
-    let by_state = states(case).iter().map(|(state, kind)| of_state(case, state, *kind)).collect_vec();
+    let states = states(case);
+    let by_state = states.iter().map(|(state, kind)| of_state(case, state, *kind)).collect_vec();
+    // What changes in a library is mostly its caches.
+    let of_project = states.iter().zip(&by_state).filter(|((_, kind), _)| *kind != StateKind::LibraryStatic);
     let mut rest = [
         by_state.concat(),
         jdk::restore_unseen(case),
@@ -75,7 +78,7 @@ fn cures(case: &Case) -> Vec<Ranked> {
     ]
     .concat();
     rest.sort_by_key(|(rung, _)| *rung);
-    let mut cures = together(&by_state);
+    let mut cures = together(&of_project.map(|(_, cures)| cures.clone()).collect_vec());
     cures.extend(rest);
     cures.into_iter().unique_by(|(_, cure)| (cure.prepare.clone(), cure.undo.clone())).collect()
 }

@@ -27,7 +27,16 @@ pub fn unshare(case: &Case) -> Option<Placed> {
         fields = shared_fields(class).filter(|field| mentions(&bodies, field) > 0).collect();
     }
     let members = with_dependants(&source, class, fields);
-    let fields = class.fields.iter().map(|field| &field.name).filter(|field| members.contains(*field)).join(", ");
+    let fields = class.fields.iter().filter(|field| members.contains(&field.name)).collect_vec();
+    // A class rule or extension has to be static.
+    if fields.iter().any(|field| !field.modifiers.annotations.is_empty()) {
+        return None;
+    }
+    let fields = match fields.as_slice() {
+        [] => return None,
+        [only] => only.name.clone(),
+        _ => "fixtures".to_owned(),
+    };
     // What runs once may be slow, and a field that is named like a constant should stay one.
     let is_costly =
         class.methods.iter().any(|method| members.contains(&method.name)) || !fields.contains(char::is_lowercase);
@@ -36,7 +45,7 @@ pub fn unshare(case: &Case) -> Option<Placed> {
     let candidate = Candidate::new(summary, move |workspace| {
         workspace.edit(&name, |editor, _, class| make_instance_members(editor, class, framework, &members))
     });
-    (!fields.is_empty()).then_some((place, candidate))
+    Some((place, candidate))
 }
 
 /// The static fields that are not named like constants.

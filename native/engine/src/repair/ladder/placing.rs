@@ -67,7 +67,7 @@ fn spots(case: &Case) -> Vec<Spot> {
     };
     let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
     let victims_first = match spoils_itself {
-        true => case.cause.state.iter().all(is_own),
+        true => case.cause.state.is_empty() || case.cause.state.iter().any(is_own),
         false => {
             classes(&victims) == 1 && classes(&culprits) >= MANY_CULPRITS && Host::common_to(case, &culprits).is_none()
         }

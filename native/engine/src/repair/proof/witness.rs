@@ -110,7 +110,12 @@ pub fn replay(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, classes: 
     let cleared = cleared_together(lab, witnesses, unpatched, classes)?;
     let mut samples: HashMap<(&Order, &Variant), Arc<Sample>> = HashMap::new();
     let mut objections = vec![None; witnesses.len()];
-    for (index, witness) in witnesses.iter().enumerate().filter(|(index, _)| !cleared.contains(index)) {
+    let open = witnesses.iter().enumerate().filter(|(index, _)| !cleared.contains(index));
+    for (index, witness) in open.sorted_by_key(|(_, witness)| !witness.minimal) {
+        // After any objection all is replayed, so the long orders can wait until then.
+        if !witness.minimal && objections.iter().any(Option::is_some) {
+            break;
+        }
         let sample = match samples.entry((&witness.order, &witness.variant)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(lab.run_all(vec![witness.run(Mode::Faithful, classes)])?.remove(0)),

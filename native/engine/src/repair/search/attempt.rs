@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use flaky_core::run::Halt;
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
@@ -31,6 +32,8 @@ pub struct Attempt {
     /// The files of the tests that a patch would be aimed at, and of their superclasses.
     files: HashSet<PathBuf>,
     doubtful: Vec<Candidate>,
+    /// Why no candidate could even be proposed, such as source that does not parse.
+    obstacle: Option<String>,
     /// Each with how far the candidate got, as the furthest is the most telling.
     rejections: Vec<(Stage, String)>,
 }
@@ -47,10 +50,10 @@ impl Attempt {
         let mender = kinds::find(&case.cause.kind).and_then(|kind| kind.mender());
         let witnesses = Witness::all(case)?;
         let proposed = mender.filter(|_| !witnesses.is_empty()).map(|mender| mender.candidates(case));
-        let (candidates, rejections) = match proposed.transpose() {
-            Ok(candidates) => (candidates.unwrap_or_default(), Vec::new()),
-            Err(error) if error.is::<flaky_core::run::Halt>() => return Err(error),
-            Err(error) => (Vec::new(), vec![(Stage::Compile, format!("{error:#}."))]),
+        let (candidates, obstacle) = match proposed.transpose() {
+            Ok(candidates) => (candidates.unwrap_or_default(), None),
+            Err(error) if error.is::<Halt>() => return Err(error),
+            Err(error) => (Vec::new(), Some(format!("{error:#}. Repair it by hand: {}.", case.cause.summary))),
         };
         let (doubtful, sure): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|candidate| candidate.doubt.is_some());
@@ -73,7 +76,8 @@ impl Attempt {
             classes: groups.map(|group| case.suite.legal(case.suite.members(group))).collect(),
             files: ancestry.filter_map(|class| case.sources.path(&class.name).ok()).collect(),
             doubtful,
-            rejections,
+            obstacle,
+            rejections: Vec::new(),
         })
     }
 
@@ -101,10 +105,12 @@ impl Attempt {
     }
 
     pub fn reason(&self, case: &Case) -> String {
+        if let Some(obstacle) = &self.obstacle {
+            return obstacle.clone();
+        }
         let diagnosis = self.mender.map(|mender| mender.diagnosis(case));
         let nearest =
             self.rejections.iter().rev().max_by_key(|(stage, _)| *stage).map(|(_, text)| match self.rejections.len() {
-                _ if !text.starts_with('"') => text.clone(),
                 1 => format!("Tried {text}"),
                 tried => format!("Tried {}; the nearest was {text}", count(tried, "candidate")),
             });

@@ -82,6 +82,8 @@ impl Search<'_> {
                 match screening {
                     Screening::Failed(why) => attempt.note_rejection(Stage::Screen, &built.candidate, &why),
                     Screening::Masked if best.is_some() => {}
+                    // A cure with a caveat, such as reflection, is no improvement.
+                    Screening::Cured if best.is_some() && built.candidate.note.is_some() => {}
                     Screening::Masked => (best, limit) = (Some(built), attempt.runs + RUNS_FOR_A_BETTER_ONE),
                     Screening::Cured => {
                         let spare = results.map(|(built, _)| built).chain(best.replace(built));

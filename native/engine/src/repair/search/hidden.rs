@@ -1,14 +1,14 @@
 //! One cause can hide another, so the search for order dependence runs again, briefly, on the patched classes.
 
 use anyhow::{Context, Result};
-use flaky_core::run::Variant;
-use flaky_core::suite::{Order, Suite};
+use flaky_core::run::{Lab, Variant};
+use flaky_core::suite::Order;
 use itertools::Itertools;
 
 use super::Search;
 use crate::kinds::order;
 use crate::repair::proof::patched;
-use crate::report::{Cause, Finding, Report};
+use crate::report::{Cause, Finding, RecordedOrder, Report};
 
 impl Search<'_> {
     /// Adds what shows behind these patches to the report. Returns whether a repaired cause gained culprits, in which
@@ -23,7 +23,7 @@ impl Search<'_> {
             if repaired.is_empty() {
                 continue;
             }
-            let orders = orders(&self.labs[&execution.id].suite, self.report, &repaired);
+            let orders = orders(&self.labs[&execution.id], self.report, &repaired);
             self.session.meter.enter("looking for hidden causes");
             let variant = patched(&Variant::default(), &self.accepted_classes()?);
             let lab = self.labs.get_mut(&execution.id).context("every execution has a lab")?;
@@ -34,16 +34,24 @@ impl Search<'_> {
     }
 }
 
-/// The culprits' classes ahead of all the rest, and the longest order that failed through each cause.
-fn orders(suite: &Suite, report: &Report, repaired: &[&Cause]) -> Vec<Order> {
+/// The culprits' classes ahead of all the rest, the recorded orders in which something still failed in the proof, and
+/// the longest on record, which after `explain` is that of the failed build.
+fn orders(lab: &Lab, report: &Report, repaired: &[&Cause]) -> Vec<Order> {
+    let suite = &lab.suite;
     let units = |ids: &[String]| ids.iter().filter_map(|id| suite.find(id)).collect_vec();
-    let culprits = repaired.iter().flat_map(|cause| units(&cause.culprits)).collect_vec();
-    let aimed = suite.legal(&culprits.into_iter().chain(suite.build_order().into_iter().rev()).unique().collect_vec());
-    let longest = repaired.iter().filter_map(|cause| {
-        let orders = report.findings_of(cause).map(|finding| &report.orders[finding.failing_run].tests);
-        orders.max_by_key(|tests| tests.len()).filter(|tests| tests.len() > cause.failing_order.len())
-    });
-    [aimed].into_iter().chain(longest.map(|tests| units(tests))).unique().collect()
+    let culprits = repaired.iter().flat_map(|cause| units(&cause.culprits));
+    let aimed = suite.legal(&culprits.chain(suite.build_order().into_iter().rev()).unique().collect_vec());
+    let failed_last_time = |order: &Order| {
+        let replay = lab.evidence().iter().rfind(|(run, _)| run.order == *order && run.profile.variant.is_some());
+        replay.map(|(_, sample)| sample.failures().next().is_some())
+    };
+    let runs = repaired.iter().flat_map(|cause| report.findings_of(cause)).map(|finding| finding.failing_run).unique();
+    let recorded =
+        runs.map(|run| units(&report.orders[run].tests)).filter(|order| failed_last_time(order) == Some(true));
+    let plain = |order: &&RecordedOrder| order.execution == repaired[0].execution && order.perturbation.is_none();
+    let longest = report.orders.iter().filter(plain).map(|order| units(&order.tests)).max_by_key(Vec::len);
+    let longest = longest.filter(|order| order.iter().all_unique() && failed_last_time(order) != Some(false));
+    [aimed].into_iter().chain(recorded).chain(longest).unique().collect()
 }
 
 fn absorb(report: &mut Report, found: &Report) -> bool {

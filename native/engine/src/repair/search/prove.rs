@@ -102,12 +102,15 @@ impl Search<'_> {
             let attempt = &attempts[layer.attempt];
             let execution = &self.report.causes[attempt.cause].execution;
             let (suite, code) = (&self.labs[execution].suite, crate::state::code(self.session.execution(execution)?)?);
+            // The class that the build runs first is alone there too.
+            let whole_suite = suite.build_order();
             let is_touched = |order: &&Order| {
                 let classes = order.iter().map(|unit| &suite.unit(*unit).class).unique();
                 let mut files = classes
                     .flat_map(|class| code.index.ancestry(class))
                     .flat_map(|class| below.sources.path(&class.name));
-                files.any(|file| touched.iter().any(|difference| difference.path == file))
+                !whole_suite.starts_with(order)
+                    && files.any(|file| touched.iter().any(|difference| difference.path == file))
             };
             guards.extend(
                 attempt

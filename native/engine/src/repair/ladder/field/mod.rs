@@ -43,7 +43,7 @@ fn of_slot(slot: &Slot) -> Vec<Ranked> {
 
 /// Where the probe named nothing: the static fields that the culprits use or, by a call, assign.
 pub fn suspects(case: &Case) -> Vec<(String, StateKind)> {
-    const FEW: usize = 4;
+    const FEW: usize = 6;
     let index = &case.code.index;
     let tests = case.culprits().into_iter().flat_map(|test| index.test_methods(&test.class, &test.method));
     let own = tests.flat_map(|id| &index.method(id).1.ops).flat_map(|op| match &op.action {

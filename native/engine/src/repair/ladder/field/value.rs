@@ -34,6 +34,10 @@ impl Slot<'_> {
     pub fn initial(&self) -> Option<Initial> {
         let source = self.case.sources.of(&self.owner.name).ok()?;
         let class = source.class(&self.owner.name)?;
+        let is_set_up_once = class.methods.iter().any(|method| {
+            ["BeforeClass", "BeforeAll"].iter().any(|name| method.modifiers.annotation(name).is_some())
+                && mentions(source.slice(&method.span), &self.name) > 0
+        });
         let blocks = class.static_blocks.iter().map(|block| &block.span);
         let constructors = class.methods.iter().filter(|method| method.name == "<init>" && self.holder.is_some());
         let builders =
@@ -43,7 +47,7 @@ impl Slot<'_> {
         let node = match (&class.field(&self.name)?.initialiser, uses.next(), uses.next()) {
             (Some(span), None, _) => source.node(span),
             (None, Some(statement), None) => children(statement).pop()?.child_by_field_name("right")?,
-            (None, None, _) => {
+            (None, None, _) if !is_set_up_once => {
                 let code = default_of(&self.field().descriptor).to_owned();
                 return Some(Initial { code, is_constant: true, is_magic: false, created: None });
             }

@@ -2,6 +2,7 @@ package dev.flaky.gradle;
 
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
+import org.gradle.api.Task;
 import org.gradle.api.provider.Provider;
 import org.gradle.api.tasks.TaskContainer;
 import org.gradle.api.tasks.testing.Test;
@@ -58,9 +59,14 @@ public final class FlakyPlugin implements Plugin<Project> {
         SummaryTask.class,
         task -> {
           task.setDescription("Closes a run of flaky over several projects. It runs by itself.");
+          task.onlyIf("several projects wrote a report", FlakyPlugin::hasSeveralModules);
           task.usesService(visits);
           task.getVisits().set(visits);
           task.getRequest().set(root.provider(() -> Translation.summaryRequest(root)));
         });
+  }
+
+  private static boolean hasSeveralModules(Task summary) {
+    return ((SummaryTask) summary).modules().size() > 1;
   }
 }

@@ -1,6 +1,5 @@
 package dev.flaky.gradle;
 
-
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -15,11 +14,6 @@ import org.gradle.work.DisableCachingByDefault;
 /** Follows the last goal of a build, and sums up if several projects ran one. */
 @DisableCachingByDefault(because = "It speaks of this build alone")
 public abstract class SummaryTask extends DefaultTask {
-  /** Skips the task where one project's own report says it all. */
-  public SummaryTask() {
-    onlyIf("several projects wrote a report", task -> ((SummaryTask) task).modules().size() > 1);
-  }
-
   @Internal
   protected abstract MapProperty<String, Object> getRequest();
 
@@ -33,7 +27,7 @@ public abstract class SummaryTask extends DefaultTask {
     new Console(getLogger()).run(request);
   }
 
-  private Set<Object> modules() {
+  Set<Object> modules() {
     return getVisits().get().get();
   }
 }

@@ -1,0 +1,7 @@
+package state;
+
+public final class Clock {
+  public static int hour() {
+    return 12;
+  }
+}

@@ -1,0 +1,117 @@
+//! Each way of leaking state gets the patch that a maintainer would write, and the patches apply.
+
+use std::sync::LazyLock;
+
+use flaky_it::{Project, Report};
+
+const SEED: &str = "-Dflaky.seed=1";
+
+static LEAKS: LazyLock<(Project, Report)> = LazyLock::new(|| repaired("leaks", &[SEED]));
+static LIBRARIES: LazyLock<(Project, Report)> = LazyLock::new(|| repaired("leaks-libraries", &[SEED]));
+
+fn repaired(sample: &str, options: &[&str]) -> (Project, Report) {
+    let project = Project::copy(sample).in_git();
+    project.flaky("repair", options).succeeded();
+    assert_eq!(project.git(&["status", "--porcelain", "src"]).succeeded().text.trim(), "");
+    let report = project.report();
+    (project, report)
+}
+
+/// The snapshot is named for the package, and leaves out the header, whose counts depend on the search.
+#[track_caller]
+fn check(report: &Report, flaky_test: &str, culprit: &str) {
+    let package = flaky_test.split('.').next().unwrap();
+    let cause = report.cause_of(flaky_test);
+    assert_eq!(cause.culprits(), [format!("{package}.{culprit}")]);
+    assert_eq!(cause.repair_status(), Some("verified"), "{}", cause.json["repair"]);
+    let patch = cause.patch();
+    let (subject, diff) = (patch.lines().next().unwrap(), &patch[patch.find("--- a/").unwrap()..]);
+    insta::assert_snapshot!(package, format!("{subject}\nState: {}\n\n{diff}", cause.state().join(", ")));
+}
+
+#[test]
+fn a_swapped_factory_is_restored_at_the_polluter() {
+    check(&LEAKS.1, "factory.BannerTest#greets", "GreetingsTest#canBeReplaced");
+}
+
+#[test]
+fn a_class_that_reads_a_setting_once_is_initialised_first() {
+    check(&LEAKS.1, "initialiser.PoolTest#hasFourWorkers", "SettingsTest#acceptsANumber");
+}
+
+#[test]
+fn a_brittle_test_gets_the_set_up_that_it_borrowed() {
+    check(&LEAKS.1, "borrowed.MessageTest#keepsTheText", "CodecsTest#prefixesTheCodec");
+}
+
+#[test]
+fn the_default_locale_is_saved_and_restored() {
+    check(&LEAKS.1, "locale.LanguageTest#isNotGerman", "GermanTest#testUsesAComma");
+}
+
+#[test]
+fn a_property_and_its_static_copy_are_both_restored() {
+    check(&LEAKS.1, "mirror.LiveTest#isTheDefault", "DryRunTest#switchesMode");
+}
+
+#[test]
+fn a_singletons_private_map_is_cleared_by_reflection() {
+    check(&LEAKS.1, "singleton.RegistryTest#startsEmpty", "RegistrationTest#addsAService");
+}
+
+#[test]
+fn a_thread_local_is_removed_in_the_existing_tear_down() {
+    check(&LEAKS.1, "local.GuestTest#isAnonymous", "LoginTest#entersATenant");
+}
+
+#[test]
+fn the_interrupt_flag_is_cleared() {
+    check(&LEAKS.1, "interrupt.PauseTest#sleeps", "CancelTest#raisesTheFlag");
+}
+
+#[test]
+fn a_file_that_is_left_behind_is_deleted() {
+    check(&LEAKS.1, "file.FreshStartTest#findsNoMarker", "ExportTest#writesAMarker");
+    assert!(!LEAKS.0.path("export.done").exists());
+}
+
+#[test]
+fn flaky_apply_does_what_git_apply_does_and_refuses_an_edited_file() {
+    let (project, report) = &*LEAKS;
+    let mut patches: Vec<_> = report.causes().iter().map(|cause| cause.patch_file()).collect();
+    patches.sort();
+    project.run(project.command("git").args(["apply", "--cached"]).args(patches)).succeeded();
+
+    let file = "src/test/java/local/LoginTest.java";
+    let original = project.read(file);
+    project.write(file, format!("{original}// Mine.\n"));
+    project
+        .flaky("repair", &["-Dflaky.apply"])
+        .failed()
+        .says("LoginTest.java has changed since its patch was verified");
+    assert!(!project.read("src/test/java/interrupt/CancelTest.java").contains("@After"));
+
+    project.write(file, original);
+    project.flaky("repair", &["-Dflaky.apply"]).succeeded().never_says("Verifying");
+    project.git(&["diff", "--exit-code", "src"]).succeeded();
+}
+
+#[test]
+#[ignore = "each JVM loads Mockito or Spring"]
+fn a_static_mock_is_closed() {
+    check(&LIBRARIES.1, "mocks.DiceTest#hasSixSides", "LoadedDiceTest#hasOneSide");
+}
+
+#[test]
+#[ignore = "each JVM loads Mockito or Spring"]
+fn changes_to_the_database_of_a_cached_spring_context_are_undone() {
+    check(&LIBRARIES.1, "spring.StockTest#holdsTwoBooks", "ClearanceTest#sellsEverything");
+}
+
+#[test]
+#[ignore = "a whole search for one more framework"]
+fn testng_gets_its_own_fixtures_and_a_test_resets_what_it_spoils() {
+    let (_, report) = repaired("leaks-testng", &[SEED, "-Dflaky.kinds=order,idempotence"]);
+    check(&report, "units.MetricTest#isTheDefault", "ImperialTest#usesMiles");
+    assert_eq!(report.cause_of("units.TripTest#countsStops").added_lines(), ["stops.clear();"]);
+}

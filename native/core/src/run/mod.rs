@@ -17,13 +17,11 @@ pub struct Run {
     pub profile: Profile,
     /// May name a unit twice or come back to a class. Only a legal order is evidence against a test.
     pub order: Order,
-    /// The run may end as soon as this test has failed.
-    pub until_failure_of: Option<Test>,
 }
 
 impl Run {
     pub fn new(profile: impl Into<Profile>, order: Order) -> Self {
-        Self { profile: profile.into(), order, until_failure_of: None }
+        Self { profile: profile.into(), order }
     }
 }
 

@@ -7,10 +7,13 @@ use itertools::Itertools;
 use super::evidence::Purpose;
 use super::{CONFIRMATIONS, Cause, Effect, Search, Witness};
 use crate::run::{Halt, Mode, Test};
-use crate::state::StateKind;
+use crate::state::{Leak, StateKind};
 use crate::suite::UnitId;
 
 const OTHER_WRITERS_TRIED: usize = 24;
+/// Beyond this many, a few stand for each class, since a patch covers a whole class.
+const FEW_WRITERS: usize = 6;
+const WRITERS_PER_CLASS: usize = 2;
 /// A writer may leave another value than the first culprit did, so it is given several victims to break.
 const VICTIMS_PER_WRITER: usize = 3;
 /// Later culprits of a cause seldom bring victims of their own.
@@ -57,18 +60,39 @@ impl Search<'_, '_> {
     /// Other tests that change the same state are culprits too, if a proven victim fails behind them.
     pub(super) fn try_other_writers(&mut self, cause: usize, model: &Witness) -> Result<(), Halt> {
         let (suite, known) = (self.suite.clone(), &self.found.causes[cause]);
-        let leak = known.state.first().and_then(|named| self.found.leaks.by_state.get(&named.state));
-        let (Some(leak), Effect::Breaks, [culprit]) = (leak, known.effect, &model.culprits[..]) else { return Ok(()) };
+        let (Effect::Breaks, [culprit]) = (known.effect, &model.culprits[..]) else { return Ok(()) };
         let skipped: HashSet<UnitId> = known.culprits().into_iter().chain(model.needs()).collect();
         let spoilers = self.spoilers(cause);
         let (harmless, harmful): (Vec<&Test>, Vec<&Test>) =
             known.victims.keys().partition(|test| !spoilers.contains(&test.unit));
 
+        // Where the probe cannot tell, a fixture may do the damage, so the culprit's classmates are the suspects.
+        let mut writers = match self.leak_of(cause) {
+            Some(leak) => {
+                let by_test = leak.spoilers().filter(|(_, write)| !write.by_class);
+                by_test.map(|(unit, write)| (unit, write.outlives_class)).collect_vec()
+            }
+            None => {
+                let classmates = suite.members(suite.class_of(*culprit));
+                classmates.iter().filter(|_| classmates.len() <= FEW_WRITERS).map(|unit| (*unit, true)).collect()
+            }
+        };
+        writers.retain(|(unit, _)| !skipped.contains(unit));
+        // A writer that has failed may be a victim too, and the run that tries it as a culprit is then its control.
+        let failed: HashSet<UnitId> = self.open_failures().iter().map(|test| test.unit).collect();
+        let tried = self.tried_as_culprit.iter().filter(|(tried_for, _)| *tried_for == cause).map(|(_, unit)| unit);
+        let mut per_class = tried.chain(&skipped).unique().map(|unit| suite.class_of(*unit)).counts();
+        let many = spoilers.len() > FEW_WRITERS;
+
         let mut tries = Vec::new();
-        for (writer, write) in leak.spoilers().filter(|(unit, write)| !write.by_class && !skipped.contains(unit)) {
+        for (writer, outlives_class) in writers {
+            let classmates = per_class.entry(suite.class_of(writer)).or_default();
+            if many && *classmates >= WRITERS_PER_CLASS && !failed.contains(&writer) {
+                continue;
+            }
             let cast = model.cast.iter().map(|unit| if unit == culprit { writer } else { *unit }).collect_vec();
             let reaches = |test: &&Test| {
-                (write.outlives_class || suite.class_of(test.unit) == suite.class_of(writer))
+                (outlives_class || suite.class_of(test.unit) == suite.class_of(writer))
                     && !suite.legal(&[test.unit]).contains(&writer)
                     && !cast.contains(&test.unit)
             };
@@ -88,6 +112,7 @@ impl Search<'_, '_> {
                 && tries.len() < OTHER_WRITERS_TRIED
                 && self.tried_as_culprit.insert((cause, writer))
             {
+                *classmates += 1;
                 tries.push((Witness { cast, culprits: vec![writer], ..model.clone() }, victims));
             }
         }
@@ -113,11 +138,15 @@ impl Search<'_, '_> {
 
     /// The tests known to leave the state of a cause changed.
     pub(super) fn spoilers(&self, cause: usize) -> HashSet<UnitId> {
+        let writers = self.leak_of(cause).into_iter().flat_map(Leak::spoilers).filter(|(_, write)| !write.by_class);
+        writers.map(|(unit, _)| unit).chain(self.found.causes[cause].culprits()).collect()
+    }
+
+    /// The record of a cause's state, if it tells culprits from other tests.
+    fn leak_of(&self, cause: usize) -> Option<&Leak> {
         let cause = &self.found.causes[cause];
-        let leak = cause.state.first().and_then(|named| self.found.leaks.by_state.get(&named.state));
-        let leak = leak.filter(|leak| cause.effect == Effect::Breaks && !leak.is_noisy());
-        let writers = leak.into_iter().flat_map(|leak| leak.spoilers()).filter(|(_, write)| !write.by_class);
-        writers.map(|(unit, _)| unit).chain(cause.culprits()).collect()
+        let named = cause.state.first().filter(|named| cause.effect == Effect::Breaks && !named.is_database())?;
+        self.found.leaks.by_state.get(&named.state).filter(|leak| !leak.is_noisy())
     }
 
     /// A cause is one piece of state or, where that is unknown, the culprits that share victims.

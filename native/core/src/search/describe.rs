@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::evidence::{Purpose, Trial};
 use super::{Cause, Effect, Exposure, Search, Witness};
 use crate::run::{Halt, Mode};
-use crate::state::{left_behind, name_state};
+use crate::state::{Change, Named, StateKind, left_behind, name_state};
 use crate::suite::Order;
 
 impl Search<'_, '_> {
@@ -25,12 +25,29 @@ impl Search<'_, '_> {
         if !fails_today && (classes.len() > 1 || witness.effect == Effect::Enables) {
             runs.push((Mode::Fast, self.suite.legal(&whole_classes)));
         }
-        let trials = self.run_each(Purpose::Check, runs)?;
+        let by_class = runs.len() > 2;
+        if !witness.needs().is_empty() {
+            runs.push((Mode::Probed, self.suite.legal(&[&witness.culprits[..], &[test.unit]].concat())));
+        }
+        let mut trials = self.run_each(Purpose::Check, runs)?;
+        let unprepared = trials.split_off(2 + usize::from(by_class)).pop();
 
-        let left = left_behind(&trials[0].sample, &witness.culprits, trials[0].position(test).unwrap_or_default());
+        let left_in =
+            |trial: &Trial| left_behind(&trial.sample, &witness.culprits, trial.position(test).unwrap_or_default());
+        let mut left = left_in(&trials[0]);
+        // Without the tests that they need, the culprits do no harm. So what they change there too is beside the point,
+        // unless it is a library's, which may hold a whole database.
+        if let Some(trial) = unprepared.filter(|trial| !witness.effect.shows_in(trial.outcome(test))) {
+            let anyway: HashSet<String> = left_in(&trial).into_iter().map(|named| named.state).collect();
+            left.retain(|named| named.kind == StateKind::LibraryStatic || !anyway.contains(&named.state));
+        }
         // A value that the test reaches by itself, as with a cache that it fills, does a victim no harm.
         let own = trials[1].sample.observations.iter().flat_map(|(_, observation)| &observation.changes);
-        let own = own.map(|change| (change.state.clone(), change.after.fingerprint));
+        let own = own.flat_map(|change| {
+            let alike = left.iter().filter(|named| named.state == change.state && differ_in_numbers(named, change));
+            let values = alike.map(|named| &named.after).chain([&change.after]);
+            values.map(|value| (change.state.clone(), value.fingerprint))
+        });
         let mut harmless: HashSet<_> = own.collect();
         // Unless the victim leaks just as the culprit does.
         if left
@@ -86,4 +103,11 @@ impl Search<'_, '_> {
             }
         }
     }
+}
+
+/// A field that gets its first value in both runs, apart from a port or a time.
+fn differ_in_numbers(named: &Named, change: &Change) -> bool {
+    let words = |text: &str| text.replace(char::is_numeric, "");
+    change.before.as_ref().is_some_and(|before| before.text == "null")
+        && words(&named.after.text) == words(&change.after.text)
 }

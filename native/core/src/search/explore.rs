@@ -22,8 +22,11 @@ const ORDERS_BEHIND: usize = 2;
 
 impl Search<'_, '_> {
     pub(super) fn explore(&mut self) -> Result<(), Halt> {
-        let blind = self.blind_orders();
+        let mut blind = self.blind_orders();
         self.found.blind_orders = 1 + blind.len();
+        // An order that would leave a JVM idle waits for the aimed ones, unless they need what the probe sees in it.
+        let odd = blind.len() % self.lab.executor.width() == 1 && self.plan.breadth >= Breadth::Aimed;
+        let deferred = blind.pop_if(|(mode, _)| odd && *mode == Mode::Fast).map(|(_, order)| order);
         if !blind.is_empty() {
             let executions = blind.iter().map(|(_, order)| order.len()).sum();
             self.announce("Sweeping other orders", executions);
@@ -41,7 +44,12 @@ impl Search<'_, '_> {
         short.retain(|order| !order.is_empty());
         let lanes = aim.lanes(&suspects);
         self.found.aimed_orders = lanes.len() + short.len();
-        self.run_lanes("Aiming at what tests leave behind", Mode::Fast, lanes, short)
+        self.run_lanes(
+            "Aiming at what tests leave behind",
+            Mode::Fast,
+            lanes,
+            deferred.into_iter().chain(short).collect(),
+        )
     }
 
     /// Tuscan orders are too many to keep, so only those that show something new become evidence.

@@ -47,9 +47,13 @@ impl Search<'_, '_> {
         }
         let writers = writers.into_iter().sorted().map(|(_, unit)| unit).unique().take(SUSPECTS_TOGETHER).collect_vec();
         let together = writers.iter().copied().sorted_by_key(|unit| places[unit]).collect_vec();
+        // Tests of one name tend to do the same to the same data.
+        let method = |unit: UnitId| &self.suite.unit(unit).method;
+        let namesakes = earlier.iter().copied().filter(|unit| method(*unit) == method(test.unit));
+        let namesakes = namesakes.take(SUSPECTS_TOGETHER).collect_vec();
         let singles = writers.iter().take(SINGLE_GUESSES).map(|unit| vec![*unit]);
         let all = Some(earlier.to_vec()).filter(|all| all.len() <= SUSPECTS_TOGETHER).unwrap_or(together);
-        known.chain(singles).chain([all]).filter(|guess| !guess.is_empty()).unique().collect()
+        known.chain(singles).chain([all, namesakes]).filter(|guess| !guess.is_empty()).unique().collect()
     }
 
     /// Ever larger subsets of `earlier`, from which classes came first whenever the effect showed.

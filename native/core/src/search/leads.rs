@@ -16,6 +16,8 @@ const ATTEMPTS: usize = 6;
 /// After this many failures that lead nowhere, the rest are only checked for chance, which takes few runs.
 const DEAD_ENDS: usize = 12;
 const HINTS_TRIED: usize = 16;
+/// A test that keeps failing only in illegal orders is upset by the repeats in them.
+const IDLE_HINTS_PER_TEST: usize = 2;
 /// Tests that have never passed are tried alone in this many JVMs at a time, one for each class.
 const ALONE_RUNS: usize = 8;
 
@@ -134,7 +136,10 @@ impl Search<'_, '_> {
         let trial = Arc::clone(&hint.trial);
         hint.steps.retain(|step| {
             let test = &trial.step(*step).test;
-            !self.is_explained(&trial, *step) && !self.shaky.contains_key(test) && self.evidence.has_passed(test)
+            !self.is_explained(&trial, *step)
+                && !self.shaky.contains_key(test)
+                && self.evidence.has_passed(test)
+                && self.idle_hints.get(test).is_none_or(|idle| *idle < IDLE_HINTS_PER_TEST)
         });
         let Some(first) = hint.steps.first().copied() else { return Ok(true) };
         let targets = hint.steps.iter().map(|step| trial.step(*step).test.unit).unique().collect_vec();
@@ -145,12 +150,16 @@ impl Search<'_, '_> {
         let shows = |shown: &[Arc<Trial>], step: usize| {
             shown.iter().any(|legal| legal.failure(&trial.step(step).test).is_some())
         };
-        if !shows(&shown, first) && trial.first_step(targets[0]) == Some(first) {
+        let is_new = !self.idle_hints.contains_key(&trial.step(first).test);
+        if !shows(&shown, first) && is_new && trial.first_step(targets[0]) == Some(first) {
             // The suspects may be innocent, and the culprit some other test that ran earlier.
             let everything = self.suite.legal(&[trial.sample.before(first), vec![targets[0]]].concat());
             shown.push(self.run_one(Mode::Fast, Purpose::Explore, everything)?);
         }
         let fruitful = hint.steps.iter().any(|step| shows(&shown, *step));
+        for step in hint.steps.iter().filter(|step| !shows(&shown, **step)) {
+            *self.idle_hints.entry(trial.step(*step).test.clone()).or_default() += 1;
+        }
         hint.steps.retain(|step| *step != first && !shows(&shown, *step));
         self.hints.push_back(hint);
         Ok(fruitful)

@@ -78,6 +78,7 @@ pub fn search(lab: &mut Lab, plan: &Plan, readers: &dyn Readers, baseline: Arc<S
         costs: Costs::default(),
         found: Findings { leaks: plan.leaks.clone(), ..Findings::default() },
         hints: VecDeque::new(),
+        idle_hints: HashMap::new(),
         followed: HashSet::new(),
         attempts: HashMap::new(),
         tried_as_culprit: HashSet::new(),
@@ -99,6 +100,8 @@ struct Search<'a, 'lab> {
     found: Findings,
     /// Failures in illegal orders, still to be shown in legal ones.
     hints: VecDeque<Hint>,
+    /// How often a hint about each test showed nothing.
+    idle_hints: HashMap<Test, usize>,
     /// Failures that were looked into, as the trial's number and the step.
     followed: HashSet<(usize, usize)>,
     attempts: HashMap<Test, usize>,

@@ -17,8 +17,9 @@ impl Search<'_, '_> {
     /// Confirms those of `seen`, which failed behind the culprits, and of the open failures that follow `witness`.
     pub(super) fn claim_victims(&mut self, cause: usize, witness: &Witness, seen: Vec<Test>) -> Result<(), Halt> {
         // Victims of other causes may be victims of this one as well, and then need both repaired.
+        let is_first = self.found.causes[cause].witnesses[0].cast == witness.cast;
         let elsewhere = self.found.causes.iter().flat_map(|other| other.victims.keys().cloned());
-        let elsewhere = elsewhere.filter(|_| witness.effect == Effect::Breaks);
+        let elsewhere = elsewhere.filter(|_| witness.effect == Effect::Breaks && is_first);
         let others = self.open_failures().into_iter().chain(elsewhere).collect_vec();
         let others = others.into_iter().filter(|test| self.screened.insert((witness.cast.clone(), test.clone())));
         let mut candidates = seen.iter().cloned().chain(others).unique().collect_vec();
@@ -38,6 +39,7 @@ impl Search<'_, '_> {
             }
             self.announce(&format!("Confirming the other victims: {}", self.name(&witness.culprits[0].into())), 0);
             let (failing, passing) = witness.orders(&self.suite, &units(&left));
+            let was_alone = left.len() == 1;
             let watch = if spoilers.len() > 1 { Mode::Probed } else { Mode::Fast };
             let trials = self.run_each(Purpose::Check, vec![(Mode::Fast, failing), (watch, passing)])?;
             let (clean, spoilt): (Vec<Test>, Vec<Test>) = left.drain(..).partition(|test| trials[1].passed(test));
@@ -47,7 +49,7 @@ impl Search<'_, '_> {
             self.found.causes[cause].victims.extend(proofs);
 
             // One that was unmoved may have stood behind a cleaner, so they swap sides.
-            unmoved.retain(|test| seen.contains(test) || self.has_failed_behind(witness, test));
+            unmoved.retain(|test| !was_alone && (seen.contains(test) || self.has_failed_behind(witness, test)));
             let learnt_of_spoilers = self.spoilers(cause).len() > spoilers.len();
             left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| learnt_of_spoilers)).collect();
             idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };

@@ -122,9 +122,16 @@ impl Leaks {
 
     /// Leaks that a person would want to hear of, even if they break nothing.
     pub fn risks(&self) -> impl Iterator<Item = (&String, &Leak)> {
-        self.by_state.iter().filter(|(_, leak)| {
+        self.by_state.iter().filter(|(state, leak)| {
             let in_a_field = matches!(leak.kind, StateKind::Static | StateKind::ThreadLocal);
-            let lazy = in_a_field && leak.initial.as_ref().is_none_or(|value| value.text == "null");
+            let unset = leak.initial.as_ref().is_none_or(|value| value.text == "null");
+            // Whichever test comes first gives it the same value.
+            let values = leak.spoilers().map(|(_, write)| write.after.fingerprint).collect_vec();
+            let first_come = values.len() > 1 && values.iter().all_equal();
+            let lazy = match leak.kind {
+                StateKind::Thread => first_come,
+                _ => in_a_field && (unset || first_come || state.to_lowercase().contains("cache")),
+            };
             let lasting = leak.spoilers().any(|(_, write)| write.outlives_class);
             lasting && !lazy && leak.kind != StateKind::LibraryStatic && leak.spoilers().count() <= RISK_WRITERS
         })

@@ -9,6 +9,8 @@ use crate::run::Sample;
 use crate::suite::UnitId;
 
 const MOST_NAMES: usize = 4;
+/// When more of the libraries' fields than this have changed, they are their caches.
+const FEW_IN_LIBRARIES: usize = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Named {
@@ -16,6 +18,14 @@ pub struct Named {
     pub kind: StateKind,
     pub before: Option<Value>,
     pub after: Value,
+}
+
+impl Named {
+    /// Embedded databases register themselves in a static field.
+    pub fn is_database(&self) -> bool {
+        let field = self.state.rsplit('.').next().unwrap_or_default();
+        self.kind == StateKind::LibraryStatic && field.to_lowercase().contains("database")
+    }
 }
 
 /// What `culprits` changed, and was still changed when step `end` began.
@@ -55,9 +65,16 @@ pub fn name_state(
         (named, readers, doubts)
     });
     // Blaming no state is better than blaming a cache that happened to change too.
-    let plausible =
-        judged.filter(|(_, _, (harmless, noisy, library, new))| !(*harmless || (*noisy || *new) && *library));
-    let plausible = plausible.collect_vec();
+    let (in_libraries, mut plausible): (Vec<_>, Vec<_>) = judged
+        .filter(|(named, _, (harmless, noisy, library, new))| {
+            !harmless && (named.is_database() || !(*library && (*noisy || *new)))
+        })
+        .partition(|(named, readers, (.., library, _))| *library && readers.is_none() && !named.state.contains(':'));
+    let (databases, others): (Vec<_>, Vec<_>) = in_libraries.into_iter().partition(|(named, ..)| named.is_database());
+    match others.len() {
+        1..=FEW_IN_LIBRARIES if databases.is_empty() => plausible.extend(others),
+        _ => plausible.extend(databases.into_iter().next_back()),
+    }
     let best_for = |victim: &UnitId| {
         let unread =
             |readers: &Option<HashSet<UnitId>>| readers.as_ref().is_some_and(|readers| !readers.contains(victim));
@@ -71,4 +88,37 @@ pub fn name_state(
     let writers = |named: &Named| leaks.by_state.get(&named.state).map_or(0, |leak| leak.spoilers().count());
     let rank = |named: &&Named| (std::cmp::Reverse(votes[named.state.as_str()]), writers(named));
     chosen.sorted_by_key(rank).take(MOST_NAMES).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Unknown;
+
+    impl Readers for Unknown {
+        fn readers(&self, _: &str, _: StateKind) -> Option<Vec<UnitId>> {
+            None
+        }
+    }
+
+    fn named_among_libraries(states: &[&str]) -> Vec<String> {
+        let value = |fingerprint| Value { fingerprint, text: String::new() };
+        let changed = |state: &&str| Named {
+            state: state.to_string(),
+            kind: StateKind::LibraryStatic,
+            before: Some(value(0)),
+            after: value(1),
+        };
+        let candidates = states.iter().map(changed).collect_vec();
+        let named = name_state(&candidates, &[UnitId(0)], &HashSet::new(), &Leaks::default(), &Unknown);
+        named.into_iter().map(|named| named.state).collect()
+    }
+
+    #[test]
+    fn of_many_fields_in_libraries_only_a_database_is_named() {
+        assert_eq!(named_among_libraries(&["x.Log.level"]), ["x.Log.level"]);
+        assert!(named_among_libraries(&["x.A.pool", "x.B.types", "x.C.names"]).is_empty());
+        assert_eq!(named_among_libraries(&["x.A.pool", "x.Engine.DATABASES", "x.C.names"]), ["x.Engine.DATABASES"]);
+    }
 }

@@ -98,6 +98,17 @@ fn a_log_only_counts_once_a_test_reads_it() {
 }
 
 #[test]
+fn a_file_that_is_removed_again_only_counts_outside_the_build_directory() {
+    let project = Project::with(&["target/a.txt"]);
+    for name in ["target/scratch.txt", "scratch.txt"] {
+        project.test_writes(name);
+        fs::remove_file(project.root.join(name)).unwrap();
+    }
+    let expected = Traces { elsewhere: vec![project.root.join("scratch.txt")], ..Traces::default() };
+    assert_eq!(project.guard.after_run().unwrap(), expected);
+}
+
+#[test]
 fn cleans_up_when_dropped() {
     let project = Project::with(&["target/a.txt"]);
     ["target/a.txt", "left.txt"].iter().for_each(|name| project.test_writes(name));

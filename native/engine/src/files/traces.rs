@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use flaky_probe::{Entry, is_log, is_random};
 
-/// The shared files that tests wrote, if only for a moment. Logs that nobody reads and made-up names are left out.
+/// The shared files that tests wrote. Logs that nobody reads and made-up names are left out.
 #[derive(Debug, Default, PartialEq)]
 pub struct Traces {
+    /// Without those that were removed again: a clash over one is unlikely, and shows as a failure that vanishes.
     pub in_build_dir: Vec<PathBuf>,
+    /// If only for a moment.
     pub elsewhere: Vec<PathBuf>,
     /// Files that were there before us and that we will not put back.
     pub lasting: Vec<PathBuf>,
@@ -52,7 +54,7 @@ impl Touches {
         altered: impl Iterator<Item = &'a Path>,
         build_dir: &Path,
     ) -> Traces {
-        also_written.extend(self.written.iter().cloned());
+        also_written.extend(self.written.iter().filter(|path| !path.starts_with(build_dir) || path.exists()).cloned());
         let is_harmless = |path: &Path| {
             let own_parts = path.iter().zip(build_dir.iter().map(Some).chain(std::iter::repeat(None)));
             let mut own_parts = own_parts.skip_while(|(part, shared)| Some(*part) == *shared);

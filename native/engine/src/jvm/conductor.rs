@@ -46,7 +46,7 @@ impl Conductor<'_> {
         let classes = self.suite.by_class(&run.order).collect_vec();
         for part in classes.chunks(classes_per_jvm) {
             let mut pending = part.concat();
-            while !pending.is_empty() && !reached_its_end(run, &sample) {
+            while !pending.is_empty() {
                 pending = self.one_jvm(run, setup, &pending, &mut sample, notes)?;
             }
         }
@@ -82,16 +82,13 @@ impl Conductor<'_> {
             let limit = locked(&self.patience).limit(recorder.awaited(), run.profile.mode);
             match runner.listen(limit)? {
                 Heard::Message(message) if message.name() == "done" => {
-                    runner.await_exit();
+                    runner.await_shutdown_hooks();
                     return Ok(Order::new());
                 }
                 Heard::Message(message) => {
                     let Some(step) = recorder.hear(&message, last_step.elapsed().as_micros() as u64) else { continue };
                     last_step = Instant::now();
                     self.count(step);
-                    if ends_the_run(run, step) {
-                        return Ok(Order::new());
-                    }
                 }
                 Heard::Silence => {
                     let message = format!("no end after {}", duration(limit.as_secs_f64()));
@@ -132,12 +129,4 @@ impl Conductor<'_> {
         locked(&self.patience).learn(step);
         locked(&self.progress).count_execution(self.session);
     }
-}
-
-fn ends_the_run(run: &Run, step: &Step) -> bool {
-    step.outcome.failure().is_some() && run.until_failure_of.as_ref().is_some_and(|test| test.overlaps(&step.test))
-}
-
-fn reached_its_end(run: &Run, sample: &Sample) -> bool {
-    sample.steps.last().is_some_and(|step| ends_the_run(run, step))
 }

@@ -124,8 +124,7 @@ impl<'a> Jvms<'a> {
     /// Some frameworks ignore an order without a word. The search goes by what was observed, and the user is told.
     fn check_order(&self, run: &Run, sample: &Sample) {
         let (suite, observed) = (&self.conductor.suite, sample.order());
-        let asked = run.order.iter().filter(|unit| run.until_failure_of.is_none() || observed.contains(unit));
-        let Some((due, ran)) = asked.zip(&observed).find(|(due, ran)| due != ran) else { return };
+        let Some((due, ran)) = run.order.iter().zip(&observed).find(|(due, ran)| due != ran) else { return };
         if observed.len() == run.order.len() && suite.is_legal(&run.order) {
             tracing::warn!("{} ran where {} was due", suite.unit(*ran).id, suite.unit(*due).id);
             let skipped = |unit: UnitId| sample.outcome(&unit.into()).is_some_and(|outcome| !outcome.passed());

@@ -1,12 +1,13 @@
 //! One test JVM, from its start to its end.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use crossbeam::channel::RecvTimeoutError;
 use flaky_core::run::{Halt, Variant};
 use itertools::Itertools;
-use tempfile::TempDir;
+use tempfile::{TempDir, TempPath};
 
 use super::channel::{Channel, Door};
 use super::process::Process;
@@ -17,6 +18,7 @@ use crate::{build, console};
 
 /// How often a wait checks for an interrupt or a spent budget.
 const SLICE: Duration = Duration::from_millis(50);
+const TICK: Duration = Duration::from_millis(1);
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// For a thread dump, and for shutdown hooks.
 const GRACE: Duration = Duration::from_secs(3);
@@ -43,6 +45,8 @@ pub struct Runner<'a> {
     session: &'a Session,
     channel: Channel,
     process: Process,
+    /// The JVM deletes this as the last step of its shutdown.
+    sentinel: TempPath,
     /// Last, so that it is removed once nothing writes to it.
     scratch: TempDir,
 }
@@ -51,14 +55,15 @@ impl<'a> Runner<'a> {
     pub fn start(session: &'a Session, execution: &Execution, setup: &Setup) -> Result<Self, Halt> {
         session.carry_on()?;
         let mut door = Door::open().map_err(broken)?;
-        let (mut process, scratch) = spawn(session, execution, setup, &door).map_err(broken)?;
+        let sentinel = sentinel(session).map_err(broken)?;
+        let (mut process, scratch) = spawn(session, execution, setup, &door, &sentinel).map_err(broken)?;
         let started = Instant::now();
         loop {
             if let Some(channel) = door.poll().map_err(broken)? {
-                return Ok(Self { session, channel, process, scratch });
+                return Ok(Self { session, channel, process, sentinel, scratch });
             }
             session.carry_on()?;
-            if process.exit_within(Duration::from_millis(1)).is_some() || started.elapsed() > START_LIMIT {
+            if process.exit_within(TICK).is_some() || started.elapsed() > START_LIMIT {
                 let output = session.redactor.redact(&process.end());
                 tracing::error!("the JVM did not start:\n{output}");
                 let said = output.lines().filter(|line| !line.trim().is_empty()).take(3).join(" ");
@@ -101,6 +106,13 @@ impl<'a> Runner<'a> {
         Ok(String::new())
     }
 
+    /// Once they have run, HotSpot would still wait 300 ms for any thread in a native call, such as a server's.
+    pub fn await_shutdown_hooks(&mut self) {
+        self.channel.close();
+        let start = Instant::now();
+        while self.sentinel.exists() && start.elapsed() < GRACE && self.process.exit_within(TICK).is_none() {}
+    }
+
     /// Gives a JVM that is on its way out the time to finish, and says how it ended.
     pub fn await_exit(&mut self) -> String {
         self.channel.close();
@@ -128,7 +140,19 @@ pub fn broken(error: anyhow::Error) -> Halt {
     Halt::Broken(console::explain(&error))
 }
 
-fn spawn(session: &Session, execution: &Execution, setup: &Setup, door: &Door) -> anyhow::Result<(Process, TempDir)> {
+/// In our own folder, where the guard of files does not look.
+fn sentinel(session: &Session) -> anyhow::Result<TempPath> {
+    let file = tempfile::Builder::new().prefix("jvm-").tempfile_in(session.logs());
+    Ok(file.with_context(|| format!("Cannot write to {}", session.logs().display()))?.into_temp_path())
+}
+
+fn spawn(
+    session: &Session,
+    execution: &Execution,
+    setup: &Setup,
+    door: &Door,
+    sentinel: &Path,
+) -> anyhow::Result<(Process, TempDir)> {
     let host = &session.request.host;
     let scratch = tempfile::Builder::new().prefix("flaky-").tempdir_in(&host.temp_dir).map_err(|error| {
         anyhow::anyhow!("Cannot make a folder in {}: {error}. Free some space there.", host.temp_dir.display())
@@ -153,6 +177,7 @@ fn spawn(session: &Session, execution: &Execution, setup: &Setup, door: &Door) -
     input.extend(execution.frameworks.iter().map(|name| wire::line(&["framework", name])));
     input.extend(execution.framework_settings.iter().map(|(key, value)| wire::line(&["setting", key, value])));
     input.extend(setup.probe.then(|| wire::line(&["probe"])));
+    input.push_str(&wire::line(&["sentinel", &sentinel.to_string_lossy()]));
     input.push_str(&door.invitation()?);
     Ok((Process::start(launch.command, input)?, scratch))
 }

@@ -9,6 +9,7 @@ use crate::kinds;
 
 const LISTED: usize = 10;
 const MESSAGE_CHARS: usize = 110;
+const VALUE_CHARS: usize = 56;
 
 /// Spells the command for a goal with options.
 pub type Spell<'a> = &'a dyn Fn(&str, &[(&str, &str)]) -> String;
@@ -75,13 +76,16 @@ pub fn name_for_option<'a>(report: &Report, id: &'a str) -> &'a str {
 
 pub fn one_line(failure: &Failure) -> String {
     let message = failure.message.lines().map(str::trim).filter(|line| !line.is_empty()).join(" ");
-    let ellipsis = if message.chars().count() > MESSAGE_CHARS { "..." } else { "" };
-    let message = message.chars().take(MESSAGE_CHARS).collect::<String>() + ellipsis;
+    let message = cut(&message, MESSAGE_CHARS);
     match (failure.kind, failure.exception.rsplit('.').next().unwrap_or_default()) {
         (FailureKind::Thrown, exception) if message.is_empty() => exception.into(),
         (FailureKind::Thrown, exception) => format!("{exception}: {message}"),
         _ => message,
     }
+}
+
+fn cut(text: &str, most_chars: usize) -> String {
+    text.char_indices().nth(most_chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }
 
 fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
@@ -94,8 +98,9 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     for detail in cause.state_details.iter().take(2) {
         let name =
             if cause.state_details.len() > 1 { format!("{}: ", short_state(&detail.name)) } else { String::new() };
-        let before = detail.before.as_ref().map(|before| format!("{before} -> ")).unwrap_or_default();
-        row("state", format!("{name}{before}{}", detail.after));
+        let before =
+            detail.before.as_ref().map(|before| format!("{} -> ", cut(before, VALUE_CHARS))).unwrap_or_default();
+        row("state", format!("{name}{before}{}", cut(&detail.after, VALUE_CHARS)));
     }
     if cause.culprits.len() > 1 {
         row("culprits", some_of(&cause.culprits));

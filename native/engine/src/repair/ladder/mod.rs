@@ -63,7 +63,8 @@ impl Mender for Ladder {
     }
 }
 
-/// Cures for all of the state come first, then those for one piece of it, then those that need no knowledge of it.
+/// The best cure for the main piece of state comes first, as the smallest patch. Then come those for all of the state,
+/// those for one piece of it, and those that need no knowledge of it.
 fn cures(case: &Case) -> Vec<Ranked> {
     let states = states(case);
     let by_state = states.iter().map(|(state, kind)| of_state(case, state, *kind)).collect_vec();
@@ -78,7 +79,10 @@ fn cures(case: &Case) -> Vec<Ranked> {
     ]
     .concat();
     rest.sort_by_key(|(rung, _)| *rung);
-    let mut cures = together(&of_project.map(|(_, cures)| cures.clone()).collect_vec());
+    let main = states.iter().zip(&by_state).find(|((state, _), _)| case.cause.state.first() == Some(state));
+    let best = main.and_then(|(_, cures)| cures.first()).filter(|(rung, _)| *rung < Rung::Sequence);
+    let mut cures = Vec::from_iter(best.cloned());
+    cures.extend(together(&of_project.map(|(_, cures)| cures.clone()).collect_vec()));
     cures.extend(rest);
     cures.into_iter().unique_by(|(_, cure)| (cure.prepare.clone(), cure.undo.clone())).collect()
 }

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -38,6 +39,10 @@ public final class Setup {
           break;
         case "probe":
           setup.probed = true;
+          break;
+        case "sentinel":
+          // Such files go after the shutdown hooks, and the first to be named goes last.
+          new File(message.get(1)).deleteOnExit();
           break;
         case "connect":
           setup.port = Integer.parseInt(message.get(1));

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::evidence::Purpose;
-use super::{CONFIRMATIONS, Effect, Proof, Search, Witness};
+use super::{Effect, Proof, Search, Witness};
 use crate::run::{Halt, Mode, Test};
 use crate::suite::{Order, UnitId};
 
 /// Fail, pass, fail.
 const GROUP_RUNS: usize = 3;
+/// Outcomes on record that must agree. More than for a witness, as every test that ever failed gets this chance.
+const SUPPORT: usize = 12;
 
 impl Search<'_, '_> {
     /// Confirms those of `seen`, which failed behind the culprits, and of the open failures that follow `witness`.
@@ -78,7 +80,7 @@ impl Search<'_, '_> {
         let (failing, passing) = witness.orders(&self.suite, &units(tests));
         let mut proofs = self.alternate((failing.clone(), passing.clone()), tests, GROUP_RUNS)?;
         // Three runs let one coin toss in eight through, so quick runs make up what the record lacks.
-        while proofs.keys().any(|test| self.support(witness.effect, &witness.culprits, test) < 2 * CONFIRMATIONS) {
+        while proofs.keys().any(|test| self.support(witness.effect, &witness.culprits, test) < SUPPORT) {
             let trials = self.run(Mode::Fast, Purpose::Check, vec![failing.clone(), passing.clone()])?;
             proofs.retain(|test, _| trials[0].failure(test).is_some() && trials[1].passed(test));
         }
@@ -111,7 +113,7 @@ impl Search<'_, '_> {
             let order = self.suite.legal(&wish);
             let tests = controls.keys().cloned().collect_vec();
             let mut proofs = self.fail_twice(order.clone(), &tests)?;
-            while proofs.keys().any(|test| self.support(Effect::Breaks, &culprits, test) < 2 * CONFIRMATIONS) {
+            while proofs.keys().any(|test| self.support(Effect::Breaks, &culprits, test) < SUPPORT) {
                 let trials = self.run(Mode::Fast, Purpose::Check, vec![order.clone(); 2])?;
                 proofs.retain(|test, _| trials.iter().all(|trial| trial.failure(test).is_some()));
             }

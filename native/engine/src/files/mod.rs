@@ -46,7 +46,7 @@ pub struct Guard {
 struct Ledger {
     journal: File,
     unfinished_line: Vec<u8>,
-    /// Ours, and the JVMs' private temporary folders.
+    /// Ours, devices, and the JVMs' private temporary folders.
     ignored: BTreeSet<PathBuf>,
     ownership: Ownership,
     touches: Touches,
@@ -69,7 +69,7 @@ impl Guard {
         let ledger = Ledger {
             journal,
             unfinished_line: Vec::new(),
-            ignored: BTreeSet::from([out.clone()]),
+            ignored: BTreeSet::from([out.clone(), "/dev".into()]),
             ownership: Ownership::default(),
             touches: Touches::default(),
             stamps: BTreeMap::new(),

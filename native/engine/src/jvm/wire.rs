@@ -69,7 +69,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn any_fields_survive_the_trip(fields in prop::collection::vec("[a\\\\tnr\t\n\ré]{0,8}", 1..5)) {

@@ -1,7 +1,6 @@
 //! Small reports and suites for unit tests.
 
 use flaky_core::suite::{Group, GroupId, Suite, Unit};
-use proptest::test_runner::{Config, RngSeed};
 
 use super::{ClassReport, xml};
 
@@ -37,8 +36,4 @@ pub fn suite(ids: &[&str]) -> Suite {
         units.push(Unit { id: (*id).to_owned(), class: class.to_owned(), method, group, ..Unit::default() });
     }
     Suite::new(groups, units)
-}
-
-pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }

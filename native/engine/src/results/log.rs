@@ -58,7 +58,6 @@ pub(super) fn without_colours(text: &str) -> Cow<'_, str> {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::fixtures::seeded;
     use super::*;
 
     fn parse(text: &str) -> Log {
@@ -90,7 +89,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(100))]
+        #![proptest_config(crate::seeded(100))]
 
         #[test]
         fn decoration_makes_no_difference(

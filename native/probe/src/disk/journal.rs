@@ -42,10 +42,13 @@ pub fn is_log(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().split('.').skip(1).any(|part| part == "log"))
 }
 
-/// Whether the name has a part that was drawn at random or from the clock, so that no other test can know it.
+/// Whether the name has a part that was drawn at random, from the clock or from the process id, so that no other test can know it.
 pub fn is_random(name: &str) -> bool {
     let mut runs = name.split(|letter: char| !letter.is_ascii_hexdigit());
-    runs.any(|run| run.len() >= 12 || run.len() >= 9 && run.bytes().all(|letter| letter.is_ascii_digit()))
+    // An agent that attaches itself, as Mockito's does, leaves these for a moment.
+    let is_attach_file = name.contains(".attach_pid") || name.contains(".java_pid");
+    is_attach_file
+        || runs.any(|run| run.len() >= 12 || run.len() >= 9 && run.bytes().all(|letter| letter.is_ascii_digit()))
 }
 
 #[cfg(test)]
@@ -56,6 +59,7 @@ mod tests {
     fn tells_made_up_names_from_chosen_ones() {
         assert!(is_random("junit8815923370123/out.txt"));
         assert!(is_random("3f2b8c1e-77aa-4c2d-9e01-5b6d7e8f9a0b.json"));
+        assert!(is_random(".attach_pid417"));
         assert!(!is_random("target/report-20240131.csv"));
     }
 }

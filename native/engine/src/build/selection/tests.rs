@@ -1,7 +1,6 @@
 //! Selection, checked against the examples in Surefire's and Gradle's manuals.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::build::testing::{ABSTRACT, PUBLIC, class, strings, write, write_jar};
@@ -138,7 +137,7 @@ fn the_scan_reads_folders_and_jars_and_passes_over_what_cannot_be_a_test() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(64))]
 
     #[test]
     fn an_id_selects_its_own_test_whatever_its_label(label in "[ -~é]{0,12}") {

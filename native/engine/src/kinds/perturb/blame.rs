@@ -31,7 +31,8 @@ pub fn blame(stage: &mut dyn Stage, plan: &Plan, suspects: &[Suspect]) -> Result
     let mut open: Vec<Vec<&Touch>> = suspects.iter().map(|suspect| suspect.touches.iter().collect()).collect();
     let mut hands_wanted = MAX_HANDS;
     while open.iter().any(|touches| !touches.is_empty()) {
-        let hands = deal(&open, hands_wanted);
+        let kept_apart = open.iter().zip(&blamed).map(|(open, blamed)| open.iter().copied().chain(blamed).collect());
+        let hands = deal(&open, &kept_apart.collect_vec(), hands_wanted);
         let plans: Vec<Plan> =
             hands.iter().map(|hand| Plan { sites: hand.clone(), ..plan.traced(Tracing::Stacks) }).collect();
         let tests = suspects.iter().zip(&open).filter(|(_, open)| !open.is_empty());
@@ -50,14 +51,16 @@ pub fn blame(stage: &mut dyn Stage, plan: &Plan, suspects: &[Suspect]) -> Result
             for shown in
                 shown.iter().filter(|shown| suspect.is_broken(shown.sample.failure(suspect.test).map(|f| &**f)))
             {
-                match candidates.iter().filter(|touch| shown.plan.sites.contains(&touch.site)).collect_vec().as_slice()
-                {
-                    [only] => blamed.push(with_stacks(only)),
+                let in_hand = |touch: &Touch| shown.plan.sites.contains(&touch.site);
+                // A line that is blamed already may be in this hand for another test's sake.
+                let is_clouded = blamed.iter().any(in_hand);
+                match candidates.iter().filter(|touch| in_hand(touch)).collect_vec().as_slice() {
+                    [only] if !is_clouded => blamed.push(with_stacks(only)),
                     several => open.extend(several.iter().copied()),
                 }
             }
-            if open.is_empty() && blamed.is_empty() && candidates.len() <= MAX_JOINT {
-                blamed.extend(candidates.iter().filter(|_| candidates.len() > 1).map(|touch| with_stacks(touch)));
+            if open.is_empty() && blamed.is_empty() && (2..=MAX_JOINT).contains(&candidates.len()) {
+                blamed.extend(candidates.iter().map(|touch| with_stacks(touch)));
             }
         }
         // A test that every hand breaks gains nothing from the same deal again.
@@ -74,10 +77,10 @@ impl Suspect<'_> {
     }
 }
 
-/// Gives each line the first hand that holds the fewest of the lines which share a test with it.
-fn deal(tests: &[Vec<&Touch>], hands: usize) -> Vec<BTreeSet<String>> {
+/// Gives each open line the first hand that holds the fewest of the lines which share a test with it.
+fn deal(open: &[Vec<&Touch>], tests: &[Vec<&Touch>], hands: usize) -> Vec<BTreeSet<String>> {
     let mut dealt: HashMap<&str, usize> = HashMap::new();
-    for site in tests.iter().flatten().map(|touch| touch.site.as_str()).unique() {
+    for site in open.iter().flatten().map(|touch| touch.site.as_str()).unique() {
         let sharing = tests.iter().filter(|touches| touches.iter().any(|touch| touch.site == site));
         let taken = sharing.flatten().filter_map(|touch| dealt.get(touch.site.as_str()).copied()).counts();
         let hand = (0..hands).min_by_key(|hand| taken.get(hand).copied().unwrap_or_default());
@@ -112,6 +115,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::seeded(512))]
+
         #[test]
         fn exactly_the_lines_that_break_a_test_are_blamed(
             tests in prop::collection::vec(prop::collection::btree_map(0..40usize, prop::bool::weighted(0.2), 1..20), 1..12)

@@ -8,8 +8,8 @@ use itertools::Itertools;
 
 use super::{CHECKING, Conviction, Plan, Proof, Shown, Stage, Touch, Trial, order_of};
 
-/// Each round is a failure and a pass. With the runs before and after, a coin toss gets through once in hundreds.
-const ROUNDS: usize = 3;
+/// Each round is a failure and a pass. With the runs before, a coin toss gets through less than once in a thousand.
+const ROUNDS: usize = 5;
 /// Past this many suspects in one class, some have to share a JVM.
 const MAX_LAYERS: usize = 16;
 

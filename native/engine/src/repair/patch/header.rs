@@ -26,7 +26,8 @@ pub fn of(patch: &Patch, report: &Report) -> String {
         "Checked on a patched copy: {orders}, and there is no new failure in the changed classes alone or in the whole suite ({}).",
         count(patch.evidence.suite, "test")
     );
-    let doubt = patch.doubt.as_ref().map(|doubt| format!("Judge this before you apply it. {doubt}"));
+    let doubt =
+        patch.doubt.as_ref().map(|doubt| format!("Judge this before you apply it: {}.", doubt.trim_end_matches('.')));
     let paragraphs = [Some(story), patch.note.clone(), doubt, Some(checks)];
     let body = paragraphs.iter().flatten().map(|paragraph| wrap(paragraph)).join("\n\n");
     format!("{}\n\n{body}\n\n", patch.summary.split_whitespace().join(" "))

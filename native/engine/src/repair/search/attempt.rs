@@ -91,6 +91,7 @@ impl Attempt {
     }
 
     pub fn note_rejection(&mut self, stage: Stage, candidate: &Candidate, why: &str) {
+        tracing::info!("rejected \"{}\": {why}", candidate.summary);
         self.rejections.push((stage, format!("\"{}\", but {why}.", candidate.summary)));
     }
 

@@ -114,10 +114,7 @@ impl Search<'_> {
         {
             match self.compiler.build(candidate.clone(), base)? {
                 Ok(built) => batch.extend(seen.insert(built.workspace.hash()).then_some(built)),
-                Err(why) => {
-                    tracing::debug!("{}: {why}", candidate.summary);
-                    attempt.note_rejection(Stage::Compile, &candidate, &why);
-                }
+                Err(why) => attempt.note_rejection(Stage::Compile, &candidate, &why),
             }
         }
         Ok(batch)

@@ -131,7 +131,9 @@ impl<'a> Search<'a> {
         let patch = match shared {
             Some(patch) => patch,
             None => {
-                let suite = self.labs.values().map(|lab| lab.suite.units().len()).sum();
+                // After a narrowed search, the report counts only a part of the suite.
+                let units: usize = self.labs.values().map(|lab| lab.suite.units().len()).sum();
+                let suite = units.max(self.report.stats.tests as usize);
                 self.patches.push(Patch::new(candidate, differences, Evidence { orders: 0, suite }));
                 self.patches.last_mut().context("a patch was just added")?
             }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::super::fixtures::{case, seeded, suite_xml};
+use super::super::fixtures::{case, suite_xml};
 use super::*;
 
 fn cases(elements: &[String]) -> Vec<Case> {
@@ -96,7 +96,7 @@ fn escaped(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(crate::seeded(200))]
 
     #[test]
     fn names_survive_any_captured_output(name in "[!-~é漢]{1,20}", output in "[\\x00-\\x5Cé\u{FFFE}\u{FFFF}]{0,80}") {

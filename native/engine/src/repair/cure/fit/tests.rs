@@ -90,7 +90,7 @@ class T {
 
 #[test]
 fn testng_fixtures_run_whatever_groups_are_selected() {
-    let text = "class T {\n  @AfterMethod(groups = \"slow\")\n  public void stop() {}\n}";
+    let text = "import org.testng.annotations.AfterMethod;\n\nclass T {\n  @AfterMethod(groups = \"slow\")\n  public void stop() {}\n}";
     let text = fitted(Framework::TestNg, Hook::BeforeEach, text);
     assert!(text.contains("public void stop() {}\n"), "{text}");
     assert!(

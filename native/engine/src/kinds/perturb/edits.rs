@@ -90,7 +90,11 @@ pub fn candidate(case: &Case, summary: &str, edits: Vec<Edit>) -> Option<Candida
     }
     let classes = distinct.iter().map(|edit| edit.class.clone()).unique().collect_vec();
     let main = classes.iter().filter(|class| !case.sources.is_test(class)).map(|class| short(class)).join(", ");
-    let summary = format!("{summary} in {}", short(classes.first()?));
+    let summary = match classes.as_slice() {
+        [] => return None,
+        [only] => format!("{summary} in {}", short(only)),
+        several => format!("{summary} in {} classes", several.len()),
+    };
     let candidate = Candidate::new(summary, move |workspace| {
         classes.iter().try_for_each(|class| {
             let own = distinct.iter().filter(|edit| edit.class == *class).collect_vec();

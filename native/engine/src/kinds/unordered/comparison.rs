@@ -179,7 +179,7 @@ fn sorted_parts() -> How {
     let [list, arrays] = ["java.util.List", "java.util.Arrays"].map(type_ref);
     let code = format!(
         "private static {list}<String> sortedParts(String text) {{\n\
-         \tString[] parts = text.split({});\n\t{arrays}.sort(parts);\n\treturn {arrays}.asList(parts);\n}}",
+         \tString[] parts = text.split({}, -1);\n\t{arrays}.sort(parts);\n\treturn {arrays}.asList(parts);\n}}",
         r#""\\s*[,;&\\[\\]{}\\n]\\s*|(?<=>)(?=<)""#
     );
     How::Helper { name: "sortedParts", code }

@@ -143,6 +143,7 @@ public final class Walk {
     }
   }
 
+  @SuppressWarnings("JdkObsolete") // ConcurrentHashMap hands out enumerations.
   private final class Cursor implements Iterator<Object>, Enumeration<Object> {
     private final int wanted;
     private int next;

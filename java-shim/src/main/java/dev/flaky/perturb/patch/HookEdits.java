@@ -12,8 +12,6 @@ import org.objectweb.asm.Type;
 
 /** The edits that are one call to a hook. */
 final class HookEdits {
-  private static final Consumer<MethodVisitor> NOTHING = code -> {};
-
   private HookEdits() {}
 
   /** Only the methods that the others call, so that nothing is reordered twice. */
@@ -27,7 +25,7 @@ final class HookEdits {
     patch.editMethods(
         "java/io/File",
         ".*",
-        (next, name, type) -> Insert.atCalls(next, "java/io/FileSystem.list", NOTHING, names));
+        (next, name, type) -> Insert.atCalls(next, "java/io/FileSystem.list", code -> {}, names));
     Consumer<MethodVisitor> paths = Insert.call(Unordered.class, "paths");
     filterResult(patch, "sun/nio/fs/UnixDirectoryStream", "iterator\\(L.*", paths);
     filterResult(patch, "sun/nio/fs/WindowsDirectoryStream", "iterator\\(.*", paths);
@@ -53,11 +51,11 @@ final class HookEdits {
     patch.editMethods(
         "java/util/concurrent/ThreadPoolExecutor",
         "runWorker\\(.*",
-        (next, name, type) -> Insert.atCalls(next, "java/lang/Runnable.run", hook, NOTHING));
+        (next, name, type) -> Insert.atCalls(next, "java/lang/Runnable.run", hook, code -> {}));
     patch.editMethods(
         "java/util/TimerThread",
         "mainLoop\\(.*",
-        (next, name, type) -> Insert.atCalls(next, "java/util/TimerTask.run", hook, NOTHING));
+        (next, name, type) -> Insert.atCalls(next, "java/util/TimerTask.run", hook, code -> {}));
   }
 
   private static void reorderReflected(JdkPatch patch, String className, String names) {

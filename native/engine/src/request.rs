@@ -20,6 +20,8 @@ pub struct Request {
     pub host: Host,
     /// For `summary`, the modules that ran a goal in this build. Otherwise all its modules, if there are several.
     pub modules: Vec<Module>,
+    /// The build tool's own options that chose other tests than usual for this run, such as `-Dtest`, by name.
+    pub narrowed_by: BTreeMap<String, String>,
     /// Settings of the build that the plugin could not translate.
     pub warnings: Vec<String>,
 }
@@ -74,6 +76,8 @@ pub struct Execution {
     pub system_properties: BTreeMap<String, String>,
     /// The whole environment of the test JVM.
     pub environment: BTreeMap<String, String>,
+    /// Variables that the build sets, even if to the value that they have here anyway.
+    pub pinned_variables: Vec<String>,
     pub working_dir: PathBuf,
     /// Enabled on the system class loader, as opposed to by `-ea` in `jvm_args`.
     pub enable_assertions: bool,

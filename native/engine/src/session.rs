@@ -56,6 +56,11 @@ impl Session {
         self.out.join("logs")
     }
 
+    /// All that narrows the search, by name.
+    pub fn scope(&self) -> std::collections::BTreeMap<String, String> {
+        self.options.scope().into_iter().chain(self.request.narrowed_by.clone()).collect()
+    }
+
     /// Fails once the build is interrupted or the budget is spent. Long work calls it often.
     pub fn carry_on(&self) -> Result<(), Halt> {
         if self.cancelled.load(Ordering::Relaxed) {

@@ -53,4 +53,28 @@ impl Failure {
     pub fn signature(&self) -> (FailureKind, &str, &str) {
         (self.kind, &self.exception, &self.site)
     }
+
+    /// Whether it is the same failure in a file whose lines may have moved.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let file = |site: &str| site.split(':').next().map(str::to_owned);
+        (self.kind, &self.exception, file(&self.site)) == (other.kind, &other.exception, file(&other.site))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_that_a_patch_has_moved_is_another_one_but_resembles_it() {
+        let at = |exception: &str, site: &str| Failure {
+            exception: exception.into(),
+            site: site.into(),
+            ..Failure::default()
+        };
+        let first = at("A", "T.java:3");
+        assert_ne!(first.signature(), at("A", "T.java:9").signature());
+        assert!(first.resembles(&at("A", "T.java:9")));
+        assert!(!first.resembles(&at("B", "T.java:3")) && !first.resembles(&at("A", "U.java:3")));
+    }
 }

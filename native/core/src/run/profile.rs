@@ -1,6 +1,5 @@
 //! How a test JVM is launched.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -28,7 +27,6 @@ pub struct Profile {
 pub struct Variant {
     /// Placed after the project's own arguments.
     pub jvm_args: Vec<String>,
-    pub environment: BTreeMap<String, String>,
     /// Placed ahead of the classpath.
     pub classes_ahead: Vec<PathBuf>,
 }

@@ -51,7 +51,8 @@ impl Search<'_, '_> {
         let method = |unit: UnitId| &self.suite.unit(unit).method;
         let namesakes = earlier.iter().copied().filter(|unit| method(*unit) == method(test.unit));
         let namesakes = namesakes.take(SUSPECTS_TOGETHER).collect_vec();
-        let singles = writers.iter().take(SINGLE_GUESSES).map(|unit| vec![*unit]);
+        let spoilt_a_class = first_user_of_named_class(trial, test).filter(|unit| places.contains_key(unit));
+        let singles = spoilt_a_class.iter().chain(writers.iter().take(SINGLE_GUESSES)).map(|unit| vec![*unit]);
         let all = Some(earlier.to_vec()).filter(|all| all.len() <= SUSPECTS_TOGETHER).unwrap_or(together);
         known.chain(singles).chain([all, namesakes]).filter(|guess| !guess.is_empty()).unique().collect()
     }
@@ -106,4 +107,12 @@ impl Search<'_, '_> {
         };
         sizes.map(guess).collect()
     }
+}
+
+/// A class whose initialiser threw is lost to all later tests, and their failures name it.
+fn first_user_of_named_class(trial: &Trial, test: &Test) -> Option<UnitId> {
+    let class = trial.failure(test)?.message.strip_prefix("Could not initialize class ")?;
+    let (step, _) =
+        trial.sample.observations.iter().find(|(_, seen)| seen.initialised.iter().any(|name| name == class))?;
+    Some(trial.step(*step).test.unit)
 }

@@ -32,6 +32,7 @@ pub struct Guard {
     snapshot: Snapshot,
     build_dir: PathBuf,
     working_dir: PathBuf,
+    kept_dir: PathBuf,
     /// What the working directory held at first. Child processes keep no journal, but often write there.
     known_names: BTreeSet<PathBuf>,
     /// Unless the build names one, each JVM's temporary folder is its own.
@@ -86,6 +87,7 @@ impl Guard {
             build_dir,
             known_names: names_in(&working_dir),
             working_dir,
+            kept_dir: session.out.join("left-by-tests"),
             private_temp_dirs: !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")),
             ledger: Mutex::new(ledger),
             scratch,
@@ -112,9 +114,14 @@ impl Guard {
     pub fn restore(&self) -> Result<()> {
         let mut ledger = self.ledger();
         self.read_journal(&mut ledger)?;
+        // A test that was cut short may have left the only copy of a file that it overwrote.
+        let may_be_backups = ledger.ownership.altered().any(|path| !self.snapshot.can_restore(path));
         // Backwards, so that a folder comes after what it holds.
         for path in ledger.ownership.take_ours().iter().rev() {
             let Some(now) = Stamp::of(path) else { continue };
+            if may_be_backups && now != Stamp::Folder && !path.starts_with(&self.build_dir) {
+                self.keep_a_copy(path).with_context(|| format!("Cannot keep a copy of {}", path.display()))?;
+            }
             // Someone who has edited the file since, or put another in the folder, has made it theirs.
             if ledger.stamps.get(path).is_none_or(|left| *left == now)
                 && let Err(error) = if now == Stamp::Folder { fs::remove_dir(path) } else { fs::remove_file(path) }
@@ -124,6 +131,18 @@ impl Guard {
         }
         ledger.stamps.clear();
         self.snapshot.restore(ledger.touches.take())
+    }
+
+    /// The first version is the one nearest to what the user had.
+    fn keep_a_copy(&self, file: &Path) -> std::io::Result<()> {
+        let copy = self
+            .kept_dir
+            .join(file.strip_prefix(&self.working_dir).unwrap_or(file.file_name().unwrap_or_default().as_ref()));
+        if !copy.exists() && file.is_file() {
+            fs::create_dir_all(copy.parent().unwrap_or(&self.kept_dir))?;
+            fs::copy(file, copy)?;
+        }
+        Ok(())
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {

@@ -83,6 +83,7 @@ fn elsewhere_removes_only_what_a_test_created_and_nobody_edited() {
     write(&project.root.join("src/adopted.txt"), "by the user");
     project.guard.restore().unwrap();
     assert_eq!(project.read("src/left.txt"), None);
+    assert_eq!(project.read("target/flaky/left-by-tests/src/left.txt").unwrap(), "by a test");
     assert_eq!(project.read("src/settings.txt").unwrap(), "by a test");
     assert_eq!(project.read("src/adopted.txt").unwrap(), "by the user");
     assert_eq!(project.read("src/Draft.java").unwrap(), "by the user");

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::{Answer, detect, merge};
 use crate::console::count;
 use crate::gate::{self, Judgement, KnownList};
+use crate::report;
 use crate::session::Session;
 
 pub fn run(session: &Session) -> Result<Answer> {
@@ -19,8 +20,22 @@ pub fn run(session: &Session) -> Result<Answer> {
         Some(_) => merge::merged(session)?,
         None => Some(detect::search(session)?),
     };
-    let Some(report) = report else { return Ok(Answer::Done) };
-    let judgement = Judgement::of(&report, &list);
+    let module = &session.request.module;
+    let Some(report) = report else {
+        return Ok(Answer::No(format!(
+            "No shard has a report on {}, which is not a pass. Run them again.",
+            module.name
+        )));
+    };
+    ensure!(
+        report.inputs == report::inputs(session)?,
+        "The shards searched other code or settings than this build has. Run them on this commit, with this JDK."
+    );
+    let mut judgement = Judgement::of(&report, &list);
+    if !session.request.modules.is_empty() && !path.starts_with(&module.base_dir) {
+        // A list that modules share also holds the entries of the others.
+        judgement.gone.clear();
+    }
 
     if session.options.accept {
         let (added, dropped) = (judgement.new.len(), list.accept(&judgement));

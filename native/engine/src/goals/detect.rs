@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use flaky_core::run::{Halt, Lab, Mode, Sample};
+use flaky_core::run::{Halt, Lab, Mode, Outcome, Sample};
 use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
@@ -11,6 +11,7 @@ use super::Answer;
 use crate::build::TestFilter;
 use crate::console::{count, short};
 use crate::kinds::{self, Hunt};
+use crate::repair::patch;
 use crate::report::{self, Coverage, Report, SCHEMA, store, text};
 use crate::request::Execution;
 use crate::session::Session;
@@ -33,7 +34,7 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
     let narrowed_otherwise = options.scope().iter().any(|(name, value)| {
         name != "exclude" && report.coverage.scope.get(name).is_some_and(|earlier| earlier != value)
     });
-    let learnt_nothing = !report.complete && report.causes.is_empty();
+    let learnt_nothing = report.causes.is_empty() && (!report.complete || report.coverage.scope != session.scope());
     if report.inputs != report::inputs(session)? {
         session
             .console
@@ -70,7 +71,7 @@ pub fn blank(session: &Session) -> Result<Report> {
         seed: session.options.seed,
         module: session.request.module.name.clone(),
         inputs: report::inputs(session)?,
-        coverage: Coverage { kinds, scope: session.options.scope(), ..Coverage::default() },
+        coverage: Coverage { kinds, scope: session.scope(), thorough: session.options.thorough, ..Coverage::default() },
         ..Report::default()
     })
 }
@@ -103,6 +104,8 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
 
 /// Saves and shows a finished report.
 pub fn publish(session: &Session, report: &Report) -> Result<()> {
+    // Those of an earlier report could otherwise be applied by mistake.
+    patch::discard(session)?;
     store::save(session, report)?;
     if report.stats.tests > 0 || !report.complete {
         let shown = text::render(report, &|goal, options| session.command(goal, options));
@@ -155,6 +158,8 @@ fn account_for(session: &Session, execution: &Execution, lab: &Lab, baseline: &S
         session.console.info(format!("  {} failed, starting with {}", count(failed.len(), "test"), short(first)));
     }
     report.coverage.failing_in_build_order.extend(failed);
+    let skipped = baseline.steps.iter().filter(|step| step.outcome == Outcome::Skipped);
+    report.coverage.skipped_in_build_order.extend(skipped.map(|step| step.test.id(&lab.suite)));
     for (class, failure) in &baseline.fixture_failures {
         session.console.warn(format!(
             "The class-level tear-down of {} threw {}",

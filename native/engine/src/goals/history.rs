@@ -41,7 +41,7 @@ pub fn run(session: &Session) -> Result<Answer> {
 
     let ranking = recorder.store.ranking(&session.request.module.name)?;
     write_whole(&session.out.join("history.json"), &serde_json::to_vec_pretty(&ranking)?)?;
-    let page = pages::history(&ranking, &|test| session.command("detect", &[("tests", test)]))?;
+    let page = pages::history(&ranking, &|test| detect_command(session, test))?;
     write_whole(&session.out.join(PAGE), page.as_bytes())?;
     if ranking.builds > 0 {
         session.console.info(describe(session, &ranking));
@@ -142,6 +142,15 @@ fn describe(session: &Session, ranking: &Ranking) -> String {
         lines.push(format!("    lost     {}", duration(test.seconds_lost)));
     }
     lines.push(format!("\nThe whole ranking: {}", session.shown(&session.out.join(PAGE))));
-    lines.push(format!("To learn why: {}", session.command("detect", &[("tests", &worst.id)])));
+    lines.push(format!("To learn why: {}", detect_command(session, &worst.id)));
     lines.join("\n")
+}
+
+/// A report may hold a display name, which `flaky.tests` does not take. Its class then stands for it.
+fn detect_command(session: &Session, id: &str) -> String {
+    let (class, member) = id.split_once('#').unwrap_or((id, ""));
+    let method = member.split(['(', '[']).next().unwrap_or_default();
+    let is_method =
+        !method.is_empty() && method.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter));
+    session.command("detect", &[("tests", if is_method { id } else { class })])
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::{Answer, detect};
 use crate::console::{count, duration};
 use crate::repair::patch::{self, Ledger};
+use crate::report::text::LISTED;
 use crate::report::{RepairStatus, Report, store};
 use crate::session::Session;
 
@@ -41,6 +42,7 @@ fn earlier(session: &Session, report: &Report) -> Option<Ledger> {
         cause
             .repair
             .as_ref()
+            .filter(|repair| repair.reason.as_deref() != Some(crate::repair::OUT_OF_TIME))
             .is_some_and(|repair| repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file()))
     });
     let ledger = Ledger::load(session).filter(|ledger| is_whole && ledger.answers(session, report))?;
@@ -60,7 +62,12 @@ fn show(session: &Session, report: &Report) {
     let (verified, causes) = (has_status(report, RepairStatus::Verified), count(report.causes.len(), "cause"));
     let time = duration(session.meter.elapsed().as_secs_f64());
     session.console.info(format!("\n{verified} of {causes} repaired ({time})"));
-    for (cause, repair) in report.causes.iter().filter_map(|cause| Some((cause, cause.repair.as_ref()?))) {
+    let mut repairs = report.causes.iter().filter_map(|cause| Some((cause, cause.repair.as_ref()?))).collect_vec();
+    if repairs.len() > LISTED {
+        // What needs a person's attention must not be among those left out.
+        repairs.sort_by_key(|(_, repair)| repair.status == RepairStatus::Verified);
+    }
+    for (cause, repair) in repairs.iter().take(LISTED) {
         let status = match repair.status {
             RepairStatus::Verified => "verified",
             RepairStatus::Suggested => "suggested",
@@ -74,6 +81,10 @@ fn show(session: &Session, report: &Report) {
         ];
         let rows = rows.iter().filter_map(|(label, text)| Some(format!("\n    {label:<10}{}", (*text)?))).join("");
         session.console.info(format!("\n{:<3} {}{rows}", cause.id, cause.summary));
+    }
+    if repairs.len() > LISTED {
+        let report = session.shown(&session.out.join(crate::pages::REPORT));
+        session.console.info(format!("\nand {} in {report}", count(repairs.len() - LISTED, "more cause")));
     }
 }
 

@@ -20,6 +20,9 @@ pub fn run(session: &Session) -> Result<Answer> {
         reports.extend(report.filter(|report| report.stats.tests > 0).map(|report| (module, report)));
     }
     if reports.is_empty() {
+        if let Some(tests) = &session.options.tests {
+            session.console.warn(format!("flaky.tests={tests} matches no test in any module."));
+        }
         return Ok(Answer::Done);
     }
     let total = |of: &dyn Fn(&Report) -> usize| reports.iter().map(|(_, report)| of(report)).sum::<usize>();

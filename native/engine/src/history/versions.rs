@@ -39,8 +39,9 @@ impl<'a> Versions<'a> {
     /// For the build's own reports, the classes say it best: they know of uncommitted work, and ignore the docs.
     pub fn of_build(&self, request: &Request, execution: &Execution) -> impl Fn(&ClassReport) -> Version + use<> {
         let changed = last_changed(request, execution);
-        let current =
-            Version { code: Some(digest(&execution.classpath)), revision: self.head.clone().unwrap_or_default() };
+        // The libraries are not always known here, but the build files name them.
+        let parts = [&execution.classpath[..], &request.module.build_files].concat();
+        let current = Version { code: Some(digest(&parts)), revision: self.head.clone().unwrap_or_default() };
         move |report| if report.modified >= changed { current.clone() } else { Version::default() }
     }
 
@@ -68,12 +69,12 @@ impl Version {
     }
 }
 
-/// The files in the classpath's folders, and the names and sizes of its jars. No absolute path or time goes in.
+/// These files and those in these folders; of a jar, its name and size. No absolute path or time goes in.
 fn digest(classpath: &[PathBuf]) -> String {
     let mut hasher = blake3::Hasher::new();
     for entry in classpath.iter().flat_map(|root| WalkDir::new(root).sort_by_file_name()).flatten() {
         hasher.update(entry.file_name().as_encoded_bytes());
-        if entry.depth() > 0 {
+        if entry.path().extension().is_none_or(|extension| extension != "jar") {
             hasher.update(&fs::read(entry.path()).unwrap_or_default());
         } else if entry.file_type().is_file() {
             hasher.update(&entry.metadata().map_or(0, |jar| jar.len()).to_le_bytes());

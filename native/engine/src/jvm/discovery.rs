@@ -17,8 +17,12 @@ const PATIENCE: Duration = Duration::from_secs(300);
 
 /// The suite without what the build leaves out, and without `flaky.exclude`.
 pub fn discover(session: &Session, execution: &Execution) -> Result<Suite> {
+    build::old_frameworks(execution).into_iter().for_each(|warning| session.console.warn(warning));
     let excluded = session.options.exclude.as_deref().map(TestFilter::parse).transpose().context("flaky.exclude")?;
-    let found = describe(session, execution, &build::candidates(execution)?)?;
+    // Listing a class's tests may run its initialiser and its parameter sources.
+    let mut candidates = build::candidates(execution)?;
+    candidates.retain(|class| excluded.as_ref().is_none_or(|filter| !filter.takes_whole(class)));
+    let found = describe(session, execution, &candidates)?;
     let selects = build::selects(execution)?;
     let mut selected = found.retain(|unit| selects(&unit.class, &unit.method));
     if let Some(filter) = excluded {

@@ -167,9 +167,8 @@ fn spawn(
         args.push(format!("-Djava.io.tmpdir={}", private.display()));
     }
     args.extend(setup.jvm_args.iter().chain(&setup.variant.jvm_args).cloned());
-    let mut launch =
+    let launch =
         build::launch(execution, &host.runner_jar, &setup.variant.classes_ahead, &args, scratch.path(), setup.fork)?;
-    launch.command.envs(&setup.variant.environment);
 
     let mut input: String =
         launch.properties.iter().map(|(name, value)| wire::line(&["property", name, value])).collect();

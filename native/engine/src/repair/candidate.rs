@@ -28,10 +28,6 @@ impl Candidate {
         Self { summary: summary.into(), note: None, doubt: None, restores: false, edit: Rc::new(edit), simpler: None }
     }
 
-    pub fn noting(self, note: impl Into<String>) -> Self {
-        Self { note: Some(note.into()), ..self }
-    }
-
     pub fn suggested(self, doubt: impl Into<String>) -> Self {
         Self { doubt: Some(doubt.into()), ..self }
     }

@@ -20,7 +20,7 @@ pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Saved, Scope};
 use flaky_core::run::{Lab, Variant};
 pub use ladder::{Ladder, restore_jdk};
-pub use search::mend;
+pub use search::{OUT_OF_TIME, mend};
 
 /// What a kind of flakiness knows about its own repair.
 pub trait Mender: Sync {

@@ -1,10 +1,13 @@
 //! Tells whether a report is still about the code at hand.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use walkdir::WalkDir;
+use zip::ZipArchive;
 
 use crate::request::Execution;
 use crate::session::Session;
@@ -20,6 +23,9 @@ pub fn inputs(session: &Session) -> Result<String> {
                 add_classes(&mut hash, entry).with_context(|| format!("Cannot read {}", entry.display()))?;
             } else if entry.exists() {
                 hash.update(entry.file_name().unwrap_or_default().as_encoded_bytes());
+                if entry.starts_with(&session.request.module.root_dir) {
+                    add_packed_classes(&mut hash, entry);
+                }
             }
         }
     }
@@ -41,4 +47,16 @@ fn add_classes(hash: &mut blake3::Hasher, folder: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A jar of a sibling module keeps its name when its code changes. What is no archive has no classes.
+fn add_packed_classes(hash: &mut blake3::Hasher, jar: &Path) {
+    let Some(mut archive) = File::open(jar).ok().and_then(|file| ZipArchive::new(BufReader::new(file)).ok()) else {
+        return;
+    };
+    let checksums = (0..archive.len()).filter_map(|index| {
+        let entry = archive.by_index_raw(index).ok()?;
+        entry.name_raw().ends_with(b".class").then(|| entry.crc32())
+    });
+    checksums.sorted().for_each(|checksum| _ = hash.update(&checksum.to_le_bytes()));
 }

@@ -69,6 +69,17 @@ pub struct Coverage {
     pub sweep: Vec<String>,
     /// The tests that fail in the build's own order.
     pub failing_in_build_order: Vec<String>,
+    /// The tests that are skipped in it.
+    pub skipped_in_build_order: Vec<String>,
+    /// Whether `flaky.thorough` was set.
+    pub thorough: bool,
+}
+
+impl Coverage {
+    /// In the build's own order.
+    pub fn not_passing(&self) -> impl Iterator<Item = &String> {
+        self.failing_in_build_order.iter().chain(&self.skipped_in_build_order)
+    }
 }
 
 /// One piece of state or, where that is unknown, the culprits that share victims.

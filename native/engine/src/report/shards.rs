@@ -28,7 +28,17 @@ impl Part {
         [
             ("seeds", seed.to_string(), "flaky.seed"),
             ("numbers of shards", self.place().unwrap_or_default().1.to_string(), "n in flaky.shard=k/n"),
-            ("options", coverage.kinds.iter().cloned().chain(scope).join(" "), "options"),
+            (
+                "options",
+                coverage
+                    .kinds
+                    .iter()
+                    .cloned()
+                    .chain(scope)
+                    .chain(coverage.thorough.then(|| "thorough".into()))
+                    .join(" "),
+                "options",
+            ),
             ("code or settings", inputs.chars().take(12).collect(), "commit, JDK and build settings"),
         ]
     }

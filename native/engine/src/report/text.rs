@@ -7,7 +7,7 @@ use super::{Cause, Finding, RepairStatus, Report, Verdict};
 use crate::console::{count, duration, grouped, short};
 use crate::kinds;
 
-const LISTED: usize = 10;
+pub const LISTED: usize = 10;
 const MESSAGE_CHARS: usize = 110;
 const VALUE_CHARS: usize = 56;
 
@@ -157,7 +157,12 @@ fn coverage(report: &Report, command: Spell) -> String {
     if !report.coverage.scope.is_empty() {
         lines.push(format!(
             "Limited by {}.",
-            report.coverage.scope.iter().map(|(name, value)| format!("flaky.{name}={value}")).join(", ")
+            report
+                .coverage
+                .scope
+                .iter()
+                .map(|(name, value)| format!("{}{name}={value}", if name.starts_with('-') { "" } else { "flaky." }))
+                .join(", ")
         ));
     }
     let untried =

@@ -13,8 +13,6 @@ use crate::request::{Execution, Request};
 pub struct Comparison {
     /// Tests that both sides ran. Zero means that there was nothing to compare.
     pub compared: usize,
-    /// Tests of ours that no current report mentions, as after a build that was narrowed or cut short.
-    pub unreported: usize,
     /// Tests that only the build ran, or that ended differently.
     pub different: usize,
     /// The differences, and the files that could not be read.
@@ -69,7 +67,6 @@ fn compare_reports(reports: &[ClassReport], names: &Names, suite: &Suite, sample
     for (unit, outcomes) in sample.steps.iter().map(|step| (step.test.unit, &step.outcome)).into_group_map() {
         let Some(reported) = theirs.get(&unit) else {
             tracing::info!("not in the build's reports: {}", suite.unit(unit).id);
-            comparison.unreported += outcomes.len();
             continue;
         };
         comparison.compared += outcomes.len();
@@ -140,7 +137,7 @@ mod tests {
     #[test]
     fn a_narrowed_build_a_rerun_and_another_execution_are_no_difference() {
         let comparison = compared(&[report("a.A", &["two?"]), report("a.OtherIT", &["one!"])]);
-        assert_eq!(comparison, Comparison { compared: 1, unreported: 2, ..Comparison::default() });
+        assert_eq!(comparison, Comparison { compared: 1, ..Comparison::default() });
     }
 
     #[test]

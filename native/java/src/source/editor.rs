@@ -153,10 +153,6 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub fn import_static(&mut self, class: &str, member: &str) {
-        self.imports.add_static(self.source, class, member);
-    }
-
     /// The edited file, parsed again. Imports that the edits left unused are dropped.
     pub fn finish(mut self) -> Result<Source> {
         self.edits.extend(self.imports.insertions(self.source));

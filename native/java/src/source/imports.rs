@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::style::{line_end, line_start};
 use super::{Import, Source, Span, children, descendants};
 
-/// The imports that an edit adds, each with whether it is static.
+/// The imports that an edit adds.
 #[derive(Default)]
-pub(super) struct NewImports(BTreeSet<(bool, String)>);
+pub(super) struct NewImports(BTreeSet<String>);
 
 impl NewImports {
     /// How code at `offset` names `class`, or one of its static members.
@@ -20,13 +20,6 @@ impl NewImports {
         format!("{}.{member}", self.spell_class(source, offset, class))
     }
 
-    pub fn add_static(&mut self, source: &Source, class: &str, member: &str) {
-        let class = class.replace('$', ".");
-        if !imports(source, true, &class, member) {
-            self.0.insert((true, format!("{class}.{member}")));
-        }
-    }
-
     fn spell_class(&mut self, source: &Source, offset: usize, class: &str) -> String {
         if let Some((outer, name)) = class.rsplit_once('$') {
             let inside = source.class(outer).is_some_and(|outer| outer.span.contains(&offset));
@@ -36,8 +29,7 @@ impl NewImports {
             return format!("{}.{name}", self.spell_class(source, offset, outer));
         }
         let (package, name) = class.rsplit_once('.').unwrap_or(("", class));
-        let added = self.0.iter().map(|(_, path)| path);
-        let mut paths = source.imports.iter().map(|import| &import.path).chain(added);
+        let mut paths = source.imports.iter().map(|import| &import.path).chain(&self.0);
         if let Some(path) = paths.find(|path| path.rsplit('.').next() == Some(name)) {
             return if path == class { name } else { class }.to_owned();
         }
@@ -48,7 +40,7 @@ impl NewImports {
             if uses_unqualified(source, name) {
                 return class.to_owned();
             }
-            self.0.insert((false, class.to_owned()));
+            self.0.insert(class.to_owned());
         }
         name.to_owned()
     }
@@ -56,39 +48,32 @@ impl NewImports {
     /// Each new import goes beside the existing one that is most like it, in alphabetical order.
     pub fn insertions(&self, source: &Source) -> Vec<(Span, String)> {
         let (text, newline) = (source.text(), source.style.newline);
-        let mut insertions = Vec::new();
-        for is_static in [true, false] {
-            let paths = self.0.iter().filter(|(kind, _)| *kind == is_static).map(|(_, path)| path);
-            let line = |path: &str| format!("import {}{path};", if is_static { "static " } else { "" });
-            let peers: Vec<&Import> = source.imports.iter().filter(|import| import.is_static == is_static).collect();
-            if peers.is_empty() {
-                let block: String = paths.map(|path| line(path) + newline).collect();
-                insertions.extend((!block.is_empty()).then(|| new_block(source, is_static, &block)));
-                continue;
-            }
-            for path in paths {
-                let likeness =
-                    |peer: &Import| peer.path.split('.').zip(path.split('.')).take_while(|(a, b)| a == b).count();
-                let best = peers.iter().map(|peer| likeness(peer)).max();
-                let alike: Vec<_> = peers.iter().filter(|peer| Some(likeness(peer)) == best).collect();
-                let before = alike.iter().filter(|peer| peer.path < *path).max_by_key(|peer| &peer.path);
-                insertions.push(match before {
-                    Some(peer) => (at(line_end(text, peer.span.end)), format!("{newline}{}", line(path))),
-                    None => (at(alike[0].span.start), line(path) + newline),
-                });
-            }
+        let line = |path: &String| format!("import {path};");
+        let peers: Vec<&Import> = source.imports.iter().filter(|import| !import.is_static).collect();
+        if peers.is_empty() {
+            let block: String = self.0.iter().map(|path| line(path) + newline).collect();
+            return Vec::from_iter((!block.is_empty()).then(|| new_block(source, &block)));
         }
-        insertions
+        let beside_its_like = |path: &String| {
+            let likeness =
+                |peer: &Import| peer.path.split('.').zip(path.split('.')).take_while(|(a, b)| a == b).count();
+            let best = peers.iter().map(|peer| likeness(peer)).max();
+            let alike: Vec<_> = peers.iter().filter(|peer| Some(likeness(peer)) == best).collect();
+            match alike.iter().filter(|peer| peer.path < *path).max_by_key(|peer| &peer.path) {
+                Some(peer) => (at(line_end(text, peer.span.end)), format!("{newline}{}", line(path))),
+                None => (at(alike[0].span.start), line(path) + newline),
+            }
+        };
+        self.0.iter().map(beside_its_like).collect()
     }
 }
 
-/// The first imports of their kind: static ones go above the others.
-fn new_block(source: &Source, is_static: bool, block: &str) -> (Span, String) {
+/// The first imports that are not static go below those that are.
+fn new_block(source: &Source, block: &str) -> (Span, String) {
     let (text, newline) = (source.text(), source.style.newline);
     let top = children(source.root());
     let package = top.iter().find(|node| node.kind() == "package_declaration").map(|node| node.end_byte());
-    let after = if is_static { package } else { source.imports.last().map(|import| import.span.end).or(package) };
-    match after {
+    match source.imports.last().map(|import| import.span.end).or(package) {
         Some(end) => (at(line_end(text, end)), format!("{newline}{newline}{}", block.trim_end())),
         None => {
             let start = top.first().map_or(0, |first| first.start_byte());

@@ -16,7 +16,6 @@ pub struct Class {
     pub name: String,
     /// Such as `shop.Cart$Line`.
     pub binary_name: String,
-    pub is_interface: bool,
     pub modifiers: Modifiers,
     /// Without type arguments.
     pub superclass: Option<String>,

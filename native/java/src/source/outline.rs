@@ -52,7 +52,6 @@ impl Reader<'_> {
         classes.push(Class {
             binary_name: format!("{prefix}{name}"),
             name: name.clone(),
-            is_interface: node.kind() == "interface_declaration",
             modifiers: self.modifiers(node),
             superclass: superclass.and_then(|class| self.name(class).split('<').next().map(str::to_owned)),
             fields: of_kind(&["field_declaration", "constant_declaration"]).flat_map(|n| self.fields(n)).collect(),

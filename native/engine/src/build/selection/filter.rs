@@ -23,7 +23,9 @@ impl TestFilter {
         id == self.text || self.patterns.takes_test(class, method, member)
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.text
+    /// Whether it matches every test that the class could have.
+    pub fn takes_whole(&self, class: &str) -> bool {
+        const NO_TEST: &str = "\0";
+        !self.text.contains('!') && self.patterns.takes_test(class, NO_TEST, NO_TEST)
     }
 }

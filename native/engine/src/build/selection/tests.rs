@@ -145,3 +145,12 @@ proptest! {
         prop_assert!(filter_matches(&id, &id));
     }
 }
+
+#[test]
+fn a_filter_takes_a_whole_class_only_if_it_names_no_method_and_no_exception() {
+    let whole = |text| TestFilter::parse(text).unwrap().takes_whole("shop.CartTest");
+    assert_eq!(
+        ["Cart*", "CartTest#total", "CartTest, !CartTest#tax", "RatesTest"].map(whole),
+        [true, false, false, false]
+    );
+}

@@ -1,6 +1,6 @@
 //! Passes a zone, a locale or a charset to a call that would otherwise use the default.
 
-use flaky_java::source::{Source, string_literal, type_ref};
+use flaky_java::source::{Source, ancestors, string_literal, type_ref};
 
 use super::settings::{CHARSET, LOCALE, Setting};
 use crate::kinds::perturb::syntax::{Call, Change, How, calls_at};
@@ -14,7 +14,19 @@ pub fn pass<'s>(source: &'s Source, line: u32, setting: &Setting, value: &str) -
         name if name == CHARSET.name => pass_charset,
         _ => pass_zone,
     };
-    calls_at(source, line).iter().filter_map(|call| change(source, call, value)).collect()
+    let calls = calls_at(source, line);
+    calls
+        .iter()
+        .filter(|call| !is_asserted_default(source, call))
+        .filter_map(|call| change(source, call, value))
+        .collect()
+}
+
+/// With a constant in its place, the assertion would check nothing.
+fn is_asserted_default(source: &Source, call: &Call) -> bool {
+    let mut around = ancestors(call.node).filter_map(|node| Call::of(source, node));
+    let is_default = ["getDefault", "systemDefault", "defaultCharset"].contains(&call.name.as_str());
+    is_default && around.find(|outer| !outer.arguments.is_empty()).is_some_and(|outer| outer.name.starts_with("assert"))
 }
 
 pub fn locale(tag: &str) -> String {
@@ -121,5 +133,11 @@ mod tests {
             let changed = changed_body("", before, |source, line| pass(source, line, setting, value));
             assert_eq!(changed, after);
         }
+    }
+
+    #[test]
+    fn an_assertion_about_the_default_itself_is_left_alone() {
+        let body = "assertEquals(Locale.US, Locale.getDefault());";
+        assert_eq!(changed_body("", body, |source, line| pass(source, line, &LOCALE, "en-US")), body);
     }
 }

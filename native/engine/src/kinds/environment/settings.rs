@@ -81,8 +81,9 @@ pub fn jvm_args(plan: &Plan) -> Vec<String> {
 
 impl Setting {
     fn is_pinned(&self, execution: &Execution, host_environment: &BTreeMap<String, String>) -> bool {
-        let set_by_build =
-            execution.environment.iter().filter(|(name, value)| host_environment.get(*name) != Some(value));
+        let set_by_build = execution.environment.iter().filter(|(name, value)| {
+            execution.pinned_variables.contains(name) || host_environment.get(*name) != Some(value)
+        });
         let (variables, values): (Vec<_>, Vec<_>) = set_by_build.unzip();
         let options = execution.jvm_args.iter().chain(values).flat_map(|text| text.split_whitespace());
         let defined = options.filter_map(|option| option.strip_prefix("-D")?.split('=').next());

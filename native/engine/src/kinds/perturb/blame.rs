@@ -28,7 +28,8 @@ pub struct Suspect<'a> {
 /// For each suspect, every line that is enough to break it.
 pub fn blame(stage: &mut dyn Stage, plan: &Plan, suspects: &[Suspect]) -> Result<Vec<Vec<Touch>>> {
     let mut blamed: Vec<Vec<Touch>> = vec![Vec::new(); suspects.len()];
-    let mut open: Vec<Vec<&Touch>> = suspects.iter().map(|suspect| suspect.touches.iter().collect()).collect();
+    let mut open: Vec<Vec<&Touch>> =
+        suspects.iter().map(|suspect| suspect.touches.iter().unique_by(|touch| &touch.site).collect()).collect();
     let mut hands_wanted = MAX_HANDS;
     while open.iter().any(|touches| !touches.is_empty()) {
         let kept_apart = open.iter().zip(&blamed).map(|(open, blamed)| open.iter().copied().chain(blamed).collect());
@@ -131,6 +132,11 @@ mod tests {
     fn many_tests_with_a_cause_each_share_the_jvms() {
         let tests = (0..200).map(|test| vec![(1000, false), (2 * test, true), (2 * test + 1, false)]).collect();
         assert_eq!(lines_blamed(tests).1, 3);
+    }
+
+    #[test]
+    fn a_line_that_is_touched_twice_is_blamed_once() {
+        assert_eq!(lines_blamed(vec![vec![(1, true), (1, true)]]).0, [BTreeSet::from([site(1)])]);
     }
 
     #[test]

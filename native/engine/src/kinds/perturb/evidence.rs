@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use flaky_core::run::{Mode, Test};
+use flaky_core::plan::sweep::reversed;
+use flaky_core::run::{Failure, FailureKind, Mode, Test};
 use itertools::Itertools;
 
 use super::{CHECKING, Conviction, Plan, Proof, Shown, Stage, Touch, Trial, order_of};
@@ -54,12 +55,16 @@ pub fn confirm(
     let order = order_of(&suite, suspects.iter().map(|suspect| &suspect.test));
     let mut left: Vec<&Isolated> = suspects.iter().collect();
     let mut last = Vec::new();
-    for _ in 0..ROUNDS {
+    // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
+    for order in [&order, &reversed(&suite, &order)].into_iter().cycle().take(ROUNDS) {
         if left.is_empty() {
             return Ok(Vec::new());
         }
-        last = stage.play(CHECKING, [failing, passing].map(|plan| plan.trial(Mode::Faithful, &order)).into())?;
-        left.retain(|suspect| last[0].sample.failure(&suspect.test).is_some() && last[1].sample.passed(&suspect.test));
+        last = stage.play(CHECKING, [failing, passing].map(|plan| plan.trial(Mode::Faithful, order)).into())?;
+        left.retain(|suspect| {
+            last[0].sample.failure(&suspect.test).is_some_and(|failure| counts(failure))
+                && last[1].sample.passed(&suspect.test)
+        });
     }
     let convict = |suspect: &Isolated| {
         Some(Conviction {
@@ -81,4 +86,11 @@ pub fn screen(stage: &mut dyn Stage, activity: &str, tests: &[Test], plans: &[Pl
     }
     let order = order_of(&stage.suite(), tests);
     stage.play(activity, plans.iter().map(|plan| plan.trial(Mode::Fast, &order)).collect::<Vec<Trial>>())
+}
+
+/// Running out of time says more about our perturbation and the machine than about the test.
+pub fn counts(failure: &Failure) -> bool {
+    let by_framework = ["org.junit.", "org.testng."].iter().any(|prefix| failure.exception.starts_with(prefix));
+    let timed_out = (by_framework && failure.exception.contains("Time")) || failure.message.contains("timed out after");
+    failure.kind != FailureKind::TimedOut && !timed_out && !failure.message.contains("exceeded timeout of")
 }

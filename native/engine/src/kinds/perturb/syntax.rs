@@ -96,10 +96,11 @@ pub fn fresh_name(source: &Source, node: Node<'_>, wish: &str) -> String {
     names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-/// The two values that an `assertEquals` or one of its kin compares, without any message.
+/// The two values that an `assertEquals` or one of its kin compares, without any message. None for numbers with a tolerance.
 pub fn operands<'s>(source: &Source, call: &Call<'s>) -> Option<[Node<'s>; 2]> {
     match *call.arguments.as_slice() {
         [a, b] => Some([a, b]),
+        [_, _, tolerance] if tolerance.kind().ends_with("floating_point_literal") => None,
         [_, a, b] if message_comes_first(source) => Some([a, b]),
         [a, b, _] => Some([a, b]),
         _ => None,

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use flaky_core::run::{Failure, FailureKind, Mode, Sample, Test};
+use flaky_core::run::{Mode, Sample, Test};
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
 use super::disturbance::Disturbance;
-use crate::kinds::perturb::evidence::{Isolated, isolate, screen};
+use crate::kinds::perturb::evidence::{Isolated, counts, isolate, screen};
 use crate::kinds::perturb::{CHECKING, Conviction, Haul, Plan, Shown, Stage, Touch, Tracing, order_of, seed_for};
 use crate::report::Rate;
 
@@ -69,13 +69,6 @@ pub fn search(
 /// These go through the same hooks, so that a failure of the hooks' making shows on both sides.
 fn undisturbed(seed: u64, purpose: &str, count: usize) -> Vec<Plan> {
     (0..count).map(|round| Disturbance::None.plan(&seed_for(seed, purpose, round))).collect()
-}
-
-/// Running out of time says more about our delays and the machine than about the test.
-fn counts(failure: &Failure) -> bool {
-    let by_framework = ["org.junit.", "org.testng."].iter().any(|prefix| failure.exception.starts_with(prefix));
-    let timed_out = (by_framework && failure.exception.contains("Time")) || failure.message.contains("timed out after");
-    failure.kind != FailureKind::TimedOut && !timed_out && !failure.message.contains("exceeded timeout of")
 }
 
 fn measure(stage: &mut dyn Stage, suspects: &[Isolated], plan: &Plan, seed: u64) -> Result<Vec<Conviction>> {

@@ -1,8 +1,11 @@
 //! Gives a collection or a list an order of its own, at the line where it is made.
 
-use flaky_java::source::{Source, descendants, type_ref};
+use flaky_java::source::{Node, Source, children, descendants, type_ref};
 
 use crate::kinds::perturb::syntax::{Call, Change, How, calls_at, fresh_name, simple_name, statement_of};
+
+/// As the two-argument `toMap` does.
+const NO_DUPLICATES: &str = "(first, second) -> { throw new IllegalStateException(\"Duplicate key\"); }";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Preference {
@@ -38,9 +41,7 @@ fn ordered<'s>(source: &'s Source, call: &Call<'s>, preference: Preference) -> O
         (_, "new ConcurrentHashMap", _) => renamed(&type_ref("java.util.concurrent.ConcurrentSkipListMap")),
         ("Collectors" | "", "toSet", 0) => Some(call.replaced(format!("{collectors}.toCollection({set}::new)"))),
         ("Collectors" | "", "toMap", 3) => call.with_arguments(source, 3, &format!("{map}::new")),
-        ("Collectors" | "", "toMap", 2) => {
-            call.with_arguments(source, 2, &format!("(first, second) -> first, {map}::new"))
-        }
+        ("Collectors" | "", "toMap", 2) => call.with_arguments(source, 2, &format!("{NO_DUPLICATES}, {map}::new")),
         ("Collectors" | "", "groupingBy", 2) => call.with_arguments(source, 1, &format!("{map}::new")),
         ("Collectors" | "", "groupingBy", 1) => {
             call.with_arguments(source, 1, &format!("{map}::new, {collectors}.toList()"))
@@ -85,7 +86,15 @@ fn sorted<'s>(source: &'s Source, call: &Call<'s>, language_level: u32) -> Optio
     };
     let sort = |name: &str| format!("{}.sort({name}{by});", type_ref("java.util.Arrays"));
     if let Some((name, declaration)) = call.declared(source) {
-        return Some(vec![Change { node: declaration, how: How::After(sort(name)) }]);
+        let is_null_check = |node: Node| {
+            let operands = children(node).into_iter().map(|operand| source.text_of(operand)).collect::<Vec<_>>();
+            node.kind() == "binary_expression" && operands.contains(&name) && operands.contains(&"null")
+        };
+        let sort = match descendants(declaration.parent()?).any(is_null_check) {
+            true => format!("if ({name} != null) {{\n\t{}\n}}", sort(name)),
+            false => sort(name),
+        };
+        return Some(vec![Change { node: declaration, how: How::After(sort) }]);
     }
     let name = fresh_name(source, call.node, wish);
     let hoisted = How::Before(format!("{element}[] {name} = {whole};\n{}", sort(&name)));
@@ -123,6 +132,10 @@ mod tests {
             sorted("for (var f : type.getDeclaredFields()) fields.add(f);", 8),
             "Field[] fields2 = type.getDeclaredFields();\nArrays.sort(fields2, Comparator.comparing(Field::getName));\n\
              for (var f : fields2) fields.add(f);"
+        );
+        assert!(
+            sorted("File[] all = dir.listFiles(); if (all == null) return;", 8)
+                .contains("if (all != null) {\nArrays.sort(all);")
         );
         assert!(sorted("use(type.getMethods());", 7).contains("new Comparator<Method>() {"));
     }

@@ -39,6 +39,17 @@ impl<'a> Compiler<'a> {
         Ok(self.compile(workspace)?.map_err(|faults| objection(&faults)))
     }
 
+    /// The JVM does not mind a new `throws`, but the compiler does, so the tests that use an edited class are compiled too.
+    pub fn objection_of_users(&mut self, workspace: &Workspace) -> Result<Option<String>> {
+        let users = workspace.users();
+        if users.is_empty() {
+            return Ok(None);
+        }
+        let Err(why) = self.classes(&workspace.including(&users))? else { return Ok(None) };
+        let unpatched = Workspace::new(workspace.sources.clone()).including(&users);
+        Ok(self.classes(&unpatched)?.is_ok().then_some(why))
+    }
+
     /// Applies a candidate and compiles it, declaring checked exceptions where the compiler asks for that.
     pub fn build(&mut self, mut candidate: Candidate, base: &Workspace) -> Result<Result<Built, String>> {
         let mut rounds = 0..THROWS_ROUNDS;

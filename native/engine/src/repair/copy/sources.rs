@@ -1,7 +1,7 @@
 //! The project's source files as they are on disk, each read once.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -53,6 +53,17 @@ impl Sources {
 
     pub fn is_test_file(&self, path: &Path) -> bool {
         self.test_roots.iter().any(|root| path.starts_with(root))
+    }
+
+    /// The files of the tests that name one of `classes`, or descend from one.
+    pub fn tests_using(&self, classes: &HashSet<&str>) -> Vec<PathBuf> {
+        let index = &self.code.index;
+        let users = index.classes().filter(|user| {
+            user.dependencies.iter().any(|used| classes.contains(used.as_str()))
+                || index.ancestry(&user.name).iter().any(|base| classes.contains(base.name.as_str()))
+        });
+        let paths: BTreeSet<_> = users.filter_map(|user| self.path(&user.name).ok()).collect();
+        paths.into_iter().filter(|path| self.is_test_file(path)).collect()
     }
 
     pub fn path(&self, class: &str) -> Result<PathBuf> {

@@ -59,6 +59,21 @@ impl Workspace {
         self.edited.iter()
     }
 
+    /// The unedited files of tests that name a class in an edited one.
+    pub(super) fn users(&self) -> Vec<PathBuf> {
+        let edited = self.edited.values().flat_map(|source| &source.classes).map(|class| class.binary_name.as_str());
+        let mut users = self.sources.tests_using(&edited.collect());
+        users.retain(|path| !self.edited.contains_key(path));
+        users
+    }
+
+    /// With these files as well, unchanged, so that they are compiled.
+    pub(super) fn including(&self, paths: &[PathBuf]) -> Self {
+        let mut wider = self.clone();
+        wider.edited.extend(paths.iter().filter_map(|path| Some((path.clone(), self.sources.at(path).ok()?))));
+        wider
+    }
+
     /// The files that differ from those of `base`, from which this workspace was made.
     pub fn since(&self, base: &Self) -> Result<Vec<Difference>> {
         let mut differences = Vec::new();

@@ -15,6 +15,9 @@ pub use port::{Helper, Porter, is_unqualified, variables};
 use super::{Candidate, Case, TestMethod};
 use crate::console::{count, short};
 
+/// What git shows of a subject, less the word that joins the cure and its place.
+const SUBJECT_CHARS: usize = 68;
+
 /// All its code is neutral, so it can go into any file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cure {
@@ -71,7 +74,13 @@ impl Cure {
         if (&self.prepare, &self.undo) != (&other.prepare, &other.undo) {
             let verb = self.summary.split(' ').next().unwrap_or_default();
             let rest = other.summary.strip_prefix(&format!("{verb} ")).map(str::to_owned);
-            self.summary = format!("{} and {}", self.summary, rest.unwrap_or_else(|| decapitalised(&other.summary)));
+            let rest = rest.unwrap_or_else(|| decapitalised(&other.summary));
+            self.summary = match rest.split_once('.') {
+                Some((owner, field)) if self.summary.starts_with(&format!("{verb} {owner}.")) => {
+                    format!("{} and {field}", self.summary.replace(" and ", ", "))
+                }
+                _ => format!("{} and {rest}", self.summary),
+            };
         }
         merge(&mut self.saved, &other.saved);
         merge(&mut self.prepare, &other.prepare);
@@ -91,7 +100,8 @@ impl Cure {
         let (cure, hosts) = (Rc::new(self.clone()), hosts.into());
         let place = match (&*hosts, scope) {
             ([Host { class, tests, .. }], Scope::Test) if tests.len() == 1 => {
-                format!("{}#{}", short(class), tests[0].method)
+                let whole = format!("{}#{}", short(class), tests[0].method);
+                if self.summary.len() + whole.len() < SUBJECT_CHARS { whole } else { tests[0].method.clone() }
             }
             ([host], _) => short(&host.class).to_owned(),
             _ => count(hosts.len(), "test class"),

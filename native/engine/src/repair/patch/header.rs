@@ -14,6 +14,7 @@ pub fn of(patch: &Patch, report: &Report) -> String {
         causes().flat_map(|cause| report.findings_of(cause)).map(|finding| short(&finding.id)).unique().collect_vec();
     let hit = match hit.as_slice() {
         [] => String::new(),
+        [only] if causes().all(|cause| cause.summary.starts_with(only)) => String::new(),
         [only] => format!(" That makes {only} flaky."),
         [first, others @ ..] => format!(" That makes {first} and {} flaky.", count(others.len(), "other test")),
     };

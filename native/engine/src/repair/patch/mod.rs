@@ -4,8 +4,6 @@ mod diff;
 mod header;
 mod ledger;
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 pub use ledger::Ledger;
 
@@ -50,7 +48,8 @@ impl Patch {
 /// Replaces the folder of patches, and points the report's causes at them.
 pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Result<Ledger> {
     let folder = session.out.join(FOLDER);
-    empty(&folder)?;
+    discard(session)?;
+    std::fs::create_dir_all(&folder).with_context(|| format!("Cannot write to {}", folder.display()))?;
     let root = state::repository(&session.request.module.root_dir);
     let digits = patches.len().to_string().len().max(2);
     for (patch, number) in patches.iter().zip(1..) {
@@ -69,9 +68,8 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
     Ledger::record(session, &report.inputs, verified)
 }
 
-fn empty(folder: &Path) -> Result<()> {
-    let removed = if folder.exists() { std::fs::remove_dir_all(folder) } else { Ok(()) };
-    removed
-        .and_then(|()| std::fs::create_dir_all(folder))
-        .with_context(|| format!("Cannot write to {}", folder.display()))
+pub fn discard(session: &Session) -> Result<()> {
+    let folder = session.out.join(FOLDER);
+    let removed = if folder.exists() { std::fs::remove_dir_all(&folder) } else { Ok(()) };
+    removed.with_context(|| format!("Cannot remove {}", folder.display()))
 }

@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use flaky_core::run::{Lab, Mode, Outcome, Variant};
+use flaky_core::run::{Lab, Mode, Variant};
 use flaky_core::suite::Order;
 
 use super::patched;
 
 /// A test, or a class whose tear-down throws, that fails in this order twice with the patches and not without them.
-/// `failing` names the tests that are known to fail in it anyway.
+/// `failing` names the tests that are known not to pass in it anyway.
 pub fn regression(
     lab: &mut Lab,
     order: &Order,
@@ -33,12 +33,12 @@ pub fn fails(lab: &mut Lab, order: &Order, name: &str, classes: &Path) -> Result
     Ok(failures(lab, order, classes)?.contains(name))
 }
 
-/// A test that was asked for and never reported counts too.
+/// A test that is skipped, or was asked for and never reported, counts too.
 fn failures(lab: &mut Lab, order: &Order, classes: &Path) -> Result<BTreeSet<String>> {
     let sample = lab.run(Mode::Faithful.with(&patched(&Variant::default(), classes)), order.clone())?;
     let ran: HashSet<_> = sample.order().into_iter().collect();
     let missing = order.iter().filter(|unit| !ran.contains(unit)).map(|unit| lab.suite.unit(*unit).id.clone());
-    let failed = sample.steps.iter().filter(|step| matches!(step.outcome, Outcome::Failed(_)));
+    let failed = sample.steps.iter().filter(|step| !step.outcome.passed());
     let fixtures = sample.fixture_failures.iter().map(|(class, _)| class.clone());
     Ok(failed.map(|step| step.test.id(&lab.suite)).chain(missing).chain(fixtures).collect())
 }

@@ -60,8 +60,7 @@ impl Witness {
         let findings = case.findings().filter(|finding| is_ours && (minimal || finding.failing_run == run));
         let victims = findings.filter_map(|finding| Some((Test::find(suite, &finding.id)?, finding.failure.clone())));
         let victims = victims.filter(|(test, _)| order.contains(&test.unit)).collect();
-        let unsound =
-            case.report.tests.iter().map(|finding| &finding.id).chain(&case.report.coverage.failing_in_build_order);
+        let unsound = case.report.tests.iter().map(|finding| &finding.id).chain(case.report.coverage.not_passing());
         let unsound: HashSet<_> = unsound.filter_map(|id| suite.find(id)).collect();
         let sound_culprits =
             order.iter().copied().filter(|unit| culprits.contains(unit) && !unsound.contains(unit)).collect();
@@ -76,8 +75,7 @@ impl Witness {
     pub fn objection(&self, suite: &Suite, sample: &Sample) -> Option<String> {
         let victims = self.victims.iter().filter(|(test, _)| !sample.passed(test));
         let victims = victims.map(|(test, _)| format!("{} still fails", short(&test.id(suite))));
-        let culprits =
-            self.sound_culprits.iter().map(|unit| Test::from(*unit)).filter(|test| sample.failure(test).is_some());
+        let culprits = self.sound_culprits.iter().map(|unit| Test::from(*unit)).filter(|test| !sample.passed(test));
         culprits.map(|test| format!("it breaks {}", short(&test.id(suite)))).chain(victims).next()
     }
 
@@ -88,7 +86,7 @@ impl Witness {
         }
         let as_before = |sample: &Sample, (test, failure): &(Test, Failure)| match sample.outcome(test) {
             Some(Outcome::Passed) => false,
-            Some(Outcome::Failed(now)) => now.signature() == failure.signature(),
+            Some(Outcome::Failed(now)) => now.resembles(failure),
             _ => true,
         };
         let mut left = Self { sound_culprits: Vec::new(), ..self.clone() };

@@ -11,8 +11,8 @@ use crate::repair::proof::patched;
 use crate::report::{Cause, Finding, RecordedOrder, Report};
 
 impl Search<'_> {
-    /// Adds what shows behind these patches to the report. Returns whether a repaired cause gained culprits, in which
-    /// case its patch falls short.
+    /// Adds what shows behind these patches to the report. Returns whether a repaired cause showed in a new
+    /// order, in which case its patch falls short.
     pub(super) fn look_behind(&mut self, first_patch: usize) -> Result<bool> {
         let mut grew = false;
         for execution in &self.session.request.executions {
@@ -67,7 +67,8 @@ fn absorb(report: &mut Report, found: &Report) -> bool {
             Some(known) => {
                 let more =
                     cause.culprits.iter().filter(|culprit| !known.culprits.contains(culprit)).cloned().collect_vec();
-                grew |= !more.is_empty() && known.repair.is_some();
+                let shows_anew = failing_runs.iter().any(|run| !known.failing_runs.contains(run));
+                grew |= (!more.is_empty() || shows_anew) && known.repair.is_some();
                 known.culprits.extend(more);
                 known.failing_runs = known.failing_runs.drain(..).chain(failing_runs).unique().collect();
                 known.id.clone()

@@ -20,6 +20,8 @@ use crate::report::{Cause, Repair, RepairStatus, Report, Verdict};
 use crate::session::Session;
 use crate::{jvm, state};
 
+pub const OUT_OF_TIME: &str = "The budget was spent first. Raise flaky.budget.";
+
 struct Search<'a> {
     session: &'a Session,
     report: &'a mut Report,
@@ -51,9 +53,7 @@ pub fn mend(session: &Session, report: &mut Report) -> Result<Vec<Patch>> {
             return Err(error);
         }
         let open = search.report.causes.iter_mut().filter(|cause| cause.repair.is_none());
-        open.for_each(|cause| {
-            cause.repair = Some(unrepaired("The budget was spent first. Raise flaky.budget.".into()))
-        });
+        open.for_each(|cause| cause.repair = Some(unrepaired(OUT_OF_TIME.into())));
     }
     Ok(search.patches)
 }

@@ -37,6 +37,12 @@ impl Search<'_> {
                 return Ok(false);
             }
         };
+        if let Some(why) = self.compiler.objection_of_users(top)? {
+            let mut layers = stack.iter().map(|layer| Ok((layer, self.compiler.objection_of_users(&layer.workspace)?)));
+            let first = layers.find(|found: &Result<_>| !matches!(found, Ok((_, None))));
+            attempts[first.context("the top layer is at fault")??.0.attempt].withdraw(&why);
+            return Ok(false);
+        }
         let unpatched = self.accepted_classes()?;
         Ok(self.cures_all(attempts, &unpatched, &classes)?
             && self.breaks_nothing(attempts, stack, &unpatched, &classes)?)
@@ -81,7 +87,8 @@ impl Search<'_> {
     ) -> Result<bool> {
         for Guard { execution, order, failing, occasion } in self.guards(attempts, stack)? {
             let lab = self.labs.get_mut(&execution).context("every execution has a lab")?;
-            let failing = failing.iter().map(String::as_str).collect();
+            let failing =
+                failing.iter().chain(&self.report.coverage.skipped_in_build_order).map(String::as_str).collect();
             let Some(broken) = proof::regression(lab, &order, &failing, unpatched, classes)? else { continue };
             let layer = self.first_at_fault(stack, |search, classes| {
                 let lab = search.labs.get_mut(&execution).context("every execution has a lab")?;

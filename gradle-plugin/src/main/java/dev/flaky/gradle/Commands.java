@@ -16,7 +16,7 @@ final class Commands {
   private static final String TASK = "flaky{Goal}";
 
   /** Without these, a pasted command would be about other tests, or would not start. */
-  private static final String[] REPEATED_OPTIONS = {"testTask", "library"};
+  private static final String[] REPEATED_OPTIONS = {"testTask", "library", "exclude", "timeout"};
 
   private Commands() {}
 

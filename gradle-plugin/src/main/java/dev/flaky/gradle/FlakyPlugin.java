@@ -6,6 +6,7 @@ import org.gradle.api.Task;
 import org.gradle.api.provider.Provider;
 import org.gradle.api.tasks.TaskContainer;
 import org.gradle.api.tasks.testing.Test;
+import org.gradle.util.GradleVersion;
 
 /** Adds the {@code flaky} block and a task for each goal to a project and to its subprojects. */
 public final class FlakyPlugin implements Plugin<Project> {
@@ -17,6 +18,9 @@ public final class FlakyPlugin implements Plugin<Project> {
     // The init script and the build may each bring a copy of this class.
     if (project.getExtensions().findByName(EXTENSION) != null) {
       return;
+    }
+    if (project.getParent() == null && GradleVersion.current().compareTo(GradleVersion.version("8.0")) < 0) {
+      project.getLogger().warn("This Gradle is older than 8, the oldest that flaky supports. Trying anyway.");
     }
     project.getExtensions().create(EXTENSION, FlakyExtension.class);
     Provider<Visits> visits = Visits.register(project.getGradle());

@@ -48,6 +48,10 @@ public abstract class GoalTask extends OptionsTask {
     request.put("executions", Collections.singletonList(tests.execution()));
     request.put("compiler", tests.compiler());
     request.put("warnings", tests.warnings());
+    Object task = tests.execution().get("id");
+    if (!"test".equals(task)) {
+      request.put("narrowed_by", Collections.singletonMap("testTask", task));
+    }
     try {
       new Console(getLogger()).run(request);
       noteForSummary(request);

@@ -94,6 +94,7 @@ abstract class GoalMojo extends OptionsMojo {
       return;
     }
     request.put("warnings", tests.warnings());
+    request.put("narrowed_by", narrowedBy());
     if (!alone) {
       request.put("modules", session.getProjects().stream().map(this::module).collect(toList()));
     }
@@ -108,6 +109,17 @@ abstract class GoalMojo extends OptionsMojo {
       noteForSummary();
       throw new MojoFailureException(e.getMessage());
     }
+  }
+
+  private Map<String, String> narrowedBy() {
+    Map<String, String> given = new LinkedHashMap<>();
+    for (String name : new String[] {"test", "it.test", "groups", "excludedGroups"}) {
+      String value = session.getUserProperties().getProperty(name, "");
+      if (!value.isEmpty()) {
+        given.put("-D" + name, value);
+      }
+    }
+    return given;
   }
 
   private void noteForSummary() {

@@ -71,13 +71,13 @@ abstract class OptionsMojo extends AbstractMojo {
   private String timeout;
 
   /**
-   * For explain, history and merge: a folder of reports, searched recursively. By default the
-   * build's own.
+   * For explain, history and merge: a folder of reports, searched recursively. Explain and
+   * history take the build's own by default.
    */
   @Parameter(property = "flaky.reports")
   private String reports;
 
-  /** For explain and history: the console log of the build that wrote the reports. */
+  /** For explain: the console log of the build that wrote the reports. */
   @Parameter(property = "flaky.log")
   private String log;
 

@@ -50,6 +50,7 @@ final class ForkedJvm {
     fields.put("jvm_args", arguments);
     fields.put("system_properties", properties);
     fields.put("environment", environment(System.getenv(), chosenJava));
+    fields.put("pinned_variables", new ArrayList<>(settings.map("environmentVariables").keySet()));
     fields.put("working_dir", workingDir == null ? project.getBasedir() : workingDir);
     fields.put(
         "enable_assertions",

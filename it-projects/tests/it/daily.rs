@@ -62,10 +62,11 @@ fn explain_gives_each_failure_of_a_red_build_its_answer() {
          @Test void onlyInCi() { assertNull(System.getProperty(\"ci\")); }
          @Test void everyOtherTime() throws Exception {
              java.io.File mark = new java.io.File(System.getenv(\"MARK\"));
-             assertTrue(mark.createNewFile() || !mark.delete());
+             try (java.io.Writer more = new java.io.FileWriter(mark, true)) { more.write('x'); }
+             assertEquals(0, mark.length() % 2);
          }",
     );
-    // Outside the working directory, where nothing puts it back between runs.
+    // Only a file that was there before outlasts a run.
     project.write("../mark", "");
     let mark = project.path("../mark");
     let project = project.with_env("MARK", mark);

@@ -66,7 +66,7 @@ fn a_thread_local_is_removed_in_the_existing_tear_down() {
 
 #[test]
 fn the_interrupt_flag_is_cleared() {
-    check(&LEAKS.1, "interrupt.PauseTest#sleeps", "CancelTest#raisesTheFlag");
+    check(&LEAKS.1, "interrupt.PauseTest#sleeps", "CancelTest#testRaisesTheFlag");
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn flaky_apply_does_what_git_apply_does_and_refuses_an_edited_file() {
         .flaky("repair", &["-Dflaky.apply"])
         .failed()
         .says("LoginTest.java has changed since its patch was verified");
-    assert!(!project.read("src/test/java/interrupt/CancelTest.java").contains("@After"));
+    assert!(!project.read("src/test/java/interrupt/CancelTest.java").contains("tearDown"));
 
     project.write(file, original);
     project.flaky("repair", &["-Dflaky.apply"]).succeeded().never_says("Verifying");

@@ -62,10 +62,13 @@ impl Session {
     }
 
     /// Fails once the build is interrupted or the budget is spent. Long work calls it often.
+    /// A replay has no partial result, so it takes no budget.
     pub fn carry_on(&self) -> Result<(), Halt> {
         if self.cancelled.load(Ordering::Relaxed) {
             Err(Halt::Cancelled)
-        } else if self.options.budget.is_some_and(|budget| self.meter.elapsed() >= budget) {
+        } else if self.request.goal != "replay"
+            && self.options.budget.is_some_and(|budget| self.meter.elapsed() >= budget)
+        {
             Err(Halt::BudgetSpent)
         } else {
             Ok(())

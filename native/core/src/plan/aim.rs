@@ -16,6 +16,8 @@ const BROAD_RUNS: usize = 2;
 const SUSPECTS_IN_A_BROAD_RUN: usize = 24;
 /// Microseconds that any aimed run may add, however quick the suite is.
 const LEAST_ALLOWANCE: u64 = 700_000;
+/// A pair that takes more than its share of the allowance would crowd out many quick ones.
+const FEWEST_PAIRS: u64 = 40;
 
 /// A run made of stretches, each with suspects ahead of the tests that they may break.
 #[derive(Clone, Debug, Default)]
@@ -78,6 +80,15 @@ impl Aim<'_> {
         fine.into_iter().chain(coarse).map(lane).find(affordable).unwrap_or_default()
     }
 
+    /// `suspect` first in a fresh JVM. Its classmates come last, as their set-up may undo what it did.
+    pub fn once_behind(&self, suspect: UnitId, targets: &[UnitId]) -> Lane {
+        let suite = self.suite;
+        let (mates, others): (Order, Order) =
+            targets.iter().partition(|unit| suite.class_of(**unit) == suite.class_of(suspect));
+        let targets = [suite.legal(&others), suite.legal(&mates)].concat();
+        Lane { stretches: vec![Stretch { suspects: suite.legal(&[suspect]), targets }] }
+    }
+
     /// Tests that read what others wrote, without those others. A brittle test fails here.
     pub fn orphans(&self, suspects: &[Suspect], writers: &HashSet<UnitId>) -> Order {
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
@@ -117,7 +128,8 @@ impl Aim<'_> {
             (rank, Stretch { suspects: self.suite.legal(&suspects[rank].units), targets: self.suite.legal(&[target]) })
         });
         let cost = |stretch: &Stretch| self.costs.of(self.suite, &[&stretch.suspects[..], &stretch.targets].concat());
-        let pairs = pairs.filter(|(_, stretch)| cost(stretch) <= self.allowance() / 2);
+        let dearest = (left / FEWEST_PAIRS).max(LEAST_ALLOWANCE / 2);
+        let pairs = pairs.filter(|(_, stretch)| cost(stretch) <= dearest);
         let afforded = pairs.take_while(|(_, stretch)| spend(&mut left, cost(stretch)));
         Lane { stretches: afforded.sorted_by_key(|(rank, _)| *rank).map(|(_, stretch)| stretch).collect() }
     }

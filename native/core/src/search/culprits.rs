@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::evidence::Purpose;
 use super::{CONFIRMATIONS, Cause, Effect, Search, Witness};
 use crate::run::{Halt, Mode, Test};
-use crate::state::{Leak, StateKind};
+use crate::state::{Leak, StateKind, is_database};
 use crate::suite::UnitId;
 
 const OTHER_WRITERS_TRIED: usize = 24;
@@ -145,7 +145,10 @@ impl Search<'_, '_> {
     /// The record of a cause's state, if it tells culprits from other tests.
     fn leak_of(&self, cause: usize) -> Option<&Leak> {
         let cause = &self.found.causes[cause];
-        let named = cause.state.first().filter(|named| cause.effect == Effect::Breaks && !named.is_database())?;
+        let named = cause
+            .state
+            .first()
+            .filter(|named| cause.effect == Effect::Breaks && !is_database(&named.state, named.kind))?;
         self.found.leaks.by_state.get(&named.state).filter(|leak| !leak.is_noisy())
     }
 
@@ -158,6 +161,14 @@ impl Search<'_, '_> {
         };
         let (witness, theirs) = (&fresh.witnesses[0], telling(fresh));
         let alike = self.found.causes.iter().enumerate().filter(|(_, known)| known.effect == fresh.effect);
+        let by_known_state = |known: &Cause| {
+            let state = telling(known).into_iter().next();
+            known.proof(&witness.test).is_some()
+                && fresh.left_behind.iter().any(|left| Some(&left.state) == state.as_ref())
+        };
+        if let Some((index, _)) = alike.clone().find(|(_, known)| by_known_state(known)) {
+            return Ok(Some(index));
+        }
         if let Some(their_first) = theirs.first() {
             let same = |ours: Vec<String>| ours.contains(their_first) && theirs.contains(&ours[0]);
             return Ok(alike.into_iter().find(|(_, known)| same(telling(known))).map(|(index, _)| index));

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::evidence::{Purpose, Trial};
 use super::{Cause, Effect, Exposure, Search, Witness};
 use crate::run::{Halt, Mode};
-use crate::state::{Change, Named, StateKind, left_behind, name_state};
+use crate::state::{Change, Named, StateKind, Value, left_behind, name_state};
 use crate::suite::Order;
 
 impl Search<'_, '_> {
@@ -61,7 +61,21 @@ impl Search<'_, '_> {
             Some(by_class) if by_class.failure(test).is_some() => Exposure::ClassOrder,
             _ => Exposure::MethodOrder,
         };
-        let state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
+        let mut state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
+        // A map that both tests fill is a cache, if something else can account for the failure.
+        let is_cache = |named: &Named| {
+            let mut own = trials[1].sample.observations.iter().flat_map(|(_, observation)| &observation.changes);
+            named.before.as_ref().is_some_and(|before| before.text == "{}")
+                && own.any(|change| change.state == named.state)
+        };
+        if !state.iter().all(is_cache) {
+            harmless.extend(
+                state.extract_if(.., |named| is_cache(named)).map(|named| (named.state, named.after.fingerprint)),
+            );
+        }
+        if state.is_empty() && witness.effect == Effect::Breaks {
+            state.extend(self.spoilt_class(witness, &trials[0], &trials[1]));
+        }
         let (effect, witnesses) = (witness.effect, vec![witness.clone()]);
         Ok(Cause {
             effect,
@@ -73,6 +87,22 @@ impl Search<'_, '_> {
             harmless,
             fanned_out: 0,
         })
+    }
+
+    /// The probe does not watch constants, so a class that kept a passing value in one is known by who initialised it.
+    fn spoilt_class(&self, witness: &Witness, with: &Trial, without: &Trial) -> Option<Named> {
+        let seen =
+            with.sample.observations.iter().filter(|(step, _)| witness.culprits.contains(&with.step(*step).test.unit));
+        let by_culprit = seen.flat_map(|(_, seen)| &seen.initialised).collect_vec();
+        let message = &with.failure(&witness.test)?.message;
+        let by_victim = without.sample.observations.iter().flat_map(|(_, seen)| &seen.initialised);
+        let mut by_both = by_victim.filter(|class| by_culprit.contains(class));
+        let class = by_both
+            .clone()
+            .find(|class| message.ends_with(*class))
+            .or_else(|| by_both.find(|class| self.readers.copies_a_setting(class)))?;
+        let after = Value { fingerprint: 0, text: "initialised under the culprit's settings".into() };
+        Some(Named { state: format!("initialiser:{class}"), kind: StateKind::Initialiser, before: None, after })
     }
 
     /// The baseline, unless it leaves out tests that the build runs earlier.

@@ -95,6 +95,11 @@ impl Evidence {
         self.legal().filter(|trial| trial.passed(test)).min_by_key(|trial| trial.position(test))
     }
 
+    /// False also for a test that no legal order has held yet.
+    pub fn has_only_failed(&self, test: &Test) -> bool {
+        !self.has_passed(test) && self.legal().any(|trial| trial.outcome(test).is_some())
+    }
+
     pub fn has_passed(&self, test: &Test) -> bool {
         self.legal().any(|trial| trial.passed(test))
     }

@@ -14,6 +14,7 @@ use crate::suite::{Order, UnitId};
 
 /// Fresh JVMs for each of: tests that may race an initialiser, and tests with a record or in focus.
 const SHORT_RUNS: usize = 6;
+const MICROS_PER_RACE: u64 = 2_000_000;
 const USERS_BEHIND_A_RACE: usize = 40;
 const TUSCAN_BATCH: usize = 16;
 /// How often the search looks behind the causes that it has found, and in how many blind orders each time.
@@ -29,7 +30,10 @@ impl Search<'_, '_> {
         let deferred = blind.pop_if(|(mode, _)| odd && *mode == Mode::Fast).map(|(_, order)| order);
         if !blind.is_empty() {
             let executions = blind.iter().map(|(_, order)| order.len()).sum();
-            self.announce("Sweeping other orders", executions);
+            self.announce(
+                if self.plan.breadth == Breadth::Given { "Trying other orders" } else { "Sweeping other orders" },
+                executions,
+            );
             self.run_each(Purpose::Explore, blind)?;
         }
         if self.plan.breadth < Breadth::Aimed {
@@ -40,9 +44,9 @@ impl Search<'_, '_> {
         let aim = self.aim(&targets);
         let writers =
             suspects.iter().filter(|suspect| !suspect.noisy).flat_map(|suspect| suspect.units.clone()).collect();
-        let mut short = [vec![aim.orphans(&suspects, &writers)], self.short_orders()].concat();
+        let mut short = [vec![aim.orphans(&suspects, &writers)], self.lone_orders()].concat();
         short.retain(|order| !order.is_empty());
-        let lanes = aim.lanes(&suspects);
+        let lanes = [aim.lanes(&suspects), self.race_lanes(&aim)].concat();
         self.found.aimed_orders = lanes.len() + short.len();
         self.run_lanes(
             "Aiming at what tests leave behind",
@@ -190,18 +194,27 @@ impl Search<'_, '_> {
         suspects
     }
 
-    /// Orders that only make sense at the start of a JVM.
-    fn short_orders(&self) -> Vec<Order> {
-        let limit = if self.plan.breadth == Breadth::Thorough { usize::MAX } else { SHORT_RUNS };
-        let races = self.readers.initialiser_races().into_iter().map(|(racer, users)| {
-            let users = users.into_iter().filter(|user| self.in_focus(racer) || self.in_focus(*user));
-            // Classmates run first in any legal order, and cannot undo an initialiser.
-            std::iter::once(racer).chain(users.take(USERS_BEHIND_A_RACE)).collect_vec()
+    /// A race shows only at the start of a JVM. A slow suite can afford more of them.
+    fn race_lanes(&self, aim: &Aim) -> Vec<Lane> {
+        let affordable = self.costs.of(&self.suite, aim.targets) / MICROS_PER_RACE;
+        let limit = self.short_runs().max(affordable as usize);
+        let races = self.readers.initialiser_races().into_iter().map(|(racer, mut users)| {
+            users.retain(|user| self.in_focus(racer) || self.in_focus(*user));
+            users.truncate(USERS_BEHIND_A_RACE);
+            (racer, users)
         });
-        let races = races.filter(|order| order.len() > 1).take(limit);
+        let races = self.plan.shard.deal(races.filter(|(_, users)| !users.is_empty()).take(limit));
+        races.map(|(racer, users)| aim.once_behind(racer, &users)).collect()
+    }
+
+    fn short_runs(&self) -> usize {
+        if self.plan.breadth == Breadth::Thorough { usize::MAX } else { SHORT_RUNS }
+    }
+
+    /// Tests with a record, and a few in focus, each by itself.
+    fn lone_orders(&self) -> Vec<Order> {
         let few_in_focus = self.plan.focus.iter().filter(|focus| focus.len() <= SHORT_RUNS).flatten();
         let alone = self.plan.suspects.iter().filter(|unit| self.in_focus(**unit)).chain(few_in_focus).unique();
-        let orders = races.chain(alone.take(limit).map(|unit| vec![*unit]));
-        self.plan.shard.deal(orders).map(|order| self.suite.legal(&order)).collect()
+        self.plan.shard.deal(alone.take(self.short_runs())).map(|unit| self.suite.legal(&[*unit])).collect()
     }
 }

@@ -118,6 +118,7 @@ impl Search<'_, '_> {
             let open = |step: &&usize| {
                 let test = &trial.step(**step).test;
                 **step >= first_in_focus
+                    && (!self.plan.brief || self.in_focus(test.unit))
                     && !self.followed.contains(&(trial.number, **step))
                     && !self.shaky.contains_key(test)
                     && self.attempts.get(test).is_none_or(|attempts| *attempts < ATTEMPTS)
@@ -138,7 +139,7 @@ impl Search<'_, '_> {
             let test = &trial.step(*step).test;
             !self.is_explained(&trial, *step)
                 && !self.shaky.contains_key(test)
-                && self.evidence.has_passed(test)
+                && !self.evidence.has_only_failed(test)
                 && self.idle_hints.get(test).is_none_or(|idle| *idle < IDLE_HINTS_PER_TEST)
         });
         let Some(first) = hint.steps.first().copied() else { return Ok(true) };
@@ -173,7 +174,7 @@ impl Search<'_, '_> {
             let failed = trial.failed.iter().filter(move |step| first_in_focus.is_some_and(|first| **step >= first));
             failed.filter(|step| !self.is_explained(trial, **step)).map(|step| &trial.step(*step).test)
         });
-        let unseen = behind_focus.filter(|test| !self.evidence.has_passed(test)).cloned();
+        let unseen = behind_focus.filter(|test| !self.plan.brief && !self.evidence.has_passed(test)).cloned();
         let mut hopeless = self.never_passed().into_iter().chain(unseen).unique().collect_vec();
         hopeless.retain(|test| !self.attempts.contains_key(test));
         let by_class = hopeless.iter().into_group_map_by(|test| self.suite.class_of(test.unit));

@@ -164,6 +164,17 @@ proptest! {
     }
 
     #[test]
+    fn a_new_culprit_is_found_though_only_it_has_run(seed in 0..10_000u64) {
+        let mut world = World::new(12, 5, seed);
+        let culprit = world.plant(&[Set(0, 1)]);
+        let victims = many(&mut world, 3, &[Expect(0, 0)]);
+        let mut lab = world.lab();
+        let baseline = lab.run(Mode::Probed, vec![culprit]).unwrap();
+        let plan = Plan { seed, breadth: Breadth::Aimed, focus: Some([culprit].into()), ..Plan::default() };
+        prop_assert_eq!(blame(&search(&mut lab, &plan, &world, baseline).0), [cause(&[culprit], &victims)].into());
+    }
+
+    #[test]
     fn shards_together_find_what_one_search_does(seed in 0..10_000u64) {
         let mut world = World::new(12, 5, seed);
         for cell in [0, 1, HIDDEN] {

@@ -25,10 +25,8 @@ impl Search<'_, '_> {
         let others = self.open_failures().into_iter().chain(elsewhere).collect_vec();
         let others = others.into_iter().filter(|test| self.screened.insert((witness.cast.clone(), test.clone())));
         let mut candidates = seen.iter().cloned().chain(others).unique().collect_vec();
-        candidates.retain(|test| {
-            let unknown = self.evidence.legal().all(|trial| trial.outcome(test).is_none());
-            self.found.causes[cause].proof(test).is_none() && (unknown || self.evidence.has_passed(test))
-        });
+        candidates
+            .retain(|test| self.found.causes[cause].proof(test).is_none() && !self.evidence.has_only_failed(test));
 
         let (seen, mut left) = (seen.into_iter().collect::<HashSet<_>>(), candidates.clone());
         let mut idle_rounds = 0;

@@ -94,10 +94,11 @@ impl Leaks {
             // A second writer of the same value adds little, so each value gets its turn before any repeats.
             let mut turns: HashMap<u64, usize> = HashMap::new();
             let limit = if leak.is_noisy() { NOISY_SUSPECTS } else { usize::MAX };
+            let unlikely = leak.kind == StateKind::LibraryStatic && !state.contains(':') || is_named_a_cache(state);
             for (unit, write) in leak.spoilers().take(limit) {
                 let turn = turns.entry(write.after.fingerprint).or_default();
                 ranked.push((
-                    (leak.is_noisy(), write.by_class, write.first_sight, *turn, leak.writes.len()),
+                    (leak.is_noisy(), write.by_class, write.first_sight, unlikely, *turn, leak.writes.len()),
                     unit,
                     state,
                     write,
@@ -130,7 +131,7 @@ impl Leaks {
             let first_come = values.len() > 1 && values.iter().all_equal();
             let lazy = match leak.kind {
                 StateKind::Thread => first_come,
-                _ => in_a_field && (unset || first_come || state.to_lowercase().contains("cache")),
+                _ => in_a_field && (unset || first_come || is_named_a_cache(state)),
             };
             let lasting = leak.spoilers().any(|(_, write)| write.outlives_class);
             lasting && !lazy && leak.kind != StateKind::LibraryStatic && leak.spoilers().count() <= RISK_WRITERS
@@ -179,4 +180,8 @@ impl Leak {
             self.writes.insert(unit, write);
         }
     }
+}
+
+fn is_named_a_cache(state: &str) -> bool {
+    state.to_lowercase().contains("cache")
 }

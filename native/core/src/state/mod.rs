@@ -5,7 +5,7 @@ mod naming;
 mod observation;
 
 pub use leaks::{Leak, Leaks, Suspect, Write};
-pub use naming::{Named, left_behind, name_state};
+pub use naming::{Named, is_database, left_behind, name_state};
 pub use observation::{Boundary, Change, Observation, StateKind, Value};
 
 use crate::suite::{Order, UnitId};
@@ -14,6 +14,11 @@ use crate::suite::{Order, UnitId};
 pub trait Readers {
     /// The units that may read `state`, the most direct readers first. `None` when that cannot be told.
     fn readers(&self, state: &str, kind: StateKind) -> Option<Vec<UnitId>>;
+
+    /// Whether the initialiser of `class` reads something that a test can change.
+    fn copies_a_setting(&self, _class: &str) -> bool {
+        false
+    }
 
     /// Units that may change what a class initialiser reads, each with the users of that class; the likeliest first.
     /// The probe misses these whenever an earlier test has initialised the class.

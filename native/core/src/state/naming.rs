@@ -20,12 +20,10 @@ pub struct Named {
     pub after: Value,
 }
 
-impl Named {
-    /// Embedded databases register themselves in a static field.
-    pub fn is_database(&self) -> bool {
-        let field = self.state.rsplit('.').next().unwrap_or_default();
-        self.kind == StateKind::LibraryStatic && field.to_lowercase().contains("database")
-    }
+/// Embedded databases register themselves in a static field.
+pub fn is_database(state: &str, kind: StateKind) -> bool {
+    let field = state.rsplit('.').next().unwrap_or_default();
+    kind == StateKind::LibraryStatic && field.to_lowercase().contains("database")
 }
 
 /// What `culprits` changed, and was still changed when step `end` began.
@@ -67,10 +65,11 @@ pub fn name_state(
     // Blaming no state is better than blaming a cache that happened to change too.
     let (in_libraries, mut plausible): (Vec<_>, Vec<_>) = judged
         .filter(|(named, _, (harmless, noisy, library, new))| {
-            !harmless && (named.is_database() || !(*library && (*noisy || *new)))
+            !harmless && (is_database(&named.state, named.kind) || !(*library && (*noisy || *new)))
         })
         .partition(|(named, readers, (.., library, _))| *library && readers.is_none() && !named.state.contains(':'));
-    let (databases, others): (Vec<_>, Vec<_>) = in_libraries.into_iter().partition(|(named, ..)| named.is_database());
+    let (databases, others): (Vec<_>, Vec<_>) =
+        in_libraries.into_iter().partition(|(named, ..)| is_database(&named.state, named.kind));
     match others.len() {
         1..=FEW_IN_LIBRARIES if databases.is_empty() => plausible.extend(others),
         _ => plausible.extend(databases.into_iter().next_back()),

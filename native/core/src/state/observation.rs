@@ -44,6 +44,8 @@ pub enum StateKind {
     File,
     Thread,
     LibraryStatic,
+    /// What a class kept of the moment at which it was initialised.
+    Initialiser,
 }
 
 /// Values are equal by fingerprint. A text shows what differs from another value, so one value may have several.

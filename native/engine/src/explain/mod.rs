@@ -163,6 +163,9 @@ fn follow(
     let mut step =
         Hunt { session, execution, lab: hunt.lab, baseline: hunt.baseline.clone(), focus: None, report: &mut found };
     let outcome = order::follow(&mut step, &plan);
+    // A step sees too little of the suite to say what is harmless, or what was covered.
+    found.risks.clear();
+    found.coverage.tried.clear();
     shards::add(hunt.report, found);
     outcome?;
     open.iter_mut().for_each(|inquiry| inquiry.searched |= breadth > Breadth::Given);

@@ -62,6 +62,7 @@ pub fn state_kind(kind: &StateKind) -> &'static str {
         StateKind::TimeZone => "default time zone",
         StateKind::Stream => "standard stream",
         StateKind::File => "file",
+        StateKind::Initialiser => "class initialiser",
         StateKind::Thread => "thread",
         StateKind::LibraryStatic => "a library's static field",
     }

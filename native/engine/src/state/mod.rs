@@ -14,5 +14,6 @@ mod writes;
 
 pub use agent::{agent_args, journal_args};
 pub use code::{Code, code};
+pub use races::reads_a_setting;
 pub use readers::readers;
 pub use sites::{locate, repository, writer_sites};

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use flaky_core::state::StateKind;
 use flaky_core::suite::{Order, UnitId};
-use flaky_java::bytecode::{Action, Index, Method, MethodId};
+use flaky_java::bytecode::{Access, Action, Index, Method, MethodId};
 use itertools::Itertools;
 
 use super::Code;
@@ -17,7 +17,7 @@ use super::writes::is_lazy_write;
 
 /// A setting counts as read by an initialiser, or as set by a test, up to this many calls away.
 const FARTHEST: u32 = 3;
-const RACERS_PER_INITIALISER: usize = 2;
+const RACERS_PER_INITIALISER: usize = 4;
 
 type State = (String, StateKind);
 
@@ -53,6 +53,24 @@ pub fn races(code: &Code, entries: &Entries, readers: impl Fn(Subject) -> Vec<Me
         (racer, spoilt.kmerge().map(|(_, unit)| *unit).filter(|unit| *unit != racer).unique().collect_vec())
     });
     with_users.filter(|(_, users)| !users.is_empty()).collect()
+}
+
+/// Whether a class's initialiser reads a property, a default of the JDK, or another class's static variable.
+pub fn reads_a_setting(code: &Code, class: &str) -> bool {
+    let (index, graph) = (&code.index, &code.graph);
+    let reach = graph.reach(index.method_id(class, "<clinit>", "()V"));
+    let near = reach.methods().take_while(|id| reach.distance(*id) <= Some(FARTHEST));
+    near.flat_map(|id| &index.method(id).1.ops).any(|op| match &op.action {
+        Action::Call(callee, _) => {
+            ["getProperty", "getBoolean", "getInteger", "getLong", "getDefault", "systemDefault"]
+                .contains(&&*callee.name)
+        }
+        Action::ReadStatic(field) => {
+            let declared = index.project_class(&field.class).and_then(|owner| owner.field(&field.name));
+            field.class != class && declared.is_some_and(|field| !field.access.contains(Access::FINAL))
+        }
+        _ => false,
+    })
 }
 
 /// Whether the method runs once and keeps what it read: a class's initialiser, or the getter of a lazy singleton.

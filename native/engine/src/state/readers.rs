@@ -10,7 +10,7 @@ use flaky_java::bytecode::{Action, Class, Method, MethodId};
 use itertools::Itertools;
 
 use super::entries::Entries;
-use super::races::races;
+use super::races::{races, reads_a_setting};
 use super::subject::{Subject, is_field, names_file, sets_property};
 use super::{Code, code};
 use crate::request::Execution;
@@ -43,6 +43,10 @@ impl Readers for Bytecode {
         let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state, kind)?));
         let units = self.entries.within(&leading).into_iter().map(|(_, unit)| unit);
         Some(units.collect_vec()).filter(|units| !units.is_empty())
+    }
+
+    fn copies_a_setting(&self, class: &str) -> bool {
+        reads_a_setting(&self.code, class)
     }
 
     fn initialiser_races(&self) -> Vec<(UnitId, Order)> {

@@ -49,6 +49,7 @@ impl<'a> Subject<'a> {
             return state.rsplit_once('.').map(|(class, name)| Self::Field { class, name });
         };
         Some(match (kind, name) {
+            (StateKind::Initialiser, _) => return None,
             (StateKind::Property, _) => Self::Property(name),
             (StateKind::File, _) => Self::File(name.rsplit(['/', '\\']).next()?),
             (StateKind::Locale, _) => {

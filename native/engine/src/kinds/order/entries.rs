@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use flaky_core::search::{self, Effect, Findings};
-use flaky_core::state::{Named, StateKind};
+use flaky_core::state::{Named, StateKind, is_database};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -34,7 +34,9 @@ pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Fi
     report.unconfirmed.extend(found.unconfirmed.iter().map(|test| test.id(suite)));
 
     let blamed = found.causes.iter().flat_map(|cause| &cause.state).map(|named| &named.state).collect_vec();
-    for (state, leak) in found.leaks.risks().filter(|(state, _)| !blamed.contains(state)) {
+    // The JDK's settings and files reach every test, so they come before fields.
+    let risks = found.leaks.risks().filter(|(state, _)| !blamed.contains(state));
+    for (state, leak) in risks.sorted_by_key(|(state, leak)| (leak.kind == StateKind::Thread, !state.contains(':'))) {
         let (units, writes): (Order, Vec<_>) = leak.spoilers().filter(|(_, write)| write.outlives_class).unzip();
         let named = Named {
             state: state.clone(),
@@ -151,9 +153,11 @@ impl Entries<'_> {
 pub fn in_words(state: &str, kind: StateKind) -> String {
     let name = state.split_once(':').map_or(state, |(_, name)| name);
     match kind {
+        _ if is_database(state, kind) => "an embedded database".into(),
         StateKind::LibraryStatic if name != state => format!("the mocking of {}", short(name)),
         StateKind::Static | StateKind::ThreadLocal | StateKind::LibraryStatic => short_state(state).into(),
         StateKind::Property => format!("the system property {name}"),
+        StateKind::Initialiser => format!("the first values of {}", short(name)),
         StateKind::Locale => "the default locale".into(),
         StateKind::TimeZone => "the default time zone".into(),
         StateKind::Stream => format!("System.{name}"),

@@ -1,6 +1,6 @@
 //! For a leak that no patch cures: what a person could try.
 
-use flaky_core::state::StateKind;
+use flaky_core::state::{StateKind, is_database};
 
 use super::{field, spring};
 use crate::console::short;
@@ -29,6 +29,9 @@ pub fn of(case: &Case) -> String {
     let owner = state.name.rsplit_once('.').map_or("", |(owner, _)| owner);
     match state.kind {
         StateKind::Thread => format!("{culprit} leaves {label} behind. Stop what it starts, and wait for that to end."),
+        kind if is_database(&state.name, kind) => format!(
+            "{culprit} changes an embedded database that other tests share. Undo that there, or have {victim} assume less about it."
+        ),
         kind if field::is_field(kind) && !case.sources.is_test(owner) => {
             format!(
                 "Nothing that a test can call puts {label} back. A reset method in {} would be the right fix; call it after {culprit}.",

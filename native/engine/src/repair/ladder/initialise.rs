@@ -9,6 +9,7 @@ use regex::Regex;
 use super::{Ranked, Rung};
 use crate::console::short;
 use crate::repair::{Case, Cure};
+use crate::state::reads_a_setting;
 
 static FAILED_INITIALISER: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"Could not initialize class ([\w.$]+)|([\w.$]+)\.<clinit>").expect("the pattern is valid")
@@ -21,7 +22,12 @@ pub fn owner_of(case: &Case, state: &str) -> Vec<Ranked> {
         |op: &flaky_java::bytecode::Op| matches!(&op.action, Action::WriteStatic(member) if member.name == field);
     let mut writers = case.code.index.methods_of(owner).filter(|(_, method)| method.ops.iter().any(writes));
     let is_fixed = writers.all(|(_, method)| method.name == "<clinit>");
-    if is_fixed && reads_a_setting(case, owner) { vec![(Rung::SetUp, cure(case, owner))] } else { Vec::new() }
+    if is_fixed && reads_a_setting(&case.code, owner) { vec![(Rung::SetUp, cure(case, owner))] } else { Vec::new() }
+}
+
+/// For the class that the search found spoilt.
+pub fn named(case: &Case, state: &str) -> Vec<Ranked> {
+    Vec::from_iter(state.split_once(':').map(|(_, class)| (Rung::SetUp, cure(case, class))))
 }
 
 /// For the classes that the victims' failures name, and those near the culprits that read a setting.
@@ -32,28 +38,9 @@ pub fn first(case: &Case) -> Vec<Ranked> {
     let named = texts.flat_map(|text| FAILED_INITIALISER.captures_iter(text)).map(|found| found.extract::<1>().1[0]);
     let reach = graph.reach(case.culprits().iter().flat_map(|test| index.test_entries(&test.class, &test.method)));
     let initialisers = reach.methods().map(|id| index.method(id)).filter(|(_, method)| method.name == "<clinit>");
-    let near = initialisers.map(|(class, _)| class.name.as_str()).filter(|class| reads_a_setting(case, class));
+    let near = initialisers.map(|(class, _)| class.name.as_str()).filter(|class| reads_a_setting(&case.code, class));
     let named = named.unique().take(FEW).map(|class| (Rung::SetUp, cure(case, class)));
     named.chain(near.take(FEW).map(|class| (Rung::Sequence, cure(case, class)))).collect()
-}
-
-/// A property, a default of the JDK, or another class's static variable.
-fn reads_a_setting(case: &Case, class: &str) -> bool {
-    const NEAR: u32 = 3;
-    let (index, graph) = (&case.code.index, &case.code.graph);
-    let reach = graph.reach(index.method_id(class, "<clinit>", "()V"));
-    let near = reach.methods().take_while(|id| reach.distance(*id) <= Some(NEAR));
-    near.flat_map(|id| &index.method(id).1.ops).any(|op| match &op.action {
-        Action::Call(callee, _) => {
-            ["getProperty", "getBoolean", "getInteger", "getLong", "getDefault", "systemDefault"]
-                .contains(&&*callee.name)
-        }
-        Action::ReadStatic(field) => {
-            let declared = index.project_class(&field.class).and_then(|owner| owner.field(&field.name));
-            field.class != class && declared.is_some_and(|field| !field.access.contains(Access::FINAL))
-        }
-        _ => false,
-    })
 }
 
 fn cure(case: &Case, class: &str) -> Cure {

@@ -99,6 +99,7 @@ fn of_state(case: &Case, state: &str, kind: StateKind) -> Vec<Ranked> {
         _ if field::is_field(kind) => {
             [mine::cleanup(case, state), field::cures(case, state), initialise::owner_of(case, state)].concat()
         }
+        StateKind::Initialiser => initialise::named(case, state),
         StateKind::File => files::tidy(case, state),
         _ => Vec::new(),
     };

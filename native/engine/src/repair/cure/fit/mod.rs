@@ -68,6 +68,7 @@ impl<'a> Fitter<'a, '_> {
                 before.push(format!("{name} = {value};"));
             }
         }
+        self.copy_helpers(cure);
         if !fields.is_empty() {
             self.editor.add_field(self.class, &fields.join("\n"));
         }
@@ -79,7 +80,6 @@ impl<'a> Fitter<'a, '_> {
                 None => self.add(hook, &statements.join("\n")),
             }
         }
-        self.copy_helpers(cure);
         Ok(())
     }
 

@@ -1,12 +1,10 @@
 package interrupt;
 
-import static org.junit.Assert.assertTrue;
+import junit.framework.TestCase;
 
-import org.junit.Test;
-
-public class CancelTest {
-  @Test
-  public void raisesTheFlag() {
+/** JUnit 4.13 clears the flag after its own tests, but not after those of JUnit 3. */
+public class CancelTest extends TestCase {
+  public void testRaisesTheFlag() {
     Thread.currentThread().interrupt();
     assertTrue(Thread.currentThread().isInterrupted());
   }

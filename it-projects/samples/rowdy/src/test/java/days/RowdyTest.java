@@ -16,7 +16,7 @@ public class RowdyTest {
     /** Once is enough to prove the point. */
     @Test
     public void printsAGigabyte() throws Exception {
-        if (new File("../printed").createNewFile()) {
+        if (new File("../unprinted").delete()) {
             byte[] megabyte = new byte[1 << 20];
             for (int i = 0; i < 1024; i++) {
                 System.out.write(megabyte);

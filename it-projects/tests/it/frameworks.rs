@@ -87,7 +87,7 @@ fn spock_features_are_reordered_unless_stepwise() {
     let project = Project::copy("spock");
     project.flaky("detect repair", &["-Dflaky.seed=1"]).succeeded();
     let report = project.report();
-    assert_eq!(report.verdicts(), [("oven.OvenTest#is cooler than #limit degrees[0]", "victim")]);
+    assert_eq!(report.verdicts(), [("oven.OvenTest#is cooler than #limit degrees(Object)[0]", "victim")]);
     assert_eq!(report.causes()[0].culprits(), ["oven.OvenTest#heats up"]);
     assert_eq!(report.causes()[0].repair_status(), Some("none"));
 }

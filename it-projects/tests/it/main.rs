@@ -4,6 +4,7 @@ mod bad_days;
 mod daily;
 mod frameworks;
 mod gradle;
+mod kinds;
 mod manual;
 mod matrix;
 mod maven_plugin;

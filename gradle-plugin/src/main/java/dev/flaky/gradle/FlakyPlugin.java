@@ -19,8 +19,11 @@ public final class FlakyPlugin implements Plugin<Project> {
     if (project.getExtensions().findByName(EXTENSION) != null) {
       return;
     }
-    if (project.getParent() == null && GradleVersion.current().compareTo(GradleVersion.version("8.0")) < 0) {
-      project.getLogger().warn("This Gradle is older than 8, the oldest that flaky supports. Trying anyway.");
+    if (project.getParent() == null
+        && GradleVersion.current().compareTo(GradleVersion.version("8.0")) < 0) {
+      project
+          .getLogger()
+          .warn("This Gradle is older than 8, the oldest that flaky supports. Trying anyway.");
     }
     project.getExtensions().create(EXTENSION, FlakyExtension.class);
     Provider<Visits> visits = Visits.register(project.getGradle());

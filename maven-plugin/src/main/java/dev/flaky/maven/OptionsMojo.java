@@ -71,8 +71,8 @@ abstract class OptionsMojo extends AbstractMojo {
   private String timeout;
 
   /**
-   * For explain, history and merge: a folder of reports, searched recursively. Explain and
-   * history take the build's own by default.
+   * For explain, history and merge: a folder of reports, searched recursively. Explain and history
+   * take the build's own by default.
    */
   @Parameter(property = "flaky.reports")
   private String reports;

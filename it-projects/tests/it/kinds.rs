@@ -1,0 +1,88 @@
+//! Tests that rely on an unspecified order, on this machine's settings or on timing, and tests that only look as if.
+
+use std::sync::LazyLock;
+
+use flaky_it::{Project, Report};
+
+/// The sample passes with these, whatever this machine has. They come from outside the build, so nothing is pinned.
+const DEFAULTS: &str = "-Dfile.encoding=UTF-8 -Duser.timezone=UTC -Duser.language=en -Duser.country=US";
+const SEED: &str = "-Dflaky.seed=1";
+
+static ASSUMING: LazyLock<(Project, Report)> = LazyLock::new(|| {
+    let project = Project::copy("assumptions").with_env("JAVA_TOOL_OPTIONS", DEFAULTS);
+    project.flaky("detect repair", &[SEED, "-Dflaky.kinds=unordered,environment,timing"]).succeeded();
+    let report = project.report();
+    (project, report)
+});
+
+#[track_caller]
+fn repair(test: &str) -> (&'static str, String) {
+    let cause = ASSUMING.1.cause_of(&format!("library.{test}"));
+    (cause.repair_status().unwrap(), cause.added_lines().join("\n"))
+}
+
+#[test]
+fn each_assumption_gets_its_verdict() {
+    let expected = [
+        ("library.ExportTest#writesAHeaderOfTaggedColumns", "implementation-dependent"),
+        ("library.QueryTest#joinsThreeTerms", "implementation-dependent"),
+        ("library.QueryTest#joinsTwoTerms", "implementation-dependent"),
+        ("library.ReceiptTest#fitsTheName", "environment-dependent"),
+        ("library.ReceiptTest#showsTheDay", "environment-dependent"),
+        ("library.ReceiptTest#showsTheFine", "environment-dependent"),
+        ("library.ReminderTest#isSentInTheBackground", "nondeterministic"),
+        ("library.ShelfTest#labelsInCapitals", "environment-dependent"),
+        ("library.ShelfTest#listsItsTitles", "implementation-dependent"),
+    ];
+    assert_eq!(ASSUMING.1.verdicts(), expected);
+}
+
+#[test]
+fn the_line_that_made_a_collection_and_the_line_that_relied_on_it_are_named() {
+    let cause = ASSUMING.1.cause_of("library.ShelfTest#listsItsTitles");
+    let sources: Vec<_> = cause.json["sites"].as_array().unwrap().iter().map(|site| &site["source"]).collect();
+    let made = "private final Map<String, Integer> copies = new HashMap<>();";
+    assert_eq!(sources, [made, "return new ArrayList<>(copies.keySet());"]);
+}
+
+#[test]
+fn a_patch_is_verified_only_if_it_leaves_main_code_and_assertions_alone() {
+    for (test, status, added) in [
+        ("ExportTest#writesAHeaderOfTaggedColumns", "verified", "new LinkedHashSet<>()"),
+        ("ReceiptTest#fitsTheName", "verified", "getBytes(StandardCharsets.UTF_8)"),
+        ("ReceiptTest#showsTheDay", "verified", "atZone(ZoneOffset.UTC)"),
+        ("ReceiptTest#showsTheFine", "verified", "String.format(Locale.US, "),
+        ("ShelfTest#labelsInCapitals", "verified", "Locale.setDefault("),
+        ("QueryTest#joinsTwoTerms", "suggested", "new LinkedHashMap<>()"),
+        ("ShelfTest#listsItsTitles", "suggested", "countsOf("),
+        ("ReminderTest#isSentInTheBackground", "suggested", "while (!sent.get()"),
+    ] {
+        let (found, lines) = repair(test);
+        assert!(found == status && lines.contains(added), "{test} is {found}:\n{lines}");
+    }
+}
+
+#[test]
+fn replay_brings_back_the_seed_or_the_setting() {
+    for test in ["QueryTest#joinsTwoTerms", "ReceiptTest#showsTheDay", "ReminderTest#isSentInTheBackground"] {
+        ASSUMING.0.flaky("replay", &[&format!("-Dflaky.tests={test}")]).failed().says("Reproduced");
+    }
+}
+
+#[test]
+fn sound_uses_of_maps_dates_threads_and_randomness_are_not_reported() {
+    let project = Project::copy("sound-habits");
+    project.flaky("detect", &[SEED, "-Dflaky.kinds=all"]).succeeded().says("No flaky test found");
+    assert_eq!(project.report().verdicts(), []);
+}
+
+#[test]
+#[ignore = "sleeps for a minute"]
+fn planted_races_are_provoked() {
+    let project = Project::copy("races");
+    project.flaky("detect", &[SEED, "-Dflaky.kinds=timing"]).succeeded();
+    let report = project.report();
+    for test in ["sleepsForAPool", "sleepsForAThreadOfItsOwn"] {
+        assert_eq!(report.verdict(&format!("races.RacesTest#{test}")), Some("nondeterministic"), "{test}");
+    }
+}

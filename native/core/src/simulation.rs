@@ -20,6 +20,7 @@ pub const HIDDEN: u8 = 100;
 pub enum Act {
     Set(u8, u8),
     Expect(u8, u8),
+    ExpectOtherThan(u8, u8),
     /// Fails when both cells are set.
     ExpectEitherUnset(u8, u8),
     /// Sets the first cell, but only once in a JVM, which the second remembers.
@@ -130,6 +131,7 @@ impl World {
             Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
             Act::LoadOnce(..) => {}
             Act::Expect(cell, value) => return read(cell) == value,
+            Act::ExpectOtherThan(cell, value) => return read(cell) != value,
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
             Act::Toss(percent) => return !self.random.borrow_mut().random_ratio(percent, 100),
             Act::BindPort => return !sample.overlapped,
@@ -167,7 +169,7 @@ impl Readers for World {
     fn readers(&self, state: &str, _kind: StateKind) -> Option<Vec<UnitId>> {
         let cell: u8 = state[1..].parse().unwrap();
         let reads = |act: &Act| match *act {
-            Act::Expect(read, _) => read == cell,
+            Act::Expect(read, _) | Act::ExpectOtherThan(read, _) => read == cell,
             Act::ExpectEitherUnset(a, b) => a == cell || b == cell,
             _ => false,
         };

@@ -82,7 +82,7 @@ impl Search<'_, '_> {
         let failed: HashSet<UnitId> = self.open_failures().iter().map(|test| test.unit).collect();
         let tried = self.tried_as_culprit.iter().filter(|(tried_for, _)| *tried_for == cause).map(|(_, unit)| unit);
         let mut per_class = tried.chain(&skipped).unique().map(|unit| suite.class_of(*unit)).counts();
-        let many = spoilers.len() > FEW_WRITERS;
+        let many = writers.len() + known.witnesses.len() > FEW_WRITERS;
 
         let mut tries = Vec::new();
         for (writer, outlives_class) in writers {
@@ -136,10 +136,11 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// The tests known to leave the state of a cause changed.
+    /// The culprits of a cause, and the other tests that leave its state changed, until they have proved harmless.
     pub(super) fn spoilers(&self, cause: usize) -> HashSet<UnitId> {
         let writers = self.leak_of(cause).into_iter().flat_map(Leak::spoilers).filter(|(_, write)| !write.by_class);
-        writers.map(|(unit, _)| unit).chain(self.found.causes[cause].culprits()).collect()
+        let untried = writers.map(|(unit, _)| unit).filter(|unit| !self.tried_as_culprit.contains(&(cause, *unit)));
+        untried.chain(self.found.causes[cause].culprits()).collect()
     }
 
     /// The record of a cause's state, if it tells culprits from other tests.

@@ -222,6 +222,15 @@ fn the_cost_grows_with_causes_and_not_with_victims() {
 }
 
 #[test]
+fn victims_that_also_write_the_state_are_not_lost() {
+    let mut world = World::new(20, 6, 1);
+    world.plant(&[Set(0, 1)]);
+    (2..18).for_each(|value| _ = world.plant(&[ExpectOtherThan(0, 1), Set(0, value)]));
+    many(&mut world, 3, &[ExpectOtherThan(0, 1)]);
+    assert_eq!(detect(&world, 1).causes[0].victims.len(), 19);
+}
+
+#[test]
 fn a_thorough_search_finds_a_hidden_pair_that_every_other_class_cleans() {
     let mut world = World::new(12, 1, 1);
     for index in 0..12 {

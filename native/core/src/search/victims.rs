@@ -28,12 +28,40 @@ impl Search<'_, '_> {
         candidates
             .retain(|test| self.found.causes[cause].proof(test).is_none() && !self.evidence.has_only_failed(test));
 
-        let (seen, mut left) = (seen.into_iter().collect::<HashSet<_>>(), candidates.clone());
+        let seen: HashSet<Test> = seen.into_iter().collect();
+        let set_aside = self.claim_in_groups(cause, witness, candidates, &seen)?;
+        if !self.plan.brief {
+            self.try_other_writers(cause, witness)?;
+        }
+        let set_aside = self.claim_in_groups(cause, witness, set_aside, &seen)?;
+        self.claim_culprits(cause, witness)?;
+
+        // A spoiler that failed behind the culprits gets runs of its own.
+        for test in set_aside.into_iter().filter(|test| !witness.cast.contains(&test.unit)) {
+            let failed = seen.contains(&test) || self.has_failed_behind(witness, &test);
+            if failed && self.found.causes[cause].proof(&test).is_none() {
+                let proofs = self.confirm_group(witness, &[test])?;
+                self.found.causes[cause].victims.extend(proofs);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the tests that it had to set aside.
+    fn claim_in_groups(
+        &mut self,
+        cause: usize,
+        witness: &Witness,
+        mut left: Vec<Test>,
+        seen: &HashSet<Test>,
+    ) -> Result<Vec<Test>, Halt> {
+        let mut set_aside = Vec::new();
         let mut idle_rounds = 0;
         while idle_rounds < 2 {
             // Tests that spoil the same state would break the others in the run without the culprits.
             let spoilers = self.spoilers(cause);
-            left.retain(|test| !spoilers.contains(&test.unit) && !witness.cast.contains(&test.unit));
+            set_aside.extend(left.extract_if(.., |test| spoilers.contains(&test.unit)));
+            left.retain(|test| !witness.cast.contains(&test.unit));
             if left.is_empty() {
                 break;
             }
@@ -54,21 +82,7 @@ impl Search<'_, '_> {
             left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| learnt_of_spoilers)).collect();
             idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };
         }
-        if !self.plan.brief {
-            self.try_other_writers(cause, witness)?;
-        }
-        self.claim_culprits(cause, witness)?;
-
-        // What was set aside as a spoiler and is still open gets a run of its own when its lead comes up.
-        let lead = &witness.test;
-        if seen.contains(lead)
-            && self.found.causes[cause].proof(lead).is_none()
-            && self.spoilers(cause).contains(&lead.unit)
-        {
-            let proofs = self.confirm_group(witness, std::slice::from_ref(lead))?;
-            self.found.causes[cause].victims.extend(proofs);
-        }
-        Ok(())
+        Ok(set_aside)
     }
 
     pub(super) fn confirm_group(&mut self, witness: &Witness, tests: &[Test]) -> Result<BTreeMap<Test, Proof>, Halt> {
@@ -126,7 +140,9 @@ impl Search<'_, '_> {
     fn has_failed_behind(&self, witness: &Witness, test: &Test) -> bool {
         let mut explorations = self.evidence.trials.iter().filter(|trial| trial.purpose == Purpose::Explore);
         explorations.any(|trial| {
-            trial.failure(test).and(trial.position(test)).is_some_and(|step| trial.ran_before(&witness.culprits, step))
+            // An aimed run holds a test many times.
+            let mut failures = trial.failed.iter().filter(|step| trial.step(**step).test.overlaps(test));
+            failures.any(|step| trial.ran_before(&witness.culprits, *step))
         })
     }
 

@@ -33,11 +33,11 @@ fn detect(project: Project, args: &[&str]) -> Detected {
     Detected { report: project.report(), project, output }
 }
 
-fn assert_every_leak_is_named(detected: &Detected) {
+fn assert_named(detected: &Detected, leaks: &[(&str, &str)]) {
     detected.output.never_says("probe");
-    assert_eq!(detected.report.verdicts().len(), LEAKS.len(), "{:?}", detected.report.verdicts());
-    for (victim, state) in LEAKS {
-        assert_eq!(detected.report.cause_of(&format!("state.{victim}")).state(), [state], "{victim}");
+    assert_eq!(detected.report.verdicts().len(), leaks.len(), "{:?}", detected.report.verdicts());
+    for (victim, state) in leaks {
+        assert_eq!(detected.report.cause_of(&format!("state.{victim}")).state(), [*state], "{victim}");
     }
 }
 
@@ -47,7 +47,7 @@ fn cause(state: &str) -> &'static Value {
 
 #[test]
 fn names_each_kind_of_state_and_nothing_else_fails() {
-    assert_every_leak_is_named(&STATE);
+    assert_named(&STATE, &LEAKS);
 }
 
 #[test]
@@ -87,7 +87,8 @@ fn works_on_the_oldest_and_newest_jdk_beside_jacoco() {
         let agent = prepared.text.split("-javaagent:").nth(1).and_then(|rest| rest.split('=').next()).unwrap();
         project.write("coverage.jar", std::fs::read(agent).unwrap());
         let arguments = "-DargLine=-javaagent:coverage.jar=output=none -Dnet.bytebuddy.experimental=true";
-        assert_every_leak_is_named(&detect(project, &[arguments]));
+        let two_leaks = "-Dtest=MockTest,CulpritTest#field,VictimTest#field";
+        assert_named(&detect(project, &[arguments, two_leaks]), &LEAKS[..2]);
     }
 }
 

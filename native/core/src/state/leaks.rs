@@ -182,6 +182,6 @@ impl Leak {
     }
 }
 
-fn is_named_a_cache(state: &str) -> bool {
-    state.to_lowercase().contains("cache")
+pub(super) fn is_named_a_cache(state: &str) -> bool {
+    state.rsplit('.').next().unwrap_or_default().to_lowercase().contains("cache")
 }

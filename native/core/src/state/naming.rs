@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
+use super::leaks::is_named_a_cache;
 use super::{Leaks, Readers, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::UnitId;
@@ -51,11 +52,12 @@ pub fn name_state(
     leaks: &Leaks,
     readers: &dyn Readers,
 ) -> Vec<Named> {
-    let judged = candidates.iter().map(|named| {
+    let harmful = candidates.iter().filter(|named| !harmless.contains(&(named.state.clone(), named.after.fingerprint)));
+    let judged = harmful.map(|named| {
         let readers: Option<HashSet<UnitId>> = readers.readers(&named.state, named.kind).map(HashSet::from_iter);
         let leak = leaks.by_state.get(&named.state);
         let doubts = (
-            harmless.contains(&(named.state.clone(), named.after.fingerprint)),
+            is_named_a_cache(&named.state),
             leak.is_some_and(|leak| leak.is_noisy()),
             matches!(named.kind, StateKind::LibraryStatic | StateKind::Thread),
             named.before.is_none() && matches!(named.kind, StateKind::Static | StateKind::LibraryStatic),
@@ -64,14 +66,18 @@ pub fn name_state(
     });
     // Blaming no state is better than blaming a cache that happened to change too.
     let (in_libraries, mut plausible): (Vec<_>, Vec<_>) = judged
-        .filter(|(named, _, (harmless, noisy, library, new))| {
-            !harmless && (is_database(&named.state, named.kind) || !(*library && (*noisy || *new)))
+        .filter(|(named, _, (_, noisy, library, new))| {
+            is_database(&named.state, named.kind) || !(*library && (*noisy || *new))
         })
         .partition(|(named, readers, (.., library, _))| *library && readers.is_none() && !named.state.contains(':'));
     let (databases, others): (Vec<_>, Vec<_>) =
         in_libraries.into_iter().partition(|(named, ..)| is_database(&named.state, named.kind));
     match others.len() {
-        1..=FEW_IN_LIBRARIES if databases.is_empty() => plausible.extend(others),
+        1..=FEW_IN_LIBRARIES
+            if databases.is_empty() && !plausible.iter().any(|(named, ..)| named.state.contains(':')) =>
+        {
+            plausible.extend(others)
+        }
         _ => plausible.extend(databases.into_iter().next_back()),
     }
     let best_for = |victim: &UnitId| {

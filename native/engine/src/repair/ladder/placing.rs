@@ -16,7 +16,7 @@ pub type Placed = (usize, Candidate);
 pub const FIRST: usize = 0;
 pub const STEP: usize = 2;
 const LAST_RESORT: usize = 1000;
-/// With this many classes of culprits for one class of victims, it is the victims that assume too much.
+/// With this many classes of culprits for each class of victims, it is the victims that assume too much.
 const MANY_CULPRITS: usize = 3;
 
 struct Spot {
@@ -68,9 +68,7 @@ fn spots(case: &Case) -> Vec<Spot> {
     let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
     let victims_first = match spoils_itself {
         true => case.cause.state.is_empty() || case.cause.state.iter().any(is_own),
-        false => {
-            classes(&victims) == 1 && classes(&culprits) >= MANY_CULPRITS && Host::common_to(case, &culprits).is_none()
-        }
+        false => classes(&culprits) >= MANY_CULPRITS * classes(&victims) && Host::common_to(case, &culprits).is_none(),
     };
     let lists = if victims_first { [before_victims, after_culprits] } else { [after_culprits, before_victims] };
     lists.into_iter().flatten().collect()

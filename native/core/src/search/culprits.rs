@@ -8,7 +8,7 @@ use super::evidence::Purpose;
 use super::{CONFIRMATIONS, Cause, Effect, Search, Witness};
 use crate::run::{Halt, Mode, Test};
 use crate::state::{Leak, StateKind, is_database};
-use crate::suite::UnitId;
+use crate::suite::{Order, UnitId};
 
 const OTHER_WRITERS_TRIED: usize = 24;
 /// Beyond this many, a few stand for each class, since a patch covers a whole class.
@@ -84,10 +84,11 @@ impl Search<'_, '_> {
         let mut per_class = tried.chain(&skipped).unique().map(|unit| suite.class_of(*unit)).counts();
         let many = writers.len() + known.witnesses.len() > FEW_WRITERS;
 
-        let mut tries = Vec::new();
+        let (mut tries, mut passed_over) = (Vec::new(), Order::new());
         for (writer, outlives_class) in writers {
             let classmates = per_class.entry(suite.class_of(writer)).or_default();
             if many && *classmates >= WRITERS_PER_CLASS && !failed.contains(&writer) {
+                passed_over.extend(Some(writer).filter(|writer| !self.tried_as_culprit.contains(&(cause, *writer))));
                 continue;
             }
             let cast = model.cast.iter().map(|unit| if unit == culprit { writer } else { *unit }).collect_vec();
@@ -116,9 +117,18 @@ impl Search<'_, '_> {
                 tries.push((Witness { cast, culprits: vec![writer], ..model.clone() }, victims));
             }
         }
+        self.try_writers(cause, tries)?;
+        let known = &mut self.found.causes[cause];
+        let blamed: HashSet<_> = known.culprits().into_iter().map(|unit| suite.class_of(unit)).collect();
+        known.presumed = passed_over.into_iter().filter(|unit| blamed.contains(&suite.class_of(*unit))).collect();
+        Ok(())
+    }
+
+    fn try_writers(&mut self, cause: usize, tries: Vec<(Witness, Vec<Test>)>) -> Result<(), Halt> {
         if tries.is_empty() {
             return Ok(());
         }
+        let suite = self.suite.clone();
         self.announce("Trying other tests that change the same state", 0);
         let orders = tries
             .iter()

@@ -85,6 +85,7 @@ impl Search<'_, '_> {
             exposure,
             left_behind: left,
             harmless,
+            presumed: Order::new(),
             fanned_out: 0,
         })
     }

@@ -89,7 +89,8 @@ impl Search<'_, '_> {
         failing.sort_by_key(|trial| std::cmp::Reverse(trial.failed.len()));
         for round in 0..ROUNDS_BEHIND {
             let breaking = self.found.causes.iter().filter(|cause| cause.effect == Effect::Breaks).collect_vec();
-            let culprits: HashSet<UnitId> = breaking.iter().flat_map(|cause| cause.culprits()).collect();
+            let culprits: HashSet<UnitId> =
+                breaking.iter().flat_map(|cause| [cause.culprits(), cause.presumed.clone()].concat()).collect();
             if culprits == removed {
                 break;
             }

@@ -54,6 +54,8 @@ pub struct Cause {
     /// All that the first culprits left changed, and the values that proved harmless.
     pub(super) left_behind: Vec<Named>,
     pub(super) harmless: HashSet<(String, u64)>,
+    /// Untried classmates of its culprits that change the same state. They are not blamed, but account for failures.
+    pub(super) presumed: Order,
     /// How many of its witnesses were run ahead of the whole suite.
     pub(super) fanned_out: usize,
 }

@@ -56,6 +56,7 @@ impl Search<'_, '_> {
         causes.any(|cause| {
             cause.effect == Effect::Enables
                 || cause.witnesses.iter().any(|witness| trial.ran_before(&witness.culprits, step))
+                || cause.presumed.iter().any(|unit| trial.ran_before(&[*unit], step))
         })
     }
 

@@ -36,6 +36,8 @@ pub struct Cure {
     pub note: Option<String>,
     /// Some statements may be needless, so it is tried without each.
     pub reducible: bool,
+    /// The cures that it joins, if some may be needless.
+    pub parts: Vec<Cure>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +65,8 @@ impl Cure {
     /// The same statements, run before the test. One that restores a saved value has no such form.
     pub fn beforehand(&self) -> Option<Self> {
         let prepare = [self.prepare.clone(), self.undo.clone()].concat();
-        self.saved.is_empty().then(|| Self { prepare, undo: Vec::new(), ..self.clone() })
+        let parts = self.parts.iter().filter_map(Self::beforehand).collect();
+        self.saved.is_empty().then(|| Self { prepare, undo: Vec::new(), parts, ..self.clone() })
     }
 
     /// Both cures, with nothing said twice.
@@ -91,6 +94,13 @@ impl Cure {
         self
     }
 
+    /// All of `parts`, of which the needless ones are dropped once it works.
+    pub fn joining(parts: Vec<Self>) -> Option<Self> {
+        let (first, others) = parts.split_first()?;
+        let joined = others.iter().fold(first.clone(), Self::and);
+        Some(if others.is_empty() { joined } else { Self { parts, ..joined } })
+    }
+
     /// The cure around these tests, in each scope.
     pub fn candidates(&self, case: &Case, tests: &[TestMethod]) -> Vec<Candidate> {
         [Scope::Each, Scope::Test, Scope::Class].map(|scope| self.around(Host::each_of(case, tests), scope)).into()
@@ -113,17 +123,24 @@ impl Cure {
         let mut candidate = Candidate::new(format!("{} in {place}", self.summary), edit);
         candidate.note.clone_from(&self.note);
         candidate.restores = !self.undo.is_empty() && self.prepare.is_empty();
-        candidate.shrinking_to(move || cure.reductions().map(|less| less.around(Rc::clone(&hosts), scope)).collect())
+        candidate.shrinking_to(move || {
+            cure.reductions().into_iter().map(|less| less.around(Rc::clone(&hosts), scope)).collect()
+        })
     }
 
-    /// From the last statement to the first, so that a variable's uses go before its declaration.
-    fn reductions(&self) -> impl Iterator<Item = Self> {
+    /// Without each part or statement, from the last to the first, so that a variable's uses go before its declaration.
+    fn reductions(&self) -> Vec<Self> {
+        if !self.parts.is_empty() {
+            let without = |index| Self::joining([&self.parts[..index], &self.parts[index + 1..]].concat());
+            return (0..self.parts.len()).rev().filter_map(without).collect();
+        }
         let length = if self.prepare.is_empty() { self.undo.len() } else { self.prepare.len() };
-        (0..length).rev().filter(move |_| self.reducible && length > 1).map(|index| {
+        let without = |index| {
             let mut less = self.clone();
             if less.prepare.is_empty() { &mut less.undo } else { &mut less.prepare }.remove(index);
             less
-        })
+        };
+        (0..length).rev().filter(|_| self.reducible && length > 1).map(without).collect()
     }
 }
 
@@ -143,4 +160,20 @@ pub fn identifier(prefix: &str, words: &str) -> String {
     decapitalised(
         &(prefix.to_owned() + &words.split(|letter: char| !letter.is_ascii_alphanumeric()).map(word).join("")),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_joined_cure_is_reduced_part_by_part_and_named_for_what_is_left() {
+        let reset = |field: &str| Cure::undoing(format!("Reset A.{field}"), [format!("A.{field} = 0;")]);
+        let joined = Cure::joining(["x", "y", "z"].map(reset).into()).unwrap();
+        assert_eq!(joined.summary, "Reset A.x, y and z");
+        let less = joined.reductions();
+        let summaries = less.iter().map(|cure| cure.summary.as_str()).collect_vec();
+        assert_eq!(summaries, ["Reset A.x and y", "Reset A.x and z", "Reset A.y and z"]);
+        assert_eq!(less[0].reductions(), [reset("x"), reset("y")]);
+    }
 }

@@ -114,8 +114,8 @@ fn together(lists: &[Vec<Ranked>]) -> Vec<Ranked> {
     const RUNNERS_UP: usize = 2;
     let join = |parts: Vec<&Ranked>| {
         let rung = parts.iter().map(|(rung, _)| *rung).max()?;
-        let (first, others) = parts.split_first().filter(|_| parts.len() > 1)?;
-        Some((rung, others.iter().fold(first.1.clone(), |all, (_, cure)| all.and(cure))))
+        let cures = parts.iter().map(|(_, cure)| cure.clone()).collect_vec();
+        Some((rung, Cure::joining(cures).filter(|_| parts.len() > 1)?))
     };
     let all = lists.iter().filter(|list| !list.is_empty()).collect_vec();
     let plain = all.iter().copied().filter(|list| list[0].0 < Rung::Sequence).collect_vec();

@@ -70,6 +70,7 @@ impl Search<'_> {
             seen.clear();
         }
         let (mut best, mut limit) = (None, MAX_RUNS);
+        let mut is_masked = true;
         'runs: while attempt.runs < limit {
             let batch = self.next_batch(attempt, base, &mut seen)?;
             if batch.is_empty() {
@@ -88,13 +89,14 @@ impl Search<'_> {
                     Screening::Cured => {
                         let spare = results.map(|(built, _)| built).chain(best.replace(built));
                         spare.rev().for_each(|built| attempt.untried.push_front(built.candidate));
+                        is_masked = false;
                         break 'runs;
                     }
                 }
             }
         }
         let Some(best) = best else { return Ok(None) };
-        let best = self.shrink(attempt, best, base)?;
+        let best = self.shrink(attempt, best, is_masked, base)?;
         attempt.chosen = Some(best.candidate);
         Ok(Some(best.workspace))
     }
@@ -137,16 +139,17 @@ impl Search<'_> {
     }
 
     /// Each step resumes where the last one succeeded, so a candidate of n statements takes n runs.
-    fn shrink(&mut self, attempt: &Attempt, mut best: Built, base: &Workspace) -> Result<Built> {
+    fn shrink(&mut self, attempt: &Attempt, mut best: Built, is_masked: bool, base: &Workspace) -> Result<Built> {
         let mut needed = 0;
         for _ in 0..MAX_SHRINKING_RUNS {
             let Some(simpler) = best.candidate.simpler().into_iter().nth(needed) else { break };
-            match self.compiler.build(simpler, base)? {
-                Ok(built)
-                    if !matches!(self.try_out(attempt, std::slice::from_ref(&built))?[0], Screening::Failed(_)) =>
-                {
-                    best = built
-                }
+            let Ok(built) = self.compiler.build(simpler, base)? else {
+                needed += 1;
+                continue;
+            };
+            match self.try_out(attempt, std::slice::from_ref(&built))?[0] {
+                Screening::Cured => best = built,
+                Screening::Masked if is_masked => best = built,
                 _ => needed += 1,
             }
         }

@@ -44,6 +44,10 @@ public class CollectionsTest {
     @Test
     public void everyPassOverAMapAgrees() {
         for (Map<String, Integer> map : unorderedMaps()) {
+            if (map instanceof WeakHashMap) {
+                // The JDK's own iterates backwards, but streams forwards.
+                continue;
+            }
             List<String> keys = new ArrayList<>();
             map.forEach((key, value) -> keys.add(key));
             assertArrayEquals(keys.toArray(), map.keySet().toArray());

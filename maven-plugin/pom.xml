@@ -58,6 +58,11 @@
   <build>
     <plugins>
       <plugin>
+        <!-- Under Maven before 3.9, later versions leave out the prefix, without which pluginGroups finds nothing. -->
+        <artifactId>maven-install-plugin</artifactId>
+        <version>2.5.2</version>
+      </plugin>
+      <plugin>
         <artifactId>maven-plugin-plugin</artifactId>
         <version>${plugin.tools}</version>
         <configuration>

@@ -128,3 +128,11 @@ fn printed_commands_keep_the_prefix_and_the_path_to_the_pom() {
     let replay = output.command("mvn flaky:replay");
     project.paste(&format!("cd elsewhere && {replay}")).failed().says("AssertionError");
 }
+
+#[test]
+fn a_plugin_group_resolves_the_short_form_with_no_entry_in_the_pom() {
+    let project = Project::copy("plain");
+    let settings = "<settings><pluginGroups><pluginGroup>dev.flaky</pluginGroup></pluginGroups></settings>";
+    project.write("settings.xml", settings);
+    project.maven(&["--global-settings", "settings.xml", "flaky:help"]).succeeded().says("flaky:detect");
+}

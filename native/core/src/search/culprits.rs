@@ -148,19 +148,24 @@ impl Search<'_, '_> {
 
     /// The culprits of a cause, and the other tests that leave its state changed, until they have proved harmless.
     pub(super) fn spoilers(&self, cause: usize) -> HashSet<UnitId> {
-        let writers = self.leak_of(cause).into_iter().flat_map(Leak::spoilers).filter(|(_, write)| !write.by_class);
+        let telling = self.leak_of(cause).filter(|leak| !leak.is_noisy());
+        let writers = telling.into_iter().flat_map(Leak::spoilers).filter(|(_, write)| !write.by_class);
         let untried = writers.map(|(unit, _)| unit).filter(|unit| !self.tried_as_culprit.contains(&(cause, *unit)));
         untried.chain(self.found.causes[cause].culprits()).collect()
     }
 
-    /// The record of a cause's state, if it tells culprits from other tests.
+    /// The record of a cause's state, if its writers are worth trying as culprits.
     fn leak_of(&self, cause: usize) -> Option<&Leak> {
         let cause = &self.found.causes[cause];
         let named = cause
             .state
             .first()
             .filter(|named| cause.effect == Effect::Breaks && !is_database(&named.state, named.kind))?;
-        self.found.leaks.by_state.get(&named.state).filter(|leak| !leak.is_noisy())
+        self.found
+            .leaks
+            .by_state
+            .get(&named.state)
+            .filter(|leak| leak.kind != StateKind::LibraryStatic || !leak.is_noisy())
     }
 
     /// A cause is one piece of state or, where that is unknown, the culprits that share victims.

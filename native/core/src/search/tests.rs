@@ -231,6 +231,16 @@ fn victims_that_also_write_the_state_are_not_lost() {
 }
 
 #[test]
+fn culprits_in_many_classes_are_named_even_where_most_tests_write_the_state() {
+    let mut world = World::new(10, 4, 1);
+    (0..36).for_each(|index| _ = world.plant_at(UnitId(index), &[Set(0, index as u8 + 1)]));
+    world.plant(&[Expect(0, 0)]);
+    let found = detect(&world, 1);
+    let classes = found.causes.iter().flat_map(Cause::culprits).map(|unit| world.suite.class_of(unit)).unique();
+    assert_eq!(classes.count(), 9);
+}
+
+#[test]
 fn a_thorough_search_finds_a_hidden_pair_that_every_other_class_cleans() {
     let mut world = World::new(12, 1, 1);
     for index in 0..12 {

@@ -25,12 +25,12 @@ impl Search<'_, '_> {
         if !fails_today && (classes.len() > 1 || witness.effect == Effect::Enables) {
             runs.push((Mode::Fast, self.suite.legal(&whole_classes)));
         }
-        let by_class = runs.len() > 2;
-        if !witness.needs().is_empty() {
+        let has_needs = !witness.needs().is_empty();
+        if has_needs {
             runs.push((Mode::Probed, self.suite.legal(&[&witness.culprits[..], &[test.unit]].concat())));
         }
         let mut trials = self.run_each(Purpose::Check, runs)?;
-        let unprepared = trials.split_off(2 + usize::from(by_class)).pop();
+        let unprepared = trials.pop_if(|_| has_needs);
 
         let left_in =
             |trial: &Trial| left_behind(&trial.sample, &witness.culprits, trial.position(test).unwrap_or_default());
@@ -43,12 +43,12 @@ impl Search<'_, '_> {
         }
         // A value that the test reaches by itself, as with a cache that it fills, does a victim no harm.
         let own = trials[1].sample.observations.iter().flat_map(|(_, observation)| &observation.changes);
-        let own = own.flat_map(|change| {
+        let own_values = own.clone().flat_map(|change| {
             let alike = left.iter().filter(|named| named.state == change.state && differ_in_numbers(named, change));
             let values = alike.map(|named| &named.after).chain([&change.after]);
             values.map(|value| (change.state.clone(), value.fingerprint))
         });
-        let mut harmless: HashSet<_> = own.collect();
+        let mut harmless: HashSet<_> = own_values.collect();
         // Unless the victim leaks just as the culprit does.
         if left
             .iter()
@@ -64,9 +64,8 @@ impl Search<'_, '_> {
         let mut state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
         // A map that both tests fill is a cache, if something else can account for the failure.
         let is_cache = |named: &Named| {
-            let mut own = trials[1].sample.observations.iter().flat_map(|(_, observation)| &observation.changes);
             named.before.as_ref().is_some_and(|before| before.text == "{}")
-                && own.any(|change| change.state == named.state)
+                && own.clone().any(|change| change.state == named.state)
         };
         if !state.iter().all(is_cache) {
             harmless.extend(

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::run::{Failure, Halt, Lab, Mode, Sample, Test};
 use crate::search::CONFIRMATIONS;
-use crate::state::{Leaks, Named, Readers, left_behind, name_state};
+use crate::state::{Harmless, Leaks, Named, Readers, left_behind, name_state};
 use crate::suite::{Order, Suite, UnitId};
 
 /// Running one test twice can break the next, which then gets another turn in a fresh JVM.
@@ -73,7 +73,7 @@ pub fn search(
                 failure: failures.as_ref().map(|failures| failures[test].clone()).unwrap_or_default(),
                 order: suite.legal(&[test.unit]).repeat(2),
                 confirmed_in: confirmed_in.clone(),
-                state: name_state(&left, &[test.unit], &HashSet::new(), &leaks, readers),
+                state: name_state(&left, &[test.unit], &Harmless::default(), &leaks, readers),
             });
         }
         let done: HashSet<UnitId> = found.iter().map(|spoiler| spoiler.test.unit).collect();

@@ -8,77 +8,57 @@ use itertools::Itertools;
 use super::evidence::{Purpose, Trial};
 use super::{Cause, Effect, Exposure, Search, Witness};
 use crate::run::{Halt, Mode};
-use crate::state::{Change, Named, StateKind, Value, left_behind, name_state};
+use crate::state::{Harmless, Named, StateKind, Value, left_behind, name_state};
 use crate::suite::Order;
+
+/// The runs that show a witness from all sides.
+struct Views {
+    with: Arc<Trial>,
+    without: Arc<Trial>,
+    /// The same classes, each with all its tests.
+    whole_classes: Option<Arc<Trial>>,
+    /// The culprits without the tests that they need.
+    unprepared: Option<Arc<Trial>>,
+}
+
+impl Views {
+    fn left_behind(&self, witness: &Witness) -> Vec<Named> {
+        let test = &witness.test;
+        let left_in =
+            |trial: &Trial| left_behind(&trial.sample, &witness.culprits, trial.position(test).unwrap_or_default());
+        let mut left = left_in(&self.with);
+        // Unprepared, the culprits do no harm. So what they change there too is beside the point, unless it is a
+        // library's, which may hold a whole database.
+        if let Some(trial) = self.unprepared.as_ref().filter(|trial| !witness.effect.shows_in(trial.outcome(test))) {
+            let anyway: HashSet<String> = left_in(trial).into_iter().map(|named| named.state).collect();
+            left.retain(|named| named.kind == StateKind::LibraryStatic || !anyway.contains(&named.state));
+        }
+        left
+    }
+}
 
 impl Search<'_, '_> {
     /// The cause that `witness` would be, as yet without victims.
     pub(super) fn describe(&mut self, witness: &Witness) -> Result<Cause, Halt> {
         let test = &witness.test;
-        let (failing, passing) = witness.orders(&self.suite, &[test.unit]);
-        let (with, without) =
-            if witness.effect == Effect::Breaks { (failing.clone(), passing) } else { (passing, failing.clone()) };
-        let classes = failing.iter().map(|unit| self.suite.class_of(*unit)).unique().collect_vec();
-        let whole_classes: Order = classes.iter().flat_map(|class| self.suite.members(*class)).copied().collect();
-        let mut runs = vec![(Mode::Probed, with), (Mode::Probed, without)];
         let fails_today = self.todays_run().is_some_and(|today| today.failure(test).is_some());
-        if !fails_today && (classes.len() > 1 || witness.effect == Effect::Enables) {
-            runs.push((Mode::Fast, self.suite.legal(&whole_classes)));
+        let views = self.look_at(witness, fails_today)?;
+        let left = views.left_behind(witness);
+        let own = views.without.sample.observations.iter().flat_map(|(_, seen)| &seen.changes).collect_vec();
+        let mut harmless = Harmless::judge(&left, &own);
+        let mut state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
+        harmless.take_caches(&mut state, &own);
+        if state.is_empty() && witness.effect == Effect::Breaks {
+            state.extend(self.spoilt_class(witness, &views.with, &views.without));
         }
-        let has_needs = !witness.needs().is_empty();
-        if has_needs {
-            runs.push((Mode::Probed, self.suite.legal(&[&witness.culprits[..], &[test.unit]].concat())));
-        }
-        let mut trials = self.run_each(Purpose::Check, runs)?;
-        let unprepared = trials.pop_if(|_| has_needs);
-
-        let left_in =
-            |trial: &Trial| left_behind(&trial.sample, &witness.culprits, trial.position(test).unwrap_or_default());
-        let mut left = left_in(&trials[0]);
-        // Without the tests that they need, the culprits do no harm. So what they change there too is beside the point,
-        // unless it is a library's, which may hold a whole database.
-        if let Some(trial) = unprepared.filter(|trial| !witness.effect.shows_in(trial.outcome(test))) {
-            let anyway: HashSet<String> = left_in(&trial).into_iter().map(|named| named.state).collect();
-            left.retain(|named| named.kind == StateKind::LibraryStatic || !anyway.contains(&named.state));
-        }
-        // A value that the test reaches by itself, as with a cache that it fills, does a victim no harm.
-        let own = trials[1].sample.observations.iter().flat_map(|(_, observation)| &observation.changes);
-        let own_values = own.clone().flat_map(|change| {
-            let alike = left.iter().filter(|named| named.state == change.state && differ_in_numbers(named, change));
-            let values = alike.map(|named| &named.after).chain([&change.after]);
-            values.map(|value| (change.state.clone(), value.fingerprint))
-        });
-        let mut harmless: HashSet<_> = own_values.collect();
-        // Unless the victim leaks just as the culprit does.
-        if left
-            .iter()
-            .all(|named| named.before.is_none() || harmless.contains(&(named.state.clone(), named.after.fingerprint)))
-        {
-            harmless.retain(|(state, _)| left.iter().all(|named| named.state != *state || named.before.is_none()));
-        }
-        let exposure = match trials.get(2) {
+        let exposure = match views.whole_classes {
             _ if fails_today => Exposure::CurrentOrder,
-            Some(by_class) if by_class.failure(test).is_some() => Exposure::ClassOrder,
+            Some(trial) if trial.failure(test).is_some() => Exposure::ClassOrder,
             _ => Exposure::MethodOrder,
         };
-        let mut state = name_state(&left, &[test.unit], &harmless, &self.found.leaks, self.readers);
-        // A map that both tests fill is a cache, if something else can account for the failure.
-        let is_cache = |named: &Named| {
-            named.before.as_ref().is_some_and(|before| before.text == "{}")
-                && own.clone().any(|change| change.state == named.state)
-        };
-        if !state.iter().all(is_cache) {
-            harmless.extend(
-                state.extract_if(.., |named| is_cache(named)).map(|named| (named.state, named.after.fingerprint)),
-            );
-        }
-        if state.is_empty() && witness.effect == Effect::Breaks {
-            state.extend(self.spoilt_class(witness, &trials[0], &trials[1]));
-        }
-        let (effect, witnesses) = (witness.effect, vec![witness.clone()]);
         Ok(Cause {
-            effect,
-            witnesses,
+            effect: witness.effect,
+            witnesses: vec![witness.clone()],
             victims: BTreeMap::new(),
             state,
             exposure,
@@ -87,6 +67,36 @@ impl Search<'_, '_> {
             presumed: Order::new(),
             fanned_out: 0,
         })
+    }
+
+    fn look_at(&mut self, witness: &Witness, fails_today: bool) -> Result<Views, Halt> {
+        let (suite, unit) = (&self.suite, witness.test.unit);
+        let (failing, passing) = witness.orders(suite, &[unit]);
+        let classes = failing.iter().map(|unit| suite.class_of(*unit)).unique().collect_vec();
+        let whole_classes = (!fails_today && (classes.len() > 1 || witness.effect == Effect::Enables)).then(|| {
+            let members = classes.iter().flat_map(|class| suite.members(*class)).copied().collect_vec();
+            (Mode::Fast, suite.legal(&members))
+        });
+        let unprepared = (!witness.needs().is_empty())
+            .then(|| (Mode::Probed, suite.legal(&[&witness.culprits[..], &[unit]].concat())));
+        let (with, without) = if witness.effect == Effect::Breaks { (failing, passing) } else { (passing, failing) };
+        let (by_class, has_needs) = (whole_classes.is_some(), unprepared.is_some());
+        let runs = [(Mode::Probed, with), (Mode::Probed, without)].into_iter().chain(whole_classes).chain(unprepared);
+        let mut trials = self.recall_or_run(runs.collect())?;
+        let (unprepared, whole_classes) = (trials.pop_if(|_| has_needs), trials.pop_if(|_| by_class));
+        Ok(Views { with: Arc::clone(&trials[0]), without: Arc::clone(&trials[1]), whole_classes, unprepared })
+    }
+
+    /// These runs accuse nobody, so one that is on record need not be repeated.
+    fn recall_or_run(&mut self, runs: Vec<(Mode, Order)>) -> Result<Vec<Arc<Trial>>, Halt> {
+        let recall = |(mode, order): &(Mode, Order)| {
+            let mut alike = self.evidence.legal().filter(|trial| trial.sample.profile.mode == *mode);
+            alike.find(|trial| trial.sample.order() == *order).cloned()
+        };
+        let recalled = runs.iter().map(recall).collect_vec();
+        let missing = runs.into_iter().zip(&recalled).filter(|(_, trial)| trial.is_none()).map(|(run, _)| run);
+        let mut fresh = self.run_each(Purpose::Check, missing.collect())?.into_iter();
+        Ok(recalled.into_iter().filter_map(|trial| trial.or_else(|| fresh.next())).collect())
     }
 
     /// The probe does not watch constants, so a class that kept a passing value in one is known by who initialised it.
@@ -133,11 +143,4 @@ impl Search<'_, '_> {
             }
         }
     }
-}
-
-/// A field that gets its first value in both runs, apart from a port or a time.
-fn differ_in_numbers(named: &Named, change: &Change) -> bool {
-    let words = |text: &str| text.replace(char::is_numeric, "");
-    change.before.as_ref().is_some_and(|before| before.text == "null")
-        && words(&named.after.text) == words(&change.after.text)
 }

@@ -1,6 +1,6 @@
 //! What a search has confirmed.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Failure, Outcome, Test};
-use crate::state::{Leaks, Named};
+use crate::state::{Harmless, Leaks, Named};
 use crate::suite::{Order, Suite, UnitId};
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ pub struct Cause {
     pub exposure: Exposure,
     /// All that the first culprits left changed, and the values that proved harmless.
     pub(super) left_behind: Vec<Named>,
-    pub(super) harmless: HashSet<(String, u64)>,
+    pub(super) harmless: Harmless,
     /// Untried classmates of its culprits that change the same state. They are not blamed, but account for failures.
     pub(super) presumed: Order,
     /// How many of its witnesses were run ahead of the whole suite.

@@ -13,8 +13,6 @@ use crate::suite::{Order, Suite, UnitId};
 const NOISY_WRITERS: usize = 30;
 /// How many of its writers are tried all the same.
 const NOISY_SUSPECTS: usize = 3;
-/// More writers than this are not worth a person's look.
-const RISK_WRITERS: usize = 5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Leaks {
@@ -119,23 +117,6 @@ impl Leaks {
             suspects[place].outlives_class |= write.outlives_class;
         }
         suspects
-    }
-
-    /// Leaks that a person would want to hear of, even if they break nothing.
-    pub fn risks(&self) -> impl Iterator<Item = (&String, &Leak)> {
-        self.by_state.iter().filter(|(state, leak)| {
-            let in_a_field = matches!(leak.kind, StateKind::Static | StateKind::ThreadLocal);
-            let unset = leak.initial.as_ref().is_none_or(|value| value.text == "null");
-            // Whichever test comes first gives it the same value.
-            let values = leak.spoilers().map(|(_, write)| write.after.fingerprint).collect_vec();
-            let first_come = values.len() > 1 && values.iter().all_equal();
-            let lazy = match leak.kind {
-                StateKind::Thread => first_come,
-                _ => in_a_field && (unset || first_come || is_named_a_cache(state)),
-            };
-            let lasting = leak.spoilers().any(|(_, write)| write.outlives_class);
-            lasting && !lazy && leak.kind != StateKind::LibraryStatic && leak.spoilers().count() <= RISK_WRITERS
-        })
     }
 }
 

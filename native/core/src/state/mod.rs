@@ -1,12 +1,16 @@
 //! Shared state, as the probe reports it and as the search reasons about it.
 
+mod harmless;
 mod leaks;
 mod naming;
 mod observation;
+mod risks;
 
+pub use harmless::Harmless;
 pub use leaks::{Leak, Leaks, Suspect, Write};
 pub use naming::{Named, is_database, left_behind, name_state};
 pub use observation::{Boundary, Change, Observation, StateKind, Value};
+pub use risks::risks;
 
 use crate::suite::{Order, UnitId};
 

@@ -1,11 +1,11 @@
 //! Picks, from all that a culprit changed, the state that its victims trip over.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 
 use super::leaks::is_named_a_cache;
-use super::{Leaks, Readers, StateKind, Value};
+use super::{Harmless, Leaks, Readers, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::UnitId;
 
@@ -44,55 +44,83 @@ pub fn left_behind(sample: &Sample, culprits: &[UnitId], end: usize) -> Vec<Name
     changed.into_values().filter(|named| named.before.as_ref() != Some(&named.after)).collect()
 }
 
-/// The best of `candidates` for each victim. `harmless` holds values with which a victim behaved as it does alone.
+/// The best of `candidates` for each victim, the likeliest first.
 pub fn name_state(
     candidates: &[Named],
     victims: &[UnitId],
-    harmless: &HashSet<(String, u64)>,
+    harmless: &Harmless,
     leaks: &Leaks,
     readers: &dyn Readers,
 ) -> Vec<Named> {
-    let harmful = candidates.iter().filter(|named| !harmless.contains(&(named.state.clone(), named.after.fingerprint)));
-    let judged = harmful.map(|named| {
-        let readers: Option<HashSet<UnitId>> = readers.readers(&named.state, named.kind).map(HashSet::from_iter);
-        let leak = leaks.by_state.get(&named.state);
-        let doubts = (
-            is_named_a_cache(&named.state),
-            leak.is_some_and(|leak| leak.is_noisy()),
-            matches!(named.kind, StateKind::LibraryStatic | StateKind::Thread),
-            named.before.is_none() && matches!(named.kind, StateKind::Static | StateKind::LibraryStatic),
-        );
-        (named, readers, doubts)
-    });
-    // Blaming no state is better than blaming a cache that happened to change too.
-    let (in_libraries, mut plausible): (Vec<_>, Vec<_>) = judged
-        .filter(|(named, _, (_, noisy, library, new))| {
-            is_database(&named.state, named.kind) || !(*library && (*noisy || *new))
-        })
-        .partition(|(named, readers, (.., library, _))| *library && readers.is_none() && !named.state.contains(':'));
-    let (databases, others): (Vec<_>, Vec<_>) =
-        in_libraries.into_iter().partition(|(named, ..)| is_database(&named.state, named.kind));
-    match others.len() {
-        1..=FEW_IN_LIBRARIES
-            if databases.is_empty() && !plausible.iter().any(|(named, ..)| named.state.contains(':')) =>
-        {
-            plausible.extend(others)
-        }
-        _ => plausible.extend(databases.into_iter().next_back()),
-    }
+    let harmful = candidates.iter().filter(|named| !harmless.holds(&named.state, &named.after));
+    let plausible = without_library_caches(harmful.map(|named| Candidate::new(named, leaks, readers)));
     let best_for = |victim: &UnitId| {
-        let unread =
-            |readers: &Option<HashSet<UnitId>>| readers.as_ref().is_some_and(|readers| !readers.contains(victim));
-        let best = plausible.iter().min_set_by_key(|(_, readers, doubts)| (unread(readers), *doubts));
-        best.into_iter()
-            .filter(|(_, readers, doubts)| !unread(readers) || *doubts == (false, false, false, false))
-            .collect_vec()
+        let best = plausible.iter().min_set_by_key(|candidate| (!candidate.may_reach(victim), candidate.doubts));
+        best.into_iter().filter(|it| it.may_reach(victim) || it.doubts == Doubts::default()).collect_vec()
     };
-    let votes = victims.iter().flat_map(best_for).map(|(named, ..)| named.state.as_str()).counts();
-    let chosen = candidates.iter().filter(|named| votes.contains_key(named.state.as_str()));
-    let writers = |named: &Named| leaks.by_state.get(&named.state).map_or(0, |leak| leak.spoilers().count());
-    let rank = |named: &&Named| (std::cmp::Reverse(votes[named.state.as_str()]), writers(named));
-    chosen.sorted_by_key(rank).take(MOST_NAMES).cloned().collect()
+    let votes = victims.iter().flat_map(best_for).map(|candidate| &candidate.named.state).counts();
+    let rank = |candidate: &&Candidate| {
+        let nearest_victim = victims.iter().filter_map(|victim| candidate.readers.as_ref()?.get(victim)).min();
+        let writers = leaks.by_state.get(&candidate.named.state).map_or(0, |leak| leak.spoilers().count());
+        (std::cmp::Reverse(votes[&candidate.named.state]), nearest_victim.copied(), writers)
+    };
+    let chosen = plausible.iter().filter(|candidate| votes.contains_key(&candidate.named.state));
+    chosen.sorted_by_key(rank).take(MOST_NAMES).map(|candidate| candidate.named.clone()).collect()
+}
+
+struct Candidate<'a> {
+    named: &'a Named,
+    /// Each with its rank: the more directly it reads the state, the lower.
+    readers: Option<HashMap<UnitId, usize>>,
+    doubts: Doubts,
+}
+
+/// Reasons to think a change harmless, the strongest first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Doubts {
+    named_a_cache: bool,
+    noisy: bool,
+    in_a_library: bool,
+    first_value: bool,
+}
+
+impl<'a> Candidate<'a> {
+    fn new(named: &'a Named, leaks: &Leaks, readers: &dyn Readers) -> Self {
+        let doubts = Doubts {
+            named_a_cache: is_named_a_cache(&named.state),
+            noisy: leaks.by_state.get(&named.state).is_some_and(|leak| leak.is_noisy()),
+            in_a_library: matches!(named.kind, StateKind::LibraryStatic | StateKind::Thread),
+            first_value: named.before.is_none() && matches!(named.kind, StateKind::Static | StateKind::LibraryStatic),
+        };
+        let readers = readers.readers(&named.state, named.kind).map(|units| units.into_iter().zip(0..).collect());
+        Self { named, readers, doubts }
+    }
+
+    fn may_reach(&self, victim: &UnitId) -> bool {
+        self.readers.as_ref().is_none_or(|readers| readers.contains_key(victim))
+    }
+
+    fn is_database(&self) -> bool {
+        is_database(&self.named.state, self.named.kind)
+    }
+
+    fn is_field(&self) -> bool {
+        !self.named.state.contains(':')
+    }
+}
+
+/// Blaming no state is better than blaming a cache that happened to change too.
+fn without_library_caches<'a>(candidates: impl Iterator<Item = Candidate<'a>>) -> Vec<Candidate<'a>> {
+    let is_routine = |doubts: Doubts| doubts.in_a_library && (doubts.noisy || doubts.first_value);
+    let (in_libraries, mut plausible): (Vec<_>, Vec<_>) = candidates
+        .filter(|candidate| candidate.is_database() || !is_routine(candidate.doubts))
+        .partition(|candidate| candidate.doubts.in_a_library && candidate.readers.is_none() && candidate.is_field());
+    let (mut databases, others): (Vec<_>, Vec<_>) = in_libraries.into_iter().partition(Candidate::is_database);
+    if databases.is_empty() && others.len() <= FEW_IN_LIBRARIES && plausible.iter().all(Candidate::is_field) {
+        plausible.extend(others);
+    }
+    plausible.extend(databases.pop());
+    plausible
 }
 
 #[cfg(test)]
@@ -116,8 +144,32 @@ mod tests {
             after: value(1),
         };
         let candidates = states.iter().map(changed).collect_vec();
-        let named = name_state(&candidates, &[UnitId(0)], &HashSet::new(), &Leaks::default(), &Unknown);
+        let named = name_state(&candidates, &[UnitId(0)], &Harmless::default(), &Leaks::default(), &Unknown);
         named.into_iter().map(|named| named.state).collect()
+    }
+
+    #[test]
+    fn the_field_that_the_victim_reads_most_directly_comes_first() {
+        struct Known;
+        impl Readers for Known {
+            fn readers(&self, state: &str, _: StateKind) -> Option<Vec<UnitId>> {
+                let units: &[u32] = match state {
+                    "far" => &[1, 2, 0],
+                    "unread" => &[1],
+                    _ => &[0, 1],
+                };
+                Some(units.iter().copied().map(UnitId).collect())
+            }
+        }
+        let changed = |state: &str| Named {
+            state: state.to_owned(),
+            kind: StateKind::Static,
+            before: Some(Value::of("a")),
+            after: Value::of("b"),
+        };
+        let candidates = ["cache", "far", "near", "unread"].map(changed);
+        let named = name_state(&candidates, &[UnitId(0)], &Harmless::default(), &Leaks::default(), &Known);
+        assert_eq!(named.iter().map(|named| &named.state).collect_vec(), ["near", "far"]);
     }
 
     #[test]

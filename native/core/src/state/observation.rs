@@ -57,6 +57,22 @@ pub struct Value {
     pub text: String,
 }
 
+impl Value {
+    pub fn is_unset(&self) -> bool {
+        self.text == "null"
+    }
+
+    pub fn is_empty_map(&self) -> bool {
+        self.text == "{}"
+    }
+
+    #[cfg(test)]
+    pub fn of(text: &str) -> Self {
+        let [a, b, c, d, ..] = *blake3::hash(text.as_bytes()).as_bytes();
+        Self { fingerprint: u32::from_be_bytes([a, b, c, d]).into(), text: text.to_owned() }
+    }
+}
+
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use flaky_core::search::{self, Effect, Findings};
-use flaky_core::state::{Named, StateKind, is_database};
+use flaky_core::state::{Named, StateKind, is_database, risks};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -35,7 +35,7 @@ pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Fi
 
     let blamed = found.causes.iter().flat_map(|cause| &cause.state).map(|named| &named.state).collect_vec();
     // The JDK's settings and files reach every test, so they come before fields.
-    let risks = found.leaks.risks().filter(|(state, _)| !blamed.contains(state));
+    let risks = risks(&found.leaks).into_iter().filter(|(state, _)| !blamed.contains(state));
     for (state, leak) in risks.sorted_by_key(|(state, leak)| (leak.kind == StateKind::Thread, !state.contains(':'))) {
         let (units, writes): (Order, Vec<_>) = leak.spoilers().filter(|(_, write)| write.outlives_class).unzip();
         let named = Named {

@@ -1,0 +1,100 @@
+//! Leaks that a person would want to hear of, even if they break nothing.
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+
+use super::leaks::is_named_a_cache;
+use super::{Leak, Leaks, StateKind, Value};
+use crate::suite::Order;
+
+/// More writers than this are not worth a person's look.
+const MOST_WRITERS: usize = 5;
+/// Fields of one name that the same tests change, in more classes than this, mirror one setting.
+const MOST_NAMESAKES: usize = 3;
+
+pub fn risks(leaks: &Leaks) -> Vec<(&String, &Leak)> {
+    let mut risks = leaks.by_state.iter().filter(|(state, leak)| is_risk(state, leak)).collect_vec();
+    let likeness = |(state, leak): &(&String, &Leak)| -> (String, Order) {
+        (field_name(state), leak.spoilers().map(|(unit, _)| unit).collect())
+    };
+    let namesakes = risks.iter().map(likeness).counts();
+    risks.retain(|risk| risk.1.kind != StateKind::Static || namesakes[&likeness(risk)] <= MOST_NAMESAKES);
+    risks
+}
+
+fn is_risk(state: &str, leak: &Leak) -> bool {
+    let values = leak.spoilers().map(|(_, write)| write.after.fingerprint).collect_vec();
+    // Whichever test comes first gives it the same value.
+    let first_come = values.len() > 1 && values.iter().all_equal();
+    let routine = match leak.kind {
+        StateKind::LibraryStatic => true,
+        StateKind::Thread => first_come,
+        StateKind::Static | StateKind::ThreadLocal => {
+            let lazy = leak.initial.as_ref().is_none_or(Value::is_unset);
+            let filled_by_several = values.len() > 1 && leak.initial.as_ref().is_some_and(Value::is_empty_map);
+            first_come || lazy || filled_by_several || is_named_a_cache(state) || is_named_a_counter(state)
+        }
+        _ => false,
+    };
+    !routine && values.len() <= MOST_WRITERS && leak.spoilers().any(|(_, write)| write.outlives_class)
+}
+
+fn is_named_a_counter(state: &str) -> bool {
+    matches!(field_name(state).rsplit('_').next(), Some("count" | "counter" | "seq" | "sequence"))
+}
+
+fn field_name(state: &str) -> String {
+    state.rsplit('.').next().unwrap_or_default().to_snake_case()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::state::Write;
+    use crate::suite::UnitId;
+
+    /// Each state comes with its first value, and the values that tests leave.
+    fn listed(states: &[(&str, &str, &[&str])]) -> Vec<String> {
+        let write =
+            |after: &str| Write { after: Value::of(after), outlives_class: true, by_class: false, first_sight: false };
+        let leak = |state: &str, initial, values: &[&str]| Leak {
+            kind: if state.contains(':') { StateKind::Property } else { StateKind::Static },
+            initial: Some(Value::of(initial)),
+            writes: (0..).map(UnitId).zip(values.iter().copied().map(write)).collect(),
+        };
+        let by_state = states.iter().map(|(state, initial, values)| (state.to_string(), leak(state, initial, values)));
+        risks(&Leaks { by_state: by_state.collect() }).into_iter().map(|(state, _)| state.clone()).collect()
+    }
+
+    #[test]
+    fn a_changed_setting_is_a_risk() {
+        let states: [(_, _, &[_]); 4] = [
+            ("A.discount", "0", &["5", "7"]),
+            ("A.plugins", "{}", &["{a}"]),
+            ("A.size", "0", &["1", "2", "3", "4", "5"]),
+            ("property:retry.count", "null", &["3"]),
+        ];
+        assert_eq!(listed(&states), states.map(|(state, ..)| state));
+    }
+
+    #[test]
+    fn caches_counters_and_lazy_fields_are_not() {
+        let states: [(_, _, &[_]); 7] = [
+            ("A.LABELS", "{}", &["{a}", "{a, b}"]),
+            ("A.nameCache", "{}", &["{a}"]),
+            ("A.POOL_SEQ", "1", &["2"]),
+            ("A.callCount", "0", &["2"]),
+            ("A.shared", "null", &["A"]),
+            ("A.warned", "false", &["true", "true"]),
+            ("A.size", "0", &["1", "2", "3", "4", "5", "6"]),
+        ];
+        assert_eq!(listed(&states), [""; 0]);
+    }
+
+    #[test]
+    fn a_setting_that_every_class_mirrors_is_listed_once() {
+        let states = ["A.logger", "B.LOGGER", "C.logger", "D.logger", "Log.adapter"];
+        assert_eq!(listed(&states.map(|state| (state, "a", &["b"][..]))), ["Log.adapter"]);
+        assert_eq!(listed(&states.map(|state| (state, "a", &["b"][..]))[1..]).len(), 4);
+    }
+}

@@ -16,6 +16,7 @@ mod leads;
 mod shard;
 mod victims;
 mod witness;
+mod writers;
 
 #[cfg(test)]
 mod tests;

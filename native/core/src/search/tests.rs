@@ -108,6 +108,16 @@ proptest! {
     }
 
     #[test]
+    fn the_class_that_loads_the_data_can_be_a_victim_too(seed in 0..10_000u64) {
+        let mut world = World::new(12, 3, seed);
+        let script = [LoadOnce(HIDDEN, HIDDEN + 1), Expect(HIDDEN, 1)];
+        let victims = (0..30).map(|index| world.plant_at(UnitId(index), &script)).collect_vec();
+        let culprit = world.plant_at(UnitId(33), &[Set(HIDDEN, 2)]);
+        let plan = Plan { seed, breadth: Breadth::Given, orders: vec![[0, 33, 9].map(UnitId).into()], ..Plan::default() };
+        prop_assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[culprit], &victims)].into());
+    }
+
+    #[test]
     fn two_tests_that_only_do_harm_together_are_both_culprits(seed in 0..10_000u64) {
         let mut world = World::new(10, 4, seed);
         let culprits = [world.plant_at(UnitId(5), &[Set(0, 1)]), world.plant_at(UnitId(22), &[Set(1, 1)])];

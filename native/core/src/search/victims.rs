@@ -35,16 +35,45 @@ impl Search<'_, '_> {
         }
         let set_aside = self.claim_in_groups(cause, witness, set_aside, &seen)?;
         self.claim_culprits(cause, witness)?;
+        self.claim_spoilers(cause, witness, set_aside, &seen)?;
+        self.claim_needs(cause, witness)
+    }
 
-        // A spoiler that failed behind the culprits gets runs of its own.
-        for test in set_aside.into_iter().filter(|test| !witness.cast.contains(&test.unit)) {
-            let failed = seen.contains(&test) || self.has_failed_behind(witness, &test);
-            if failed && self.found.causes[cause].proof(&test).is_none() {
+    /// A spoiler that failed behind the culprits gets runs of its own.
+    fn claim_spoilers(
+        &mut self,
+        cause: usize,
+        witness: &Witness,
+        mut spoilers: Vec<Test>,
+        seen: &HashSet<Test>,
+    ) -> Result<(), Halt> {
+        spoilers.retain(|test| {
+            !witness.cast.contains(&test.unit)
+                && self.found.causes[cause].proof(test).is_none()
+                && (seen.contains(test) || self.has_failed_behind(witness, test))
+        });
+        let orders = spoilers.iter().map(|test| witness.orders(&self.suite, &[test.unit]).0).collect();
+        for (test, trial) in spoilers.into_iter().zip(self.run(Mode::Fast, Purpose::Check, orders)?) {
+            if trial.failure(&test).is_some() {
                 let proofs = self.confirm_group(witness, &[test])?;
                 self.found.causes[cause].victims.extend(proofs);
             }
         }
         Ok(())
+    }
+
+    /// The class of a test that must run before the culprits cannot follow them too, so a victim stands in for it.
+    fn claim_needs(&mut self, cause: usize, witness: &Witness) -> Result<(), Halt> {
+        let (suite, known) = (self.suite.clone(), &self.found.causes[cause]);
+        let (Effect::Breaks, [needed]) = (witness.effect, &witness.needs()[..]) else { return Ok(()) };
+        let is_apart =
+            |test: &&Test| witness.cast.iter().all(|unit| suite.class_of(*unit) != suite.class_of(test.unit));
+        let Some(stand_in) = known.victims.keys().find(is_apart) else { return Ok(()) };
+        let cast = witness.cast.iter().map(|unit| if unit == needed { stand_in.unit } else { *unit }).collect();
+        let mut tests = suite.members(suite.class_of(*needed)).iter().map(|unit| Test::from(*unit)).collect_vec();
+        tests.retain(|test| known.proof(test).is_none() && !witness.culprits.contains(&test.unit));
+        tests.retain(|test| self.screened.insert((witness.culprits.clone(), test.clone())));
+        self.claim_in_groups(cause, &Witness { cast, ..witness.clone() }, tests, &HashSet::new()).map(drop)
     }
 
     /// Returns the tests that it had to set aside.
@@ -77,7 +106,10 @@ impl Search<'_, '_> {
             self.found.causes[cause].victims.extend(proofs);
 
             // One that was unmoved may have stood behind a cleaner, so they swap sides.
-            unmoved.retain(|test| !was_alone && (seen.contains(test) || self.has_failed_behind(witness, test)));
+            let open: HashSet<Test> = self.open_failures().into_iter().collect();
+            let is_expected =
+                |test: &Test| seen.contains(test) || (open.contains(test) && self.has_failed_behind(witness, test));
+            unmoved.retain(|test| !was_alone && is_expected(test));
             let learnt_of_spoilers = self.spoilers(cause).len() > spoilers.len();
             left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| learnt_of_spoilers)).collect();
             idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };

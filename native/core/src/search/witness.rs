@@ -42,10 +42,10 @@ impl Search<'_, '_> {
             earlier
         };
 
-        // The best guess fills a JVM that would otherwise be idle.
+        // The best guess fills a JVM that would otherwise be idle. If it is right, the probe has seen all it needs.
         let guesses = self.informed_guesses(lead, &test, &earlier_in(lead));
         let first = std::iter::once(Order::new()).chain(guesses).take(self.lab.executor.width()).collect_vec();
-        let fails_alone = self.ask(&mut question, &first)?[0].failure(&test).is_some();
+        let fails_alone = self.ask(&mut question, Mode::Probed, &first)?[0].failure(&test).is_some();
         let (effect, source) = match self.evidence.earliest_pass(&test) {
             Some(pass) if fails_alone => (Effect::Enables, Arc::clone(pass)),
             _ => (Effect::Breaks, Arc::clone(lead)),
@@ -195,7 +195,7 @@ impl Search<'_, '_> {
         while done < candidates.len() {
             let known = question.answers.contains_key(&self.before_test(question, &candidates[done]));
             let batch = if known { 1 } else { self.lab.executor.width().min(candidates.len() - done) };
-            let trials = self.ask(question, &candidates[done..done + batch])?;
+            let trials = self.ask(question, Mode::Fast, &candidates[done..done + batch])?;
             if let Some(index) = trials.iter().position(|trial| effect.shows_in(trial.outcome(&question.test))) {
                 return Ok(Some(done + index));
             }
@@ -204,10 +204,10 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    fn ask(&mut self, question: &mut Question, candidates: &[Order]) -> Result<Vec<Arc<Trial>>, Halt> {
+    fn ask(&mut self, question: &mut Question, mode: Mode, candidates: &[Order]) -> Result<Vec<Arc<Trial>>, Halt> {
         let orders = candidates.iter().map(|candidate| self.before_test(question, candidate)).collect_vec();
         let new = orders.iter().filter(|order| !question.answers.contains_key(*order)).unique().cloned().collect_vec();
-        let trials = self.run(Mode::Fast, Purpose::Check, new.clone())?;
+        let trials = self.run(mode, Purpose::Check, new.clone())?;
         question.answers.extend(new.into_iter().zip(trials));
         Ok(orders.iter().map(|order| Arc::clone(&question.answers[order])).collect())
     }

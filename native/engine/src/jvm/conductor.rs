@@ -69,10 +69,13 @@ impl Conductor<'_> {
 
         let left = self.follow(run, &mut runner, Recorder::new(order, sample, &mut notes.failures));
         notes.output = runner.end();
-        let tests = sample.steps.len() - steps_before;
-        self.session.meter.count_jvm(tests);
-        let failed = sample.steps[steps_before..].iter().filter(|step| step.outcome.failure().is_some()).count();
-        tracing::info!(mode = ?run.profile.mode, tests, failed, millis = started.elapsed().as_millis(), "ran");
+        let steps = &sample.steps[steps_before..];
+        self.session.meter.count_jvm(steps.len());
+        let failed = steps.iter().filter(|step| step.outcome.failure().is_some()).count();
+        let slowest = steps.iter().max_by_key(|step| step.micros);
+        let slowest = slowest.map(|step| format!("{} {} ms", step.test.id(&self.suite), step.micros / 1000));
+        let (tests, millis) = (steps.len(), started.elapsed().as_millis());
+        tracing::info!(mode = ?run.profile.mode, tests, failed, millis, slowest, "ran");
         left
     }
 

@@ -17,7 +17,7 @@ use crate::state;
 #[derive(Default)]
 pub struct Story {
     pub summary: String,
-    /// What is at fault, each as a name and a line. Convictions that share one have one cause.
+    /// What is at fault, each as a name and a line. They decide which convictions have one cause.
     pub faults: BTreeSet<(String, u32)>,
     /// Each with its role, the most telling first.
     pub sites: Vec<(String, Frame)>,
@@ -60,7 +60,7 @@ pub fn hunt_with<T>(
         let unit = suite.unit(conviction.test.unit);
         (teller(&conviction, &Scene { index: &code.index, class: &unit.class, method: &unit.method }), conviction)
     });
-    let mut causes = group(told);
+    let mut causes = group(told.collect());
     outcome = outcome.and_then(|found| shorten(&mut Jvms::of_hunt(launcher, hunt), &mut causes).map(|()| found));
     for cause in causes {
         add(hunt, &suite, &code.index, launcher.kind, verdict, &cause);
@@ -69,17 +69,30 @@ pub fn hunt_with<T>(
 }
 
 /// Each group starts with the conviction that has the shortest proof.
-fn group(told: impl Iterator<Item = (Story, Conviction)>) -> Vec<Vec<(Story, Conviction)>> {
-    let mut groups: Vec<Vec<(Story, Conviction)>> = Vec::new();
-    for (story, conviction) in told {
-        let shares =
-            |group: &mut Vec<(Story, _)>| group.iter().any(|(other, _)| !other.faults.is_disjoint(&story.faults));
-        let mut merged = groups.extract_if(.., shares).concat();
-        merged.push((story, conviction));
-        merged.sort_by_key(|(_, conviction)| (conviction.failing.order.len(), conviction.test.clone()));
-        groups.push(merged);
+fn group(told: Vec<(Story, Conviction)>) -> Vec<Vec<(Story, Conviction)>> {
+    let causes = causes_of(&told.iter().map(|(story, _)| &story.faults).collect_vec());
+    let groups = causes.into_iter().zip(told).into_group_map().into_iter().sorted_by_key(|(cause, _)| *cause);
+    let shortest = |(_, conviction): &(Story, Conviction)| (conviction.failing.order.len(), conviction.test.clone());
+    groups.map(|(_, group)| group.into_iter().sorted_by_key(shortest).collect()).collect()
+}
+
+/// A number for each test's cause. Tests that share a fault have one, but a test with several faults does not join
+/// those that each break a test by themselves: it goes with the commonest.
+fn causes_of<F: Ord>(faults: &[&BTreeSet<F>]) -> Vec<usize> {
+    let alone = |fault: &F| faults.iter().filter(|own| own.len() == 1 && own.contains(fault)).count();
+    let mut causes: Vec<usize> = Vec::new();
+    let mut links: Vec<BTreeSet<&F>> = Vec::new();
+    for (test, own) in faults.iter().enumerate() {
+        let commonest = own.iter().filter(|fault| alone(fault) > 0).max_by_key(|fault| alone(fault));
+        let link = commonest.map_or_else(|| own.iter().collect(), |fault| BTreeSet::from([fault]));
+        let joined = causes.iter().zip(&links).filter(|(_, other)| !other.is_disjoint(&link));
+        let joined: BTreeSet<usize> = joined.map(|(cause, _)| *cause).collect();
+        let cause = joined.first().copied().unwrap_or(test);
+        causes.iter_mut().filter(|known| joined.contains(known)).for_each(|known| *known = cause);
+        causes.push(cause);
+        links.push(link);
     }
-    groups
+    causes
 }
 
 /// Runs the first test of each cause by itself, to have the shortest order on record.
@@ -138,5 +151,25 @@ fn add(hunt: &mut Hunt, suite: &Suite, index: &Index, kind: &str, verdict: Verdi
             passing_run: Some(passing_run),
             rate: conviction.rates.map(|(disturbed, _)| disturbed),
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn causes(tests: &[&str]) -> Vec<usize> {
+        let faults = tests.iter().map(|faults| faults.chars().collect::<BTreeSet<_>>()).collect_vec();
+        causes_of(&faults.iter().collect_vec())
+    }
+
+    #[test]
+    fn tests_that_share_a_fault_share_a_cause() {
+        assert_eq!(causes(&["ab", "cd", "x", "bc", "xy"]), [0, 0, 2, 0, 2]);
+    }
+
+    #[test]
+    fn a_test_with_two_faults_does_not_make_them_one() {
+        assert_eq!(causes(&["a", "b", "ab", "a"]), [0, 1, 0, 0]);
     }
 }

@@ -23,6 +23,16 @@ pub fn order_collection(source: &Source, line: u32, preference: Preference) -> V
     calls.iter().filter_map(|call| ordered(source, call, preference)).collect()
 }
 
+pub fn link_all_in_method(source: &Source, line: u32) -> Vec<Change<'_>> {
+    let calls = calls_at(source, line);
+    let Some(method) = calls.first().and_then(|call| source.method_at(call.node.start_byte())) else {
+        return Vec::new();
+    };
+    let nodes = descendants(source.root()).filter(|node| method.span.contains(&node.start_byte()));
+    let made = nodes.filter_map(|node| Call::of(source, node)).filter(|call| call.name.starts_with("new Hash"));
+    made.filter_map(|call| ordered(source, &call, Preference::Linked)).collect()
+}
+
 fn ordered<'s>(source: &'s Source, call: &Call<'s>, preference: Preference) -> Option<Change<'s>> {
     let linked = preference == Preference::Linked;
     let map = type_ref(if linked { "java.util.LinkedHashMap" } else { "java.util.TreeMap" });
@@ -122,6 +132,14 @@ mod tests {
         ] {
             assert_eq!(linked(before), after);
         }
+    }
+
+    #[test]
+    fn a_map_is_linked_together_with_the_set_that_fills_it() {
+        assert_eq!(
+            changed_body("", "m = new HashMap<>();\ns = new HashSet<>();\nl = new ArrayList<>();", link_all_in_method),
+            "m = new LinkedHashMap<>();\ns = new LinkedHashSet<>();\nl = new ArrayList<>();"
+        );
     }
 
     #[test]

@@ -44,13 +44,16 @@ enum Generate {
         /// Plant nothing
         #[arg(long)]
         clean: bool,
+        /// Also write the reports of this many builds, for: history -Dflaky.reports=builds
+        #[arg(long, default_value_t = 0)]
+        builds: usize,
     },
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    if let Some(Generate::Generate { dir, tests, clean }) = arguments.generate {
-        suite::generate(&dir, tests, if clean { &[] } else { &suite::PLANTS })?;
+    if let Some(Generate::Generate { dir, tests, clean, builds }) = arguments.generate {
+        suite::generate(&dir, tests, if clean { &[] } else { &suite::PLANTS }, builds)?;
         println!("Wrote {tests} tests. Time them with: scripts/bench {}", dir.display());
         return Ok(());
     }

@@ -1,5 +1,6 @@
 //! Generates a Maven suite of a given size, which passes in its own order.
 
+mod builds;
 mod plants;
 
 use std::fs;
@@ -21,7 +22,7 @@ struct Class {
     bodies: Vec<String>,
 }
 
-pub fn generate(dir: &Path, tests: usize, plants: &[Plant]) -> Result<()> {
+pub fn generate(dir: &Path, tests: usize, plants: &[Plant], builds: usize) -> Result<()> {
     let planted = plants.len() * (TESTS_IN_A_CLASS + DEPENDENT_TESTS);
     ensure!(tests >= planted, "The planted causes take {planted} tests. Ask for at least that many.");
     let is_empty = fs::read_dir(dir).map_or(true, |mut entries| entries.next().is_none());
@@ -43,7 +44,10 @@ pub fn generate(dir: &Path, tests: usize, plants: &[Plant]) -> Result<()> {
         classes.extend(pair);
         answers.push(answer);
     }
-    for class in &classes {
+    for (place, class) in classes.iter().enumerate() {
+        for (path, text) in (0..builds).map(|build| builds::report(build, place, class)) {
+            write(&path, &text)?;
+        }
         write(&format!("src/test/java/bench/p{}/{}.java", class.package, class.name), &class.source())?;
     }
     write(answers::FILE, &serde_json::to_string_pretty(&answers)?)
@@ -85,7 +89,11 @@ fn planted_classes(place: usize, plant: &Plant) -> ([Class; 2], Answer) {
 
 impl Class {
     fn id(&self, test: usize) -> String {
-        format!("bench.p{}.{}#case{test}", self.package, self.name)
+        format!("{}#case{test}", self.qualified_name())
+    }
+
+    fn qualified_name(&self) -> String {
+        format!("bench.p{}.{}", self.package, self.name)
     }
 
     fn source(&self) -> String {
@@ -112,7 +120,7 @@ mod tests {
     /// How many tests were written, and the answers.
     fn generated(tests: usize, plants: &[Plant]) -> (usize, String) {
         let dir = tempfile::tempdir().unwrap();
-        generate(dir.path(), tests, plants).unwrap();
+        generate(dir.path(), tests, plants, 0).unwrap();
         let files =
             walkdir::WalkDir::new(&dir).into_iter().filter_map(|file| fs::read_to_string(file.unwrap().path()).ok());
         (
@@ -131,10 +139,20 @@ mod tests {
     }
 
     #[test]
+    fn each_build_has_a_report_of_its_own_for_each_class() {
+        let dir = tempfile::tempdir().unwrap();
+        generate(dir.path(), 40, &[], 2).unwrap();
+        let read = |build| fs::read_to_string(dir.path().join(format!("builds/{build}/TEST-bench.p0.Primes0Test.xml")));
+        let [first, second] = ["build-0", "build-1"].map(|build| read(build).unwrap());
+        assert_eq!([&first, &second].map(|text| text.matches("<failure").count()), [1, 0]);
+        assert_eq!(second.matches("<testcase").count(), 20);
+    }
+
+    #[test]
     fn a_folder_that_holds_files_is_left_alone() {
         let dir = tempfile::tempdir().unwrap();
         fs::write(dir.path().join("pom.xml"), "mine").unwrap();
-        assert!(generate(dir.path(), 200, &PLANTS).unwrap_err().to_string().contains("is not empty"));
+        assert!(generate(dir.path(), 200, &PLANTS, 0).unwrap_err().to_string().contains("is not empty"));
         assert_eq!(fs::read_to_string(dir.path().join("pom.xml")).unwrap(), "mine");
     }
 }

@@ -41,6 +41,12 @@ fn the_build_ends_with_one_summary() {
 }
 
 #[test]
+fn a_test_that_no_module_has_fails_the_build() {
+    let output = Project::copy("reactor").flaky("detect", &["-Dflaky.tests=SaelTest"]).failed();
+    output.says("flaky.tests=SaelTest matches no test in any module");
+}
+
+#[test]
 fn a_printed_command_selects_its_module_and_builds_what_that_needs() {
     let (project, output) = &*WHOLE;
     let replay = output.command(":replay -pl :checkout -am");

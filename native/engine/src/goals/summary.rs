@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::Answer;
@@ -20,8 +20,8 @@ pub fn run(session: &Session) -> Result<Answer> {
         reports.extend(report.filter(|report| report.stats.tests > 0).map(|report| (module, report)));
     }
     if reports.is_empty() {
-        if let Some(tests) = &session.options.tests {
-            session.console.warn(format!("flaky.tests={tests} matches no test in any module."));
+        if let (Some(tests), None) = (&session.options.tests, &session.options.since) {
+            bail!("flaky.tests={tests} matches no test in any module. Give an id such as shop.CartTest#total.");
         }
         return Ok(Answer::Done);
     }

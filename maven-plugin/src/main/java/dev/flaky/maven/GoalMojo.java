@@ -138,7 +138,7 @@ abstract class GoalMojo extends OptionsMojo {
       Engine.run(request, console());
       getLog().info("");
     } catch (GoalException e) {
-      getLog().warn(e.getMessage());
+      session.getResult().addException(new MojoExecutionException(e.getMessage()));
     }
   }
 

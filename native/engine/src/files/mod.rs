@@ -22,6 +22,7 @@ use snapshot::{Snapshot, Stamp};
 use tempfile::TempDir;
 use traces::Touches;
 pub use traces::Traces;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::request::Execution;
 use crate::session::Session;
@@ -53,6 +54,8 @@ struct Ledger {
     touches: Touches,
     /// Each created file as the last run left it.
     stamps: BTreeMap<PathBuf, Stamp>,
+    /// Those of which there is a copy.
+    kept: BTreeSet<PathBuf>,
 }
 
 impl Guard {
@@ -74,6 +77,7 @@ impl Guard {
             ownership: Ownership::default(),
             touches: Touches::default(),
             stamps: BTreeMap::new(),
+            kept: BTreeSet::new(),
         };
         let (build_dir, working_dir) = (resolved(&module.build_dir), resolved(&execution.working_dir));
         // A build directory that holds the sources is the user's like any other.
@@ -115,12 +119,12 @@ impl Guard {
         let mut ledger = self.ledger();
         self.read_journal(&mut ledger)?;
         // A test that was cut short may have left the only copy of a file that it overwrote.
-        let may_be_backups = ledger.ownership.altered().any(|path| !self.snapshot.can_restore(path));
+        let may_be_backups = self.has_lost_files(&ledger);
         // Backwards, so that a folder comes after what it holds.
         for path in ledger.ownership.take_ours().iter().rev() {
             let Some(now) = Stamp::of(path) else { continue };
             if may_be_backups && now != Stamp::Folder && !path.starts_with(&self.build_dir) {
-                self.keep_a_copy(path).with_context(|| format!("Cannot keep a copy of {}", path.display()))?;
+                self.keep_a_copy(&mut ledger, path)?;
             }
             // Someone who has edited the file since, or put another in the folder, has made it theirs.
             if ledger.stamps.get(path).is_none_or(|left| *left == now)
@@ -133,16 +137,38 @@ impl Guard {
         self.snapshot.restore(ledger.touches.take())
     }
 
-    /// The first version is the one nearest to what the user had.
-    fn keep_a_copy(&self, file: &Path) -> std::io::Result<()> {
-        let copy = self
-            .kept_dir
-            .join(file.strip_prefix(&self.working_dir).unwrap_or(file.file_name().unwrap_or_default().as_ref()));
-        if !copy.exists() && file.is_file() {
-            fs::create_dir_all(copy.parent().unwrap_or(&self.kept_dir))?;
-            fs::copy(file, copy)?;
+    /// For a JVM that was killed. A test may have put a file of the user's aside, in its temporary folder or in the
+    /// build directory, and both are about to be cleared.
+    pub fn rescue(&self, temp_dir: &Path) -> Result<()> {
+        let mut ledger = self.ledger();
+        self.read_journal(&mut ledger)?;
+        if !self.has_lost_files(&ledger) {
+            return Ok(());
         }
-        Ok(())
+        let temporary = WalkDir::new(temp_dir).into_iter().flatten().map(DirEntry::into_path);
+        temporary.chain(self.snapshot.differences()).try_for_each(|file| self.keep_a_copy(&mut ledger, &file))
+    }
+
+    fn has_lost_files(&self, ledger: &Ledger) -> bool {
+        ledger.ownership.altered().any(|path| !self.snapshot.can_restore(path))
+    }
+
+    /// The first version is the one nearest to what the user had. Copies from earlier goals stay too.
+    fn keep_a_copy(&self, ledger: &mut Ledger, file: &Path) -> Result<()> {
+        if !file.is_file() || !ledger.kept.insert(file.to_owned()) {
+            return Ok(());
+        }
+        let name = file.strip_prefix(&self.working_dir).unwrap_or(file.file_name().unwrap_or_default().as_ref());
+        let numbered = (2..).map(|number| self.kept_dir.join(format!("{}.{number}", name.display())));
+        let copy = || {
+            let bytes = fs::read(file)?;
+            let mut places = std::iter::once(self.kept_dir.join(name)).chain(numbered);
+            let place = places.find(|place| fs::read(place).map_or(!place.exists(), |kept| kept == bytes));
+            let place = place.unwrap_or_default();
+            fs::create_dir_all(place.parent().unwrap_or(&self.kept_dir))?;
+            fs::write(place, bytes)
+        };
+        copy().with_context(|| format!("Cannot keep a copy of {}", file.display()))
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use flaky_probe::is_log;
 use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
@@ -89,8 +90,11 @@ impl Snapshot {
 
     /// `written` are put back even if they look the same: a test can set a file's time.
     pub fn restore(&self, mut written: BTreeSet<PathBuf>) -> Result<()> {
+        let mut changed = self.differences();
+        // A log that no test wrote may be that of the very build which runs us.
+        changed.retain(|path| !is_log(path) || written.contains(path));
         written.retain(|path| self.copies.contains_key(path));
-        written.extend(self.differences());
+        written.extend(changed);
         let is_new = |path: &Path| !self.stamps.contains_key(path) && !is_new_package(path);
         for path in written.iter().filter(|path| self.can_restore(path) || is_new(path)) {
             self.put_back(path)

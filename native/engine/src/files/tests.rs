@@ -90,6 +90,34 @@ fn elsewhere_removes_only_what_a_test_created_and_nobody_edited() {
 }
 
 #[test]
+fn a_backup_that_a_killed_test_made_is_kept_beside_earlier_ones() {
+    let project = Project::with(&["settings.txt", "target/flaky/left-by-tests/backup", "tmp/harmless"]);
+    project.guard.rescue(&project.root.join("tmp")).unwrap();
+    assert_eq!(project.read("target/flaky/left-by-tests/tmp/harmless"), None);
+
+    let temp_dir = tempfile::tempdir().unwrap();
+    write(&temp_dir.path().join("backup"), "the user's");
+    write(&project.root.join("target/settings.bak"), "the user's too");
+    project.test_writes("settings.txt");
+    project.guard.rescue(temp_dir.path()).unwrap();
+    project.guard.restore().unwrap();
+    let kept = |name| project.read(&format!("target/flaky/left-by-tests/{name}")).unwrap();
+    assert_eq!(["backup", "backup.2", "target/settings.bak"].map(kept), ["original", "the user's", "the user's too"]);
+}
+
+#[test]
+fn the_builds_own_log_is_not_rolled_back() {
+    let project = Project::with(&["target/build.log"]);
+    write(&project.root.join("target/build.log"), "longer now");
+    project.test_writes("target/app.log");
+    project.guard.restore().unwrap();
+    assert_eq!(
+        (project.read("target/build.log").unwrap(), project.read("target/app.log")),
+        ("longer now".into(), None)
+    );
+}
+
+#[test]
 fn a_log_only_counts_once_a_test_reads_it() {
     let project = Project::with(&["old.log"]);
     ["old.log", "logs/app.log", "target/junit1234567890123.tmp"].iter().for_each(|name| project.test_writes(name));

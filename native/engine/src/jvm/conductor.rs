@@ -11,9 +11,10 @@ use itertools::Itertools;
 use super::patience::Patience;
 use super::progress::Progress;
 use super::recorder::Recorder;
-use super::runner::{Heard, Runner, Setup};
+use super::runner::{Heard, Runner, Setup, broken};
 use super::wire;
 use crate::console::{duration, short};
+use crate::files::Guard;
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -22,6 +23,7 @@ pub struct Conductor<'a> {
     pub session: &'a Session,
     pub execution: &'a Execution,
     pub suite: Arc<Suite>,
+    pub files: Guard,
     pub patience: Mutex<Patience>,
     pub progress: Mutex<Progress>,
 }
@@ -70,6 +72,11 @@ impl Conductor<'_> {
         let left = self.follow(run, &mut runner, Recorder::new(order, sample, &mut notes.failures));
         notes.output = runner.end();
         let steps = &sample.steps[steps_before..];
+        let ended_the_jvm =
+            |failure: &Arc<Failure>| matches!(failure.kind, FailureKind::TimedOut | FailureKind::Crashed);
+        if left.is_err() || steps.iter().filter_map(|step| step.outcome.failure()).any(ended_the_jvm) {
+            self.files.rescue(&runner.temp_dir()).map_err(broken)?;
+        }
         self.session.meter.count_jvm(steps.len());
         let failed = steps.iter().filter(|step| step.outcome.failure().is_some()).count();
         let slowest = steps.iter().max_by_key(|step| step.micros);

@@ -10,19 +10,20 @@ use super::flags;
 use super::runner::{Heard, Runner, Setup};
 use super::wire::{self, Message};
 use crate::build::{self, TestFilter};
+use crate::files::Guard;
 use crate::request::Execution;
 use crate::session::Session;
 
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// The suite without what the build leaves out, and without `flaky.exclude`.
-pub fn discover(session: &Session, execution: &Execution) -> Result<Suite> {
+pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Result<Suite> {
     build::old_frameworks(execution).into_iter().for_each(|warning| session.console.warn(warning));
     let excluded = session.options.exclude.as_deref().map(TestFilter::parse).transpose().context("flaky.exclude")?;
     // Listing a class's tests may run its initialiser and its parameter sources.
     let mut candidates = build::candidates(execution)?;
     candidates.retain(|class| excluded.as_ref().is_none_or(|filter| !filter.takes_whole(class)));
-    let found = describe(session, execution, &candidates)?;
+    let found = describe(session, execution, files, &candidates)?;
     let selects = build::selects(execution)?;
     let mut selected = found.retain(|unit| selects(&unit.class, &unit.method));
     if let Some(filter) = excluded {
@@ -39,12 +40,13 @@ pub fn discover(session: &Session, execution: &Execution) -> Result<Suite> {
     Ok(selected)
 }
 
-fn describe(session: &Session, execution: &Execution, candidates: &[String]) -> Result<Suite> {
+fn describe(session: &Session, execution: &Execution, files: &Guard, candidates: &[String]) -> Result<Suite> {
     let mut tree = Tree::default();
     if candidates.is_empty() && !execution.framework_settings.iter().any(|(key, _)| key == "suiteFile") {
         return Ok(tree.into_suite());
     }
-    let setup = Setup { jvm_args: flags::quick_start(execution), fork: 1, ..Setup::default() };
+    let jvm_args = [&flags::quick_start(execution), files.jvm_args()].concat();
+    let setup = Setup { jvm_args, fork: 1, ..Setup::default() };
     let mut runner = Runner::start(session, execution, &setup)?;
     session.meter.count_jvm(0);
     let names: String = candidates.iter().map(|class| wire::line(&["candidate", class])).collect();

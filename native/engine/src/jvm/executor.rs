@@ -25,16 +25,15 @@ pub struct Jvms<'a> {
     /// One for each JVM that may run at once.
     workers: Vec<Notes>,
     probing: Probing,
-    files: Guard,
 }
 
 impl<'a> Jvms<'a> {
-    pub fn new(session: &'a Session, execution: &'a Execution, suite: Arc<Suite>) -> anyhow::Result<Self> {
+    pub fn new(session: &'a Session, execution: &'a Execution, suite: Arc<Suite>, files: Guard) -> Self {
         let patience = Mutex::new(Patience::new(suite.units().len(), session.options.timeout));
-        let conductor = Conductor { session, execution, suite, patience, progress: Mutex::new(Progress::new()) };
+        let conductor = Conductor { session, execution, suite, files, patience, progress: Mutex::new(Progress::new()) };
         let forks = session.options.forks.unwrap_or_else(flags::default_forks);
         let workers = (0..forks).map(|_| Notes::default()).collect();
-        Ok(Self { conductor, workers, probing: Probing::default(), files: Guard::new(session, execution)? })
+        Self { conductor, workers, probing: Probing::default() }
     }
 
     fn setup(&mut self, run: &Run, probed: bool) -> Setup {
@@ -45,7 +44,7 @@ impl<'a> Jvms<'a> {
             Mode::Fast | Mode::Probed => flags::quick_start(execution),
         };
         let agent = probed.then(|| self.probing.args(session, execution)).flatten();
-        jvm_args.extend(self.files.jvm_args().iter().chain(agent.unwrap_or_default()).cloned());
+        jvm_args.extend(self.conductor.files.jvm_args().iter().chain(agent.unwrap_or_default()).cloned());
         Setup { jvm_args, variant, probe: agent.is_some(), fork: 1 }
     }
 
@@ -76,7 +75,7 @@ impl<'a> Jvms<'a> {
     fn together(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
         let jobs = runs.iter().map(|run| (run, self.setup(run, run.profile.mode == Mode::Probed))).enumerate();
         let queue = Mutex::new(jobs.sorted_by_key(|(_, (run, _))| run.order.len()).collect_vec());
-        let (conductor, files, queue) = (&self.conductor, &self.files, &queue);
+        let (conductor, files, queue) = (&self.conductor, &self.conductor.files, &queue);
         let work = |fork: usize, notes: &mut Notes| {
             let mut done = Vec::new();
             while let Some((index, (run, setup))) = std::iter::from_fn(|| locked(queue).pop()).next() {
@@ -110,7 +109,7 @@ impl<'a> Jvms<'a> {
     /// Puts the files back, with no JVM running.
     fn tidy_up(&mut self) -> Result<(), Halt> {
         let session = self.conductor.session;
-        let traces = self.files.after_run().map_err(broken)?;
+        let traces = self.conductor.files.after_run().map_err(broken)?;
         if let Some(file) = traces.shared_file() {
             self.go_serial(&format!("tests write {}", session.shown(file)));
         }
@@ -118,7 +117,7 @@ impl<'a> Jvms<'a> {
             let file = session.shown(file);
             session.console.warn(format!("Tests change {file}, which flaky does not put back. Check it afterwards."));
         }
-        self.files.restore().map_err(broken)
+        self.conductor.files.restore().map_err(broken)
     }
 
     /// Some frameworks ignore an order without a word. The search goes by what was observed, and the user is told.

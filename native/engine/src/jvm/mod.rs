@@ -18,11 +18,16 @@ use std::sync::Arc;
 use anyhow::Result;
 use flaky_core::run::Lab;
 
+use crate::files::Guard;
 use crate::request::Execution;
 use crate::session::Session;
 
 /// The tests of `execution`, and the means to run them.
 pub fn open<'a>(session: &'a Session, execution: &'a Execution) -> Result<Lab<'a>> {
-    let suite = session.suites.get_or_try(&execution.id, || Ok(Arc::new(discovery::discover(session, execution)?)))?;
-    Ok(Lab::new(Arc::clone(&suite), Box::new(executor::Jvms::new(session, execution, suite)?)))
+    let files = Guard::new(session, execution)?;
+    let discover = || Ok(Arc::new(discovery::discover(session, execution, &files)?));
+    let suite = session.suites.get_or_try(&execution.id, discover)?;
+    // Listing the tests runs some of their code.
+    files.restore()?;
+    Ok(Lab::new(Arc::clone(&suite), Box::new(executor::Jvms::new(session, execution, suite, files))))
 }

@@ -31,8 +31,10 @@ impl Patience {
     }
 
     pub fn learn(&mut self, step: &Step) {
-        self.tried[step.test.unit.0 as usize] = true;
-        if step.outcome.failure().is_none_or(|failure| failure.kind != FailureKind::TimedOut) {
+        let hung = step.outcome.failure().is_some_and(|failure| failure.kind == FailureKind::TimedOut);
+        // A test that was skipped or failed may have stopped long before its end.
+        self.tried[step.test.unit.0 as usize] |= hung || step.outcome.passed();
+        if !hung {
             self.slowest = self.slowest.max(Duration::from_micros(step.micros));
         }
     }
@@ -50,6 +52,11 @@ mod tests {
         let hang = Outcome::Failed(Failure { kind: FailureKind::TimedOut, ..Failure::default() }.into());
         patience.learn(&Step { test: UnitId(0).into(), outcome: Outcome::Passed, micros: 2_000_000 });
         patience.learn(&Step { test: UnitId(1).into(), outcome: hang, micros: 120_000_000 });
+        patience.learn(&Step {
+            test: UnitId(2).into(),
+            outcome: Outcome::Failed(Failure::default().into()),
+            micros: 1,
+        });
         assert_eq!(patience.limit(Some(UnitId(1)), Mode::Fast), Duration::from_secs(13));
         assert_eq!(patience.limit(Some(UnitId(0)), Mode::Faithful), Duration::from_secs(18));
         assert_eq!(patience.limit(Some(UnitId(2)), Mode::Fast), UNTIMED);

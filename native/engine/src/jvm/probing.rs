@@ -57,3 +57,25 @@ fn came_to_grief(result: &Result<Sample, Halt>) -> bool {
         Err(halt) => matches!(halt, Halt::Broken(_)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use flaky_core::run::Mode;
+
+    use super::*;
+
+    #[test]
+    fn the_probe_is_given_up_only_if_the_run_goes_well_without_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let (session, _events) = Session::for_test(dir.path(), &[]);
+        let (broken, sound) = (Err(Halt::Broken("no start".into())), Ok(Sample::new(Mode::Fast.into())));
+        for (unprobed, goes_on) in [(&broken, true), (&sound, false)] {
+            let mut probing = Probing::On { args: Vec::new(), cleared: false };
+            assert!(probing.is_suspected(&broken) && !probing.is_suspected(&sound));
+            probing.judge(&session, unprobed);
+            assert!(!probing.is_suspected(&broken));
+            assert_eq!(probing.args(&session, &Execution::default()).is_some(), goes_on);
+            assert_eq!(session.console.warnings().is_empty(), goes_on);
+        }
+    }
+}

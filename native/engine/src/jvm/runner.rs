@@ -22,6 +22,7 @@ const TICK: Duration = Duration::from_millis(1);
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// For a thread dump, and for shutdown hooks.
 const GRACE: Duration = Duration::from_secs(3);
+const TEMP_DIR: &str = "tmp";
 const CRASH_LOG: &str = "crash.log";
 
 /// What a JVM is started with, beyond the build's own settings.
@@ -119,8 +120,12 @@ impl<'a> Runner<'a> {
         self.process.exit_within(GRACE).map_or("it closed our channel".into(), |status| status.to_string())
     }
 
+    pub fn temp_dir(&self) -> PathBuf {
+        self.scratch.path().join(TEMP_DIR)
+    }
+
     /// Kills what is left, and returns the end of what was printed.
-    pub fn end(mut self) -> String {
+    pub fn end(&mut self) -> String {
         let output = self.process.end();
         self.keep_crash_log();
         self.session.redactor.redact(&output)
@@ -157,7 +162,7 @@ fn spawn(
     let scratch = tempfile::Builder::new().prefix("flaky-").tempdir_in(&host.temp_dir).map_err(|error| {
         anyhow::anyhow!("Cannot make a folder in {}: {error}. Free some space there.", host.temp_dir.display())
     })?;
-    let private: PathBuf = scratch.path().join("tmp");
+    let private: PathBuf = scratch.path().join(TEMP_DIR);
     std::fs::create_dir(&private)?;
 
     // A build may ask for a heap dump, which would be one for each of our JVMs.

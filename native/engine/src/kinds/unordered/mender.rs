@@ -5,7 +5,7 @@ use flaky_core::run::{Lab, Variant};
 use itertools::Itertools;
 
 use super::comparison::{Libraries, Shape, ignore_order};
-use super::ordering::{Preference, link_all_in_method, order_collection, sort_list};
+use super::ordering::{Preference, order_collection, sort_list};
 use super::story::{CREATES, LISTS};
 use super::{LAUNCHER, Unordered, search};
 use crate::kinds::perturb::edits::{self, Edit};
@@ -21,7 +21,6 @@ impl Mender for Unordered {
             comparisons(case).into_iter().partition(|(shape, _)| *shape == Shape::Text);
         candidates.extend(exact.into_iter().map(|(_, candidate)| candidate));
         candidates.extend(orderings(case, false).into_iter().filter(|candidate| candidate.doubt.is_some()));
-        candidates.extend(linked_throughout(case));
         candidates.extend(loose.into_iter().map(|(_, candidate)| candidate));
         Ok(candidates)
     }
@@ -51,13 +50,6 @@ fn orderings(case: &Case, in_tests_only: bool) -> Vec<Candidate> {
     let (linked, sorted) = (edits(Preference::Linked), edits(Preference::Sorted));
     let linked = if linked == sorted { None } else { edits::candidate(case, "Keep the order of insertion", linked) };
     linked.into_iter().chain(edits::candidate(case, "Use a sorted order", sorted)).collect()
-}
-
-/// A linked collection has no better order than the one that it is filled from, which is mostly made nearby.
-fn linked_throughout(case: &Case) -> Option<Candidate> {
-    let sites = case.cause.sites.iter().filter(|site| site.role == CREATES);
-    let edits = edits::at_sites(case, sites, |source, site| link_all_in_method(source, site.line));
-    edits::candidate(case, "Keep the order of insertion throughout a method", edits)
 }
 
 /// Changes the assertions that failed, and then also those like them that come after. Each comes with its loosest shape.

@@ -23,16 +23,6 @@ pub fn order_collection(source: &Source, line: u32, preference: Preference) -> V
     calls.iter().filter_map(|call| ordered(source, call, preference)).collect()
 }
 
-pub fn link_all_in_method(source: &Source, line: u32) -> Vec<Change<'_>> {
-    let calls = calls_at(source, line);
-    let Some(method) = calls.first().and_then(|call| source.method_at(call.node.start_byte())) else {
-        return Vec::new();
-    };
-    let nodes = descendants(source.root()).filter(|node| method.span.contains(&node.start_byte()));
-    let made = nodes.filter_map(|node| Call::of(source, node)).filter(|call| call.name.starts_with("new Hash"));
-    made.filter_map(|call| ordered(source, &call, Preference::Linked)).collect()
-}
-
 fn ordered<'s>(source: &'s Source, call: &Call<'s>, preference: Preference) -> Option<Change<'s>> {
     let linked = preference == Preference::Linked;
     let map = type_ref(if linked { "java.util.LinkedHashMap" } else { "java.util.TreeMap" });
@@ -108,7 +98,26 @@ fn sorted<'s>(source: &'s Source, call: &Call<'s>, language_level: u32) -> Optio
     }
     let name = fresh_name(source, call.node, wish);
     let hoisted = How::Before(format!("{element}[] {name} = {whole};\n{}", sort(&name)));
-    Some(vec![Change { node: statement_of(call.node)?, how: hoisted }, call.replaced(name)])
+    Some(vec![Change { node: statement_that_always_runs(call.node)?, how: hoisted }, call.replaced(name)])
+}
+
+/// The statement around `node`, unless it can run without `node`, or run it many times.
+fn statement_that_always_runs(node: Node<'_>) -> Option<Node<'_>> {
+    let statement = statement_of(node)?;
+    let is_guarded = |part: Node| {
+        let Some(whole) = part.parent() else { return false };
+        let is = |field| whole.child_by_field_name(field) == Some(part);
+        let operator = whole.child_by_field_name("operator").map(|operator| operator.kind());
+        match whole.kind() {
+            "binary_expression" => is("right") && matches!(operator, Some("&&" | "||")),
+            "if_statement" | "ternary_expression" | "switch_expression" => !is("condition"),
+            "enhanced_for_statement" => !is("value"),
+            "for_statement" => !is("init"),
+            kind => matches!(kind, "while_statement" | "do_statement"),
+        }
+    };
+    let mut parts = std::iter::successors(Some(node), Node::parent).take_while(|part| *part != statement);
+    (!parts.any(is_guarded)).then_some(statement)
 }
 
 #[cfg(test)]
@@ -135,14 +144,6 @@ mod tests {
     }
 
     #[test]
-    fn a_map_is_linked_together_with_the_set_that_fills_it() {
-        assert_eq!(
-            changed_body("", "m = new HashMap<>();\ns = new HashSet<>();\nl = new ArrayList<>();", link_all_in_method),
-            "m = new LinkedHashMap<>();\ns = new LinkedHashSet<>();\nl = new ArrayList<>();"
-        );
-    }
-
-    #[test]
     fn lists_are_sorted_before_they_are_used() {
         let sorted = |body, level| changed_body("", body, move |source, line| sort_list(source, line, level));
         assert_eq!(sorted("File[] all = dir.listFiles();", 8), "File[] all = dir.listFiles();\nArrays.sort(all);");
@@ -155,6 +156,10 @@ mod tests {
             sorted("File[] all = dir.listFiles(); if (all == null) return;", 8)
                 .contains("if (all != null) {\nArrays.sort(all);")
         );
+        for guarded in ["if (dir.exists() && use(dir.listFiles())) return;", "if (dir.exists()) use(dir.listFiles());"]
+        {
+            assert_eq!(sorted(guarded, 8), guarded);
+        }
         assert!(sorted("use(type.getMethods());", 7).contains("new Comparator<Method>() {"));
     }
 }

@@ -58,14 +58,38 @@ fn own_field(case: &Case, name: &str) -> Option<Spelling> {
     let class = case.culprits().into_iter().map(|test| test.class).all_equal_value().ok()?;
     let source = case.sources.of(&class).ok()?;
     source.class(&class)?.fields.iter().find_map(|field| {
-        let last_literal = source.slice(field.initialiser.as_ref()?).rsplit('"').nth(1)?;
-        let is_it = name == last_literal || name.ends_with(&format!("/{last_literal}"));
+        Some(source.slice(field.initialiser.as_ref()?)).filter(|initialiser| spells(initialiser, name))?;
         let code = if field.modifiers.has("static") { member_ref(&class, &field.name) } else { field.name.clone() };
         match field.type_name.rsplit('.').next()? {
-            "Path" if is_it => Some(Spelling::Path(code)),
-            "File" if is_it => Some(Spelling::File(code)),
-            "String" if name == last_literal => Some(Spelling::Parts(code)),
+            "Path" => Some(Spelling::Path(code)),
+            "File" => Some(Spelling::File(code)),
+            "String" => Some(Spelling::Parts(code)),
             _ => None,
         }
     })
+}
+
+/// Whether the literals make up the whole path. With any other part, it may be a namesake in another folder.
+fn spells(initialiser: &str, name: &str) -> bool {
+    const PLAIN: [&str; 11] = ["new", "java", "io", "nio", "file", "File", "Path", "Paths", "get", "of", ""];
+    let initialiser = initialiser.replace("System.getProperty(\"java.io.tmpdir\")", "\"${java.io.tmpdir}\"");
+    let mut words = initialiser.split('"').step_by(2).flat_map(|code| code.split(|c: char| !c.is_alphanumeric()));
+    !initialiser.contains('+')
+        && words.all(|word| PLAIN.contains(&word))
+        && initialiser.split('"').skip(1).step_by(2).join("/") == name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_stands_for_a_file_only_if_it_spells_the_whole_path() {
+        for code in [r#"new File("target", "a.csv")"#, r#"Paths.get("target/a.csv")"#, r#""target/a.csv""#] {
+            assert!(spells(code, "target/a.csv"), "{code}");
+        }
+        assert!(spells(r#"new File(System.getProperty("java.io.tmpdir"), "a.csv")"#, "${java.io.tmpdir}/a.csv"));
+        assert!(!spells(r#"new File("a.csv")"#, "target/a.csv"));
+        assert!(!spells(r#"new File(RESOURCES, "a.csv")"#, "a.csv"));
+    }
 }

@@ -55,11 +55,16 @@ pub fn is_used(case: &Case) -> bool {
     })
 }
 
-/// The scripts that the project's code names, or else those that Spring Boot runs by convention.
+/// The scripts that the project's code names, or else those that Spring Boot runs by convention. Where several methods
+/// name some, nothing says which of them to run, or in what order.
 fn reloading(case: &Case) -> Option<String> {
-    let ops = case.code.index.methods().flat_map(|(_, method)| &method.ops);
-    let named = ops.filter_map(|op| if let Action::Text(text) = &op.action { Some(text.as_str()) } else { None });
-    let names = named.filter(|text| text.ends_with(".sql")).chain(["schema.sql", "data.sql"]);
+    let named_by_each = case.code.index.methods().map(|(_, method)| {
+        let ops = method.ops.iter();
+        let texts = ops.filter_map(|op| if let Action::Text(text) = &op.action { Some(text.as_str()) } else { None });
+        texts.filter(|text| text.ends_with(".sql")).collect_vec()
+    });
+    let named = named_by_each.filter(|names| !names.is_empty()).exactly_one();
+    let names = named.unwrap_or_else(|_| vec!["schema.sql", "data.sql"]).into_iter();
     let names = names.map(|name| name.trim_start_matches("classpath:").trim_start_matches('/')).unique();
     let scripts = names.filter(|name| case.execution.classpath.iter().any(|root| root.join(name).is_file()));
     let scripts = match scripts.map(|name| string_literal(&format!("/{name}"))).collect_vec().as_slice() {

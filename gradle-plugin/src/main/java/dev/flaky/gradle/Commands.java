@@ -1,5 +1,6 @@
 package dev.flaky.gradle;
 
+import dev.flaky.shim.Secrets;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +8,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.gradle.StartParameter;
 import org.gradle.api.Project;
 import org.gradle.api.invocation.Gradle;
@@ -17,6 +20,9 @@ final class Commands {
 
   /** Without these, a pasted command would be about other tests, or would not start. */
   private static final String[] REPEATED_OPTIONS = {"testTask", "library", "exclude", "timeout"};
+
+  private static final Pattern OF_TOOLS =
+      Pattern.compile("(org\\.gradle|idea|android\\.injected)\\.");
 
   private Commands() {}
 
@@ -47,6 +53,8 @@ final class Commands {
         Collections.addAll(words, "-I", script.getPath());
       }
     }
+    words.addAll(properties("-P", start.getProjectProperties()));
+    words.addAll(properties("-D", start.getSystemPropertiesArgs()));
     words.add(task);
     String prefix = "-P" + Options.PREFIX;
     for (String name : REPEATED_OPTIONS) {
@@ -58,6 +66,21 @@ final class Commands {
     commands.put("template", words);
     commands.put("option_prefix", prefix);
     return commands;
+  }
+
+  /** The user's own, which may decide what the build runs. */
+  private static List<String> properties(String flag, Map<String, String> given) {
+    List<String> words = new ArrayList<>();
+    new TreeMap<>(given)
+        .forEach(
+            (name, value) -> {
+              boolean isOfATool =
+                  name.startsWith(Options.PREFIX) || OF_TOOLS.matcher(name).lookingAt();
+              if (!isOfATool && !Secrets.mayBeIn(name, value)) {
+                words.add(flag + name + (value.isEmpty() ? "" : "=" + value));
+              }
+            });
+    return words;
   }
 
   /** A Gradle that lives among the wrapper's downloads was started by the wrapper. */

@@ -1,5 +1,6 @@
 package dev.flaky.maven.reactor;
 
+import dev.flaky.shim.Secrets;
 import java.io.File;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.plugin.MojoExecution;
@@ -28,13 +28,6 @@ public final class Commands {
   /** The options that say how tests can be run here, whatever the goal. */
   private static final List<String> LASTING_OPTIONS =
       Arrays.asList("flaky.exclude", "flaky.failsafe", "flaky.library", "flaky.timeout");
-
-  /** Commands end up in reports, which are shared. */
-  private static final Pattern SECRET =
-      Pattern.compile("(?i)passw|passphrase|pwd|secret|token|credential|(key|pass|login|auth)$");
-
-  private static final Pattern SECRET_VALUE =
-      Pattern.compile("(?i)://[^/]*@|(password|token|secret)=");
 
   private final MavenSession session;
   private final MavenExecutionRequest request;
@@ -162,7 +155,7 @@ public final class Commands {
     List<String> words = new ArrayList<>();
     for (String name : new TreeSet<>(given.stringPropertyNames())) {
       String value = given.getProperty(name);
-      boolean secret = SECRET.matcher(name).find() || SECRET_VALUE.matcher(value).find();
+      boolean secret = Secrets.mayBeIn(name, value);
       if (name.startsWith(OPTION_PREFIX) ? LASTING_OPTIONS.contains(name) : !secret) {
         words.add("-D" + name + (value.equals("true") ? "" : "=" + value));
       }

@@ -28,6 +28,7 @@ pub mod results;
 pub mod session;
 pub mod since;
 pub mod state;
+mod whole_file;
 
 pub use job::Job;
 

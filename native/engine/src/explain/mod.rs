@@ -15,8 +15,8 @@ pub use input::Input;
 use itertools::Itertools;
 
 use self::input::Clue;
+use crate::build;
 use crate::console::count;
-use crate::goals::detect;
 use crate::jvm;
 use crate::kinds::{Hunt, order};
 use crate::report::{Finding, Rate, RecordedOrder, Report, Verdict, shards};
@@ -67,7 +67,7 @@ pub fn investigate(
 ) -> Result<()> {
     let mut lab = jvm::open(session, execution)?;
     let suite = lab.suite.clone();
-    let wanted = detect::named_tests(session, &suite)?;
+    let wanted = build::named_units(session.options.tests.as_deref(), &suite)?;
     let mut clues = input.clues(execution, &suite);
     for clue in &mut clues {
         clue.failed.retain(|failed| wanted.as_ref().is_none_or(|wanted| wanted.contains(&failed.test.unit)));

@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::{Judgement, verdict_name};
 use crate::report::Verdict;
-use crate::report::store::write_whole;
 use crate::results::read_text;
 use crate::session::Session;
+use crate::whole_file;
 
 const FILE: &str = "flaky-known.txt";
 const KEY_LENGTH: usize = 12;
@@ -108,7 +108,7 @@ impl KnownList {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))?;
         }
-        write_whole(path, self.text().as_bytes())
+        whole_file::write(path, self.text().as_bytes())
     }
 }
 

@@ -12,9 +12,9 @@ use itertools::Itertools;
 pub use known::{Entry, KnownList};
 
 use crate::console::short;
-use crate::report::store::write_whole;
 use crate::report::{self, Cause, Finding, Report, Site, Verdict};
 use crate::session::Session;
+use crate::whole_file;
 
 /// What one line of the known list stands for: a cause, or a flaky test that has none.
 pub struct Problem<'a> {
@@ -49,7 +49,10 @@ impl<'a> Judgement<'a> {
     pub fn of(report: &'a Report, list: &KnownList) -> Self {
         let (known, new): (Vec<_>, _) = problems(report).into_iter().partition(|problem| list.has(&problem.key));
         let whole = report.complete && report.coverage.scope.is_empty();
-        let looked_for = |entry: &Entry| whole && (entry.is_by_chance() || report.coverage.kinds.contains(&entry.kind));
+        // Any search can come upon a test that has no cause.
+        let uncaused = verdict_name(Verdict::Nondeterministic);
+        let looked_for =
+            |entry: &Entry| whole && (entry.kind == uncaused || report.coverage.kinds.contains(&entry.kind));
         let gone = list.entries().filter(|entry| looked_for(entry) && known.iter().all(|found| found.key != entry.key));
         Self { report, gone: gone.collect(), new, known }
     }
@@ -64,9 +67,12 @@ pub fn export(session: &Session, report: &Report) -> Result<()> {
     let build_file = session.request.module.build_files.first().and_then(|file| file.file_name()).unwrap_or_default();
     let anchor = format!("{}/{}", origin.module_path, build_file.to_string_lossy());
     let sarif = sarif::render(&judgement, anchor.trim_start_matches("./"));
-    write_whole(&session.out.join("report.sarif"), &serde_json::to_vec_pretty(&sarif)?)?;
-    write_whole(&session.out.join("summary.md"), markdown::render(&judgement, &session.request.commands).as_bytes())?;
-    write_whole(&session.out.join("idoft.csv"), &idoft::render(report, &origin)?)
+    whole_file::write(&session.out.join("report.sarif"), &serde_json::to_vec_pretty(&sarif)?)?;
+    whole_file::write(
+        &session.out.join("summary.md"),
+        markdown::render(&judgement, &session.request.commands).as_bytes(),
+    )?;
+    whole_file::write(&session.out.join("idoft.csv"), &idoft::render(report, &origin)?)
 }
 
 fn problems(report: &Report) -> Vec<Problem<'_>> {

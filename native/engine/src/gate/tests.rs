@@ -72,8 +72,8 @@ fn a_new_victim_of_a_known_cause_passes_and_a_failing_test_is_no_entry() {
 
 #[test]
 fn only_a_whole_search_of_its_kind_drops_an_entry() {
-    let text =
-        "# ours\r\n  AAAAAAAAAAAA\torder mended\r\nbbbbbbbbbbbb unordered x\r\ncccccccccccc nondeterministic y\r\n";
+    let text = "# ours\r\n  AAAAAAAAAAAA\torder mended\r\nbbbbbbbbbbbb unordered x\r\ncccccccccccc nondeterministic y\r\n\
+         dddddddddddd timing z\r\n";
     let clean = Report { causes: vec![], tests: vec![], ..report() };
     let gone = Judgement::of(&clean, &KnownList::parse(text).unwrap()).gone;
     assert_eq!(gone.iter().map(|entry| entry.words.as_str()).collect_vec(), ["mended", "y"]);

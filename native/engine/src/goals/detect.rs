@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use flaky_core::run::{Halt, Lab, Mode, Outcome, Sample};
-use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
-use super::Answer;
-use crate::build::TestFilter;
+use super::{Answer, outputs};
 use crate::console::{count, short};
 use crate::kinds::{self, Hunt};
 use crate::repair::patch;
 use crate::report::{self, Coverage, Report, SCHEMA, store, text};
 use crate::request::Execution;
 use crate::session::Session;
-use crate::{jvm, results, since};
+use crate::{build, jvm, results, since};
 
 pub fn run(session: &Session) -> Result<Answer> {
     search(session).map(|_| Answer::Done)
@@ -106,7 +104,7 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
 pub fn publish(session: &Session, report: &Report) -> Result<()> {
     // Those of an earlier report could otherwise be applied by mistake.
     patch::discard(session)?;
-    store::save(session, report)?;
+    outputs::save(session, report)?;
     if report.stats.tests > 0 || !report.complete {
         let shown = text::render(report, &|goal, options| session.command(goal, options));
         session.console.info(format!("\n{shown}\nReport: {}", session.shown(&session.out.join(crate::pages::REPORT))));
@@ -116,7 +114,10 @@ pub fn publish(session: &Session, report: &Report) -> Result<()> {
 
 fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result<()> {
     let mut lab = jvm::open(session, execution)?;
-    let focus = match (named_tests(session, &lab.suite)?, since::affected(session, execution, &lab.suite)?) {
+    let focus = match (
+        build::named_units(session.options.tests.as_deref(), &lab.suite)?,
+        since::affected(session, execution, &lab.suite)?,
+    ) {
         (Some(named), Some(affected)) => Some(&named & &affected),
         (named, affected) => named.or(affected),
     };
@@ -141,14 +142,6 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
 
     let mut hunt = Hunt { session, execution, lab: &mut lab, baseline, focus, report };
     session.options.kinds.iter().filter_map(|name| kinds::find(name)).try_for_each(|kind| kind.search(&mut hunt))
-}
-
-/// The units that `flaky.tests` names.
-pub fn named_tests(session: &Session, suite: &Suite) -> Result<Option<BTreeSet<UnitId>>> {
-    let Some(tests) = &session.options.tests else { return Ok(None) };
-    let filter = TestFilter::parse(tests).context("flaky.tests")?;
-    let matches = |id: &UnitId| filter.matches(&suite.unit(*id).id, &suite.unit(*id).class, &suite.unit(*id).method);
-    Ok(Some(suite.build_order().into_iter().filter(matches).collect()))
 }
 
 /// Says how the build's own order went, and whether the build saw the same.

@@ -6,13 +6,14 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::Answer;
+use crate::build::class_and_method;
 use crate::console::{count, duration, short};
 use crate::history::{self, Build, Ranking, Store, Version, Versions};
 use crate::pages;
-use crate::report::store::write_whole;
 use crate::request::Request;
 use crate::results::{ClassReport, Reports};
 use crate::session::Session;
+use crate::whole_file;
 
 /// Enough to spread the cost of a commit, and few enough to keep other builds' wait short.
 const BUILDS_AT_ONCE: usize = 50;
@@ -40,9 +41,9 @@ pub fn run(session: &Session) -> Result<Answer> {
     });
 
     let ranking = recorder.store.ranking(&session.request.module.name)?;
-    write_whole(&session.out.join("history.json"), &serde_json::to_vec_pretty(&ranking)?)?;
+    whole_file::write(&session.out.join("history.json"), &serde_json::to_vec_pretty(&ranking)?)?;
     let page = pages::history(&ranking, &|test| detect_command(session, test))?;
-    write_whole(&session.out.join(PAGE), page.as_bytes())?;
+    whole_file::write(&session.out.join(PAGE), page.as_bytes())?;
     if ranking.builds > 0 {
         session.console.info(describe(session, &ranking));
     }
@@ -148,8 +149,7 @@ fn describe(session: &Session, ranking: &Ranking) -> String {
 
 /// A report may hold a display name, which `flaky.tests` does not take. Its class then stands for it.
 fn detect_command(session: &Session, id: &str) -> String {
-    let (class, member) = id.split_once('#').unwrap_or((id, ""));
-    let method = member.split(['(', '[']).next().unwrap_or_default();
+    let (class, method) = class_and_method(id);
     let is_method =
         !method.is_empty() && method.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter));
     session.command("detect", &[("tests", if is_method { id } else { class })])

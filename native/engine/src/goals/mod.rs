@@ -1,10 +1,11 @@
-//! One file for each goal.
+//! One file for each goal, and `outputs` for what they all write.
 
 mod check;
 pub mod detect;
 mod explain;
 mod history;
 mod merge;
+mod outputs;
 mod repair;
 mod replay;
 mod summary;
@@ -22,6 +23,8 @@ pub enum Answer {
 }
 
 pub fn run(session: &Session) -> Result<Answer> {
+    // Lets a test of the plugins see what a bug in the engine does to a build.
+    debug_assert!(!session.request.host.environment.contains_key("FLAKY_TEST_PANIC"), "a test asked for this panic");
     match session.request.goal.as_str() {
         "detect" => detect::run(session),
         "repair" => repair::run(session),

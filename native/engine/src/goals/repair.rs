@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
-use super::{Answer, detect};
+use super::{Answer, detect, outputs};
 use crate::console::{count, duration};
 use crate::repair::patch::{self, Ledger};
 use crate::report::text::LISTED;
-use crate::report::{RepairStatus, Report, store};
+use crate::report::{RepairStatus, Report};
 use crate::session::Session;
 
 pub fn run(session: &Session) -> Result<Answer> {
@@ -28,9 +28,9 @@ pub fn run(session: &Session) -> Result<Answer> {
         if session.options.apply {
             apply(session, &ledger)?;
         } else {
-            session
-                .console
-                .info(format!("\nTo apply the verified patches: {}", session.command("repair", &[("apply", "")])));
+            let tests = session.options.tests.as_deref().map(|tests| ("tests", tests));
+            let command = session.command("repair", &tests.into_iter().chain([("apply", "")]).collect_vec());
+            session.console.info(format!("\nTo apply the verified patches: {command}"));
         }
     }
     Ok(Answer::Done)
@@ -39,11 +39,9 @@ pub fn run(session: &Session) -> Result<Answer> {
 /// The patches of an earlier run, so that those which were read are the ones applied.
 fn earlier(session: &Session, report: &Report) -> Option<Ledger> {
     let is_whole = report.causes.iter().all(|cause| {
-        cause
-            .repair
-            .as_ref()
-            .filter(|repair| repair.reason.as_deref() != Some(crate::repair::OUT_OF_TIME))
-            .is_some_and(|repair| repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file()))
+        let Some(repair) = &cause.repair else { return session.options.tests.is_some() };
+        repair.reason.as_deref() != Some(crate::repair::OUT_OF_TIME)
+            && repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file())
     });
     let ledger = Ledger::load(session).filter(|ledger| is_whole && ledger.answers(session, report))?;
     (session.options.apply || ledger.fits(session)).then_some(ledger)
@@ -54,7 +52,7 @@ fn mend(session: &Session, report: &mut Report) -> Result<Ledger> {
     let patches = crate::repair::mend(session, report)?;
     let ledger = patch::write(session, report, &patches)?;
     report.rank();
-    store::save(session, report)?;
+    outputs::save(session, report)?;
     Ok(ledger)
 }
 

@@ -7,7 +7,7 @@ use flaky_core::run::{Failure, Lab, Mode, Profile, Run, Test};
 use itertools::Itertools;
 
 use super::Answer;
-use crate::build::TestFilter;
+use crate::build::{TestFilter, class_and_method};
 use crate::console::{count, short};
 use crate::report::{self, Finding, Report, Verdict, store, text};
 use crate::session::Session;
@@ -65,10 +65,8 @@ pub fn run(session: &Session) -> Result<Answer> {
 fn choose<'a>(session: &Session, report: &'a Report) -> Result<Vec<&'a Finding>> {
     let filter = session.options.tests.as_deref().map(TestFilter::parse).transpose().context("flaky.tests")?;
     let matches = |id: &String| {
-        let (class, rest) = id.split_once('#').unwrap_or((id, ""));
-        filter
-            .as_ref()
-            .is_none_or(|filter| filter.matches(id, class, rest.split(['(', '[']).next().unwrap_or_default()))
+        let (class, method) = class_and_method(id);
+        filter.as_ref().is_none_or(|filter| filter.matches(id, class, method))
     };
     let exact = |finding: &&Finding| session.options.tests.as_ref() == Some(&finding.id);
     let named = |finding: &&Finding| filter.is_some() && matches(&finding.id);

@@ -10,6 +10,7 @@ use crate::console::{count, grouped};
 use crate::pages;
 use crate::report::{RepairStatus, Report, store, text};
 use crate::session::{Session, output_folder};
+use crate::whole_file;
 
 const INDEX: &str = "index.html";
 
@@ -21,7 +22,7 @@ pub fn run(session: &Session) -> Result<Answer> {
     }
     if reports.is_empty() {
         if let (Some(tests), None) = (&session.options.tests, &session.options.since) {
-            bail!("flaky.tests={tests} matches no test in any module. Give an id such as shop.CartTest#total.");
+            bail!("flaky.tests={tests} leaves nothing to do in any module. Give an id such as shop.CartTest#total.");
         }
         return Ok(Answer::Done);
     }
@@ -48,7 +49,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         pages::Module { name: &module.name, link, report }
     });
     let index = session.out.join(INDEX);
-    store::write_whole(&index, pages::index(&entries.collect_vec())?.as_bytes())?;
+    whole_file::write(&index, pages::index(&entries.collect_vec())?.as_bytes())?;
     lines.push(format!("Reports: {}", session.shown(&index)));
     session.console.info(lines.join("\n"));
     Ok(Answer::Done)

@@ -1,6 +1,6 @@
 //! From a cause to a verified patch.
 //!
-//! A [`Mender`] proposes candidates. The rest knows nothing of any kind of flakiness: `copy` edits and compiles them
+//! A [`Mender`] proposes candidates. The rest serves every kind of flakiness: `copy` edits and compiles them
 //! away from the user's files, `proof` runs the checks, `search` picks one for each cause, and `patch` writes and
 //! applies the result. `ladder` is the mender for leaked state, and `cure` fits its statements into a test class.
 

@@ -1,14 +1,14 @@
 //! Reads and writes a report.
 
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use super::{Report, SCHEMA};
-use crate::pages;
 use crate::session::Session;
+use crate::whole_file;
 
 pub const FILE: &str = "report.json";
 
@@ -19,11 +19,7 @@ pub fn path(session: &Session) -> PathBuf {
 pub fn save(session: &Session, report: &Report) -> Result<()> {
     let mut json = serde_json::to_vec_pretty(report)?;
     json.push(b'\n');
-    write_whole(&path(session), &json)?;
-    crate::gate::export(session, report)?;
-    let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
-    let links = pages::Links { patch: &patch, command: &|goal, options| session.command(goal, options) };
-    write_whole(&session.out.join(pages::REPORT), pages::report(report, &links)?.as_bytes())
+    whole_file::write(&path(session), &json)
 }
 
 /// The report at `path`, or nothing if there is no such file.
@@ -50,20 +46,4 @@ pub fn load(path: &Path) -> Result<Option<Report>> {
         bail!("{}: it refers to an order that it does not hold", damaged());
     }
     Ok(Some(report))
-}
-
-/// Replaces the file in one step, so that a kill or a full disk leaves the old one whole.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut name = path.as_os_str().to_owned();
-    name.push(".part");
-    let write = || -> std::io::Result<()> {
-        let mut part = BufWriter::new(std::fs::File::create(&name)?);
-        part.write_all(bytes)?;
-        part.flush()?;
-        drop(part);
-        std::fs::rename(&name, path)
-    };
-    write()
-        .inspect_err(|_| drop(std::fs::remove_file(&name)))
-        .with_context(|| format!("Cannot write {}", path.display()))
 }

@@ -9,14 +9,12 @@ mod tests;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use flaky_core::search::{Breadth, Plan};
 use flaky_core::suite::{Order, Suite, UnitId};
 pub use impact::Impact;
 use itertools::Itertools;
 pub use memory::{Recalled, recall, remember};
 
 use crate::console::count;
-use crate::kinds::Hunt;
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -48,21 +46,4 @@ pub fn opening(
 ) -> Result<Order> {
     let Some(focus) = focus.filter(|_| session.options.since.is_some()) else { return Ok(suite.build_order()) };
     Ok(suite.legal(&recall(session, execution, suite)?.unknown.union(focus).copied().collect_vec()))
-}
-
-/// After a change, what is known of the other tests stands in for the sweep.
-pub fn narrow(hunt: &Hunt, plan: Plan) -> Result<Plan> {
-    if hunt.session.options.since.is_none() || hunt.focus.is_none() {
-        return Ok(plan);
-    }
-    let suite = &hunt.lab.suite;
-    // A test that fails in the opening may only lack the company that the build gives it.
-    let last_failed = hunt.baseline.failures().map(|(test, _)| test.unit).max();
-    let usual = last_failed.map(|last| suite.build_order().into_iter().filter(|unit| *unit <= last).collect());
-    Ok(Plan {
-        breadth: if plan.breadth == Breadth::Sweep { Breadth::Aimed } else { plan.breadth },
-        leaks: recall(hunt.session, hunt.execution, suite)?.leaks,
-        orders: usual.into_iter().collect(),
-        ..plan
-    })
 }

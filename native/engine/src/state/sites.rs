@@ -10,6 +10,7 @@ use itertools::Itertools;
 use super::subject::Subject;
 use super::writes::{Evidence, Writes};
 use super::{Code, code};
+use crate::build::class_and_method;
 use crate::report::Site;
 use crate::request::Execution;
 use crate::session::Session;
@@ -24,8 +25,7 @@ pub fn writer_sites(
     kind: StateKind,
 ) -> Vec<Site> {
     let (Ok(code), Some(subject)) = (code(execution), Subject::of(state, kind)) else { return Vec::new() };
-    let (class, method) = culprit.split_once('#').unwrap_or((culprit, ""));
-    let method = method.split(['(', '[']).next().unwrap_or_default();
+    let (class, method) = class_and_method(culprit);
     let Some((evidence, way)) = likeliest_way(&code, &Writes::new(&code.index, subject), class, method) else {
         return Vec::new();
     };

@@ -33,8 +33,6 @@ pub struct Field {
     pub descriptor: String,
     pub access: Access,
     pub annotations: Vec<Annotation>,
-    /// The compiler copies its value to where it is used, so no read of it shows.
-    pub inlined: bool,
 }
 
 #[derive(Debug)]

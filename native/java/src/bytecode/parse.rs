@@ -161,7 +161,6 @@ fn field(info: &FieldInfo) -> Field {
         descriptor: info.descriptor.to_string(),
         access: Access::from_bits_truncate(info.access_flags.bits()),
         annotations: annotations(&info.attributes),
-        inlined: info.attributes.iter().any(|attribute| matches!(attribute.data, AttributeData::ConstantValue(_))),
     }
 }
 

@@ -42,8 +42,6 @@ pub struct Field {
 pub struct Method {
     pub name: String,
     pub modifiers: Modifiers,
-    /// Empty for a constructor.
-    pub return_type: String,
     pub parameters: Vec<Parameter>,
     pub throws: Vec<String>,
     /// Where the parameters end, or the `throws` clause if there is one.

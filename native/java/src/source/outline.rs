@@ -83,7 +83,6 @@ impl Reader<'_> {
         Method {
             name: if is_constructor { "<init>".to_owned() } else { self.part(node, "name") },
             modifiers: self.modifiers(node),
-            return_type: self.part(node, "type"),
             parameters: parameters.into_iter().flat_map(children).map(|node| self.parameter(node)).collect(),
             throws: throws.into_iter().flat_map(children).map(|thrown| self.name(thrown)).collect(),
             signature_end: throws.or(parameters).unwrap_or(node).end_byte(),

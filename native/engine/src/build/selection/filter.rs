@@ -1,6 +1,9 @@
 //! The value of `flaky.tests` or `flaky.exclude`.
 
-use anyhow::{Result, ensure};
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use flaky_core::suite::{Suite, UnitId};
 
 use super::path_pattern::{PathPatterns, split_outside_brackets};
 
@@ -28,4 +31,17 @@ impl TestFilter {
         const NO_TEST: &str = "\0";
         !self.text.contains('!') && self.patterns.takes_test(class, NO_TEST, NO_TEST)
     }
+}
+
+/// The units that a value of `flaky.tests` names.
+pub fn named_units(tests: Option<&str>, suite: &Suite) -> Result<Option<BTreeSet<UnitId>>> {
+    let Some(filter) = tests.map(TestFilter::parse).transpose().context("flaky.tests")? else { return Ok(None) };
+    let matches = |id: &UnitId| filter.matches(&suite.unit(*id).id, &suite.unit(*id).class, &suite.unit(*id).method);
+    Ok(Some(suite.build_order().into_iter().filter(matches).collect()))
+}
+
+/// The parts of a test's id, without parameters or an invocation.
+pub fn class_and_method(id: &str) -> (&str, &str) {
+    let (class, member) = id.split_once('#').unwrap_or((id, ""));
+    (class, member.split(['(', '[']).next().unwrap_or_default())
 }

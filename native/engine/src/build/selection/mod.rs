@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use itertools::Itertools;
 
-pub use self::filter::TestFilter;
+pub use self::filter::{TestFilter, class_and_method, named_units};
 use self::name_pattern::NamePattern;
 use self::path_pattern::PathPatterns;
 use super::class_root::ClassRoot;

@@ -41,13 +41,30 @@ impl Kind for OrderKind {
             suspects: history::suspect_units(hunt.session, hunt.execution, &hunt.lab.suite),
             ..Plan::default()
         };
-        let found = follow(hunt, &since::narrow(hunt, plan)?)?;
+        let found = follow(hunt, &narrow(hunt, plan)?)?;
         // A baseline without observations means that the probe did not run, so nothing was learnt.
         if hunt.baseline.observations.is_empty() && found.leaks.by_state.is_empty() {
             return Ok(());
         }
         since::remember(hunt.session, hunt.execution, &hunt.lab.suite, &found.leaks)
     }
+}
+
+/// After a change, what is known of the other tests stands in for the sweep.
+fn narrow(hunt: &Hunt, plan: Plan) -> Result<Plan> {
+    if hunt.session.options.since.is_none() || hunt.focus.is_none() {
+        return Ok(plan);
+    }
+    let suite = &hunt.lab.suite;
+    // A test that fails in the opening may only lack the company that the build gives it.
+    let last_failed = hunt.baseline.failures().map(|(test, _)| test.unit).max();
+    let usual = last_failed.map(|last| suite.build_order().into_iter().filter(|unit| *unit <= last).collect());
+    Ok(Plan {
+        breadth: if plan.breadth == Breadth::Sweep { Breadth::Aimed } else { plan.breadth },
+        leaks: since::recall(hunt.session, hunt.execution, suite)?.leaks,
+        orders: usual.into_iter().collect(),
+        ..plan
+    })
 }
 
 /// Searches by `plan` from the hunt's baseline, and enters what it finds in the report.

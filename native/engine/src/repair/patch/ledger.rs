@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::repair::copy::Difference;
-use crate::report::{Report, store};
+use crate::report::Report;
 use crate::session::Session;
+use crate::whole_file;
 
 const FILE: &str = "verified.json";
 /// Exists while the sources are being changed, so that the next run can tell if this one was killed.
@@ -45,7 +45,7 @@ impl Ledger {
                 after.bytes();
         }
         let ledger = Self { inputs: inputs.to_owned(), scope: session.options.tests.clone(), files };
-        store::write_whole(&session.out.join(FILE), &serde_json::to_vec(&ledger)?)?;
+        whole_file::write(&session.out.join(FILE), &serde_json::to_vec(&ledger)?)?;
         Ok(ledger)
     }
 
@@ -86,10 +86,10 @@ impl Ledger {
                 ),
             }
         }
-        store::write_whole(&session.out.join(MARKER), &[])?;
+        whole_file::write(&session.out.join(MARKER), &[])?;
         for (done, (path, versions)) in pending.iter().enumerate() {
-            if let Err(error) = replace(path, &versions.after) {
-                pending[..done].iter().try_for_each(|(path, versions)| replace(path, &versions.before))?;
+            if let Err(error) = whole_file::replace(path, &versions.after) {
+                pending[..done].iter().try_for_each(|(path, versions)| whole_file::replace(path, &versions.before))?;
                 Self::forget_interruption(session);
                 let shown = session.shown(path);
                 return Err(error).context(format!(
@@ -104,25 +104,6 @@ impl Ledger {
     fn located<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = (PathBuf, &'a Versions)> {
         self.files.iter().map(|(path, versions)| (session.request.module.base_dir.join(path), versions))
     }
-}
-
-/// In one step, through any link, and with the permissions that the file had.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(std::io::ErrorKind::PermissionDenied.into());
-    }
-    let staged = path.with_extension("flaky-part");
-    let write = || {
-        let mut file = fs::File::create(&staged)?;
-        file.write_all(bytes)?;
-        file.set_permissions(permissions)?;
-        file.sync_all()?;
-        drop(file);
-        fs::rename(&staged, &path)
-    };
-    write().inspect_err(|_| drop(fs::remove_file(&staged)))
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ pub use ledger::Ledger;
 
 use super::Candidate;
 use super::copy::Difference;
-use crate::report::{Repair, RepairStatus, Report, store};
+use crate::report::{Repair, RepairStatus, Report};
 use crate::session::Session;
 use crate::state;
+use crate::whole_file;
 
 pub const FOLDER: &str = "patches";
 
@@ -59,7 +60,7 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
         for Difference { path, before, after } in &patch.differences {
             bytes.extend(diff::unified(path.strip_prefix(root).unwrap_or(path), &before.bytes(), &after.bytes()));
         }
-        store::write_whole(&folder.join(&name), &bytes)?;
+        whole_file::write(&folder.join(&name), &bytes)?;
         for cause in &patch.causes {
             report.causes[*cause].repair = Some(Repair { patch: Some(format!("{FOLDER}/{name}")), ..patch.outcome() });
         }

@@ -45,7 +45,7 @@ impl Witness {
 
     fn recorded(case: &Case, run: usize) -> Result<Self> {
         let (suite, recorded) = (&case.suite, &case.report.orders[run]);
-        let order: Order = recorded.tests.iter().filter_map(|id| suite.find(id)).collect();
+        let order = recorded.units(suite);
         let variant = match &recorded.perturbation {
             None => Variant::default(),
             Some(perturbation) => kinds::find(&perturbation.kind)

@@ -139,7 +139,7 @@ impl Search<'_> {
         {
             let recorded = &self.report.orders[run];
             let suite = &self.labs.get(&recorded.execution).context("every execution has a lab")?.suite;
-            let order = recorded.tests.iter().filter_map(|id| suite.find(id)).collect();
+            let order = recorded.units(suite);
             guards.push(Guard::new(&recorded.execution, order, "which relies on what is left behind"));
         }
         for (execution, lab) in &self.labs {

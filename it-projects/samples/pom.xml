@@ -15,6 +15,9 @@
     <jupiter.version>5.13.4</jupiter.version>
     <testng.version>7.5.1</testng.version>
     <surefire.version>3.5.4</surefire.version>
+    <!-- So that no test depends on the file system's order or on luck. -->
+    <surefire.runOrder>alphabetical</surefire.runOrder>
+    <flaky.seed>1</flaky.seed>
   </properties>
 
   <dependencyManagement>

@@ -14,4 +14,4 @@ pub use daemon::Daemon;
 pub use output::Output;
 pub use project::Project;
 pub use report::{Cause, Report};
-pub use tools::{PLUGIN, repository, tool};
+pub use tools::{PLUGIN, option_names, repository, tool};

@@ -71,7 +71,11 @@ fn a_reused_configuration_sees_the_environment_of_today() {
 fn another_test_task_can_be_chosen() {
     let daemon = daemon();
     let project = projects(&daemon);
-    let output = project.gradle_with_flaky(&["flakyDetect", "--test-task", "integrationTest"]).succeeded();
+    let output = project
+        .gradle_with_flaky(&["flakyDetect", "--test-task", "integrationTest", "-Pdb=h2", "-PdbToken=x"])
+        .succeeded();
+    let command = output.command(":app:flakyReplay");
+    assert!(command.contains(" -Pdb=h2 ") && !command.contains("dbToken"), "{command}");
     output.never_says(":app:test\n").says("-Pflaky.testTask=integrationTest");
     assert_eq!(project.report_in("app/build").verdicts(), [("app.Journey#reads", "victim")]);
     assert!(!project.path("core/build/flaky").exists());
@@ -98,11 +102,7 @@ fn a_skipped_goal_compiles_nothing() {
 fn help_describes_every_option_that_the_engine_knows() {
     let daemon = daemon();
     let help = projects(&daemon).gradle_with_flaky(&["help", "--task", ":flakyDetect"]).succeeded();
-    let engine = std::fs::read_to_string(flaky_it::repository().join("native/engine/src/options.rs")).unwrap();
-    let names = engine.split_once("const NAMES").and_then(|(_, rest)| rest.split_once("];")).unwrap().0;
-    let names: Vec<_> = names.split('"').skip(1).step_by(2).filter(|name| *name != "failsafe").collect();
-    assert!(names.contains(&"seed"));
-    for name in names {
+    for name in flaky_it::option_names().iter().filter(|name| *name != "failsafe") {
         help.says(&format!("--{}     ", name.replace("testTask", "test-task")));
     }
 }

@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
-use flaky_it::{Project, Report};
+use flaky_it::{Daemon, Project, Report, tool};
 
 /// The sample passes with these, whatever this machine has. They come from outside the build, so nothing is pinned.
 const DEFAULTS: &str = "-Dfile.encoding=UTF-8 -Duser.timezone=UTC -Duser.language=en -Duser.country=US";
+const KINDS: &str = "flaky.kinds=unordered,environment,timing";
 const SEED: &str = "-Dflaky.seed=1";
 
 static ASSUMING: LazyLock<(Project, Report)> = LazyLock::new(|| {
     let project = Project::copy("assumptions").with_env("JAVA_TOOL_OPTIONS", DEFAULTS);
-    project.flaky("detect repair", &[SEED, "-Dflaky.kinds=unordered,environment,timing"]).succeeded();
+    project.flaky("detect repair", &[SEED, &format!("-D{KINDS}")]).succeeded();
     let report = project.report();
     (project, report)
 });
@@ -21,8 +22,8 @@ fn repair(test: &str) -> (&'static str, String) {
     (cause.repair_status().unwrap(), cause.added_lines().join("\n"))
 }
 
-#[test]
-fn each_assumption_gets_its_verdict() {
+#[track_caller]
+fn assert_verdicts(report: &Report) {
     let expected = [
         ("library.ExportTest#writesAHeaderOfTaggedColumns", "implementation-dependent"),
         ("library.QueryTest#joinsThreeTerms", "implementation-dependent"),
@@ -34,7 +35,42 @@ fn each_assumption_gets_its_verdict() {
         ("library.ShelfTest#labelsInCapitals", "environment-dependent"),
         ("library.ShelfTest#listsItsTitles", "implementation-dependent"),
     ];
-    assert_eq!(ASSUMING.1.verdicts(), expected);
+    assert_eq!(report.verdicts(), expected);
+}
+
+#[test]
+fn each_assumption_gets_its_verdict() {
+    assert_verdicts(&ASSUMING.1);
+}
+
+#[test]
+#[ignore = "needs other JDKs"]
+fn the_verdicts_are_the_same_on_the_oldest_jdk_with_gradle() {
+    let daemon = Daemon::new(Some("8.11"));
+    let project = daemon.serve(Project::copy("assumptions").with_jdk(&tool(&["jdk", "8"])));
+    let project = project.with_env("JAVA_TOOL_OPTIONS", DEFAULTS);
+    project.gradle_with_flaky(&["flakyDetect", "-Pflaky.seed=1", &format!("-P{KINDS}")]).succeeded();
+    assert_verdicts(&project.report_in("build"));
+}
+
+#[track_caller]
+fn assert_every_order_is_provoked(project: Project) {
+    project.flaky("detect", &[SEED, "-Dflaky.kinds=unordered"]).succeeded().says("Kinds not tried: order, idempotence");
+    let report = project.report();
+    let found = report.verdicts();
+    assert!(found.iter().all(|(_, verdict)| *verdict == "implementation-dependent"), "{found:?}");
+    assert_eq!((found.len(), report.test_count()), (11, 11), "{found:?}");
+}
+
+#[test]
+fn every_order_that_the_jdk_leaves_open_is_provoked() {
+    assert_every_order_is_provoked(Project::copy("orders"));
+}
+
+#[test]
+#[ignore = "needs other JDKs"]
+fn every_order_is_provoked_on_the_newest_jdk() {
+    assert_every_order_is_provoked(Project::copy("orders").with_jdk(&tool(&["jdk", "25"])));
 }
 
 #[test]

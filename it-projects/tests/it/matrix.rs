@@ -11,8 +11,8 @@ enum Framework {
 }
 use Framework::{JUnit4, Jupiter};
 
-/// Two tests must not install one tool at once.
-static INSTALLING: Mutex<()> = Mutex::new(());
+/// Maven before 3.9 does not lock its local repository.
+static DOWNLOADING: Mutex<()> = Mutex::new(());
 
 fn sample(jdk: &str, framework: Framework) -> Project {
     let (group, artifact, version) = match framework {
@@ -21,24 +21,25 @@ fn sample(jdk: &str, framework: Framework) -> Project {
     };
     Project::copy("toolchains")
         .with_jdk(&tool(&["jdk", jdk]))
+        .with_property("flaky.seed", "1")
+        .with_property("flaky.timeout", "2m")
         .with_property("frameworkGroup", group)
         .with_property("framework", artifact)
         .with_property("frameworkVersion", version)
 }
 
 fn maven(jdk: &str, maven: &str, surefire: &str, framework: Framework) {
-    let installing = INSTALLING.lock();
     let project = sample(jdk, framework).with_tool(&tool(&["maven", maven])).with_property("surefire", surefire);
-    drop(installing);
+    let downloading = DOWNLOADING.lock();
+    project.maven(&["test-compile"]).succeeded();
+    drop(downloading);
     project.flaky("detect repair", &[]).succeeded();
     assert_repaired(&project.report());
 }
 
 fn gradle(jdk: &str, gradle: &str, framework: Framework) {
-    let installing = INSTALLING.lock();
     let daemon = Daemon::new(Some(gradle));
     let project = daemon.serve(sample(jdk, framework));
-    drop(installing);
     project.gradle_with_flaky(&["flakyDetect", "flakyRepair", "--configuration-cache"]).succeeded();
     assert_repaired(&project.report_in("build"));
 }

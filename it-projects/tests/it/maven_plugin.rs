@@ -16,7 +16,10 @@ fn error_of(output: &Output) -> &str {
 #[test]
 fn help_describes_the_goals_and_options() {
     let output = Project::copy("plain").flaky("help", &["-Ddetail"]).succeeded();
-    output.says("flaky:detect").says("flaky:merge").says("User property: flaky.budget");
+    output.says("flaky:detect").says("flaky:merge");
+    for name in flaky_it::option_names().iter().filter(|name| *name != "testTask") {
+        output.says(&format!("User property: flaky.{name}"));
+    }
 }
 
 #[test]

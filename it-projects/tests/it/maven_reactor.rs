@@ -43,7 +43,7 @@ fn the_build_ends_with_one_summary() {
 #[test]
 fn a_test_that_no_module_has_fails_the_build() {
     let output = Project::copy("reactor").flaky("detect", &["-Dflaky.tests=SaelTest"]).failed();
-    output.says("flaky.tests=SaelTest matches no test in any module");
+    output.says("flaky.tests=SaelTest leaves nothing to do in any module");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use flaky_it::{Project, Report};
 const SEED: &str = "-Dflaky.seed=1";
 
 static LEAKS: LazyLock<(Project, Report)> = LazyLock::new(|| repaired("leaks", &[SEED]));
+static HARDER: LazyLock<(Project, Report)> = LazyLock::new(|| repaired("leaks-harder", &[SEED]));
 static LIBRARIES: LazyLock<(Project, Report)> = LazyLock::new(|| repaired("leaks-libraries", &[SEED]));
 
 fn repaired(sample: &str, options: &[&str]) -> (Project, Report) {
@@ -19,10 +20,12 @@ fn repaired(sample: &str, options: &[&str]) -> (Project, Report) {
 
 /// The snapshot is named for the package, and leaves out the header, whose counts depend on the search.
 #[track_caller]
-fn check(report: &Report, flaky_test: &str, culprit: &str) {
+fn check(report: &Report, flaky_test: &str, culprits: &str) {
     let package = flaky_test.split('.').next().unwrap();
     let cause = report.cause_of(flaky_test);
-    assert_eq!(cause.culprits(), [format!("{package}.{culprit}")]);
+    let mut blamed = cause.culprits();
+    blamed.sort_unstable();
+    assert_eq!(blamed, culprits.split(' ').map(|culprit| format!("{package}.{culprit}")).collect::<Vec<_>>());
     assert_eq!(cause.repair_status(), Some("verified"), "{}", cause.json["repair"]);
     let patch = cause.patch();
     let (subject, diff) = (patch.lines().next().unwrap(), &patch[patch.find("--- a/").unwrap()..]);
@@ -73,6 +76,63 @@ fn the_interrupt_flag_is_cleared() {
 fn a_file_that_is_left_behind_is_deleted() {
     check(&LEAKS.1, "file.FreshStartTest#findsNoMarker", "ExportTest#writesAMarker");
     assert!(!LEAKS.0.path("export.done").exists());
+}
+
+#[test]
+fn a_patch_begins_with_a_commit_message() {
+    let patch = LEAKS.1.cause_of("local.GuestTest#isAnonymous").patch();
+    let header = patch.split("--- a/").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in
+        ["LoginTest#entersATenant leaves Tenant.", "makes GuestTest#isAnonymous flaky", "Checked on a patched copy"]
+    {
+        assert!(header.contains(part), "{header}");
+    }
+}
+
+#[test]
+fn a_class_whose_initialiser_would_throw_is_initialised_first() {
+    check(&HARDER.1, "throwing.LimitsTest#allowsFive", "StatusTest#survivesABadSetting");
+}
+
+#[test]
+fn what_a_test_added_is_removed_by_its_key() {
+    check(&HARDER.1, "removal.BareTest#hasOnlyTheCore", "InstallTest#addsAPlugin");
+}
+
+#[test]
+fn a_shared_fixture_becomes_one_for_each_test() {
+    check(&HARDER.1, "fixture.BasketTest#startsEmpty", "BasketTest#takesAnItem");
+}
+
+#[test]
+fn the_projects_own_cleanup_comes_with_what_it_needs() {
+    check(&HARDER.1, "helper.DefaultQuotaTest#takesAPage", "SmallQuotaTest#refusesAFile");
+}
+
+#[test]
+fn culprits_with_a_base_class_get_one_patch_there() {
+    check(&HARDER.1, "base.ClockTest#runsInRealTime", "FastTest#halvesAnHour FasterTest#quartersAnHour");
+}
+
+#[test]
+fn a_test_that_relied_on_a_leak_is_mended_before_the_leak_is() {
+    let (project, report) = &*HARDER;
+    let [brittle, victim] =
+        ["VisitTest#walksIn", "ArrivalTest#findsItShut"].map(|test| report.cause_of(&format!("relied.{test}")));
+    assert_eq!([brittle.repair_status(), victim.repair_status()], [Some("verified"); 2]);
+    assert!(brittle.patch_file() < victim.patch_file());
+    project.flaky("repair", &["-Dflaky.apply"]).succeeded();
+    project.maven(&["test", "-Dsurefire.runOrder=reversealphabetical"]).succeeded();
+}
+
+#[test]
+fn the_printed_command_applies_the_patches_that_were_shown_unless_the_report_is_old() {
+    let project = Project::copy("stalling");
+    let shown = project.flaky("detect repair", &["-Dflaky.tests=DefaultsTest"]).succeeded();
+    let apply = shown.text.split_once("To apply the verified patches: ").unwrap().1.lines().next().unwrap();
+    assert!(apply.contains("-Dflaky.tests=DefaultsTest"), "{apply}");
+    project.paste(apply).succeeded().never_says("Verifying").says("Applied the verified patches");
+    project.flaky("repair", &[]).succeeded().says("detecting again").says("There is nothing to repair");
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Interrupts, kills, unruly tests, failing disks and awkward names.
 //!
-//! The engine's unit tests cover a panic (`job.rs`) and strangers on the channel (`jvm/channel.rs`).
+//! The engine's unit tests cover strangers on the channel (`jvm/channel.rs`).
 #![cfg(target_os = "linux")]
 
 mod background;
 mod names;
+mod panic;
 mod rowdy;
 mod stopping;
 mod storage;

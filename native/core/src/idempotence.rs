@@ -113,6 +113,17 @@ mod tests {
     use super::*;
     use crate::simulation::{Act, World};
 
+    #[test]
+    fn a_test_that_another_spoils_gets_a_turn_without_it() {
+        let mut world = World::new(2, 2, 1);
+        let first = world.plant_at(UnitId(0), &[Act::Expect(0, 0), Act::Set(0, 1)]);
+        let second = world.plant_at(UnitId(2), &[Act::Expect(0, 0), Act::Expect(1, 0), Act::Set(1, 1)]);
+        let (mut lab, mut found) = (world.lab(), Vec::new());
+        let baseline = lab.run(Mode::Probed, vec![second, first]).unwrap();
+        search(&mut lab, &world.suite.build_order(), &baseline, &world, &mut found).unwrap();
+        assert_eq!(found.iter().map(|spoiler| spoiler.test.unit).collect_vec(), [first, second]);
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(32))]
 

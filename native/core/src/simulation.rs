@@ -27,6 +27,9 @@ pub enum Act {
     LoadOnce(u8, u8),
     /// Fails in this many runs of a hundred.
     Toss(u32),
+    /// As `Toss`, but only when the cell is set.
+    TossIfSet(u8, u32),
+    FailInFirstJvm,
     /// Fails beside another JVM.
     BindPort,
     /// Fails unless the run is faithful.
@@ -134,6 +137,8 @@ impl World {
             Act::ExpectOtherThan(cell, value) => return read(cell) != value,
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
             Act::Toss(percent) => return !self.random.borrow_mut().random_ratio(percent, 100),
+            Act::TossIfSet(cell, percent) => return read(cell) == 0 || self.act(Act::Toss(percent), cells, sample),
+            Act::FailInFirstJvm => return self.jvms.get() > 1,
             Act::BindPort => return !sample.overlapped,
             Act::NeedOwnFlags => return sample.profile.mode == Mode::Faithful,
         }

@@ -1,3 +1,5 @@
+mod proof;
+
 use std::collections::BTreeSet;
 
 use itertools::Itertools;

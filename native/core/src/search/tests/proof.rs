@@ -1,0 +1,63 @@
+//! How much evidence stands behind each verdict.
+
+use super::*;
+
+/// The findings, and the length of each faithful run's order with whether anything failed in it.
+fn with_faithful_runs(world: &World) -> (Findings, Vec<(usize, bool)>) {
+    let mut lab = world.lab();
+    let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
+    let (found, _) = search(&mut lab, &Plan::default(), world, baseline);
+    let faithful = lab.evidence().iter().filter(|(run, _)| run.profile.mode == Mode::Faithful);
+    (found, faithful.map(|(run, sample)| (run.order.len(), sample.failures().next().is_some())).collect())
+}
+
+#[test]
+fn a_cause_fails_five_times_and_passes_five_times_in_turn() {
+    let mut world = World::new(3, 2, 1);
+    world.plant_at(UnitId(4), &[Set(0, 1)]);
+    world.plant_at(UnitId(1), &[Expect(0, 0)]);
+    assert_eq!(with_faithful_runs(&world).1, [(2, true), (1, false)].repeat(5));
+}
+
+#[test]
+fn a_victim_that_once_failed_without_the_culprit_is_confirmed_in_full() {
+    let mut world = World::new(4, 2, 1);
+    world.plant_at(UnitId(6), &[Set(0, 1)]);
+    let doubtful = world.plant_at(UnitId(0), &[Expect(0, 0), FailInFirstJvm]);
+    let plain = world.plant_at(UnitId(2), &[Expect(0, 0)]);
+    let (found, runs) = with_faithful_runs(&world);
+    let rechecked = found.causes[0].victims.iter().map(|(test, proof)| (test.unit, proof.rechecked));
+    assert_eq!(rechecked.collect_vec(), [(doubtful, true), (plain, false)]);
+    assert_eq!(runs[runs.len() - 10..], [(2, true), (1, false)].repeat(5));
+}
+
+#[test]
+fn a_failure_that_never_comes_back_is_no_finding_and_costs_few_runs() {
+    let mut world = World::new(3, 2, 1);
+    let test = world.plant(&[FailInFirstJvm]);
+    let (found, runs) = with_faithful_runs(&world);
+    assert!(found.causes.is_empty() && found.loners.is_empty());
+    assert_eq!((found.unconfirmed, runs), (vec![test.into()], vec![(1, false); 4]));
+}
+
+#[test]
+fn chance_that_needs_company_is_measured_in_that_company() {
+    let measured = (0..20).filter(|seed| {
+        let mut world = World::new(2, 2, *seed);
+        let company = world.plant_at(UnitId(0), &[Set(0, 1)]);
+        let test = world.plant_at(UnitId(3), &[TossIfSet(0, 50)]);
+        let (found, _) = with_faithful_runs(&world);
+        let [loner] = &found.loners[..] else { return false };
+        assert!(loner.test.unit == test && loner.order.contains(&company), "{loner:?}");
+        assert!(loner.runs >= 10 && loner.failures < loner.runs, "{loner:?}");
+        true
+    });
+    assert!(measured.count() >= 10);
+}
+
+#[test]
+fn failures_beside_another_jvm_earn_no_further_repeats() {
+    let mut world = World::new(3, 2, 1);
+    world.plant(&[BindPort]);
+    assert_eq!(with_faithful_runs(&world).1, [(1, false); 4]);
+}

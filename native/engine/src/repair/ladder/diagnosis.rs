@@ -34,7 +34,7 @@ pub fn of(case: &Case) -> String {
         ),
         kind if field::is_field(kind) && !case.sources.is_test(owner) => {
             format!(
-                "Nothing that a test can call puts {label} back. A reset method in {} would be the right fix; call it after {culprit}.",
+                "No call that flaky could find puts {label} back without harm. A reset method in {} would be the right fix; call it after {culprit}.",
                 short(owner)
             )
         }

@@ -18,6 +18,8 @@ pub const STEP: usize = 2;
 const LAST_RESORT: usize = 1000;
 /// With this many classes of culprits for each class of victims, it is the victims that assume too much.
 const MANY_CULPRITS: usize = 3;
+/// Nobody would merge the same change to more classes than this.
+const MOST_CLASSES: usize = 10;
 
 struct Spot {
     hosts: Rc<[Host]>,
@@ -71,7 +73,7 @@ fn spots(case: &Case) -> Vec<Spot> {
         false => classes(&culprits) >= MANY_CULPRITS * classes(&victims) && Host::common_to(case, &culprits).is_none(),
     };
     let lists = if victims_first { [before_victims, after_culprits] } else { [after_culprits, before_victims] };
-    lists.into_iter().flatten().collect()
+    lists.into_iter().flatten().filter(|spot| spoils_itself || spot.hosts.len() <= MOST_CLASSES).collect()
 }
 
 /// In a shared base class where there is one, else in each class.

@@ -103,16 +103,26 @@ impl Witness {
     }
 }
 
-/// Replays the witnesses faithfully on `classes`, and returns what speaks against the patch in each.
-pub fn replay(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, classes: &Path) -> Result<Vec<Option<String>>> {
+/// Replays the witnesses faithfully on `classes`, and returns what speaks against the patch in each. `patches` says
+/// which patch each is about, as one objection to a patch is enough.
+pub fn replay(
+    lab: &mut Lab,
+    witnesses: &[&Witness],
+    patches: &[usize],
+    unpatched: &Path,
+    classes: &Path,
+) -> Result<Vec<Option<String>>> {
     let cleared = cleared_together(lab, witnesses, unpatched, classes)?;
     let mut samples: HashMap<(&Order, &Variant), Arc<Sample>> = HashMap::new();
-    let mut objections = vec![None; witnesses.len()];
+    let mut objections: Vec<Option<String>> = vec![None; witnesses.len()];
     let open = witnesses.iter().enumerate().filter(|(index, _)| !cleared.contains(index));
     for (index, witness) in open.sorted_by_key(|(_, witness)| !witness.minimal) {
         // After any objection all is replayed, so the long orders can wait until then.
         if !witness.minimal && objections.iter().any(Option::is_some) {
             break;
+        }
+        if patches.iter().zip(&objections).any(|(patch, objection)| *patch == patches[index] && objection.is_some()) {
+            continue;
         }
         let sample = match samples.entry((&witness.order, &witness.variant)) {
             Entry::Occupied(known) => known.into_mut(),

@@ -19,8 +19,9 @@ pub struct Attempt {
     /// Its index in the report.
     pub cause: usize,
     pub mender: Option<&'static dyn Mender>,
-    /// Candidates are screened on the first.
     pub witnesses: Vec<Witness>,
+    /// How many of them, from the first on, candidates are screened on.
+    pub decisive: usize,
     pub untried: VecDeque<Candidate>,
     pub chosen: Option<Candidate>,
     /// Whether its candidates go through a cheap run before the proof.
@@ -69,6 +70,7 @@ impl Attempt {
             cause,
             mender,
             witnesses,
+            decisive: 1,
             untried: sure.into(),
             chosen: None,
             screened: false,
@@ -84,6 +86,12 @@ impl Attempt {
     pub fn admit_doubt(&mut self) {
         self.untried = std::mem::take(&mut self.doubtful).into();
         self.runs = 0;
+    }
+
+    /// A witness that has shown one candidate to fall short may show the next.
+    pub fn screen_on(&mut self, witness: usize) {
+        self.witnesses[..=witness].rotate_right(1);
+        self.decisive += usize::from(witness >= self.decisive);
     }
 
     pub fn shares_a_file(&self, differences: &[Difference]) -> bool {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use flaky_core::run::Mode;
+use itertools::Itertools;
 
 use super::Search;
 use super::attempt::{Attempt, Stage};
@@ -123,14 +124,17 @@ impl Search<'_> {
     }
 
     fn try_out(&mut self, attempt: &Attempt, batch: &[Built]) -> Result<Vec<Screening>> {
-        let witness = &attempt.witnesses[0];
+        let witnesses = &attempt.witnesses[..attempt.decisive];
         self.with_case(attempt.cause, |case, lab| {
             let probed = |built: &Built| built.candidate.restores && !case.cause.state.is_empty();
             let mode = |built: &Built| if probed(built) { Mode::Probed } else { Mode::Fast };
-            let samples = lab.run_all(batch.iter().map(|built| witness.run(mode(built), &built.classes)).collect())?;
-            let screenings = batch.iter().zip(samples).map(|(built, sample)| {
-                let objection = witness.objection(&case.suite, &sample);
-                let masked = probed(built) && leaves_state_changed(case.cause, witness, &sample);
+            let runs = batch.iter().cartesian_product(witnesses);
+            let samples =
+                lab.run_all(runs.map(|(built, witness)| witness.run(mode(built), &built.classes)).collect())?;
+            let screenings = batch.iter().zip(samples.chunks(witnesses.len())).map(|(built, samples)| {
+                let mut shown = witnesses.iter().zip(samples);
+                let objection = shown.find_map(|(witness, sample)| witness.objection(&case.suite, sample));
+                let masked = probed(built) && leaves_state_changed(case.cause, &witnesses[0], &samples[0]);
                 tracing::info!(objection, masked, "{}: {}", case.cause.id, built.candidate.summary);
                 objection.map_or(if masked { Screening::Masked } else { Screening::Cured }, Screening::Failed)
             });

@@ -58,12 +58,13 @@ impl Search<'_> {
                     attempt.witnesses.iter().enumerate().map(move |(n, witness)| ((index, n), witness))
                 })
                 .unzip();
-            let replayed = places.into_iter().zip(proof::replay(lab, &witnesses, unpatched, classes)?);
+            let owners = places.iter().map(|(index, _)| *index).collect_vec();
+            let replayed = places.into_iter().zip(proof::replay(lab, &witnesses, &owners, unpatched, classes)?);
             objections.extend(replayed.filter_map(|(place, objection)| Some((place, objection?))));
         }
         let mut cured = objections.is_empty();
         for ((index, witness), why) in objections.into_iter().unique_by(|((index, _), _)| *index) {
-            attempts[index].witnesses.swap(0, witness);
+            attempts[index].screen_on(witness);
             attempts[index].withdraw(&why);
         }
         let variant = patched(&Variant::default(), classes);

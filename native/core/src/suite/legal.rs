@@ -152,3 +152,48 @@ impl Suite {
         child
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulation;
+    use crate::suite::{Group, Unit};
+
+    fn order(units: &[u32]) -> Order {
+        units.iter().copied().map(UnitId).collect()
+    }
+
+    #[test]
+    fn each_arrangement_gets_what_it_demands() {
+        let arrangements = [Arrangement::Free, Arrangement::Fixed, Arrangement::Declared, Arrangement::Whole];
+        let suite = simulation::suite(4, 3, |class| arrangements[class as usize]);
+        for (wish, legal) in [
+            (&[2, 3, 0][..], &[2, 0, 3][..]),
+            (&[5, 3], &[3, 5]),
+            (&[8], &[6, 7, 8]),
+            (&[9], &[9, 10, 11]),
+            (&[11, 1], &[9, 10, 11, 1]),
+        ] {
+            assert_eq!(suite.legal(&order(wish)), order(legal));
+            assert!(suite.is_legal(&order(legal)) && !suite.is_legal(&order(wish)));
+        }
+        assert_eq!(suite.without(&suite.build_order(), &[UnitId(7), UnitId(10)].into()), order(&[0, 1, 2, 3, 4, 5, 6]));
+    }
+
+    #[test]
+    fn a_class_in_a_declared_suite_keeps_all_of_the_class_before_it() {
+        let class = |name: &str| Group { parent: Some(GroupId(0)), class: Some(name.into()), ..Group::default() };
+        let groups = vec![Group { arrangement: Arrangement::Declared, ..Group::default() }, class("A"), class("B")];
+        let suite = Suite::new(groups, [1, 1, 2, 2].map(|group| Unit { group, ..Unit::default() }).into());
+        let mut legal = suite.legal(&order(&[3]));
+        legal[..2].sort();
+        assert_eq!(legal, order(&[0, 1, 3]));
+    }
+
+    #[test]
+    fn a_test_follows_those_that_it_depends_on() {
+        let unit = |needs: &[u32]| Unit { needs: order(needs), ..Unit::default() };
+        let suite = Suite::new(vec![Group::default()], vec![unit(&[2]), unit(&[]), unit(&[1]), unit(&[])]);
+        assert_eq!(suite.legal(&order(&[3, 0])), order(&[3, 1, 2, 0]));
+    }
+}

@@ -61,3 +61,13 @@ fn failures_beside_another_jvm_earn_no_further_repeats() {
     world.plant(&[BindPort]);
     assert_eq!(with_faithful_runs(&world).1, [(1, false); 4]);
 }
+
+#[test]
+fn a_brittle_test_that_has_passed_without_its_state_setter_is_in_doubt() {
+    let mut world = World::new(3, 2, 1);
+    let setters = [0, 2].map(|index| world.plant_at(UnitId(index), &[Set(HIDDEN, 1)]));
+    let brittle = world.plant_at(UnitId(5), &[Expect(HIDDEN, 1)]);
+    let orders = setters.map(|setter| vec![setter, brittle]).into_iter().chain([vec![brittle]]).collect();
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, orders, ..Plan::default() });
+    assert!(found.causes[0].victims[&brittle.into()].rechecked);
+}

@@ -14,6 +14,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::java_version;
 use crate::request::Execution;
 
 const RUNNER_MAIN: &str = "dev.flaky.runner.Main";
@@ -45,6 +46,9 @@ pub fn launch(
     command.current_dir(working_dir).env_clear();
     command.envs(execution.environment.iter().map(|(name, value)| (name, for_fork(value))));
     command.args(execution.jvm_args.iter().filter(|arg| !observes_the_build(arg)).map(|arg| for_fork(arg)));
+    if execution.jvm_args.iter().any(|arg| opens_java_lang(arg)) && java_version(execution)? > 8 {
+        command.arg("--add-opens=java.base/java.lang=ALL-UNNAMED");
+    }
     command.args(extra_jvm_args);
 
     let mut classpath = [classes_ahead, &execution.classpath].concat();
@@ -68,10 +72,18 @@ pub fn launch(
 
 /// Coverage would count our runs as the build's, and a debugger would hold every JVM at its port.
 fn observes_the_build(arg: &str) -> bool {
-    let agent = arg.strip_prefix("-javaagent:").and_then(|rest| rest.split('=').next());
-    agent.is_some_and(|jar| is_jacoco_agent(Path::new(jar)))
-        || arg.starts_with("-agentlib:jdwp")
-        || arg.starts_with("-Xrunjdwp")
+    jacoco_jar(arg).is_some() || arg.starts_with("-agentlib:jdwp") || arg.starts_with("-Xrunjdwp")
+}
+
+/// These versions of JaCoCo open it to the whole classpath, and old mocking libraries work only thanks to that.
+fn opens_java_lang(arg: &str) -> bool {
+    let has_version =
+        |jar: &str, minor: u32| ['-', '.'].iter().any(|end| jar.contains(&format!("agent-0.8.{minor}{end}")));
+    jacoco_jar(arg).is_some_and(|jar| (3..=8).any(|minor| has_version(jar, minor)))
+}
+
+fn jacoco_jar(arg: &str) -> Option<&str> {
+    arg.strip_prefix("-javaagent:")?.split('=').next().filter(|jar| is_jacoco_agent(Path::new(jar)))
 }
 
 fn is_jacoco_agent(jar: &Path) -> bool {

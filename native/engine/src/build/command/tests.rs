@@ -81,6 +81,20 @@ fn the_fork_number_reaches_every_setting_and_observers_are_left_out() {
 }
 
 #[test]
+fn what_an_old_jacoco_opens_is_open_without_it() {
+    for (java, jar, opens) in [
+        ("17", "/repo/org.jacoco.agent-0.8.7-runtime.jar", true),
+        ("17", "/build/org.jacoco.agent-0.8.8.jar_a1/jacocoagent.jar", true),
+        ("17", "/repo/org.jacoco.agent-0.8.9-runtime.jar", false),
+        ("1.8.0", "/repo/org.jacoco.agent-0.8.7-runtime.jar", false),
+    ] {
+        let mut project = Project::on_java(java);
+        project.execution.jvm_args = vec![format!("-javaagent:{jar}=append=true")];
+        assert_eq!(project.args()[0] == "--add-opens=java.base/java.lang=ALL-UNNAMED", opens, "{java} {jar}");
+    }
+}
+
+#[test]
 fn a_long_classpath_moves_into_a_manifest() {
     let mut project = Project::on_java("1.8.0");
     project.execution.classpath.extend((0..999).map(|n| PathBuf::from(format!("/my libs/é{n}"))));

@@ -110,6 +110,12 @@ fn the_projects_own_cleanup_comes_with_what_it_needs() {
 }
 
 #[test]
+fn a_property_is_only_cleared_where_that_is_the_habit() {
+    let cause = HARDER.1.cause_of("habit.ThemeTest#hasNoFont");
+    assert_eq!(cause.added_lines(), ["System.clearProperty(\"theme.font\");"]);
+}
+
+#[test]
 fn culprits_with_a_base_class_get_one_patch_there() {
     check(&HARDER.1, "base.ClockTest#runsInRealTime", "FastTest#halvesAnHour FasterTest#quartersAnHour");
 }

@@ -79,6 +79,10 @@ impl Cure {
             let rest = other.summary.strip_prefix(&format!("{verb} ")).map(str::to_owned);
             let rest = rest.unwrap_or_else(|| decapitalised(&other.summary));
             self.summary = match rest.split_once('.') {
+                _ if self.summary.starts_with(&format!("{verb} the propert")) && rest.starts_with("the property ") => {
+                    let list = self.summary.replace(" the property ", " the properties ").replace(" and ", ", ");
+                    format!("{list} and {}", rest.trim_start_matches("the property "))
+                }
                 Some((owner, field)) if self.summary.starts_with(&format!("{verb} {owner}.")) => {
                     format!("{} and {field}", self.summary.replace(" and ", ", "))
                 }
@@ -175,5 +179,12 @@ mod tests {
         let summaries = less.iter().map(|cure| cure.summary.as_str()).collect_vec();
         assert_eq!(summaries, ["Reset A.x and y", "Reset A.x and z", "Reset A.y and z"]);
         assert_eq!(less[0].reductions(), [reset("x"), reset("y")]);
+    }
+
+    #[test]
+    fn joined_properties_keep_their_whole_names() {
+        let clear = |name| Cure::undoing(format!("Clear the property {name}"), [format!("clear({name});")]);
+        let joined = Cure::joining(["a.b", "a.c", "a.d"].map(clear).into()).unwrap();
+        assert_eq!(joined.summary, "Clear the properties a.b, a.c and a.d");
     }
 }

@@ -90,6 +90,10 @@ fn restore(&(state, class, setter, getter, type_name): &Setting) -> Cure {
 
 fn property(case: &Case, property: &str) -> Cure {
     let (key, helpers) = key(case, property).unwrap_or_else(|| (string_literal(property), Vec::new()));
+    if is_cleared_like_others(case, property) {
+        let undo = format!("System.clearProperty({key});");
+        return Cure { helpers, ..Cure::undoing(format!("Clear the property {property}"), [undo]) };
+    }
     let words = property.split('.').collect_vec();
     let name = identifier("original", &words[words.len().saturating_sub(2)..].join("."));
     let saved =
@@ -98,6 +102,16 @@ fn property(case: &Case, property: &str) -> Cure {
         "if ({name} == null) {{\n\tSystem.clearProperty({key});\n}} else {{\n\tSystem.setProperty({key}, {name});\n}}"
     );
     Cure { saved, helpers, ..Cure::undoing(format!("Restore the property {property}"), [undo]) }
+}
+
+/// Whether it was unset, and a fixture of the culprits already clears properties and sets none.
+fn is_cleared_like_others(case: &Case, property: &str) -> bool {
+    let detail = case.cause.state_details.iter().find(|detail| detail.name.strip_prefix("property:") == Some(property));
+    let calls = |donor: &Donor, name| donor.calls().any(|call| donor.callee(call) == Some(name));
+    let only_clears =
+        |donor: &Donor| donor.hook.is_some() && calls(donor, "clearProperty") && !calls(donor, "setProperty");
+    detail.is_some_and(|detail| detail.before.as_deref() == Some("unset"))
+        && Donor::around(case, &case.culprits()).iter().any(only_clears)
 }
 
 /// How the culprit spells the property's name when it sets it: the compiler has put a constant's text in its place.

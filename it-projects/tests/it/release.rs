@@ -59,14 +59,15 @@ fn with_gradle(project: Project, url: &str) {
 }
 
 #[test]
-#[ignore = "builds the optimised library"]
+#[ignore = "builds everything anew"]
 fn the_demo_runs_in_a_fresh_clone() {
     let project = Project::copy("shop");
     project.git(&["clone", "--quiet", &format!("file://{}", repository().display()), "../clone"]).succeeded();
     // Not beside the copy: Maven splits its options at spaces.
     let local_repository = tempfile::tempdir().unwrap();
     let empty = format!("-Dmaven.repo.local={}", local_repository.path().display());
-    let project = project.with_env("MAVEN_OPTS", empty).with_env("CARGO_TARGET_DIR", repository().join("target/clone"));
+    // Optimising would take minutes, and test nothing more of the scripts.
+    let project = project.with_env("MAVEN_OPTS", empty).with_env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
     project.run(project.command("bash").args(["../clone/scripts/demo", "."])).succeeded();
     assert_eq!(project.report().causes()[0].repair_status(), Some("verified"));
 }

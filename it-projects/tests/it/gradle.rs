@@ -57,6 +57,12 @@ fn a_printed_command_works_when_pasted() {
 }
 
 #[test]
+fn a_printed_command_leaves_out_the_locale_and_charset_that_gradle_adds() {
+    let command = DETECTED.1.command(":core:flakyReplay");
+    assert!(!command.contains("-Duser.") && !command.contains("-Dfile.encoding"), "{command}");
+}
+
+#[test]
 fn a_reused_configuration_sees_the_environment_of_today() {
     let daemon = daemon();
     let args = [":app:flakyDetect", "--configuration-cache"];

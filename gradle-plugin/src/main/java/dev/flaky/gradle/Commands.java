@@ -24,6 +24,10 @@ final class Commands {
   private static final Pattern OF_TOOLS =
       Pattern.compile("(org\\.gradle|idea|android\\.injected)\\.");
 
+  /** Gradle's client adds these to every build, as if they had been typed. */
+  private static final Pattern OF_THE_MACHINE =
+      Pattern.compile("file\\.encoding|user\\.(language|country|variant)");
+
   private Commands() {}
 
   static Map<String, Object> forProject(Project project, Map<String, String> flags) {
@@ -75,7 +79,9 @@ final class Commands {
         .forEach(
             (name, value) -> {
               boolean isOfATool =
-                  name.startsWith(Options.PREFIX) || OF_TOOLS.matcher(name).lookingAt();
+                  name.startsWith(Options.PREFIX)
+                      || OF_TOOLS.matcher(name).lookingAt()
+                      || OF_THE_MACHINE.matcher(name).matches();
               if (!isOfATool && !Secrets.mayBeIn(name, value)) {
                 words.add(flag + name + (value.isEmpty() ? "" : "=" + value));
               }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::evidence::Purpose;
 use super::{CONFIRMATIONS, Cause, Effect, Search, Witness};
-use crate::run::{Halt, Mode};
+use crate::run::{Halt, Mode, Test};
 use crate::state::StateKind;
 
 /// Later culprits of a cause seldom bring victims of their own.
@@ -18,7 +18,7 @@ impl Search<'_, '_> {
         let test = witness.test.clone();
         let same_cast = |known: &Witness| known.effect == witness.effect && known.cast == witness.cast;
         if let Some(cause) = self.found.causes.iter().position(|cause| cause.witnesses.iter().any(same_cast)) {
-            self.claim_victims(cause, &witness, vec![test.clone()])?;
+            self.gather_victims(cause, &witness, vec![test.clone()])?;
             return Ok(self.found.causes[cause].proof(&test).is_some());
         }
 
@@ -42,12 +42,23 @@ impl Search<'_, '_> {
             None => self.found.causes.push(Cause { victims: BTreeMap::from([(test, proof)]), ..fresh }),
         }
         let mut more = Vec::new();
-        if is_new_victim && !self.plan.brief && self.found.causes[cause].fanned_out < CULPRITS_FANNED_OUT {
-            self.found.causes[cause].fanned_out += 1;
+        if is_new_victim && !self.plan.brief && self.found.causes[cause].fanned_out.len() < CULPRITS_FANNED_OUT {
             more = self.fan_out(cause, &witness)?;
         }
-        self.claim_victims(cause, &witness, more)?;
+        self.gather_victims(cause, &witness, more)?;
         Ok(true)
+    }
+
+    /// A culprit that doubles the victims leaves a worse value than the earlier ones, so it may have more still.
+    fn gather_victims(&mut self, cause: usize, witness: &Witness, seen: Vec<Test>) -> Result<(), Halt> {
+        let before = self.found.causes[cause].victims.len();
+        self.claim_victims(cause, witness, seen)?;
+        let known = &self.found.causes[cause];
+        if self.plan.brief || known.victims.len() < 2 * before || known.fanned_out.contains(&witness.cast) {
+            return Ok(());
+        }
+        let more = self.fan_out(cause, witness)?;
+        self.claim_victims(cause, witness, more)
     }
 
     /// A cause is one piece of state or, where that is unknown, the culprits that share victims.

@@ -65,7 +65,7 @@ impl Search<'_, '_> {
             left_behind: left,
             harmless,
             presumed: Order::new(),
-            fanned_out: 0,
+            fanned_out: Vec::new(),
         })
     }
 

@@ -16,6 +16,7 @@ const SMALLEST_SHARE: usize = 200;
 impl Search<'_, '_> {
     /// The tests that fail behind the culprits, of those that have not failed yet.
     pub(super) fn fan_out(&mut self, cause: usize, witness: &Witness) -> Result<Vec<Test>, Halt> {
+        self.found.causes[cause].fanned_out.push(witness.cast.clone());
         if witness.effect == Effect::Enables {
             return Ok(Vec::new());
         }

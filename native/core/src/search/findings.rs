@@ -56,8 +56,8 @@ pub struct Cause {
     pub(super) harmless: Harmless,
     /// Untried classmates of its culprits that change the same state. They are not blamed, but account for failures.
     pub(super) presumed: Order,
-    /// How many of its witnesses were run ahead of the whole suite.
-    pub(super) fanned_out: usize,
+    /// The casts that were run ahead of the whole suite.
+    pub(super) fanned_out: Vec<Order>,
 }
 
 /// A shortest order that shows a cause.

@@ -243,6 +243,22 @@ fn victims_that_also_write_the_state_are_not_lost() {
 }
 
 #[test]
+fn a_later_culprit_that_does_more_harm_has_all_its_victims_found() {
+    let mut world = World::new(12, 1, 1);
+    let mild = world.plant_at(UnitId(0), &[Set(0, 1)]);
+    let severe = world.plant_at(UnitId(1), &[Set(0, 2)]);
+    let of_both = world.plant_at(UnitId(2), &[Expect(0, 0)]);
+    let of_severe = [3, 4, 5, 6].map(|index| world.plant_at(UnitId(index), &[ExpectOtherThan(0, 2)]));
+    let mut lab = world.lab();
+    // Only half of the severe one's victims ever follow it.
+    let baseline = lab.run(Mode::Probed, [5, 6, 3, 4, 0, 2, 1].map(UnitId).into()).unwrap();
+    let orders = vec![[2, 7, 8, 9, 10, 11, 1, 3, 4].map(UnitId).into()];
+    let plan = Plan { breadth: Breadth::Given, orders, ..Plan::default() };
+    let found = search(&mut lab, &plan, &world, baseline).0;
+    assert_eq!(blame(&found), [cause(&[mild, severe], &[&[of_both], &of_severe[..]].concat())].into());
+}
+
+#[test]
 fn culprits_in_many_classes_are_named_even_where_most_tests_write_the_state() {
     let mut world = World::new(10, 4, 1);
     (0..36).for_each(|index| _ = world.plant_at(UnitId(index), &[Set(0, index as u8 + 1)]));

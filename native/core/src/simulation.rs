@@ -34,6 +34,8 @@ pub enum Act {
     BindPort,
     /// Fails unless the run is faithful.
     NeedOwnFlags,
+    /// Takes this many milliseconds more.
+    Sleep(u64),
 }
 
 pub struct World {
@@ -107,7 +109,8 @@ impl World {
             let script = self.scripts.get(unit).map_or(&[][..], Vec::as_slice);
             let failed = script.iter().filter(|act| !self.act(**act, &mut cells, &sample)).count() > 0;
             let outcome = if failed { Outcome::Failed(Arc::new(Failure::default())) } else { Outcome::Passed };
-            sample.steps.push(Step { test: (*unit).into(), outcome, micros: 1_000 });
+            let slept: u64 = script.iter().map(|act| if let Act::Sleep(millis) = act { *millis } else { 0 }).sum();
+            sample.steps.push(Step { test: (*unit).into(), outcome, micros: 1_000 * (1 + slept) });
             let value = |number: u8| Value { fingerprint: number.into(), text: number.to_string() };
             let changes = cells.range(..HIDDEN).filter_map(|(cell, now)| {
                 let was = before.get(cell).copied().unwrap_or_default();
@@ -132,7 +135,7 @@ impl World {
         match act {
             Act::Set(cell, value) => cells.extend([(cell, value)]),
             Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
-            Act::LoadOnce(..) => {}
+            Act::LoadOnce(..) | Act::Sleep(_) => {}
             Act::Expect(cell, value) => return read(cell) == value,
             Act::ExpectOtherThan(cell, value) => return read(cell) != value,
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,

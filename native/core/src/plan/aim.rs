@@ -56,8 +56,8 @@ impl Aim<'_> {
         lanes
     }
 
-    /// `suspects` first in a fresh JVM, then `targets`, with the suspects repeated as often as the time allows.
-    pub fn behind(&self, suspects: &[UnitId], targets: &[UnitId]) -> Lane {
+    /// `suspects` first in a fresh JVM, then `targets`, with the suspects repeated as often as `allowance` pays for.
+    pub fn behind(&self, suspects: &[UnitId], targets: &[UnitId], allowance: u64) -> Lane {
         let suite = self.suite;
         let suspects = suite.legal(suspects);
         let own: HashSet<_> = suspects.iter().map(|unit| suite.class_of(*unit)).collect();
@@ -76,7 +76,7 @@ impl Aim<'_> {
             [[self.singly(&others), self.singly(&mates)].concat(), [classes(&others), self.singly(&mates)].concat()];
         let every_class = [classes(&others), classes(&mates)].concat();
         let coarse = (0..usize::BITS).map(|power| every_class.chunks(1 << power).map(<[Order]>::concat).collect_vec());
-        let affordable = |lane: &Lane| lane.stretches.len() <= 1 || self.cost(lane) <= plain + self.allowance();
+        let affordable = |lane: &Lane| lane.stretches.len() <= 1 || self.cost(lane) <= plain + allowance;
         fine.into_iter().chain(coarse).map(lane).find(affordable).unwrap_or_default()
     }
 
@@ -115,7 +115,8 @@ impl Aim<'_> {
         let lane = |pack: Vec<&Suspect>| {
             let reached: HashSet<UnitId> = pack.iter().flat_map(|suspect| self.within_reach(suspect)).collect();
             let targets = self.targets.iter().copied().filter(|unit| reached.contains(unit)).collect_vec();
-            self.behind(&pack.iter().flat_map(|suspect| suspect.units.clone()).collect_vec(), &targets)
+            let suspects = pack.iter().flat_map(|suspect| suspect.units.clone()).collect_vec();
+            self.behind(&suspects, &targets, self.allowance())
         };
         packs.into_iter().filter(|pack| !pack.is_empty()).map(lane).collect()
     }
@@ -178,7 +179,8 @@ impl Aim<'_> {
         lane.stretches.iter().map(of).sum()
     }
 
-    fn allowance(&self) -> u64 {
+    /// The microseconds that a run may spend on repeating its suspects.
+    pub fn allowance(&self) -> u64 {
         (self.costs.of(self.suite, self.targets) / 3).max(LEAST_ALLOWANCE)
     }
 }

@@ -6,12 +6,15 @@ use itertools::Itertools;
 
 use super::evidence::Purpose;
 use super::{Breadth, Effect, Search, Witness};
-use crate::run::{Halt, Mode, Run, Test};
-use crate::suite::UnitId;
+use crate::plan::aim::{Lane, Stretch};
+use crate::run::{Halt, Mode, Run, Sample, Test};
+use crate::suite::{Order, UnitId};
 
 const ROUNDS: usize = 3;
 /// Fewer tests than this are not worth another JVM.
 const SMALLEST_SHARE: usize = 200;
+/// How many times more the culprits' repeats may cost, once some test is known to clean up between them.
+const AMONG_CLEANERS: u64 = 10;
 
 impl Search<'_, '_> {
     /// The tests that fail behind the culprits, of those that have not failed yet.
@@ -28,35 +31,57 @@ impl Search<'_, '_> {
         if let Some(readers) = self.only_readers(cause) {
             targets.retain(|unit| readers.contains(unit));
         }
-        let mut failed: Vec<Test> = Vec::new();
+        let usual_allowance = self.aim(&targets).allowance();
+        let (mut failed, mut allowance): (Vec<Test>, _) = (Vec::new(), usual_allowance);
         for _ in 0..ROUNDS {
             // Halves can run side by side, and each gives the culprits a fresh JVM.
             let share = targets.len().div_ceil(self.lab.executor.width()).max(SMALLEST_SHARE);
-            let lanes = targets.chunks(share).map(|part| self.aim(&targets).behind(&witness.cast, part));
-            let lanes = lanes.filter(|lane| !lane.stretches.is_empty()).collect_vec();
+            let lanes = targets.chunks(share).map(|part| self.aim(&targets).behind(&witness.cast, part, allowance));
+            let lanes = lanes.filter(|lane| !lane.stretches.is_empty());
+            let lanes = lanes.map(|lane| self.with_sentinels(lane, witness)).collect_vec();
             let runs = lanes.iter().map(|lane| Run::new(self.profile(Mode::Probed), lane.order())).collect_vec();
             if runs.is_empty() {
                 break;
             }
             let activity = format!("Finding the other victims: {}", self.name(&witness.culprits[0].into()));
             self.announce(&activity, runs.iter().map(|run| run.order.len()).sum());
-            for sample in self.lab.run_all(runs)? {
+            let mut in_cleaned_stretches = Order::new();
+            for (lane, sample) in lanes.iter().zip(self.lab.run_all(runs)?) {
+                let cleaned = cleaned_stretches(lane, &sample, &witness.test);
+                in_cleaned_stretches.extend(cleaned.into_iter().flat_map(|stretch| &stretch.targets));
                 let trial = self.take_in(sample, false, Purpose::Check);
                 failed.extend(trial.failed_tests().filter(|test| !witness.cast.contains(&test.unit)).cloned());
             }
-            // Only a test that came between the culprits and another one can have hidden it, by cleaning up.
+            if !in_cleaned_stretches.is_empty() {
+                allowance = AMONG_CLEANERS * usual_allowance;
+            }
             let spent: HashSet<UnitId> = failed.iter().map(|test| test.unit).collect();
-            let leaks =
-                self.found.causes[cause].state.iter().filter_map(|named| self.found.leaks.by_state.get(&named.state));
-            let cleaners: HashSet<UnitId> = leaks.flat_map(|leak| leak.cleaners()).collect();
-            let hides = |unit: &&UnitId| {
-                cleaners.contains(unit) || (self.found.causes[cause].state.is_empty() && spent.contains(unit))
-            };
-            let stretches = lanes.iter().flat_map(|lane| &lane.stretches);
-            let hidden = stretches.flat_map(|stretch| stretch.targets.iter().skip_while(|unit| !hides(unit)).skip(1));
-            targets = hidden.copied().filter(|unit| !spent.contains(unit)).collect();
+            let hidden = self.behind_known_cleaners(cause, &lanes, &spent).into_iter().chain(in_cleaned_stretches);
+            targets = hidden.filter(|unit| !spent.contains(unit) && *unit != witness.test.unit).unique().collect();
         }
         Ok(failed)
+    }
+
+    /// A slow culprit is repeated only every few classes. A proven victim after those shows whether one cleaned up.
+    fn with_sentinels(&self, mut lane: Lane, witness: &Witness) -> Lane {
+        let (suite, victim) = (&self.suite, witness.test.unit);
+        // What breaks a classmate may not outlive the class.
+        if witness.culprits.iter().all(|unit| suite.class_of(*unit) != suite.class_of(victim)) {
+            for stretch in lane.stretches.iter_mut().filter(|stretch| suite.by_class(&stretch.targets).count() > 1) {
+                stretch.targets.extend(suite.legal(&[victim]));
+            }
+        }
+        lane
+    }
+
+    /// Where the state is unknown, a test that failed counts as a cleaner: its tear-down may be one.
+    fn behind_known_cleaners(&self, cause: usize, lanes: &[Lane], failed: &HashSet<UnitId>) -> Order {
+        let state = &self.found.causes[cause].state;
+        let leaks = state.iter().filter_map(|named| self.found.leaks.by_state.get(&named.state));
+        let cleaners: HashSet<UnitId> = leaks.flat_map(|leak| leak.cleaners()).collect();
+        let hides = |unit: &&UnitId| cleaners.contains(unit) || (state.is_empty() && failed.contains(unit));
+        let stretches = lanes.iter().flat_map(|lane| &lane.stretches);
+        stretches.flat_map(|stretch| stretch.targets.iter().skip_while(|unit| !hides(unit)).skip(1)).copied().collect()
     }
 
     /// The readers of the state, where the search is meant to be quick. They miss what is reached by reflection.
@@ -69,4 +94,16 @@ impl Search<'_, '_> {
             trusted.then(|| lists.collect::<Option<Vec<_>>>())??.concat().into_iter().collect();
         readers.contains(&cause.witnesses[0].test.unit).then_some(readers)
     }
+}
+
+/// The stretches that ended with a pass of `victim`.
+fn cleaned_stretches<'a>(lane: &'a Lane, sample: &Sample, victim: &Test) -> Vec<&'a Stretch> {
+    let units = sample.steps.chunk_by(|a, b| a.test.unit == b.test.unit).collect_vec();
+    let mut end = 0;
+    let ends_in_a_pass = |stretch: &&Stretch| {
+        end += stretch.suspects.len() + stretch.targets.len();
+        let last = units.get(end - 1).copied().unwrap_or_default();
+        last.iter().any(|step| step.test.overlaps(victim) && step.outcome.passed())
+    };
+    lane.stretches.iter().filter(ends_in_a_pass).collect()
 }

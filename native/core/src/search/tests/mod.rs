@@ -100,6 +100,16 @@ proptest! {
     }
 
     #[test]
+    fn victims_of_a_slow_culprit_are_found_behind_cleaners_that_the_probe_cannot_see(seed in 0..10_000u64) {
+        let mut world = World::new(30, 1, seed);
+        let culprit = world.plant(&[Set(HIDDEN, 1), Sleep(200)]);
+        let victims = many(&mut world, 10, &[Expect(HIDDEN, 0), Sleep(50)]);
+        many(&mut world, 15, &[Set(HIDDEN, 0), Sleep(100)]);
+        let plan = Plan { seed, breadth: Breadth::Given, orders: vec![vec![culprit, victims[0]]], ..Plan::default() };
+        prop_assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[culprit], &victims)].into());
+    }
+
+    #[test]
     fn a_test_that_only_loads_the_data_is_needed_but_not_blamed(seed in 0..10_000u64) {
         let mut world = World::new(30, 4, seed);
         let culprit = world.plant(&[Set(HIDDEN, 2)]);

@@ -58,6 +58,15 @@ fn the_console_shows_each_cause_once_and_the_worst_first() {
 }
 
 #[test]
+fn a_database_is_shown_by_its_field_and_not_by_its_insides() {
+    let mut report = sample();
+    let state = &mut report.causes[0].state_details[0];
+    (state.name, state.kind) = ("org.db.Engine.DATABASES".into(), StateKind::LibraryStatic);
+    let shown = text::render(&report, &|goal, _| goal.to_owned());
+    assert!(shown.contains("\n    state    the database behind Engine.DATABASES\n") && !shown.contains("FixedRates"));
+}
+
+#[test]
 fn ranking_renumbers_the_causes_of_findings_too() {
     let report = sample();
     assert!(report.causes[0].summary.starts_with("RatesTest"));

@@ -1,6 +1,7 @@
 //! A report as the console shows it: each cause once, worst first.
 
 use flaky_core::run::{Failure, FailureKind};
+use flaky_core::state::is_database;
 use itertools::Itertools;
 
 use super::{Cause, Finding, RepairStatus, Report, Verdict};
@@ -96,6 +97,11 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     let mut lines = vec![format!("{:<3} {}{}", cause.id, cause.summary, site.unwrap_or_default())];
     let mut row = |label: &str, text: String| lines.push(format!("    {label:<8} {text}"));
     for detail in cause.state_details.iter().take(2) {
+        // The insides of a database tell a reader nothing.
+        if is_database(&detail.name, detail.kind) {
+            row("state", format!("the database behind {}", short_state(&detail.name)));
+            continue;
+        }
         let name =
             if cause.state_details.len() > 1 { format!("{}: ", short_state(&detail.name)) } else { String::new() };
         let before =

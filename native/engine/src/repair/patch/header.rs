@@ -20,6 +20,7 @@ pub fn of(patch: &Patch, report: &Report) -> String {
     };
     let orders = match patch.evidence.orders {
         1 => "the order that failed now passes".to_owned(),
+        2 => "the failure is gone from both orders that showed it".to_owned(),
         orders => format!("the failure is gone from all {} orders that showed it", grouped(orders)),
     };
     let story = causes().map(|cause| format!("{}.", cause.summary.trim_end_matches('.'))).unique().join(" ") + &hit;

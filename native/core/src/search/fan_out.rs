@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::evidence::Purpose;
 use super::{Breadth, Effect, Search, Witness};
 use crate::plan::aim::{Lane, Stretch};
-use crate::run::{Halt, Mode, Run, Sample, Test};
+use crate::run::{FailureKind, Halt, Mode, Run, Sample, Test};
 use crate::suite::{Order, UnitId};
 
 const ROUNDS: usize = 3;
@@ -32,13 +32,14 @@ impl Search<'_, '_> {
             targets.retain(|unit| readers.contains(unit));
         }
         let usual_allowance = self.aim(&targets).allowance();
+        let ample_allowance = AMONG_CLEANERS * usual_allowance.max(self.costs.of(&self.suite, &witness.cast));
         let (mut failed, mut allowance): (Vec<Test>, _) = (Vec::new(), usual_allowance);
         for _ in 0..ROUNDS {
             // Halves can run side by side, and each gives the culprits a fresh JVM.
             let share = targets.len().div_ceil(self.lab.executor.width()).max(SMALLEST_SHARE);
             let lanes = targets.chunks(share).map(|part| self.aim(&targets).behind(&witness.cast, part, allowance));
             let lanes = lanes.filter(|lane| !lane.stretches.is_empty());
-            let lanes = lanes.map(|lane| self.with_sentinels(lane, witness)).collect_vec();
+            let lanes = lanes.map(|lane| self.with_sentinels(lane, cause, witness, ample_allowance)).collect_vec();
             let runs = lanes.iter().map(|lane| Run::new(self.profile(Mode::Probed), lane.order())).collect_vec();
             if runs.is_empty() {
                 break;
@@ -52,8 +53,14 @@ impl Search<'_, '_> {
                 let trial = self.take_in(sample, false, Purpose::Check);
                 failed.extend(trial.failed_tests().filter(|test| !witness.cast.contains(&test.unit)).cloned());
             }
-            if !in_cleaned_stretches.is_empty() {
-                allowance = AMONG_CLEANERS * usual_allowance;
+            // While all victims are classmates of the culprits, the harm may simply end with their class.
+            let is_apart = |test: &Test| {
+                witness.culprits.iter().all(|unit| self.suite.class_of(*unit) != self.suite.class_of(test.unit))
+            };
+            if !self.found.causes[cause].victims.keys().chain(&failed).any(is_apart) {
+                in_cleaned_stretches.clear();
+            } else if !in_cleaned_stretches.is_empty() {
+                allowance = ample_allowance;
             }
             let spent: HashSet<UnitId> = failed.iter().map(|test| test.unit).collect();
             let hidden = self.behind_known_cleaners(cause, &lanes, &spent).into_iter().chain(in_cleaned_stretches);
@@ -63,13 +70,15 @@ impl Search<'_, '_> {
     }
 
     /// A slow culprit is repeated only every few classes. A proven victim after those shows whether one cleaned up.
-    fn with_sentinels(&self, mut lane: Lane, witness: &Witness) -> Lane {
-        let (suite, victim) = (&self.suite, witness.test.unit);
-        // What breaks a classmate may not outlive the class.
-        if witness.culprits.iter().all(|unit| suite.class_of(*unit) != suite.class_of(victim)) {
-            for stretch in lane.stretches.iter_mut().filter(|stretch| suite.by_class(&stretch.targets).count() > 1) {
-                stretch.targets.extend(suite.legal(&[victim]));
-            }
+    fn with_sentinels(&self, mut lane: Lane, cause: usize, witness: &Witness, allowance: u64) -> Lane {
+        let (suite, sentinel) = (&self.suite, self.suite.legal(&[witness.test.unit]));
+        let batches = lane.stretches.iter_mut().filter(|stretch| suite.by_class(&stretch.targets).count() > 1);
+        let batches = batches.collect_vec();
+        // A victim that hangs or ends its JVM would take the state with it.
+        let proof = self.found.causes[cause].proof(&witness.test);
+        let throws = proof.is_some_and(|proof| proof.failure.kind == FailureKind::Thrown);
+        if throws && batches.len() as u64 * self.costs.of(suite, &sentinel) <= allowance {
+            batches.into_iter().for_each(|stretch| stretch.targets.extend(&sentinel));
         }
         lane
     }

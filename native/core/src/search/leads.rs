@@ -185,9 +185,12 @@ impl Search<'_, '_> {
             return Ok(false);
         }
         self.announce("Trying alone the tests that always failed", chosen.len());
-        let orders = chosen.iter().map(|test| self.suite.legal(&[test.unit])).unique().collect();
-        self.run(Mode::Fast, Purpose::Check, orders)?;
-        let any_passed = chosen.iter().any(|test| self.evidence.has_passed(test));
+        let alone = chosen.iter().map(|test| self.suite.legal(&[test.unit]));
+        // The rest share a JVM, backwards, since one of them may only have failed behind another.
+        let rest = hopeless.iter().rev().filter(|test| !chosen.contains(test)).map(|test| test.unit).unique();
+        let rest = Some(self.suite.legal(&rest.collect_vec())).filter(|rest| !rest.is_empty());
+        self.run(Mode::Fast, Purpose::Check, alone.chain(rest).unique().collect())?;
+        let any_passed = hopeless.iter().any(|test| self.evidence.has_passed(test));
         self.attempts.extend(chosen.into_iter().map(|test| (test, 0)));
         Ok(any_passed)
     }

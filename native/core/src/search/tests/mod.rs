@@ -232,6 +232,42 @@ fn a_culprit_that_its_own_class_cleans_up_after_is_found_in_ten_thousand_tests()
 }
 
 #[test]
+fn a_culprit_that_takes_longer_than_the_rest_of_the_suite_is_repeated_behind_a_cleaner() {
+    for (seed, first_victim) in (0..8).cartesian_product([1, 3]) {
+        let mut world = World::new(8, 2, seed);
+        let culprit = world.plant_at(UnitId(0), &[Set(HIDDEN, 1), Sleep(60_000)]);
+        let victims = [first_victim, 4, 6, 8, 10].map(|index| world.plant_at(UnitId(index), &[Expect(HIDDEN, 0)]));
+        world.plant_at(UnitId(12), &[Set(HIDDEN, 0)]);
+        let mut lab = world.lab();
+        let baseline = lab.run(Mode::Probed, [4, 6, 8, 10, 0, first_victim].map(UnitId).into()).unwrap();
+        let found = search(&mut lab, &Plan { seed, breadth: Breadth::Given, ..Plan::default() }, &world, baseline).0;
+        // A classmate alone does not show that the harm outlives the class.
+        if first_victim != 1 || found.causes[0].victims.len() > 1 {
+            assert_eq!(blame(&found), [cause(&[culprit], &victims)].into(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_victim_of_a_broken_test_is_told_from_many_other_broken_ones() {
+    let mut world = World::new(14, 1, 1);
+    (0..12).for_each(|index| _ = world.plant_at(UnitId(index), &[Toss(100)]));
+    let culprit = world.plant_at(UnitId(12), &[Toss(100), Set(HIDDEN, 1)]);
+    let victim = world.plant_at(UnitId(13), &[Expect(HIDDEN, 0)]);
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, ..Plan::default() });
+    assert_eq!((blame(&found), found.loners.len()), ([cause(&[culprit], &[victim])].into(), 13));
+}
+
+#[test]
+fn a_test_with_a_record_is_also_tried_by_itself() {
+    let mut world = World::new(10, 4, 1);
+    (0..40).for_each(|index| _ = world.plant_at(UnitId(index), &[Set(HIDDEN, 1)]));
+    let brittle = world.plant_at(UnitId(21), &[Expect(HIDDEN, 1)]);
+    let found = |suspects| search_with(&world, &Plan { breadth: Breadth::Aimed, suspects, ..Plan::default() }).0;
+    assert!(!found(vec![]).names(&brittle.into()) && found(vec![brittle]).names(&brittle.into()));
+}
+
+#[test]
 fn the_cost_grows_with_causes_and_not_with_victims() {
     let jvms = [2, 300].map(|victims| {
         let mut world = World::new(50, 10, 1);

@@ -23,8 +23,9 @@ pub struct Named {
 
 /// Embedded databases register themselves in a static field.
 pub fn is_database(state: &str, kind: StateKind) -> bool {
-    let field = state.rsplit('.').next().unwrap_or_default();
-    kind == StateKind::LibraryStatic && field.to_lowercase().contains("database")
+    let field = state.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let is_registry = ["database", "databases", "map"].iter().any(|end| field.ends_with(end));
+    kind == StateKind::LibraryStatic && !state.contains(':') && field.contains("database") && is_registry
 }
 
 /// What `culprits` changed, and was still changed when step `end` began.
@@ -170,6 +171,12 @@ mod tests {
         let candidates = ["cache", "far", "near", "unread"].map(changed);
         let named = name_state(&candidates, &[UnitId(0)], &Harmless::default(), &Leaks::default(), &Known);
         assert_eq!(named.iter().map(|named| &named.state).collect_vec(), ["near", "far"]);
+    }
+
+    #[test]
+    fn a_mock_or_a_setting_is_no_database() {
+        let states = ["x.Engine.DATABASES", "x.Manager.memDatabaseMap", "mockStatic:x.Database", "x.Pool.databaseUrl"];
+        assert_eq!(states.map(|state| is_database(state, StateKind::LibraryStatic)), [true, true, false, false]);
     }
 
     #[test]

@@ -7,11 +7,14 @@ mod sarif;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use itertools::Itertools;
 pub use known::{Entry, KnownList};
 
 use crate::console::short;
+use crate::kinds::order;
 use crate::report::{self, Cause, Finding, Report, Site, Verdict};
 use crate::session::Session;
 use crate::whole_file;
@@ -43,11 +46,27 @@ impl<'a> Problem<'a> {
             |site: &&Site| culprits.iter().any(|id| id.split(['#', '$']).next() == site.class.split('$').next());
         sites.iter().find(in_culprit).or(sites.first())
     }
+
+    /// Keys that its cause may have had before it gained victims.
+    fn other_keys(&self) -> Vec<String> {
+        let (Some(cause), Some(first)) = (self.cause.filter(|cause| cause.kind == order::NAME), self.findings.first())
+        else {
+            return Vec::new();
+        };
+        order::keys(cause, first.verdict, self.findings.iter().map(|finding| finding.id.as_str()))
+    }
 }
 
 impl<'a> Judgement<'a> {
     pub fn of(report: &'a Report, list: &KnownList) -> Self {
-        let (known, new): (Vec<_>, _) = problems(report).into_iter().partition(|problem| list.has(&problem.key));
+        let mut problems = problems(report);
+        let mut taken: HashSet<String> = problems.iter().map(|problem| problem.key.clone()).collect();
+        for problem in problems.iter_mut().filter(|problem| !list.has(&problem.key)) {
+            if let Some(key) = problem.other_keys().into_iter().find(|key| list.has(key) && taken.insert(key.clone())) {
+                problem.key = key;
+            }
+        }
+        let (known, new): (Vec<_>, _) = problems.into_iter().partition(|problem| list.has(&problem.key));
         let whole = report.complete && report.coverage.scope.is_empty();
         // Any search can come upon a test that has no cause.
         let uncaused = verdict_name(Verdict::Nondeterministic);

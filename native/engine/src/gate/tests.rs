@@ -1,9 +1,10 @@
 //! The gate's decisions and files, on one small report.
 
 use flaky_core::run::Failure;
+use flaky_core::state::StateKind;
 
 use super::*;
-use crate::report::{Coverage, Repair, RepairStatus, Site};
+use crate::report::{Coverage, Repair, RepairStatus, Site, StateDetail};
 
 fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
     let message = "expected `12` @team\n# <b>but</b>".to_owned();
@@ -70,6 +71,43 @@ fn a_new_victim_of_a_known_cause_passes_and_a_failing_test_is_no_entry() {
     assert_eq!(accepted(&report, &list.text()).text(), list.text());
 }
 
+/// Each cause is its states and its victims. A state with a colon is a mock.
+fn with_causes(verdict: Verdict, causes: &[(&[&str], &[&str])]) -> Report {
+    let mut report = Report { complete: true, ..Report::default() };
+    for (states, victims) in causes {
+        let detail = |name: &&str| StateDetail {
+            name: name.to_string(),
+            kind: if name.contains(':') { StateKind::LibraryStatic } else { StateKind::Static },
+            before: None,
+            after: String::new(),
+        };
+        let mut cause = Cause {
+            kind: order::NAME.into(),
+            culprits: vec!["shop.RatesTest#fixed".into()],
+            state_details: states.iter().map(detail).collect(),
+            ..Cause::default()
+        };
+        cause.key = order::keys(&cause, verdict, victims.iter().copied()).remove(0);
+        let id = report.add_cause(cause);
+        victims.iter().for_each(|victim| report.add_finding(finding(victim, verdict, &[&id])));
+    }
+    report
+}
+
+#[test]
+fn a_known_cause_stays_known_when_a_new_victim_changes_its_key_but_covers_no_other() {
+    let new_after = |verdict, before: &[(&[&str], &[&str])], after: &[(&[&str], &[&str])]| {
+        let list = accepted(&with_causes(verdict, before), "");
+        Judgement::of(&with_causes(verdict, after), &list).new.len()
+    };
+    let (victim, brittle) = (Verdict::Victim, Verdict::Brittle);
+    assert_eq!(new_after(brittle, &[(&[], &["M#t"])], &[(&[], &["A#t", "M#t"])]), 0);
+    assert_eq!(new_after(victim, &[(&["m"], &["M#t"])], &[(&["a", "m"], &["A#t", "M#t"])]), 0);
+    assert_eq!(new_after(victim, &[(&["m"], &["M#t"])], &[(&["m"], &["M#t"]), (&["a", "m"], &["A#t"])]), 1);
+    let mocks: [(&[&str], &[&str]); 2] = [(&["mockStatic:M"], &["M#t"]), (&["mockStatic:N"], &["N#t"])];
+    assert_eq!(new_after(victim, &mocks[..1], &mocks), 1);
+}
+
 #[test]
 fn only_a_whole_search_of_its_kind_drops_an_entry() {
     let text = "# ours\r\n  AAAAAAAAAAAA\torder mended\r\nbbbbbbbbbbbb unordered x\r\ncccccccccccc nondeterministic y\r\n\
@@ -96,6 +134,10 @@ fn sarif_points_at_the_culprit() {
     let report = report();
     let sarif = sarif::render(&Judgement::of(&report, &KnownList::parse("9f2c41d07a6e order").unwrap()), "pom.xml");
     insta::assert_snapshot!(serde_json::to_string_pretty(&sarif).unwrap());
+
+    // These types are generated from the standard's schema, so a field that it lacks does not come back.
+    let typed: serde_sarif::sarif::Sarif = serde_json::from_value(sarif.clone()).unwrap();
+    assert_eq!(serde_json::to_value(typed).unwrap(), sarif);
 }
 
 #[test]

@@ -48,6 +48,22 @@ pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Fi
     }
 }
 
+/// The keys that a cause may go by, today's first. A new victim can bring another name for its state, or another class.
+/// The seed decides which of several culprits is met first, so they rest on the state where they can.
+pub fn keys<'a>(cause: &'a Cause, verdict: Verdict, victims: impl Iterator<Item = &'a str>) -> Vec<String> {
+    // A library's fields hold whole databases and caches, so they do not tell causes apart.
+    let is_telling = |state: &&StateDetail| state.kind != StateKind::LibraryStatic || state.name.contains(':');
+    let mut names = cause.state_details.iter().filter(is_telling).map(|state| state.name.as_str()).collect_vec();
+    let (label, tests) = match verdict {
+        Verdict::Brittle => ("brittle", victims.collect_vec()),
+        _ => (NAME, cause.culprits.iter().map(String::as_str).collect()),
+    };
+    if names.is_empty() {
+        names.extend(tests.into_iter().filter_map(|id| id.split('#').next()));
+    }
+    names.into_iter().sorted().dedup().map(|name| report::key(label, [name])).collect()
+}
+
 pub fn state_detail(named: &Named) -> StateDetail {
     let before = named.before.as_ref().map(|value| value.text.clone());
     StateDetail { name: named.state.clone(), kind: named.kind, before, after: named.after.text.clone() }
@@ -65,8 +81,7 @@ impl Entries<'_> {
         let sites = cause.state.first().zip(first.culprits.last()).map(|(named, culprit)| {
             state::writer_sites(self.session, self.execution, &suite.unit(*culprit).id, &named.state, named.kind)
         });
-        let entry = Cause {
-            key: self.key(cause),
+        let mut entry = Cause {
             kind: NAME.into(),
             execution: self.execution.id.clone(),
             summary: self.summary(cause),
@@ -81,11 +96,14 @@ impl Entries<'_> {
             failing_runs: failing.iter().map(|order| self.record(order)).unique().collect(),
             ..Cause::default()
         };
+        let verdict = if first.effect == Effect::Breaks { Verdict::Victim } else { Verdict::Brittle };
+        let victims = cause.victims.keys().map(|test| suite.unit(test.unit).id.as_str());
+        entry.key = keys(&entry, verdict, victims).into_iter().next().unwrap_or_default();
         let id = self.report.add_cause(entry);
         for (test, proof) in &cause.victims {
             let finding = Finding {
                 id: test.id(suite),
-                verdict: if first.effect == Effect::Breaks { Verdict::Victim } else { Verdict::Brittle },
+                verdict,
                 causes: vec![id.clone()],
                 execution: self.execution.id.clone(),
                 failure: (*proof.failure).clone(),
@@ -110,18 +128,6 @@ impl Entries<'_> {
             passing_run: ever_passed.then_some(run),
             rate: ever_passed.then_some(Rate { failures: loner.failures, runs: loner.runs }),
         });
-    }
-
-    /// The seed decides which of several culprits is met first, so the key rests on the state where it can.
-    fn key(&self, cause: &search::Cause) -> String {
-        let state =
-            cause.state.iter().filter(|named| named.kind != StateKind::LibraryStatic).map(|named| named.state.as_str());
-        let (label, units) = match cause.effect {
-            Effect::Breaks => (NAME, cause.culprits()),
-            Effect::Enables => ("brittle", cause.victims.keys().map(|test| test.unit).collect()),
-        };
-        let class = units.iter().map(|unit| self.suite.unit(*unit).class.as_str()).min();
-        report::key(label, state.min().or(class))
     }
 
     fn summary(&self, cause: &search::Cause) -> String {

@@ -9,7 +9,7 @@ use flaky_core::run::{Halt, Lab, Mode, Variant};
 use flaky_core::search::{self, Breadth, Findings, Plan};
 use flaky_core::suite::Order;
 
-pub use self::entries::{in_words, state_detail};
+pub use self::entries::{in_words, keys, state_detail};
 use super::{Hunt, Kind};
 use crate::console::count;
 use crate::repair::{Ladder, Mender};

@@ -53,6 +53,10 @@ impl Impact {
             } else if let Some(what) = layout.shapes_every_test(file) {
                 impact.widened.get_or_insert(format!("the {what} {name} changed"));
                 continue;
+            } else if layout.is_deleted_source(file) {
+                // No bytecode is left to tell what it set up for others, or what loaded it.
+                impact.widened.get_or_insert(format!("the source {name} is gone"));
+                continue;
             } else {
                 tracer.naming(file)
             };
@@ -132,11 +136,18 @@ impl Layout {
             .min_by_key(|path| path.iter().count())?;
         let mut tails = (1..home.iter().count()).map(|skipped| home.iter().skip(skipped).collect::<PathBuf>());
         let copied = tails.any(|tail| self.class_folders.iter().any(|folder| folder.join(&tail).is_file()));
-        let is_source = file.extension().is_some_and(|extension| SOURCE_TYPES.iter().any(|known| extension == *known));
         let descriptor = file.ends_with("module-info.java");
-        (descriptor || copied || home.starts_with("src") && !home.starts_with("src/site") && !is_source)
+        (descriptor || copied || home.starts_with("src") && !home.starts_with("src/site") && !is_source(file))
             .then_some("resource")
     }
+
+    fn is_deleted_source(&self, file: &Path) -> bool {
+        is_source(file) && !file.exists() && self.modules.iter().any(|module| file.starts_with(module.join("src")))
+    }
+}
+
+fn is_source(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| SOURCE_TYPES.iter().any(|known| extension == *known))
 }
 
 pub(super) struct Tracer<'a> {

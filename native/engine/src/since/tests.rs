@@ -42,7 +42,7 @@ fn compile(dir: &Path) -> Execution {
 fn each_kind_of_change_selects_its_tests() {
     let dir = tempfile::tempdir().unwrap();
     let dir = dir.path();
-    write(dir, &[("pom.xml", ""), ("README.md", ""), ("data/rates.csv", "")]);
+    write(dir, &[("pom.xml", ""), ("README.md", ""), ("data/rates.csv", ""), ("src/a/Gone.java", "")]);
     commit(dir, &SOURCES);
     let execution = compile(dir);
     let (session, suite) = (session(dir, &[]), suite(&TESTS));
@@ -64,6 +64,9 @@ fn each_kind_of_change_selects_its_tests() {
     assert_eq!(after("pom.xml", "<project/>"), "the build file pom.xml changed");
     assert_eq!(after("src/test/resources/new.txt", ""), "the resource src/test/resources/new.txt changed");
     assert!(after("src/a/Bean.java", "class Bean {}").contains("a framework may load it"));
+
+    std::fs::remove_file(dir.join("src/a/Gone.java")).unwrap();
+    assert_eq!(after("README.md", ""), "the source src/a/Gone.java is gone");
 }
 
 #[test]

@@ -110,6 +110,26 @@ fn the_projects_own_cleanup_comes_with_what_it_needs() {
 }
 
 #[test]
+fn the_default_time_zone_is_saved_and_restored() {
+    check(&HARDER.1, "zone.HomeTest#isNoIsland", "IslandTest#isAheadOfGreenwich");
+}
+
+#[test]
+fn a_standard_stream_is_saved_and_restored() {
+    check(&HARDER.1, "stream.LoudTest#canWriteErrors", "MuteTest#closesTheErrors");
+}
+
+#[test]
+fn two_calls_rebuild_what_no_single_one_can() {
+    check(&HARDER.1, "sequence.FrontPageTest#isTheOnlyRoute", "MountTest#addsARoute");
+}
+
+#[test]
+fn data_is_reloaded_by_the_set_up_that_built_it() {
+    check(&HARDER.1, "replay.TeaTest#isSold", "WinterTest#sellsCoal");
+}
+
+#[test]
 fn a_property_is_only_cleared_where_that_is_the_habit() {
     let cause = HARDER.1.cause_of("habit.ThemeTest#hasNoFont");
     assert_eq!(cause.added_lines(), ["System.clearProperty(\"theme.font\");"]);

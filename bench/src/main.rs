@@ -71,4 +71,12 @@ mod tests {
         assert_eq!(arguments.plan.seeds, [3, 4]);
         assert_eq!(arguments.build_arguments, ["-pl", "core", "-am", "-Dflaky.kinds=all"]);
     }
+
+    #[test]
+    fn the_commands_in_the_manual_are_understood() {
+        let lines = include_str!("../../docs/figures.md").lines().filter(|line| line.starts_with("scripts/bench"));
+        let parsed =
+            lines.map(|line| Arguments::try_parse_from(line.split_whitespace().take_while(|word| *word != "#")));
+        assert_eq!(parsed.map(|arguments| arguments.unwrap().generate.is_some()).collect::<Vec<_>>(), [false, true]);
+    }
 }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::{Answer, outputs};
 use crate::console::{count, short};
+use crate::git::Git;
 use crate::kinds::{self, Hunt};
 use crate::repair::patch;
 use crate::report::{self, Coverage, Report, SCHEMA, store, text};
@@ -37,7 +38,12 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
         session
             .console
             .info("The classes or the selection of tests changed since the last report, so detecting again.");
-    } else if covers_kinds && !narrowed_otherwise && !learnt_nothing {
+    } else if covers_kinds && !narrowed_otherwise && !learnt_nothing && (report.coverage.thorough || !options.thorough)
+    {
+        if !report.complete || report.coverage.scope.keys().any(|name| !session.scope().contains_key(name)) {
+            let whole = session.command("detect", &[]);
+            session.console.info(format!("Going on from the last search, which was partial. For a whole one: {whole}"));
+        }
         return Ok(report);
     }
     search(session)
@@ -63,12 +69,14 @@ pub fn search(session: &Session) -> Result<Report> {
 /// A report of nothing, about the classes at hand.
 pub fn blank(session: &Session) -> Result<Report> {
     let kinds = session.options.kinds.iter().map(|kind| kind.to_string()).collect();
+    let is_shard = session.scope().contains_key("shard");
     Ok(Report {
         schema: SCHEMA,
         complete: true,
         seed: session.options.seed,
         module: session.request.module.name.clone(),
         inputs: report::inputs(session)?,
+        commit: is_shard.then(|| Git::open(session).ok()?.commit("HEAD")).flatten(),
         coverage: Coverage { kinds, scope: session.scope(), thorough: session.options.thorough, ..Coverage::default() },
         ..Report::default()
     })

@@ -22,6 +22,9 @@ pub struct Report {
     /// A hash of the classes and settings that were searched. A report is current while it matches.
     #[serde(default)]
     pub inputs: String,
+    /// The commit that a shard searched, where git could tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     pub stats: Stats,
     #[serde(default)]
     pub coverage: Coverage,

@@ -59,6 +59,10 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Report> {
             );
         }
     }
+    let commits = parts.iter().filter_map(|part| Some((&part.path, part.report.commit.as_ref()?)));
+    if let Some(((path, one), (other, another))) = commits.tuple_windows().find(|(a, b)| a.1 != b.1) {
+        bail!("{path} and {other} come from different commits ({one:.12} and {another:.12}). Run every shard on one.");
+    }
     let count = first.place().unwrap_or_default().1;
     let Report { seed, module, inputs, coverage, .. } = first.report.clone();
     let mut merged = Report { schema: SCHEMA, complete: true, seed, module, inputs, coverage, ..Report::default() };
@@ -193,6 +197,7 @@ mod tests {
     /// Each cause is a state, which may be empty, a culprit and a victim.
     fn part(shard: &str, causes: &[(&str, &str, &str)]) -> Part {
         let mut report = Report { complete: true, seed: 1, inputs: "abc".into(), ..Report::default() };
+        report.commit = Some("c0".into());
         report.coverage.scope.insert("shard".into(), shard.into());
         report.stats.jvm_runs = 5;
         for (state, culprit, victim) in causes {
@@ -253,6 +258,7 @@ mod tests {
         assert!(
             refusal("2/2", |report| report.inputs = "def".into()).contains("different code or settings (abc and def)")
         );
+        assert!(refusal("2/2", |report| report.commit = Some("c1".into())).contains("different commits (c0 and c1)"));
         assert!(refusal("2/3", |_| ()).contains("different numbers of shards (2 and 3)"));
     }
 }

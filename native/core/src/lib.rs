@@ -12,6 +12,8 @@ pub mod state;
 pub mod suite;
 
 #[cfg(test)]
+mod fixtures;
+#[cfg(test)]
 mod simulation;
 
 /// Property tests try the same cases on every run.

@@ -40,3 +40,20 @@ pub fn by_name(suite: &Suite, units: &[UnitId]) -> Vec<Order> {
 pub fn fingerprint(suite: &Suite, order: &[UnitId]) -> String {
     blake3::hash(suite.ids(order).join("\n").as_bytes()).to_hex()[..12].to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulation;
+    use crate::suite::Arrangement;
+
+    #[test]
+    fn a_shuffle_and_its_reversal_put_each_pair_both_ways_and_have_their_own_fingerprints() {
+        let suite = simulation::suite(6, 3, |_| Arrangement::Free);
+        let orders = [1, 2].map(|seed| shuffles(&suite, &suite.build_order(), seed)).concat();
+        for (order, reversal) in orders.iter().tuples() {
+            assert!(order.iter().copied().sorted().eq(suite.build_order()) && order.iter().rev().eq(reversal));
+        }
+        assert_eq!(orders.iter().map(|order| fingerprint(&suite, order)).unique().count(), 4 * SHUFFLES);
+    }
+}

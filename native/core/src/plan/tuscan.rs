@@ -36,6 +36,8 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
+    use crate::simulation;
+    use crate::suite::Arrangement;
 
     #[test]
     fn every_ordered_pair_is_adjacent_in_some_row() {
@@ -46,5 +48,19 @@ mod tests {
             let pairs: HashSet<(_, _)> = square.iter().flat_map(|row| row.iter().tuple_windows()).collect();
             assert_eq!(pairs.len(), size * (size - 1));
         }
+    }
+
+    #[test]
+    fn all_pairs_of_classes_and_of_classmates_meet_and_no_class_runs_longer_than_it_must() {
+        // Three classes of two tests, and one of eight.
+        let suite =
+            simulation::suite(4, 8, |_| Arrangement::Free).retain(|unit| unit.class == "p.C0" || *unit.method < *"m2");
+        let orders = tuscan_orders(&suite).collect_vec();
+        let pairs = orders.iter().flat_map(|order| order.iter().copied().tuple_windows());
+        let (inside, across): (Vec<(_, _)>, Vec<_>) =
+            pairs.partition(|(a, b)| suite.class_of(*a) == suite.class_of(*b));
+        assert_eq!(inside.iter().unique().count(), 8 * 7 + 3 * 2);
+        assert_eq!(across.iter().map(|(a, b)| (suite.class_of(*a), suite.class_of(*b))).unique().count(), 4 * 3);
+        assert_eq!(orders.iter().map(Vec::len).collect_vec(), [14, 14, 14, 14, 8, 8, 8, 8]);
     }
 }

@@ -99,3 +99,44 @@ impl Sample {
         self.steps.iter().map(|step| step.test.unit).filter(|unit| seen.insert(*unit)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::order;
+    use crate::run::Mode;
+
+    fn test(unit: u32, invocation: &str) -> Test {
+        Test { unit: UnitId(unit), invocation: (!invocation.is_empty()).then(|| invocation.into()) }
+    }
+
+    fn sample() -> Sample {
+        let failed = || Outcome::Failed(Arc::default());
+        let steps = [
+            (test(0, "[1]"), Outcome::Passed),
+            (test(0, "[2]"), failed()),
+            (test(1, ""), Outcome::Skipped),
+            (test(2, ""), failed()),
+            (test(0, "[1]"), Outcome::Passed),
+        ];
+        let steps = steps.map(|(test, outcome)| Step { test, outcome, micros: 0 }).into();
+        Sample { steps, ..Sample::new(Mode::Fast.into()) }
+    }
+
+    #[test]
+    fn invocations_have_their_own_outcomes_and_a_unit_stands_for_all_of_them() {
+        let sample = sample();
+        let passed_and_failed = |test: Test| (sample.passed(&test), sample.failure(&test).is_some());
+        assert_eq!(passed_and_failed(test(0, "[1]")), (true, false));
+        assert_eq!(passed_and_failed(test(0, "[2]")), (false, true));
+        assert_eq!(passed_and_failed(test(0, "")), (false, true));
+        assert_eq!(passed_and_failed(test(2, "[7]")), (false, true));
+        assert_eq!(passed_and_failed(test(1, "")), (false, false));
+        assert_eq!(passed_and_failed(test(3, "")), (false, false));
+    }
+
+    #[test]
+    fn a_unit_that_ran_twice_is_listed_once_and_never_before_itself() {
+        assert_eq!((sample().order(), sample().before(4)), (order(&[0, 1, 2]), order(&[1, 2])));
+    }
+}

@@ -35,3 +35,26 @@ impl std::fmt::Display for Shard {
         write!(f, "{}/{}", self.index, self.count)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn every_piece_of_work_goes_to_one_shard_and_each_gets_a_fair_part() {
+        let shards = [1, 2, 3, 4].map(|index| Shard::new(index, 4).unwrap());
+        assert_eq!(shards.map(|shard| shard.deal(0..6).collect_vec()), [&[0, 4][..], &[1, 5], &[2], &[3]]);
+
+        let owned = shards.map(|shard| (0..400).filter(|index| shard.owns(&format!("C#m{index}"))).collect_vec());
+        assert!(owned.concat().into_iter().sorted().eq(0..400));
+        assert!(owned.iter().all(|part| (70..130).contains(&part.len())));
+    }
+
+    #[test]
+    fn shards_count_from_one() {
+        let read = [0, 1, 4, 5].map(|index| Shard::new(index, 4).map(|shard| shard.to_string()));
+        assert_eq!(read, [None, Some("1/4".into()), Some("4/4".into()), None]);
+    }
+}

@@ -62,21 +62,12 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
-    use crate::state::StateKind;
-
-    type Changed<'a> = (&'a str, &'a str, &'a str);
+    use crate::fixtures::{Changed, change, named};
 
     /// Which of the states that the culprit changed stay suspect.
     fn suspect(by_culprit: &[Changed], by_victim: &[Changed]) -> Vec<String> {
-        let change = |(state, before, after): &Changed| Change {
-            state: state.to_string(),
-            kind: if state.starts_with("lib.") { StateKind::LibraryStatic } else { StateKind::Static },
-            before: Some(Value::of(before)),
-            after: Value::of(after),
-        };
-        let named = |Change { state, kind, before, after }| Named { state, kind, before, after };
-        let mut left = by_culprit.iter().map(change).map(named).collect_vec();
-        let own = by_victim.iter().map(change).collect_vec();
+        let mut left = by_culprit.iter().copied().map(named).collect_vec();
+        let own = by_victim.iter().copied().map(change).collect_vec();
         let own = own.iter().collect_vec();
         let mut harmless = Harmless::judge(&left, &own);
         left.retain(|named| !harmless.holds(&named.state, &named.after));

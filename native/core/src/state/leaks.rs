@@ -166,3 +166,115 @@ impl Leak {
 pub(super) fn is_named_a_cache(state: &str) -> bool {
     state.rsplit('.').next().unwrap_or_default().to_lowercase().contains("cache")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{Changed, order, watched};
+    use crate::simulation;
+    use crate::state::Boundary::{Class, Test};
+    use crate::suite::Arrangement;
+
+    /// Units 0 to 9 make the first class, and so on.
+    fn suite() -> Suite {
+        simulation::suite(5, 10, |_| Arrangement::Free)
+    }
+
+    fn learnt(runs: &[&[(u32, Boundary, Changed)]]) -> Leaks {
+        let mut leaks = Leaks::default();
+        runs.iter().for_each(|run| leaks.learn(&suite(), &watched(run)));
+        leaks
+    }
+
+    fn ranked(run: &[(u32, Boundary, Changed)]) -> Vec<u32> {
+        learnt(&[run]).suspects(&suite()).iter().map(|suspect| suspect.units[0].0).collect()
+    }
+
+    #[test]
+    fn a_write_ends_with_its_class_only_if_that_class_puts_the_state_back() {
+        let outlives = |then| {
+            let leaks = learnt(&[&[(0, Test, ("s", "a", "b")), (10, Test, ("s", "b", "c")), then]]);
+            [0, 10].map(|unit| leaks.by_state["s"].writes[&UnitId(unit)].outlives_class)
+        };
+        assert_eq!(outlives((11, Class, ("s", "c", "b"))), [true, false]);
+        assert_eq!(outlives((11, Class, ("s", "c", "a"))), [true, false]);
+        assert_eq!(outlives((11, Class, ("s", "c", "d"))), [true, true]);
+        assert_eq!(outlives((11, Test, ("s", "c", "a"))), [true, true]);
+        assert_eq!(outlives((20, Class, ("s", "c", "a"))), [true, true]);
+    }
+
+    #[test]
+    fn cleaners_are_the_writers_of_the_first_value() {
+        let leaks = learnt(&[&[(0, Test, ("s", "a", "b")), (1, Test, ("s", "b", "a")), (10, Class, ("s", "b", "a"))]]);
+        let leak = &leaks.by_state["s"];
+        assert_eq!(leak.spoilers().map(|(unit, _)| unit).collect_vec(), order(&[0]));
+        assert_eq!(leak.cleaners().collect_vec(), order(&[1, 10]));
+    }
+
+    #[test]
+    fn a_missed_first_value_is_learnt_from_another_run_and_not_from_a_later_test() {
+        let initial = |runs: &[&[_]]| learnt(runs).by_state["s"].initial.clone();
+        let missed = [(0, Test, ("s", "", "b")), (1, Test, ("s", "b", "c"))];
+        assert_eq!(initial(&[&missed]), None);
+        assert_eq!(initial(&[&missed, &[(1, Test, ("s", "a", "c"))], &missed]), Some(Value::of("a")));
+    }
+
+    #[test]
+    fn the_most_telling_write_of_a_test_is_kept() {
+        let kept = |(first, before, after), second| {
+            let earlier = [(9, Test, ("s", "a", "z")), (10, first, ("s", before, after))];
+            let leaks = learnt(&[&earlier, &[(10, second, ("s", "a", "later"))]]);
+            leaks.by_state["s"].writes[&UnitId(10)].after.text.clone()
+        };
+        assert_eq!(kept((Test, "z", "b"), Test), "b");
+        assert_eq!(kept((Class, "z", "b"), Class), "b");
+        assert_eq!(kept((Class, "z", "b"), Test), "later");
+        assert_eq!(kept((Test, "z", "a"), Test), "later");
+        assert_eq!(kept((Test, "", "b"), Test), "later");
+    }
+
+    #[test]
+    fn suspects_of_the_projects_own_state_come_first_and_each_value_gets_a_turn() {
+        let run = [
+            (0, Test, ("A.cache", "a", "b")),
+            (1, Test, ("lib.level", "a", "b")),
+            (2, Test, ("mode", "a", "b")),
+            (3, Test, ("mode", "a", "b")),
+            (4, Test, ("mode", "b", "c")),
+            (5, Test, ("mockStatic:Clock", "a", "b")),
+            (6, Test, ("property:x", "", "b")),
+            (19, Class, ("shared", "a", "b")),
+        ];
+        assert_eq!(ranked(&run), [5, 2, 4, 3, 0, 1, 6, 10]);
+    }
+
+    #[test]
+    fn a_suspect_gathers_its_states_and_is_a_whole_class_where_no_test_can_be_told() {
+        let run = [
+            (0, Test, ("kept", "a", "b")),
+            (0, Test, ("local", "a", "b")),
+            (1, Test, ("local", "b", "c")),
+            (1, Class, ("local", "c", "a")),
+            (19, Class, ("shared", "a", "b")),
+        ];
+        let suspects = learnt(&[&run]).suspects(&suite());
+        let outline = |it: &Suspect| (it.units.len(), it.states.len(), it.outlives_class);
+        assert_eq!(suspects.iter().map(outline).collect_vec(), [(1, 2, true), (1, 1, false), (10, 1, true)]);
+    }
+
+    #[test]
+    fn first_values_of_constants_and_what_libraries_change_by_class_are_not_aimed_at() {
+        let first_values = |state, second| ranked(&[(0, Test, (state, "", "a")), (1, Test, (state, "", second))]);
+        for state in ["s", "lib.s"] {
+            assert_eq!((first_values(state, "a"), first_values(state, "b")), (vec![], vec![0, 1]));
+        }
+        assert!(ranked(&[(9, Class, ("lib.s", "a", "b")), (9, Class, ("thread:x", "a", "b"))]).is_empty());
+    }
+
+    #[test]
+    fn only_a_few_writers_of_a_counter_are_suspects() {
+        let suspects = |writers| ranked(&(0..writers as u32).map(|unit| (unit, Test, ("s", "a", "b"))).collect_vec());
+        assert_eq!(suspects(NOISY_WRITERS).len(), NOISY_WRITERS);
+        assert_eq!(suspects(NOISY_WRITERS + 1).len(), NOISY_SUSPECTS);
+    }
+}

@@ -127,50 +127,65 @@ fn without_library_caches<'a>(candidates: impl Iterator<Item = Candidate<'a>>) -
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::{Changed, ReadBy, named, order, watched};
+    use crate::simulation;
+    use crate::state::Boundary;
+    use crate::suite::Arrangement;
 
-    struct Unknown;
-
-    impl Readers for Unknown {
-        fn readers(&self, _: &str, _: StateKind) -> Option<Vec<UnitId>> {
-            None
-        }
+    fn names(changes: &[Changed], victims: &[u32], leaks: &Leaks, readers: &ReadBy) -> Vec<String> {
+        let candidates = changes.iter().copied().map(named).collect_vec();
+        let named = name_state(&candidates, &order(victims), &Harmless::default(), leaks, readers);
+        named.into_iter().map(|named| named.state).collect()
     }
 
-    fn named_among_libraries(states: &[&str]) -> Vec<String> {
-        let value = |fingerprint| Value { fingerprint, text: String::new() };
-        let changed = |state: &&str| Named {
-            state: state.to_string(),
-            kind: StateKind::LibraryStatic,
-            before: Some(value(0)),
-            after: value(1),
-        };
-        let candidates = states.iter().map(changed).collect_vec();
-        let named = name_state(&candidates, &[UnitId(0)], &Harmless::default(), &Leaks::default(), &Unknown);
-        named.into_iter().map(|named| named.state).collect()
+    /// For one victim, and states that all went from one value to another.
+    fn names_among(states: &[&str], readers: &ReadBy) -> Vec<String> {
+        names(&states.iter().map(|state| (*state, "a", "b")).collect_vec(), &[0], &Leaks::default(), readers)
+    }
+
+    #[test]
+    fn left_behind_is_what_the_culprit_changed_as_the_victim_found_it() {
+        let seen = [
+            (0, ("earlier", "a", "b")),
+            (1, ("kept", "a", "b")),
+            (1, ("cleaned", "a", "b")),
+            (2, ("cleaned", "b", "a")),
+            (2, ("kept", "b", "c")),
+            (3, ("kept", "c", "a")),
+        ];
+        let sample = watched(&seen.map(|(unit, change)| (unit, Boundary::Test, change)));
+        assert_eq!(left_behind(&sample, &[UnitId(1)], 5), [named(("kept", "a", "c"))]);
     }
 
     #[test]
     fn the_field_that_the_victim_reads_most_directly_comes_first() {
-        struct Known;
-        impl Readers for Known {
-            fn readers(&self, state: &str, _: StateKind) -> Option<Vec<UnitId>> {
-                let units: &[u32] = match state {
-                    "far" => &[1, 2, 0],
-                    "unread" => &[1],
-                    _ => &[0, 1],
-                };
-                Some(units.iter().copied().map(UnitId).collect())
-            }
-        }
-        let changed = |state: &str| Named {
-            state: state.to_owned(),
-            kind: StateKind::Static,
-            before: Some(Value::of("a")),
-            after: Value::of("b"),
-        };
-        let candidates = ["cache", "far", "near", "unread"].map(changed);
-        let named = name_state(&candidates, &[UnitId(0)], &Harmless::default(), &Leaks::default(), &Known);
-        assert_eq!(named.iter().map(|named| &named.state).collect_vec(), ["near", "far"]);
+        let readers = ReadBy(&[("far", &[1, 2, 0]), ("unread", &[1]), ("near", &[0, 1]), ("cache", &[0, 1])]);
+        assert_eq!(names_among(&["cache", "far", "near", "unread"], &readers), ["near", "far"]);
+    }
+
+    #[test]
+    fn a_field_that_no_victim_is_known_to_read_is_named_only_if_nothing_speaks_against_it() {
+        let readers = ReadBy(&[("mode", &[1]), ("cache", &[1])]);
+        assert_eq!(names_among(&["mode"], &readers), ["mode"]);
+        assert!(names_among(&["cache"], &readers).is_empty());
+    }
+
+    #[test]
+    fn a_first_value_gives_way_to_a_change_unless_it_is_a_new_setting() {
+        let of = |changes: &[Changed]| names(changes, &[0], &Leaks::default(), &ReadBy(&[]));
+        assert_eq!(of(&[("fresh", "", "b"), ("mode", "a", "b")]), ["mode"]);
+        assert_eq!(of(&[("fresh", "", "b"), ("property:x", "", "b")]), ["property:x"]);
+        assert_eq!(of(&[("fresh", "", "b")]), ["fresh"]);
+        assert!(of(&[("lib.fresh", "", "b")]).is_empty());
+        assert_eq!(of(&[("lib.DATABASES", "", "b")]), ["lib.DATABASES"]);
+    }
+
+    #[test]
+    fn a_field_of_a_library_that_most_tests_change_is_never_named() {
+        let mut leaks = Leaks::default();
+        let seen = (0..40).map(|unit| (unit, Boundary::Test, ("lib.pool", "a", "b"))).collect_vec();
+        leaks.learn(&simulation::suite(1, 40, |_| Arrangement::Free), &watched(&seen));
+        assert!(names(&[("lib.pool", "a", "b")], &[0], &leaks, &ReadBy(&[])).is_empty());
     }
 
     #[test]
@@ -180,9 +195,13 @@ mod tests {
     }
 
     #[test]
-    fn of_many_fields_in_libraries_only_a_database_is_named() {
-        assert_eq!(named_among_libraries(&["x.Log.level"]), ["x.Log.level"]);
-        assert!(named_among_libraries(&["x.A.pool", "x.B.types", "x.C.names"]).is_empty());
-        assert_eq!(named_among_libraries(&["x.A.pool", "x.Engine.DATABASES", "x.C.names"]), ["x.Engine.DATABASES"]);
+    fn of_many_fields_in_libraries_only_a_database_or_what_the_victim_reads_is_named() {
+        let (unknown, caches) = (ReadBy(&[]), ["lib.pool", "lib.types", "lib.names"]);
+        let beside_caches = |state: &str, readers: &ReadBy| names_among(&[&caches[..], &[state]].concat(), readers);
+        assert_eq!(names_among(&["lib.level"], &unknown), ["lib.level"]);
+        assert!(names_among(&caches, &unknown).is_empty());
+        assert_eq!(beside_caches("lib.DATABASES", &unknown), ["lib.DATABASES"]);
+        assert_eq!(beside_caches("lib.level", &ReadBy(&[("lib.level", &[0])])), ["lib.level"]);
+        assert_eq!(names_among(&["lib.level", "mockStatic:Clock"], &unknown), ["mockStatic:Clock"]);
     }
 }

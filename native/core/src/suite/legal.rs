@@ -156,12 +156,9 @@ impl Suite {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::order;
     use crate::simulation;
     use crate::suite::{Group, Unit};
-
-    fn order(units: &[u32]) -> Order {
-        units.iter().copied().map(UnitId).collect()
-    }
 
     #[test]
     fn each_arrangement_gets_what_it_demands() {

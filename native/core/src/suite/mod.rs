@@ -143,3 +143,41 @@ impl Suite {
         path
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::order;
+    use crate::run::Test;
+    use crate::simulation;
+
+    #[test]
+    fn a_selection_keeps_a_class_that_only_runs_whole() {
+        let mut suite =
+            simulation::suite(3, 2, |class| if class == 0 { Arrangement::Free } else { Arrangement::Whole });
+        suite.isolates_classes = true;
+        let kept = suite.retain(|unit| unit.method == "m1" && unit.class != "p.C2");
+        assert_eq!(kept.ids(&kept.build_order()), ["p.C0#m1", "p.C1#m0", "p.C1#m1"]);
+        assert!(kept.isolates_classes);
+    }
+
+    #[test]
+    fn a_selection_keeps_what_its_tests_declare_of_each_other() {
+        let unit = |id: &str, needs: &[u32]| Unit { id: id.into(), needs: order(needs), ..Unit::default() };
+        let suite = Suite::new(vec![Group::default()], vec![unit("a", &[]), unit("b", &[]), unit("c", &[0, 1])]);
+        let kept = suite.retain(|unit| unit.id != "a");
+        assert_eq!(kept.ids(&kept.legal(&[kept.find("c").unwrap()])), ["b", "c"]);
+    }
+
+    #[test]
+    fn a_test_is_found_by_its_id_with_or_without_an_invocation() {
+        let suite = simulation::suite(2, 2, |_| Arrangement::Free);
+        for (id, invocation) in
+            [("p.C1#m0", None), ("p.C1#m0[2]", Some("[2]")), ("p.C1#m0(int)[a[1]]", Some("(int)[a[1]]"))]
+        {
+            let test = Test::find(&suite, id).unwrap();
+            assert_eq!((test.unit, test.invocation.as_deref(), &*test.id(&suite)), (UnitId(2), invocation, id));
+        }
+        assert_eq!(Test::find(&suite, "p.C1#m01"), None);
+    }
+}

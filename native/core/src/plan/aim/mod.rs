@@ -196,3 +196,6 @@ fn in_turns(queues: &[Order]) -> impl Iterator<Item = (usize, UnitId)> {
 fn spend(left: &mut u64, cost: u64) -> bool {
     left.checked_sub(cost).map(|rest| *left = rest).is_some()
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,52 @@
+//! Short ways for tests to write orders, samples and readers.
+
+use crate::run::{Mode, Outcome, Sample, Step};
+use crate::state::{Boundary, Change, Named, Observation, Readers, StateKind, Value};
+use crate::suite::{Order, UnitId};
+
+/// A state, its value before (empty if that was missed), and its value after.
+pub type Changed<'a> = (&'a str, &'a str, &'a str);
+
+/// The readers of each state. Those of other states are unknown.
+pub struct ReadBy<'a>(pub &'a [(&'a str, &'a [u32])]);
+
+impl Readers for ReadBy<'_> {
+    fn readers(&self, state: &str, _: StateKind) -> Option<Order> {
+        self.0.iter().find(|(known, _)| *known == state).map(|(_, units)| order(units))
+    }
+}
+
+pub fn order(units: &[u32]) -> Order {
+    units.iter().copied().map(UnitId).collect()
+}
+
+pub fn kind_of(state: &str) -> StateKind {
+    match state.split([':', '.']).next() {
+        Some("lib" | "mockStatic") => StateKind::LibraryStatic,
+        Some("property") => StateKind::Property,
+        Some("file") => StateKind::File,
+        Some("thread") => StateKind::Thread,
+        _ => StateKind::Static,
+    }
+}
+
+pub fn change((state, before, after): Changed) -> Change {
+    let before = (!before.is_empty()).then(|| Value::of(before));
+    Change { state: state.to_owned(), kind: kind_of(state), before, after: Value::of(after) }
+}
+
+pub fn named(changed: Changed) -> Named {
+    let Change { state, kind, before, after } = change(changed);
+    Named { state, kind, before, after }
+}
+
+/// A probed run of passing tests, each with the change that was seen after it.
+pub fn watched(seen: &[(u32, Boundary, Changed)]) -> Sample {
+    let mut sample = Sample::new(Mode::Probed.into());
+    for (index, (unit, boundary, changed)) in seen.iter().copied().enumerate() {
+        sample.steps.push(Step { test: UnitId(unit).into(), outcome: Outcome::Passed, micros: 0 });
+        let observation = Observation { boundary, changes: vec![change(changed)], ..Observation::default() };
+        sample.observations.push((index, observation));
+    }
+    sample
+}

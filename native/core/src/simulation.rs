@@ -14,6 +14,7 @@ use crate::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
 
 /// The probe does not see cells from here on.
 pub const HIDDEN: u8 = 100;
+pub const CONSTANT: u8 = 200;
 
 /// Cells start at 0. A test goes on after a failed expectation, as a tear-down would.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +26,8 @@ pub enum Act {
     ExpectEitherUnset(u8, u8),
     /// Sets the first cell, but only once in a JVM, which the second remembers.
     LoadOnce(u8, u8),
+    /// Uses the class `p.Config`, whose initialiser copies this cell into [`CONSTANT`].
+    UseConfig(u8),
     /// Fails in this many runs of a hundred.
     Toss(u32),
     /// As `Toss`, but only when the cell is set.
@@ -45,6 +48,7 @@ pub struct World {
     pub jvms: Cell<usize>,
     pub executions: Cell<usize>,
     pub serial: Cell<bool>,
+    pub activities: RefCell<Vec<String>>,
     /// The budget is spent after this many JVMs.
     pub most_jvms: usize,
 }
@@ -73,7 +77,7 @@ impl World {
 
     pub fn of(suite: Suite, seed: u64) -> Self {
         let random = RefCell::new(Xoshiro256PlusPlus::seed_from_u64(seed));
-        let (jvms, executions, serial) = Default::default();
+        let (jvms, executions, serial, activities) = Default::default();
         Self {
             suite: Arc::new(suite),
             scripts: HashMap::new(),
@@ -81,6 +85,7 @@ impl World {
             jvms,
             executions,
             serial,
+            activities,
             most_jvms: usize::MAX,
         }
     }
@@ -123,8 +128,10 @@ impl World {
                 (was != *now).then_some(change)
             });
             let changes: Vec<_> = changes.collect();
-            if run.profile.mode == Mode::Probed && !changes.is_empty() {
-                sample.observations.push((index, Observation { changes, ..Observation::default() }));
+            let first_use = cells.contains_key(&CONSTANT) && !before.contains_key(&CONSTANT);
+            let initialised = Vec::from_iter(first_use.then(|| "p.Config".to_owned()));
+            if run.profile.mode == Mode::Probed && (first_use || !changes.is_empty()) {
+                sample.observations.push((index, Observation { changes, initialised, ..Observation::default() }));
             }
         }
         sample
@@ -135,7 +142,8 @@ impl World {
         match act {
             Act::Set(cell, value) => cells.extend([(cell, value)]),
             Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
-            Act::LoadOnce(..) | Act::Sleep(_) => {}
+            Act::UseConfig(cell) if !cells.contains_key(&CONSTANT) => cells.extend([(CONSTANT, read(cell))]),
+            Act::LoadOnce(..) | Act::UseConfig(_) | Act::Sleep(_) => {}
             Act::Expect(cell, value) => return read(cell) == value,
             Act::ExpectOtherThan(cell, value) => return read(cell) != value,
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
@@ -171,6 +179,10 @@ impl Executor for &World {
     fn go_serial(&mut self, _reason: &str) {
         self.serial.set(true);
     }
+
+    fn announce(&mut self, activity: &str, _executions: usize) {
+        self.activities.borrow_mut().push(activity.to_owned());
+    }
 }
 
 impl Readers for World {
@@ -185,5 +197,19 @@ impl Readers for World {
             self.scripts.iter().filter(|(_, script)| script.iter().any(reads)).map(|(unit, _)| *unit).collect();
         readers.sort();
         Some(readers)
+    }
+
+    fn copies_a_setting(&self, class: &str) -> bool {
+        class == "p.Config"
+    }
+
+    fn initialiser_races(&self) -> Vec<(UnitId, Vec<UnitId>)> {
+        let does = |unit: &UnitId, wanted: fn(&Act) -> bool| {
+            self.scripts.get(unit).is_some_and(|acts| acts.iter().any(wanted))
+        };
+        let users =
+            self.suite.build_order().into_iter().filter(|unit| does(unit, |act| matches!(act, Act::UseConfig(_))));
+        let (racers, users): (Vec<_>, Vec<_>) = users.partition(|unit| does(unit, |act| matches!(act, Act::Set(..))));
+        racers.into_iter().map(|racer| (racer, users.clone())).collect()
     }
 }

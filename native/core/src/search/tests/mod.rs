@@ -1,3 +1,5 @@
+mod causes;
+mod effort;
 mod proof;
 
 use std::collections::BTreeSet;
@@ -8,7 +10,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::plan::sweep;
 use crate::simulation::Act::*;
-use crate::simulation::{self, HIDDEN, World};
+use crate::simulation::{self, CONSTANT, HIDDEN, World};
 use crate::suite::{Arrangement, Unit};
 
 fn search_with(world: &World, plan: &Plan) -> (Findings, Option<Halt>) {
@@ -27,6 +29,12 @@ fn detect(world: &World, seed: u64) -> Findings {
     let (found, halt) = search_with(world, &Plan { seed, ..Plan::default() });
     assert_eq!(halt, None);
     found
+}
+
+/// Searches no further than the failures in the build's order and in `orders`.
+fn given(orders: &[&[u32]]) -> Plan {
+    let orders = orders.iter().map(|order| order.iter().copied().map(UnitId).collect()).collect();
+    Plan { breadth: Breadth::Given, orders, ..Plan::default() }
 }
 
 type Blame = (BTreeSet<UnitId>, BTreeSet<UnitId>);

@@ -1,0 +1,152 @@
+//! Which culprits make one cause, who is blamed, and what is said about it.
+
+use super::*;
+
+fn states(cause: &Cause) -> Vec<&str> {
+    cause.state.iter().map(|named| named.state.as_str()).collect()
+}
+
+/// Seven classes of one test, of which the given ones have a script.
+fn world_with(scripts: &[(u32, &[simulation::Act])]) -> World {
+    let mut world = World::new(7, 1, 1);
+    scripts.iter().for_each(|(unit, script)| _ = world.plant_at(UnitId(*unit), script));
+    world
+}
+
+fn causes(all: &[(&[u32], &[u32])]) -> BTreeSet<Blame> {
+    let units = |numbers: &[u32]| numbers.iter().copied().map(UnitId).collect();
+    all.iter().map(|(culprits, victims)| (units(culprits), units(victims))).collect()
+}
+
+#[test]
+fn culprits_of_unknown_state_are_one_cause_when_they_share_a_victim() {
+    let world = world_with(&[(0, &[Expect(HIDDEN, 0)]), (3, &[Set(HIDDEN, 1)]), (5, &[Set(HIDDEN, 2)])]);
+    let (found, _) = search_with(&world, &given(&[&[3, 0], &[5, 0]]));
+    assert_eq!(blame(&found), causes(&[(&[3, 5], &[0])]));
+    assert_eq!(states(&found.causes[0]), [""; 0]);
+}
+
+#[test]
+fn culprits_of_unknown_state_are_one_cause_when_the_second_also_breaks_the_firsts_victim() {
+    let world = world_with(&[
+        (0, &[Expect(HIDDEN, 0)]),
+        (1, &[ExpectOtherThan(HIDDEN, 2)]),
+        (3, &[Set(HIDDEN, 1)]),
+        (5, &[Set(HIDDEN, 2)]),
+    ]);
+    assert_eq!(blame(&search_with(&world, &given(&[&[3, 0], &[5, 1]])).0), causes(&[(&[3, 5], &[0, 1])]));
+}
+
+#[test]
+fn culprits_with_different_victims_are_different_causes() {
+    for (first, second) in [(0, 1), (0, HIDDEN), (HIDDEN, 1), (HIDDEN, HIDDEN + 1)] {
+        let world = world_with(&[
+            (0, &[Expect(first, 0)]),
+            (1, &[Expect(second, 0)]),
+            (3, &[Set(first, 1)]),
+            (5, &[Set(second, 1)]),
+        ]);
+        let (found, _) = search_with(&world, &given(&[&[3, 0], &[5, 1]]));
+        assert_eq!(blame(&found), causes(&[(&[3], &[0]), (&[5], &[1])]), "cells {first} and {second}");
+    }
+}
+
+#[test]
+fn culprits_of_one_state_are_one_cause_though_they_share_no_victim() {
+    let world = world_with(&[
+        (0, &[ExpectOtherThan(0, 1)]),
+        (1, &[ExpectOtherThan(0, 2)]),
+        (3, &[Set(0, 1)]),
+        (5, &[Set(0, 2)]),
+    ]);
+    assert_eq!(blame(&search_with(&world, &given(&[&[3, 0], &[5, 1]])).0), causes(&[(&[3, 5], &[0, 1])]));
+}
+
+#[test]
+fn a_victim_of_two_states_is_listed_under_both() {
+    let world =
+        world_with(&[(0, &[Expect(0, 0), Expect(1, 0)]), (1, &[Expect(1, 0)]), (3, &[Set(0, 1)]), (5, &[Set(1, 1)])]);
+    let (found, _) = search_with(&world, &given(&[&[3, 0], &[5, 1]]));
+    assert_eq!(blame(&found), causes(&[(&[3], &[0]), (&[5], &[0, 1])]));
+}
+
+#[test]
+fn the_state_named_is_the_one_that_the_victims_read() {
+    let world = world_with(&[(0, &[Expect(1, 0)]), (3, &[Set(0, 1), Set(1, 1), Set(2, 1)])]);
+    assert_eq!(states(&detect(&world, 1).causes[0]), ["s1"]);
+}
+
+#[test]
+fn what_a_culprit_also_leaves_when_it_does_no_harm_is_not_named() {
+    let load = LoadOnce(HIDDEN, HIDDEN + 1);
+    let victim = &[load, Expect(HIDDEN, 1)][..];
+    let world = world_with(&[(0, victim), (1, victim), (3, &[Set(HIDDEN, 2), Set(0, 1)])]);
+    let (found, _) = search_with(&world, &given(&[&[0, 3, 1]]));
+    assert_eq!(blame(&found), causes(&[(&[3], &[0, 1])]));
+    assert_eq!(states(&found.causes[0]), [""; 0]);
+}
+
+#[test]
+fn a_class_initialised_under_a_passing_setting_is_found_and_named() {
+    // In every order of the whole suite that the search tries, some other user initialises the class first.
+    let mut world = World::new(40, 1, 1);
+    let users = (0..40).filter(|index| *index != 20);
+    let users = users.map(|index| world.plant_at(UnitId(index), &[UseConfig(0), Expect(CONSTANT, 0)])).collect_vec();
+    let racer = world.plant_at(UnitId(20), &[Set(0, 1), UseConfig(0), Set(0, 0)]);
+    let aimed = Plan { breadth: Breadth::Aimed, ..Plan::default() };
+    let (found, _) = search_with(&world, &aimed);
+    assert_eq!(blame(&found), [cause(&[racer], &users)].into());
+    assert_eq!(states(&found.causes[0]), ["initialiser:p.Config"]);
+}
+
+#[test]
+fn in_a_class_that_only_runs_whole_the_writer_alone_is_blamed() {
+    let blamed = |cell| {
+        let whole = |class| if class == 1 { Arrangement::Whole } else { Arrangement::Free };
+        let mut world = World::of(simulation::suite(3, 3, whole), 1);
+        world.plant_at(UnitId(0), &[Expect(cell, 0)]);
+        world.plant_at(UnitId(4), &[Set(cell, 1)]);
+        blame(&detect(&world, 1))
+    };
+    assert_eq!(blamed(0), causes(&[(&[4], &[0])]));
+    assert_eq!(blamed(HIDDEN), causes(&[(&[3, 4, 5], &[0])]));
+}
+
+#[test]
+fn a_failure_in_a_baseline_that_is_not_the_builds_order_is_not_called_todays() {
+    let exposure = |baseline: &[u32], culprit, victim| {
+        let world = world_with(&[(culprit, &[Set(0, 1)]), (victim, &[Expect(0, 0)])]);
+        let mut lab = world.lab();
+        let baseline = lab.run(Mode::Probed, baseline.iter().copied().map(UnitId).collect()).unwrap();
+        search(&mut lab, &given(&[]), &world, baseline).0.causes[0].exposure
+    };
+    assert_eq!(exposure(&[0, 1, 2], 1, 2), Exposure::CurrentOrder);
+    assert_eq!(exposure(&[2, 1], 2, 1), Exposure::ClassOrder);
+}
+
+#[test]
+fn one_victim_that_fails_today_exposes_the_whole_cause() {
+    let world = world_with(&[(0, &[Expect(0, 0)]), (4, &[Set(0, 1)]), (6, &[Expect(0, 0)])]);
+    let (found, _) = search_with(&world, &given(&[&[4, 0]]));
+    assert_eq!((found.causes[0].witnesses[0].test.unit, found.causes[0].exposure), (UnitId(0), Exposure::CurrentOrder));
+}
+
+#[test]
+fn a_brittle_test_that_passes_today_is_not_exposed_by_todays_order() {
+    let exposure = |setter, brittle| {
+        detect(&world_with(&[(setter, &[Set(0, 1)]), (brittle, &[Expect(0, 1)])]), 1).causes[0].exposure
+    };
+    assert_eq!([exposure(1, 4), exposure(4, 1)], [Exposure::ClassOrder, Exposure::CurrentOrder]);
+}
+
+#[test]
+fn a_second_cause_that_only_shows_in_an_aimed_order_is_found_behind_the_first() {
+    let mut world = World::new(6, 4, 1);
+    let victim = world.plant_at(UnitId(0), &[Expect(0, 0), Expect(1, 0)]);
+    let culprits = [(9, 0), (17, 1)].map(|(index, cell)| {
+        world.plant_at(UnitId(index + 1), &[Set(cell, 0)]);
+        world.plant_at(UnitId(index), &[Set(cell, 1)])
+    });
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::default() });
+    assert_eq!(blame(&found), culprits.map(|culprit| cause(&[culprit], &[victim])).into());
+}

@@ -1,0 +1,137 @@
+//! What the search spends its runs on, and what it spares.
+
+use super::*;
+
+/// The orders of all runs after the baseline.
+fn orders_run(world: &World, plan: &Plan) -> (Findings, Vec<Order>) {
+    let mut lab = world.lab();
+    let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
+    let (found, _) = search(&mut lab, plan, world, baseline);
+    (found, lab.evidence()[1..].iter().map(|(run, _)| run.order.clone()).collect())
+}
+
+#[test]
+fn a_sound_suite_is_only_swept_and_the_coverage_counts_each_order() {
+    let world = World::new(10, 4, 1);
+    let (found, orders) = orders_run(&world, &Plan::default());
+    assert!(orders.iter().all(|order| order.len() == 40) && orders.iter().all_unique());
+    assert_eq!((found.blind_orders, found.aimed_orders, found.tuscan_orders), (1 + orders.len(), 0, 0));
+    assert_eq!(found.sweep.len(), orders.len() - 1);
+}
+
+#[test]
+fn the_coverage_counts_aimed_and_thorough_orders_too() {
+    let mut world = World::new(6, 2, 1);
+    world.plant_at(UnitId(3), &[Set(0, 1)]);
+    world.plant_at(UnitId(8), &[ExpectOtherThan(0, 2)]);
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Thorough, ..Plan::default() });
+    assert_eq!(found.tuscan_orders, crate::plan::tuscan_orders(&world.suite).count());
+    assert_eq!(found.blind_orders + found.aimed_orders + found.tuscan_orders, world.jvms.get());
+    assert!(found.aimed_orders > 0);
+}
+
+#[test]
+fn a_brief_search_stops_at_the_first_culprit_of_the_test_in_question() {
+    let mut world = World::new(10, 1, 1);
+    let (victim, bystander) = (UnitId(4), UnitId(0));
+    for unit in [victim, bystander] {
+        world.plant_at(unit, &[Expect(0, 0)]);
+    }
+    let culprit = world.plant_at(UnitId(2), &[Set(0, 1)]);
+    world.plant_at(UnitId(7), &[Set(0, 1)]);
+    let (found, orders) = orders_run(&world, &Plan { brief: true, focus: Some([victim].into()), ..given(&[]) });
+    assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
+    assert!(orders.iter().flatten().all(|unit| [culprit, victim].contains(unit)), "{orders:?}");
+}
+
+#[test]
+fn a_leak_that_an_earlier_search_saw_is_aimed_at_though_its_test_has_not_run() {
+    let mut world = World::new(8, 2, 1);
+    let culprit = world.plant_at(UnitId(11), &[Set(0, 1)]);
+    let leaks = detect(&world, 1).leaks;
+    let victim = world.plant_at(UnitId(2), &[Expect(0, 0)]);
+    let found = |leaks| {
+        let mut lab = world.lab();
+        let baseline = lab.run(Mode::Probed, vec![victim]).unwrap();
+        let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::default() };
+        blame(&search(&mut lab, &plan, &world, baseline).0)
+    };
+    assert_eq!([found(Leaks::default()), found(leaks)], [[].into(), [cause(&[culprit], &[victim])].into()]);
+}
+
+#[test]
+fn the_sweep_puts_the_focus_first_and_last() {
+    let (world, focus) = (World::new(10, 4, 1), UnitId(21));
+    let (_, orders) = orders_run(&world, &Plan { focus: Some([focus].into()), ..Plan::default() });
+    let whole = orders.iter().filter(|order| order.len() == 40);
+    let places: BTreeSet<_> = whole.filter_map(|order| order.iter().position(|unit| *unit == focus)).collect();
+    assert_eq!(places, [0, 39].into());
+    assert!(orders.contains(&vec![focus]));
+}
+
+#[test]
+fn a_failure_outside_the_focus_is_not_followed() {
+    let mut world = World::new(10, 1, 1);
+    world.plant_at(UnitId(1), &[Set(HIDDEN, 1)]);
+    world.plant_at(UnitId(2), &[Expect(HIDDEN, 0)]);
+    let (found, orders) = orders_run(&world, &Plan { focus: Some([UnitId(8)].into()), ..given(&[&[2]]) });
+    assert!(found.causes.is_empty() && found.unconfirmed.is_empty());
+    assert_eq!(orders, [[UnitId(2)]]);
+}
+
+#[test]
+fn the_failure_of_a_test_with_a_record_is_followed_first() {
+    let first = |suspects| {
+        let mut world = World::new(8, 1, 1);
+        for cell in [0, 1] {
+            world.plant_at(UnitId(4 * cell), &[Set(cell as u8, 1)]);
+            world.plant_at(UnitId(4 * cell + 1), &[Expect(cell as u8, 0)]);
+        }
+        search_with(&world, &Plan { suspects, ..given(&[&[1, 5], &[2, 3, 4, 5]]) });
+        world.activities.take().into_iter().find(|activity| activity.starts_with("Narrowing")).unwrap()
+    };
+    assert_eq!([first(vec![]), first(vec![UnitId(5)])], ["Narrowing down: C1#m0", "Narrowing down: C5#m0"]);
+}
+
+#[test]
+fn the_probe_spares_the_shrinking() {
+    let jvms = |cell| {
+        let mut world = World::new(64, 4, 1);
+        // Other leaks stand between, but the victim reads none of them.
+        (1..20).for_each(|other| _ = world.plant_at(UnitId(100 + 4 * u32::from(other)), &[Set(other, 1)]));
+        world.plant_at(UnitId(70), &[Set(cell, 1)]);
+        let victim = world.plant_at(UnitId(250), &[Expect(cell, 0)]);
+        let plan = Plan { brief: true, focus: Some([victim].into()), ..given(&[]) };
+        assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[UnitId(70)], &[victim])].into());
+        world.jvms.get() - 2 * CONFIRMATIONS
+    };
+    assert!(jvms(0) <= 5 && jvms(HIDDEN) > 10, "{} and {}", jvms(0), jvms(HIDDEN));
+}
+
+#[test]
+fn the_record_of_orders_spares_long_runs_where_the_probe_sees_nothing() {
+    let executions: usize = (0..10)
+        .map(|seed| {
+            let mut world = World::new(64, 4, seed);
+            let culprit = world.plant(&[Set(HIDDEN, 1)]);
+            let victims = many(&mut world, 30, &[Expect(HIDDEN, 0)]);
+            let (found, orders) = orders_run(&world, &Plan { seed, ..Plan::default() });
+            assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
+            let shrinking = orders[found.blind_orders - 1..].iter().take_while(|order| order.len() != 2);
+            shrinking.map(Vec::len).sum::<usize>()
+        })
+        .sum();
+    assert!(executions < 2 * 256, "{executions}");
+}
+
+#[test]
+fn many_failures_that_lead_nowhere_cost_little_more_than_a_few() {
+    let jvms = [15, 60].map(|tosses| {
+        let mut world = World::new(80, 1, 1);
+        many(&mut world, tosses, &[Toss(50)]);
+        let found = detect(&world, 1);
+        assert!(found.causes.is_empty() && found.loners.len() > tosses * 9 / 10);
+        world.jvms.get()
+    });
+    assert!(jvms[1] < 2 * jvms[0], "{jvms:?}");
+}

@@ -58,8 +58,9 @@ impl Search<'_, '_> {
                 self.found.causes[cause].victims.remove(&test);
                 self.mark_shaky_in(&test, proof.failing.to_vec());
             }
+            self.found.causes[cause].drop_unproven_witnesses();
         }
-        self.found.causes.retain(|cause| !cause.victims.is_empty());
+        self.found.causes.retain(|cause| !cause.victims.is_empty() && !cause.witnesses.is_empty());
     }
 
     /// Runs the failing order, then for each of `turns` the failing order if it is true and the passing one if not.

@@ -26,13 +26,15 @@ impl Search<'_, '_> {
         self.announce(&format!("Confirming: {}", self.name(&test)), 0);
         let known = self.same_cause(&fresh)?;
         let tests = std::slice::from_ref(&test);
-        let mut proofs = match known {
-            Some(_) => self.confirm_group(&witness, tests)?,
-            None => self.alternate(witness.orders(&self.suite, &[test.unit]), tests, 2 * CONFIRMATIONS)?,
+        let is_new_victim = known.is_none_or(|known| self.found.causes[known].proof(&test).is_none());
+        // Shrinking a chance failure ends at a few bystanders. A known culprit among them must not vouch for the rest.
+        let mut proofs = if known.is_none() || (is_new_victim && witness.culprits.len() > 1) {
+            self.alternate(witness.orders(&self.suite, &[test.unit]), tests, 2 * CONFIRMATIONS)?
+        } else {
+            self.confirm_group(&witness, tests)?
         };
         let Some(proof) = proofs.remove(&test) else { return Ok(false) };
         let cause = known.unwrap_or(self.found.causes.len());
-        let is_new_victim = self.found.causes.get(cause).is_none_or(|known| known.proof(&test).is_none());
         match self.found.causes.get_mut(cause) {
             Some(known) => {
                 known.exposure = known.exposure.min(fresh.exposure);

@@ -126,6 +126,18 @@ impl Cause {
         let mut of_unit = self.victims.range(Test::from(test.unit)..).take_while(|(known, _)| known.unit == test.unit);
         of_unit.find(|(known, _)| known.overlaps(test)).map(|(_, proof)| proof)
     }
+
+    /// Culprits whose own victim was let go stay only if some other victim was proven with them.
+    pub(super) fn drop_unproven_witnesses(&mut self) {
+        let proves = |witness: &Witness, proof: &Proof| {
+            let with = if witness.effect == Effect::Breaks { &proof.failing } else { &proof.passing };
+            witness.culprits.iter().all(|unit| with.contains(unit))
+        };
+        let is_proven = |witness: &Witness| {
+            self.proof(&witness.test).is_some() || self.victims.values().any(|proof| proves(witness, proof))
+        };
+        self.witnesses = self.witnesses.iter().filter(|witness| is_proven(witness)).cloned().collect();
+    }
 }
 
 impl Findings {

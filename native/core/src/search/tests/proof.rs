@@ -71,3 +71,65 @@ fn a_brittle_test_that_has_passed_without_its_state_setter_is_in_doubt() {
     let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, orders, ..Plan::default() });
     assert!(found.causes[0].victims[&brittle.into()].rechecked);
 }
+
+#[test]
+fn a_test_that_fails_only_under_our_flags_is_not_called_broken() {
+    let mut world = World::new(3, 2, 1);
+    let upset = world.plant_at(UnitId(1), &[NeedOwnFlags]);
+    let broken = world.plant_at(UnitId(4), &[Toss(100)]);
+    let (found, _) = with_faithful_runs(&world);
+    assert_eq!(found.loners.iter().map(|loner| loner.test.unit).collect_vec(), [broken]);
+    assert_eq!(found.unconfirmed, [upset.into()]);
+}
+
+#[test]
+fn a_test_that_failed_often_is_repeated_twenty_times_before_it_is_let_go() {
+    let mut world = World::new(3, 2, 1);
+    world.plant(&[NeedOwnFlags]);
+    assert_eq!(with_faithful_runs(&world).1, [(1, false); 1 + 20]);
+}
+
+#[test]
+fn a_coin_toss_that_joins_a_group_of_victims_is_not_confirmed_with_them() {
+    for seed in 0..10 {
+        let mut world = World::new(60, 1, seed);
+        let culprit = world.plant_at(UnitId(0), &[Set(0, 1)]);
+        let victim = world.plant_at(UnitId(1), &[Expect(0, 0)]);
+        many(&mut world, 40, &[Toss(50)]);
+        assert_eq!(blame(&search_with(&world, &given(&[&[1]])).0), [cause(&[culprit], &[victim])].into());
+    }
+}
+
+#[test]
+fn a_bystander_is_not_blamed_for_a_coin_toss_that_failed_behind_it_and_a_culprit() {
+    // Shrinking ends at such a pair, and it holds through three runs, about once in three hundred searches.
+    for seed in 200..500 {
+        let mut world = World::new(10, 1, seed);
+        let culprit = world.plant_at(UnitId(0), &[Set(0, 1)]);
+        let victim = world.plant_at(UnitId(1), &[Expect(0, 0)]);
+        many(&mut world, 3, &[Toss(50)]);
+        assert_eq!(blame(&detect(&world, seed)), [cause(&[culprit], &[victim])].into(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_culprit_is_let_go_with_the_only_victim_that_was_proven_with_it() {
+    let mut world = World::new(4, 1, 1);
+    let culprit = world.plant_at(UnitId(0), &[Set(0, 1)]);
+    let victim = world.plant_at(UnitId(1), &[Expect(0, 0)]);
+    let mut known = detect(&world, 1).causes.remove(0);
+    let with = |culprit, test: UnitId| Witness {
+        effect: Effect::Breaks,
+        cast: vec![culprit],
+        culprits: vec![culprit],
+        test: test.into(),
+    };
+    let (other, let_go) = (UnitId(2), UnitId(3));
+    for (witnesses, blamed) in
+        [(vec![with(other, let_go), with(culprit, let_go)], vec![culprit]), (vec![with(other, victim)], vec![other])]
+    {
+        known.witnesses = witnesses;
+        known.drop_unproven_witnesses();
+        assert_eq!(known.culprits(), blamed);
+    }
+}

@@ -164,9 +164,12 @@ mod tests {
     #[test]
     fn a_selection_keeps_what_its_tests_declare_of_each_other() {
         let unit = |id: &str, needs: &[u32]| Unit { id: id.into(), needs: order(needs), ..Unit::default() };
-        let suite = Suite::new(vec![Group::default()], vec![unit("a", &[]), unit("b", &[]), unit("c", &[0, 1])]);
+        let suite = Suite::new(
+            vec![Group::default()],
+            vec![unit("a", &[]), unit("b", &[]), unit("c", &[]), unit("d", &[0, 1])],
+        );
         let kept = suite.retain(|unit| unit.id != "a");
-        assert_eq!(kept.ids(&kept.legal(&[kept.find("c").unwrap()])), ["b", "c"]);
+        assert_eq!(kept.ids(&kept.legal(&[kept.find("d").unwrap()])), ["b", "d"]);
     }
 
     #[test]

@@ -150,3 +150,55 @@ fn a_second_cause_that_only_shows_in_an_aimed_order_is_found_behind_the_first() 
     let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::default() });
     assert_eq!(blame(&found), culprits.map(|culprit| cause(&[culprit], &[victim])).into());
 }
+
+#[test]
+fn neither_another_failure_nor_a_victim_that_fails_ahead_of_its_culprit_exposes_a_cause() {
+    let world = world_with(&[
+        (0, &[Set(1, 1)]),
+        (1, &[Expect(0, 0), Expect(1, 0)]),
+        (4, &[Set(0, 1)]),
+        (6, &[Toss(100)]),
+        (2, &[Expect(0, 0)]),
+    ]);
+    let (found, _) = search_with(&world, &given(&[&[4, 2], &[1]]));
+    let exposures = found.causes.iter().map(|cause| (cause.culprits(), cause.victims.len(), cause.exposure));
+    let expected = [(vec![UnitId(0)], 1, Exposure::CurrentOrder), (vec![UnitId(4)], 2, Exposure::ClassOrder)];
+    assert_eq!(exposures.sorted().collect_vec(), expected);
+}
+
+#[test]
+fn a_victim_that_another_cause_explains_is_tried_behind_each_new_culprit() {
+    let world = world_with(&[
+        (0, &[Expect(HIDDEN, 0), Expect(1, 0)]),
+        (1, &[Expect(1, 0)]),
+        (3, &[Set(HIDDEN, 1)]),
+        (5, &[Set(1, 1)]),
+    ]);
+    let brief = Plan { brief: true, ..given(&[&[3, 0], &[5, 1]]) };
+    assert_eq!(blame(&search_with(&world, &brief).0), causes(&[(&[3], &[0]), (&[5], &[0, 1])]));
+}
+
+#[test]
+fn victims_that_spoil_the_state_in_turn_are_each_confirmed_by_themselves() {
+    let world = world_with(&[
+        (0, &[ExpectOtherThan(0, 1)]),
+        (1, &[ExpectOtherThan(0, 1), Set(0, 2)]),
+        (2, &[ExpectOtherThan(0, 1), Set(0, 3)]),
+        (5, &[Set(0, 1)]),
+    ]);
+    let focus = Some([0, 1, 2].map(UnitId).into());
+    let brief = Plan { brief: true, focus, ..given(&[&[5, 0], &[3, 5, 1], &[4, 5, 2]]) };
+    assert_eq!(blame(&search_with(&world, &brief).0), causes(&[(&[5], &[0, 1, 2])]));
+    assert_eq!(world.activities.take().iter().filter(|activity| activity.starts_with("Narrowing")).count(), 1);
+}
+
+#[test]
+fn victims_that_clean_up_do_not_hide_their_classmates_from_a_slow_culprit() {
+    for cell in [0, HIDDEN] {
+        let mut world = World::new(4, 3, 1);
+        let culprit = world.plant_at(UnitId(11), &[Set(cell, 1), Sleep(60_000)]);
+        let victims = [0, 3, 4, 5].map(|index| world.plant_at(UnitId(index), &[Expect(cell, 0), Set(cell, 0)]));
+        let (found, _) = search_with(&world, &given(&[&[11, 0]]));
+        assert_eq!(blame(&found), [cause(&[culprit], &victims)].into(), "cell {cell}");
+    }
+}

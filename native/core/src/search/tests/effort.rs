@@ -135,3 +135,41 @@ fn many_failures_that_lead_nowhere_cost_little_more_than_a_few() {
     });
     assert!(jvms[1] < 2 * jvms[0], "{jvms:?}");
 }
+
+#[test]
+fn only_a_full_search_runs_a_culprit_ahead_of_tests_that_seem_not_to_read_its_state() {
+    let victims = |breadth| {
+        let mut world = World::new(20, 1, 1);
+        (0..20).for_each(|index| _ = world.plant_at(UnitId(index), &[Set(0, 0)]));
+        world.plant_at(UnitId(5), &[Set(0, 1)]);
+        world.plant_at(UnitId(6), &[Expect(0, 0), Set(0, 0)]);
+        // The simulated bytecode does not show this read, as with reflection.
+        world.plant_at(UnitId(15), &[TossIfSet(0, 100), Set(0, 0)]);
+        search_with(&world, &Plan { breadth, ..given(&[&[6]]) }).0.causes[0].victims.len()
+    };
+    assert_eq!([victims(Breadth::Given), victims(Breadth::Sweep)], [1, 2]);
+}
+
+#[test]
+fn each_leak_of_the_baseline_is_aimed_at_by_one_shard() {
+    let mut world = World::new(12, 2, 1);
+    for cell in 0..6 {
+        world.plant_at(UnitId(2 * u32::from(cell)), &[Expect(cell, 0)]);
+        world.plant_at(UnitId(12 + 2 * u32::from(cell)), &[Set(cell, 1)]);
+    }
+    let of_shard = |index| {
+        let plan = Plan { breadth: Breadth::Aimed, shard: Shard { index, count: 3 }, ..Plan::default() };
+        search_with(&world, &plan).0.causes.iter().flat_map(Cause::culprits).collect_vec()
+    };
+    assert_eq!((1..=3).flat_map(of_shard).map(|unit| unit.0).sorted().collect_vec(), [12, 14, 16, 18, 20, 22]);
+}
+
+#[test]
+fn a_failure_in_an_aimed_run_is_followed_though_its_suspect_is_innocent() {
+    let mut world = World::new(8, 1, 1);
+    let victim = world.plant_at(UnitId(0), &[ExpectOtherThan(1, 9), Expect(HIDDEN, 0)]);
+    let culprit = world.plant_at(UnitId(4), &[Set(0, 1), Set(HIDDEN, 1)]);
+    world.plant_at(UnitId(6), &[Set(1, 1)]);
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::default() });
+    assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
+}

@@ -4,9 +4,13 @@ use super::*;
 
 /// The findings, and the length of each faithful run's order with whether anything failed in it.
 fn with_faithful_runs(world: &World) -> (Findings, Vec<(usize, bool)>) {
+    with_faithful_runs_of(world, &Plan::default())
+}
+
+fn with_faithful_runs_of(world: &World, plan: &Plan) -> (Findings, Vec<(usize, bool)>) {
     let mut lab = world.lab();
     let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
-    let (found, _) = search(&mut lab, &Plan::default(), world, baseline);
+    let (found, _) = search(&mut lab, plan, world, baseline);
     let faithful = lab.evidence().iter().filter(|(run, _)| run.profile.mode == Mode::Faithful);
     (found, faithful.map(|(run, sample)| (run.order.len(), sample.failures().next().is_some())).collect())
 }
@@ -132,4 +136,28 @@ fn a_culprit_is_let_go_with_the_only_victim_that_was_proven_with_it() {
         known.drop_unproven_witnesses();
         assert_eq!(known.culprits(), blamed);
     }
+}
+
+#[test]
+fn a_further_culprit_takes_three_runs_but_a_further_pair_takes_ten() {
+    let runs = |cell| {
+        let mut world = World::new(6, 1, 1);
+        world.plant_at(UnitId(0), &[Expect(HIDDEN, 0)]);
+        world.plant_at(UnitId(1), &[ExpectOtherThan(HIDDEN, 2), ExpectEitherUnset(HIDDEN, HIDDEN + 1)]);
+        world.plant_at(UnitId(3), &[Set(HIDDEN, 1)]);
+        world.plant_at(UnitId(4), &[if cell == HIDDEN { Set(HIDDEN, 2) } else { Set(cell, 1) }]);
+        let (found, runs) = with_faithful_runs_of(&world, &given(&[&[3, 0], &[3, 4, 1]]));
+        assert_eq!(blame(&found), [cause(&[UnitId(3), UnitId(4)], &[UnitId(0), UnitId(1)])].into());
+        runs[2 * CONFIRMATIONS..].to_vec()
+    };
+    assert_eq!(runs(HIDDEN), [(2, true), (1, false), (2, true)]);
+    assert_eq!(runs(HIDDEN + 1), [(3, true), (1, false)].repeat(5));
+}
+
+#[test]
+fn a_brittle_test_that_only_ever_passed_behind_its_state_setter_is_confirmed_once() {
+    let mut world = World::new(3, 2, 1);
+    world.plant_at(UnitId(0), &[Set(0, 1)]);
+    world.plant_at(UnitId(5), &[Expect(0, 1)]);
+    assert_eq!(with_faithful_runs(&world).1, [(1, true), (2, false)].repeat(5));
 }

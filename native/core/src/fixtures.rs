@@ -24,6 +24,7 @@ pub fn kind_of(state: &str) -> StateKind {
     match state.split([':', '.']).next() {
         Some("lib" | "mockStatic") => StateKind::LibraryStatic,
         Some("property") => StateKind::Property,
+        Some("local") => StateKind::ThreadLocal,
         Some("file") => StateKind::File,
         Some("thread") => StateKind::Thread,
         _ => StateKind::Static,

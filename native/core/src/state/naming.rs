@@ -87,13 +87,15 @@ struct Doubts {
 
 impl<'a> Candidate<'a> {
     fn new(named: &'a Named, leaks: &Leaks, readers: &dyn Readers) -> Self {
+        let readers = readers.readers(&named.state, named.kind).map(|units| units.into_iter().zip(0..).collect());
+        // Libraries keep scratch objects in thread-locals, and make another when one is gone.
+        let is_scratch = named.kind == StateKind::ThreadLocal && readers.is_none() && named.after.is_removed();
         let doubts = Doubts {
             named_a_cache: is_named_a_cache(&named.state),
             noisy: leaks.by_state.get(&named.state).is_some_and(|leak| leak.is_noisy()),
-            in_a_library: matches!(named.kind, StateKind::LibraryStatic | StateKind::Thread),
+            in_a_library: is_scratch || matches!(named.kind, StateKind::LibraryStatic | StateKind::Thread),
             first_value: named.before.is_none() && matches!(named.kind, StateKind::Static | StateKind::LibraryStatic),
         };
-        let readers = readers.readers(&named.state, named.kind).map(|units| units.into_iter().zip(0..).collect());
         Self { named, readers, doubts }
     }
 
@@ -186,6 +188,17 @@ mod tests {
         let seen = (0..40).map(|unit| (unit, Boundary::Test, ("lib.pool", "a", "b"))).collect_vec();
         leaks.learn(&simulation::suite(1, 40, |_| Arrangement::Free), &watched(&seen));
         assert!(names(&[("lib.pool", "a", "b")], &[0], &leaks, &ReadBy(&[])).is_empty());
+    }
+
+    #[test]
+    fn a_thread_local_that_a_library_lost_gives_way_to_the_projects_field() {
+        let beside_a_field = |before, after, readers: &ReadBy| {
+            names(&[("local.buffer", before, after), ("mode", "a", "b")], &[0], &Leaks::default(), readers)
+        };
+        let unknown = ReadBy(&[("mode", &[0])]);
+        assert_eq!(beside_a_field("a", "unset", &unknown), ["mode"]);
+        assert_eq!(beside_a_field("unset", "a", &unknown).len(), 2);
+        assert_eq!(beside_a_field("a", "unset", &ReadBy(&[("mode", &[0]), ("local.buffer", &[0])])).len(), 2);
     }
 
     #[test]

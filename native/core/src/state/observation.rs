@@ -62,6 +62,11 @@ impl Value {
         self.text == "null"
     }
 
+    /// A thread-local that holds nothing for this thread.
+    pub fn is_removed(&self) -> bool {
+        self.text == "unset"
+    }
+
     pub fn is_empty_map(&self) -> bool {
         self.text == "{}"
     }

@@ -50,6 +50,7 @@ fn field_name(state: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::kind_of;
     use crate::state::Write;
     use crate::suite::UnitId;
 
@@ -58,7 +59,7 @@ mod tests {
         let write =
             |after: &str| Write { after: Value::of(after), outlives_class: true, by_class: false, first_sight: false };
         let leak = |state: &str, initial, values: &[&str]| Leak {
-            kind: if state.contains(':') { StateKind::Property } else { StateKind::Static },
+            kind: kind_of(state),
             initial: Some(Value::of(initial)),
             writes: (0..).map(UnitId).zip(values.iter().copied().map(write)).collect(),
         };
@@ -89,6 +90,13 @@ mod tests {
             ("A.size", "0", &["1", "2", "3", "4", "5", "6"]),
         ];
         assert_eq!(listed(&states), [""; 0]);
+    }
+
+    #[test]
+    fn a_librarys_field_and_a_thread_that_any_test_may_start_are_not() {
+        let states: [(_, _, &[_]); 3] =
+            [("lib.mode", "a", &["b"]), ("thread:pool", "no", &["live", "live"]), ("thread:poller", "no", &["live"])];
+        assert_eq!(listed(&states), ["thread:poller"]);
     }
 
     #[test]

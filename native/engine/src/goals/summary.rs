@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::Answer;
-use crate::console::{count, grouped};
+use crate::console::count;
 use crate::pages;
 use crate::report::{RepairStatus, Report, store, text};
 use crate::session::{Session, output_folder};
@@ -28,9 +28,8 @@ pub fn run(session: &Session) -> Result<Answer> {
     }
     let total = |of: &dyn Fn(&Report) -> usize| reports.iter().map(|(_, report)| of(report)).sum::<usize>();
     let mut lines = vec![format!(
-        "Summary: {} of {} flaky, from {}, in {}",
-        grouped(total(&text::flaky_tests)),
-        count(total(&|report| report.stats.tests as usize), "test"),
+        "Summary: {} flaky, from {}, in {}",
+        text::share_of_tests(total(&text::flaky_tests), total(&|report| report.stats.tests as usize)),
         count(total(&|report| report.causes.len()), "cause"),
         count(reports.len(), "module"),
     )];

@@ -4,7 +4,8 @@ use flaky_core::run::{Failure, FailureKind};
 use flaky_core::state::StateKind;
 use itertools::Itertools;
 
-use crate::console::{count, grouped, short};
+use crate::console::{count, short};
+use crate::report::text::share_of_tests;
 use crate::report::{Exposure, Report, Verdict};
 
 pub fn class_of(id: &str) -> &str {
@@ -16,11 +17,11 @@ pub fn flaky_tests(report: &Report) -> usize {
 }
 
 pub fn headline(flaky: usize, tests: u64) -> String {
-    let among = count(tests as usize, "test");
+    let tests = tests as usize;
     match flaky {
-        0 => format!("No flaky test found among {among}"),
-        1 => format!("1 of {among} is flaky"),
-        _ => format!("{} of {among} are flaky", grouped(flaky)),
+        0 => format!("No flaky test found among {}", count(tests, "test")),
+        1 => format!("{} is flaky", share_of_tests(flaky, tests)),
+        _ => format!("{} are flaky", share_of_tests(flaky, tests)),
     }
 }
 

@@ -67,6 +67,13 @@ fn a_database_is_shown_by_its_field_and_not_by_its_insides() {
 }
 
 #[test]
+fn victims_beyond_a_narrow_selection_are_not_given_as_a_share_of_it() {
+    let headline = |tests| text::headline(&Report { stats: Stats { tests, ..Stats::default() }, ..sample() });
+    assert!(headline(3).starts_with("2 causes make 3 of 3 tests flaky,"), "{}", headline(3));
+    assert!(headline(2).starts_with("2 causes make 3 tests flaky,"), "{}", headline(2));
+}
+
+#[test]
 fn ranking_renumbers_the_causes_of_findings_too() {
     let report = sample();
     assert!(report.causes[0].summary.starts_with("RatesTest"));

@@ -40,14 +40,19 @@ pub fn flaky_tests(report: &Report) -> usize {
         .count()
 }
 
+/// A narrow search can find more victims than it selected tests.
+pub fn share_of_tests(flaky: usize, selected: usize) -> String {
+    if flaky > selected { count(flaky, "test") } else { format!("{} of {}", grouped(flaky), count(selected, "test")) }
+}
+
 pub fn headline(report: &Report) -> String {
-    let (flaky, tests) = (flaky_tests(report), count(report.stats.tests as usize, "test"));
+    let (flaky, tests) = (flaky_tests(report), report.stats.tests as usize);
     let explained =
         report.tests.iter().filter(|finding| !finding.causes.is_empty()).map(|finding| &finding.id).unique().count();
     let result = match report.causes.len() {
-        0 if flaky == 0 && report.complete => format!("No flaky test found in {tests}"),
+        0 if flaky == 0 && report.complete => format!("No flaky test found in {}", count(tests, "test")),
         0 if flaky == 0 => "No flaky test found before the search was stopped".into(),
-        0 => format!("{} of {tests} {} flaky", grouped(flaky), if flaky == 1 { "is" } else { "are" }),
+        0 => format!("{} {} flaky", share_of_tests(flaky, tests), if flaky == 1 { "is" } else { "are" }),
         causes => {
             let verb = if causes == 1 { "makes" } else { "make" };
             let others = if flaky > explained {
@@ -55,7 +60,7 @@ pub fn headline(report: &Report) -> String {
             } else {
                 String::new()
             };
-            format!("{} {verb} {} of {tests} flaky{others}", count(causes, "cause"), grouped(explained))
+            format!("{} {verb} {} flaky{others}", count(causes, "cause"), share_of_tests(explained, tests))
         }
     };
     let incomplete = if report.complete { "" } else { ", incomplete" };

@@ -51,6 +51,8 @@ pub struct World {
     pub activities: RefCell<Vec<String>>,
     /// The budget is spent after this many JVMs.
     pub most_jvms: usize,
+    /// What the first test in a JVM takes more, in milliseconds.
+    pub warm_up: u64,
 }
 
 pub fn suite(classes: u32, methods: u32, arrangement: impl Fn(u32) -> Arrangement) -> Suite {
@@ -87,6 +89,7 @@ impl World {
             serial,
             activities,
             most_jvms: usize::MAX,
+            warm_up: 0,
         }
     }
 
@@ -115,7 +118,8 @@ impl World {
             let failed = script.iter().filter(|act| !self.act(**act, &mut cells, &sample)).count() > 0;
             let outcome = if failed { Outcome::Failed(Arc::new(Failure::default())) } else { Outcome::Passed };
             let slept: u64 = script.iter().map(|act| if let Act::Sleep(millis) = act { *millis } else { 0 }).sum();
-            sample.steps.push(Step { test: (*unit).into(), outcome, micros: 1_000 * (1 + slept) });
+            let warm_up = if index == 0 { self.warm_up } else { 0 };
+            sample.steps.push(Step { test: (*unit).into(), outcome, micros: 1_000 * (1 + slept + warm_up) });
             let value = |number: u8| Value { fingerprint: number.into(), text: number.to_string() };
             let changes = cells.range(..HIDDEN).filter_map(|(cell, now)| {
                 let was = before.get(cell).copied().unwrap_or_default();

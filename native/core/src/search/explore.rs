@@ -20,6 +20,7 @@ const TUSCAN_BATCH: usize = 16;
 /// How often the search looks behind the causes that it has found, and in how many blind orders each time.
 const ROUNDS_BEHIND: usize = 4;
 const ORDERS_BEHIND: usize = 2;
+const AIMING: &str = "Aiming at what tests leave behind";
 
 impl Search<'_, '_> {
     pub(super) fn explore(&mut self) -> Result<(), Halt> {
@@ -41,19 +42,21 @@ impl Search<'_, '_> {
         }
         let suspects = self.own_suspects();
         let targets = self.shuffled_targets();
+        let mut broad = self.aim(&targets).broad(&suspects);
+        self.found.aimed_orders = broad.len();
+        // A class in focus may only have run first in a JVM, where it paid for the warm-up. It is timed behind others
+        // before the pairs are chosen, or a few of them would seem to fill the allowance.
+        if self.plan.focus.is_some() {
+            self.run_lanes(AIMING, Mode::Fast, std::mem::take(&mut broad), Vec::new())?;
+        }
         let aim = self.aim(&targets);
         let writers =
             suspects.iter().filter(|suspect| !suspect.noisy).flat_map(|suspect| suspect.units.clone()).collect();
         let mut short = [vec![aim.orphans(&suspects, &writers)], self.lone_orders()].concat();
         short.retain(|order| !order.is_empty());
-        let lanes = [aim.lanes(&suspects), self.race_lanes(&aim)].concat();
-        self.found.aimed_orders = lanes.len() + short.len();
-        self.run_lanes(
-            "Aiming at what tests leave behind",
-            Mode::Fast,
-            lanes,
-            deferred.into_iter().chain(short).collect(),
-        )
+        let narrow = aim.close(&suspects).into_iter().chain(self.race_lanes(&aim)).collect_vec();
+        self.found.aimed_orders += narrow.len() + short.len();
+        self.run_lanes(AIMING, Mode::Fast, [broad, narrow].concat(), deferred.into_iter().chain(short).collect())
     }
 
     /// Tuscan orders are too many to keep, so only those that show something new become evidence.

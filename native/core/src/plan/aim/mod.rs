@@ -35,6 +35,10 @@ impl Lane {
     pub fn order(&self) -> Order {
         self.stretches.iter().flat_map(|stretch| stretch.suspects.iter().chain(&stretch.targets)).copied().collect()
     }
+
+    fn has_targets(&self) -> bool {
+        self.stretches.iter().any(|stretch| !stretch.targets.is_empty())
+    }
 }
 
 pub struct Aim<'a> {
@@ -50,10 +54,7 @@ pub struct Aim<'a> {
 impl Aim<'_> {
     /// `suspects` come likeliest first.
     pub fn lanes(&self, suspects: &[Suspect]) -> Vec<Lane> {
-        let mut lanes = self.broad(suspects);
-        lanes.push(self.close(suspects));
-        lanes.retain(|lane| lane.stretches.iter().any(|stretch| !stretch.targets.is_empty()));
-        lanes
+        self.broad(suspects).into_iter().chain(self.close(suspects)).collect()
     }
 
     /// `suspects` first in a fresh JVM, then `targets`, with the suspects repeated as often as `allowance` pays for.
@@ -103,7 +104,7 @@ impl Aim<'_> {
     }
 
     /// Packs suspects that share no state into the same run.
-    fn broad(&self, suspects: &[Suspect]) -> Vec<Lane> {
+    pub fn broad(&self, suspects: &[Suspect]) -> Vec<Lane> {
         let mut packs: Vec<Vec<&Suspect>> = vec![Vec::new(); BROAD_RUNS];
         for suspect in suspects.iter().filter(|suspect| self.crosses_classes(suspect) && !suspect.noisy) {
             let clashes = |other: &&Suspect| {
@@ -118,11 +119,11 @@ impl Aim<'_> {
             let suspects = pack.iter().flat_map(|suspect| suspect.units.clone()).collect_vec();
             self.behind(&suspects, &targets, self.allowance())
         };
-        packs.into_iter().filter(|pack| !pack.is_empty()).map(lane).collect()
+        packs.into_iter().filter(|pack| !pack.is_empty()).map(lane).filter(Lane::has_targets).collect()
     }
 
     /// Each suspect directly before each of its likeliest victims, as far as the time allows.
-    fn close(&self, suspects: &[Suspect]) -> Lane {
+    pub fn close(&self, suspects: &[Suspect]) -> Option<Lane> {
         let queues = suspects.iter().map(|suspect| self.likeliest_victims(suspect)).collect_vec();
         let mut left = self.allowance();
         let pairs = in_turns(&queues).map(|(rank, target)| {
@@ -132,7 +133,8 @@ impl Aim<'_> {
         let dearest = (left / FEWEST_PAIRS).max(LEAST_ALLOWANCE / 2);
         let pairs = pairs.filter(|(_, stretch)| cost(stretch) <= dearest);
         let afforded = pairs.take_while(|(_, stretch)| spend(&mut left, cost(stretch)));
-        Lane { stretches: afforded.sorted_by_key(|(rank, _)| *rank).map(|(_, stretch)| stretch).collect() }
+        let stretches = afforded.sorted_by_key(|(rank, _)| *rank).map(|(_, stretch)| stretch).collect();
+        Some(Lane { stretches }).filter(Lane::has_targets)
     }
 
     fn likeliest_victims(&self, suspect: &Suspect) -> Order {

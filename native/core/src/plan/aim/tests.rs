@@ -106,7 +106,8 @@ fn a_pair_needs_one_side_in_focus_and_a_wanted_target() {
 #[test]
 fn close_pairs_take_turns_until_the_time_is_spent_and_a_slow_one_crowds_out_none() {
     let readers: &[(_, &[_])] = &[("a", &[4, 5, 7]), ("b", &[7, 8])];
-    let close = |setting: Setting| outline(&setting.aim().close(&[suspect(1, &["a"]), suspect(2, &["b"])]));
+    let close =
+        |setting: Setting| outline(&setting.aim().close(&[suspect(1, &["a"]), suspect(2, &["b"])]).unwrap_or_default());
     assert_eq!(close(Setting::new(readers).taking(1, 200).taking(2, 200)), "1>4 1>5 2>7");
     assert_eq!(close(Setting::new(readers).taking(4, 400)), "1>5 1>7 2>7 2>8");
 }

@@ -202,3 +202,20 @@ fn victims_that_clean_up_do_not_hide_their_classmates_from_a_slow_culprit() {
         assert_eq!(blame(&found), [cause(&[culprit], &victims)].into(), "cell {cell}");
     }
 }
+
+#[test]
+fn where_the_state_is_unknown_the_classmates_of_a_culprit_are_tried_too() {
+    let mut world = World::new(3, 3, 1);
+    let victim = world.plant_at(UnitId(0), &[Expect(HIDDEN, 0)]);
+    let culprits = [3, 5].map(|index| world.plant_at(UnitId(index), &[Set(HIDDEN, 1)]));
+    assert_eq!(blame(&search_with(&world, &given(&[&[3, 0]])).0), [cause(&culprits, &[victim])].into());
+}
+
+#[test]
+fn each_culprit_is_shown_with_a_victim_that_it_breaks() {
+    let world =
+        world_with(&[(0, &[ExpectOtherThan(0, 1)]), (1, &[Expect(0, 0)]), (3, &[Set(0, 1)]), (5, &[Set(0, 2)])]);
+    let (found, _) = search_with(&world, &given(&[&[3, 0]]));
+    let shown = found.causes[0].witnesses.iter().map(|witness| (witness.culprits[0].0, witness.test.unit.0));
+    assert_eq!(shown.collect_vec(), [(3, 0), (5, 1)]);
+}

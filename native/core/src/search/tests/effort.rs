@@ -173,3 +173,16 @@ fn a_failure_in_an_aimed_run_is_followed_though_its_suspect_is_innocent() {
     let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::default() });
     assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
 }
+
+#[test]
+fn a_new_victim_is_tried_behind_every_known_writer_though_it_has_only_run_in_cold_jvms() {
+    let mut world = World::new(20, 1, 1);
+    world.warm_up = 300;
+    let writers = (1..=12).map(|value| world.plant_at(UnitId(value.into()), &[Set(0, value)])).collect_vec();
+    let leaks = detect(&world, 1).leaks;
+    let victim = world.plant_at(UnitId(0), &[ExpectOtherThan(0, 12)]);
+    let mut lab = world.lab();
+    let baseline = lab.run(Mode::Probed, vec![victim]).unwrap();
+    let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::default() };
+    assert_eq!(blame(&search(&mut lab, &plan, &world, baseline).0), [cause(&writers[11..], &[victim])].into());
+}

@@ -104,6 +104,7 @@ fn a_shared_fixture_becomes_one_for_each_test() {
     check(&HARDER.1, "fixture.BasketTest#startsEmpty", "BasketTest#takesAnItem");
 }
 
+/// The first guess, `allow(9, UNIT)`, cures the victim too. It must meet the probe, however many causes there are.
 #[test]
 fn the_projects_own_cleanup_comes_with_what_it_needs() {
     check(&HARDER.1, "helper.DefaultQuotaTest#takesAPage", "SmallQuotaTest#refusesAFile");

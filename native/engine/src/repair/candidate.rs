@@ -18,6 +18,8 @@ pub struct Candidate {
     pub doubt: Option<String>,
     /// It claims to put the state back as it was, which the probe can check.
     pub(super) restores: bool,
+    /// It reaches the state, but may leave just another wrong value, one that today's victims happen to accept.
+    pub(super) is_guess: bool,
     edit: Rc<Edit>,
     simpler: Option<Rc<dyn Fn() -> Vec<Candidate>>>,
 }
@@ -25,11 +27,23 @@ pub struct Candidate {
 impl Candidate {
     /// `edit` is replayed on top of other patches, so it finds its place by names and text, never by offsets.
     pub fn new(summary: impl Into<String>, edit: impl Fn(&mut Workspace) -> Result<()> + 'static) -> Self {
-        Self { summary: summary.into(), note: None, doubt: None, restores: false, edit: Rc::new(edit), simpler: None }
+        Self {
+            summary: summary.into(),
+            note: None,
+            doubt: None,
+            restores: false,
+            is_guess: false,
+            edit: Rc::new(edit),
+            simpler: None,
+        }
     }
 
     pub fn suggested(self, doubt: impl Into<String>) -> Self {
         Self { doubt: Some(doubt.into()), ..self }
+    }
+
+    pub(super) fn guessed(self, is_guess: bool) -> Self {
+        Self { is_guess, ..self }
     }
 
     /// Once this candidate works, those that do less are tried.

@@ -34,7 +34,7 @@ pub fn for_culprits(case: &Case, cures: Vec<Ranked>) -> Vec<Placed> {
     let mut placed = Vec::new();
     for (index, (rung, cure)) in cures.iter().enumerate() {
         let spots = if cure.undo.is_empty() { &before_the_culprit } else { &spots };
-        let fitting = spots.iter().filter_map(|spot| spot.take(cure));
+        let fitting = spots.iter().filter_map(|spot| Some(spot.take(cure)?.guessed(*rung >= Rung::Sequence)));
         let start = (index + 1) * STEP + if *rung == Rung::Reflection { LAST_RESORT } else { 0 };
         placed.extend(fitting.enumerate().map(|(choice, candidate)| (start + choice * (2 * STEP + 1), candidate)));
     }

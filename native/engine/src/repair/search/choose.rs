@@ -12,7 +12,7 @@ use crate::repair::copy::Built;
 use crate::repair::proof::leaves_state_changed;
 use crate::repair::{Candidate, Workspace};
 
-/// With more causes than this, first candidates go straight to the proof, where they share runs.
+/// With more causes than this, first candidates that are no guesses go straight to the proof, where they share runs.
 const MANY_CAUSES: usize = 8;
 /// How many candidates of one cause are run before it is given up.
 const MAX_RUNS: usize = 20;
@@ -38,9 +38,11 @@ impl Search<'_> {
         self.session.meter.enter("choosing patches");
         let on_trust = attempts.len() > MANY_CAUSES;
         let mut stack: Vec<Layer> = Vec::new();
-        for (index, attempt) in attempts.iter_mut().enumerate() {
+        for index in 0..attempts.len() {
+            let attempt = &mut attempts[index];
             let base = stack.last().map_or(&self.workspace, |layer| &layer.workspace).clone();
-            if on_trust && !attempt.screened && attempt.chosen.is_none() {
+            let is_sure = attempt.untried.front().is_some_and(|candidate| !candidate.is_guess);
+            if on_trust && is_sure && !attempt.screened && attempt.chosen.is_none() {
                 attempt.chosen = attempt.untried.pop_front();
             }
             let kept = attempt.chosen.as_ref().and_then(|candidate| candidate.applied_to(&base).ok());
@@ -51,7 +53,11 @@ impl Search<'_> {
                 Some(workspace) if is_patched(&workspace)? => Some(workspace),
                 _ => {
                     attempt.withdraw("it no longer fits the patches before it");
-                    self.screen(attempt, &base)?
+                    // A compile error in a candidate taken on trust must not be blamed on the next one, or mended by it.
+                    if self.compile(attempts, &stack)?.is_none() {
+                        return self.choose(attempts);
+                    }
+                    self.screen(&mut attempts[index], &base)?
                 }
             };
             stack.extend(workspace.map(|workspace| Layer { attempt: index, workspace }));

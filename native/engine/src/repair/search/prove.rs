@@ -29,14 +29,7 @@ impl Search<'_> {
         self.session.meter.enter("verifying patches");
         self.session.console.info(format!("Verifying {}", count(stack.len(), "repair")));
         let top = &stack.last().context("there is something to prove")?.workspace;
-        let classes = match self.compiler.classes(top)? {
-            Ok(classes) => classes,
-            Err(why) => {
-                let layer = self.first_at_fault(stack, |_, classes| Ok(classes.is_none()))?;
-                attempts[layer.attempt].withdraw(&why);
-                return Ok(false);
-            }
-        };
+        let Some(classes) = self.compile(attempts, stack)? else { return Ok(false) };
         if let Some(why) = self.compiler.objection_of_users(top)? {
             let mut layers = stack.iter().map(|layer| Ok((layer, self.compiler.objection_of_users(&layer.workspace)?)));
             let first = layers.find(|found: &Result<_>| !matches!(found, Ok((_, None))));
@@ -46,6 +39,19 @@ impl Search<'_> {
         let unpatched = self.accepted_classes()?;
         Ok(self.cures_all(attempts, &unpatched, &classes)?
             && self.breaks_nothing(attempts, stack, &unpatched, &classes)?)
+    }
+
+    /// The classes with the whole stack. Where there are none, the first candidate that does not compile is sent back.
+    pub(super) fn compile(&mut self, attempts: &mut [Attempt], stack: &[Layer]) -> Result<Option<PathBuf>> {
+        let Some(top) = stack.last() else { return self.accepted_classes().map(Some) };
+        match self.compiler.classes(&top.workspace)? {
+            Ok(classes) => Ok(Some(classes)),
+            Err(why) => {
+                let layer = self.first_at_fault(stack, |_, classes| Ok(classes.is_none()))?;
+                attempts[layer.attempt].withdraw(&why);
+                Ok(None)
+            }
+        }
     }
 
     fn cures_all(&mut self, attempts: &mut [Attempt], unpatched: &Path, classes: &Path) -> Result<bool> {

@@ -1,10 +1,13 @@
-//! Runs the installed plugins on copies of the builds in `samples/`, through real Maven and Gradle.
+//! Runs the installed plugins on copies of the builds in `samples/`, through real Maven and Gradle, or the engine alone.
 //!
 //! Run `scripts/install` first. `MAVEN_OPTS` may name the local repository that it installed to, and `FLAKY_LIBRARY` a
 //! newer build of the native library, which saves installing again after a change to the engine.
 
 mod copies;
 mod daemon;
+mod engine;
+mod jvm;
+mod kept;
 mod output;
 mod project;
 mod report;

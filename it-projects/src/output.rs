@@ -1,6 +1,10 @@
 //! What a command printed, and how it ended.
 
 use std::fmt;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// Every check that fails shows the whole text.
 pub struct Output {
@@ -10,6 +14,13 @@ pub struct Output {
 }
 
 impl Output {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        static COLOURS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").unwrap());
+        let output = command.output().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
+        let text = COLOURS.replace_all(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), "").into();
+        Self { success: output.status.success(), text }
+    }
+
     #[track_caller]
     pub fn succeeded(self) -> Self {
         assert!(self.success, "the command failed:\n{self}");

@@ -3,33 +3,31 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::{env, fs};
 
-use regex::Regex;
 use walkdir::WalkDir;
 
-use crate::{Output, PLUGIN, Report, copies, repository};
+use crate::{Output, PLUGIN, Report, copies, jvm, repository};
 
-const QUICK_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 const MVN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
 const GRADLE: &str = if cfg!(windows) { "gradle.bat" } else { "gradle" };
 
 /// Can be shared between tests in a `LazyLock`. The copy stays, to be looked at, until the next run of the tests.
 pub struct Project {
-    dir: PathBuf,
+    pub(crate) dir: PathBuf,
     environment: Vec<(OsString, OsString)>,
     tool_folders: Vec<PathBuf>,
     properties: Vec<String>,
+    /// A hash of what `engine` last compiled.
+    pub(crate) compiled: Mutex<Option<u64>>,
 }
 
 impl Project {
     /// Copies `samples/NAME` to a path with a space in it, below a copy of the samples' parent pom.
     pub fn copy(name: &str) -> Self {
-        let samples = repository().join("it-projects/samples");
-        let folder = tempfile::Builder::new().prefix("a copy ").tempdir_in(copies::folder()).unwrap().keep();
-        fs::copy(samples.join("pom.xml"), folder.join("pom.xml")).unwrap();
-        let project = Self { dir: folder.join(name), environment: vec![], tool_folders: vec![], properties: vec![] };
-        let sample = samples.join(name);
+        let project = Self::empty(name);
+        let sample = repository().join("it-projects/samples").join(name);
         let is_output = |path: &Path| {
             ["target", "build", ".gradle"].iter().any(|name| path.ends_with(name))
                 && !path.iter().any(|part| part == "src")
@@ -43,6 +41,13 @@ impl Project {
             }
         }
         project
+    }
+
+    pub(crate) fn empty(name: &str) -> Self {
+        let folder = tempfile::Builder::new().prefix("a copy ").tempdir_in(copies::folder()).unwrap().keep();
+        fs::copy(repository().join("it-projects/samples/pom.xml"), folder.join("pom.xml")).unwrap();
+        let dir = folder.join(name);
+        Self { dir, environment: vec![], tool_folders: vec![], properties: vec![], compiled: Mutex::default() }
     }
 
     /// Makes the copy a git repository with one commit.
@@ -165,20 +170,22 @@ impl Project {
     pub fn command(&self, program: &str) -> Command {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths(self.tool_folders.iter().cloned().chain(env::split_paths(&inherited))).unwrap();
-        let maven_opts = format!("{QUICK_JVM} {}", env::var("MAVEN_OPTS").unwrap_or_default());
+        let maven_opts = format!("{} {}", jvm::QUICK.join(" "), env::var("MAVEN_OPTS").unwrap_or_default());
         let mut command = Command::new(program);
         command.current_dir(&self.dir).env("PATH", path).env("MAVEN_OPTS", maven_opts).envs(self.environment.clone());
         command
     }
 
     pub fn run(&self, command: &mut Command) -> Output {
-        let output = command.output().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
-        let colours = Regex::new(r"\x1b\[[\d;]*m").unwrap();
-        let text = colours.replace_all(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), "").into();
-        Output { success: output.status.success(), text }
+        Output::of(command)
     }
 
-    fn defines(&self, flag: &str) -> Vec<String> {
+    pub(crate) fn java(&self) -> PathBuf {
+        let chosen = self.environment.iter().rfind(|(name, _)| name == "JAVA_HOME");
+        chosen.map_or_else(|| jvm::program("java"), |(_, home)| jvm::program_in(Path::new(home), "java"))
+    }
+
+    pub(crate) fn defines(&self, flag: &str) -> Vec<String> {
         let library =
             env::var("FLAKY_LIBRARY").map(|path| format!("flaky.library={}", repository().join(path).display()));
         library.iter().chain(&self.properties).map(|property| format!("{flag}{property}")).collect()

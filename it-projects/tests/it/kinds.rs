@@ -11,7 +11,7 @@ const SEED: &str = "-Dflaky.seed=1";
 
 static ASSUMING: LazyLock<(Project, Report)> = LazyLock::new(|| {
     let project = Project::copy("assumptions").with_env("JAVA_TOOL_OPTIONS", DEFAULTS);
-    project.flaky("detect repair", &[SEED, &format!("-D{KINDS}")]).succeeded();
+    project.engine("detect repair", &[SEED, &format!("-D{KINDS}")]).succeeded();
     let report = project.report();
     (project, report)
 });
@@ -55,7 +55,10 @@ fn the_verdicts_are_the_same_on_the_oldest_jdk_with_gradle() {
 
 #[track_caller]
 fn assert_every_order_is_provoked(project: Project) {
-    project.flaky("detect", &[SEED, "-Dflaky.kinds=unordered"]).succeeded().says("Kinds not tried: order, idempotence");
+    project
+        .engine("detect", &[SEED, "-Dflaky.kinds=unordered"])
+        .succeeded()
+        .says("Kinds not tried: order, idempotence");
     let report = project.report();
     let found = report.verdicts();
     assert!(found.iter().all(|(_, verdict)| *verdict == "implementation-dependent"), "{found:?}");
@@ -101,14 +104,14 @@ fn a_patch_is_verified_only_if_it_leaves_main_code_and_assertions_alone() {
 #[test]
 fn replay_brings_back_the_seed_or_the_setting() {
     for test in ["QueryTest#joinsTwoTerms", "ReceiptTest#showsTheDay", "ReminderTest#isSentInTheBackground"] {
-        ASSUMING.0.flaky("replay", &[&format!("-Dflaky.tests={test}")]).failed().says("Reproduced");
+        ASSUMING.0.engine("replay", &[&format!("-Dflaky.tests={test}")]).failed().says("Reproduced");
     }
 }
 
 #[test]
 fn sound_uses_of_maps_dates_threads_and_randomness_are_not_reported() {
     let project = Project::copy("sound-habits");
-    project.flaky("detect", &[SEED, "-Dflaky.kinds=all"]).succeeded().says("No flaky test found");
+    project.engine("detect", &[SEED, "-Dflaky.kinds=all"]).succeeded().says("No flaky test found");
     assert_eq!(project.report().verdicts(), []);
 }
 
@@ -116,7 +119,7 @@ fn sound_uses_of_maps_dates_threads_and_randomness_are_not_reported() {
 #[ignore = "sleeps for a minute"]
 fn planted_races_are_provoked() {
     let project = Project::copy("races");
-    project.flaky("detect", &[SEED, "-Dflaky.kinds=timing"]).succeeded();
+    project.engine("detect", &[SEED, "-Dflaky.kinds=timing"]).succeeded();
     let report = project.report();
     for test in ["sleepsForAPool", "sleepsForAThreadOfItsOwn"] {
         assert_eq!(report.verdict(&format!("races.RacesTest#{test}")), Some("nondeterministic"), "{test}");

@@ -12,7 +12,7 @@ static LIBRARIES: LazyLock<(Project, Report)> = LazyLock::new(|| repaired("leaks
 
 fn repaired(sample: &str, options: &[&str]) -> (Project, Report) {
     let project = Project::copy(sample).in_git();
-    project.flaky("repair", options).succeeded();
+    project.engine("repair", options).succeeded();
     assert_eq!(project.git(&["status", "--porcelain", "src"]).succeeded().text.trim(), "");
     let report = project.report();
     (project, report)
@@ -148,7 +148,7 @@ fn a_test_that_relied_on_a_leak_is_mended_before_the_leak_is() {
         ["VisitTest#walksIn", "ArrivalTest#findsItShut"].map(|test| report.cause_of(&format!("relied.{test}")));
     assert_eq!([brittle.repair_status(), victim.repair_status()], [Some("verified"); 2]);
     assert!(brittle.patch_file() < victim.patch_file());
-    project.flaky("repair", &["-Dflaky.apply"]).succeeded();
+    project.engine("repair", &["-Dflaky.apply"]).succeeded();
     project.maven(&["test", "-Dsurefire.runOrder=reversealphabetical"]).succeeded();
 }
 
@@ -173,13 +173,13 @@ fn flaky_apply_does_what_git_apply_does_and_refuses_an_edited_file() {
     let original = project.read(file);
     project.write(file, format!("{original}// Mine.\n"));
     project
-        .flaky("repair", &["-Dflaky.apply"])
+        .engine("repair", &["-Dflaky.apply"])
         .failed()
         .says("LoginTest.java has changed since its patch was verified");
     assert!(!project.read("src/test/java/interrupt/CancelTest.java").contains("tearDown"));
 
     project.write(file, original);
-    project.flaky("repair", &["-Dflaky.apply"]).succeeded().never_says("Verifying");
+    project.engine("repair", &["-Dflaky.apply"]).succeeded().never_says("Verifying");
     project.git(&["diff", "--exit-code", "src"]).succeeded();
 }
 

@@ -13,7 +13,15 @@ impl Commands {
             "" => format!("{}{name}", self.option_prefix),
             value => format!("{}{name}={value}", self.option_prefix),
         });
-        words.chain(options).map(|word| quoted(&word)).join(" ")
+        let properties = self.properties.iter().filter(|word| !self.is_secret(word)).cloned();
+        words.chain(properties).chain(options).map(|word| quoted(&word)).join(" ")
+    }
+
+    fn is_secret(&self, word: &str) -> bool {
+        let (name, value) = word.split_once('=').unwrap_or_default();
+        let literal = format!("{value:?}");
+        !word.starts_with(&self.option_prefix)
+            && (flaky_probe::is_secret_name(name) || flaky_probe::mask_source(&literal) != literal)
     }
 }
 
@@ -35,8 +43,11 @@ mod tests {
 
     #[test]
     fn a_shell_reads_back_the_words_that_were_meant() {
-        let commands =
-            Commands { template: vec!["gradle".into(), "flaky{Goal}".into()], option_prefix: "-Pflaky.".into() };
+        let commands = Commands {
+            template: vec!["gradle".into(), "flaky{Goal}".into()],
+            option_prefix: "-Pflaky.".into(),
+            ..Commands::default()
+        };
         assert_eq!(commands.spell("repair", &[("apply", "")]), "gradle flakyRepair -Pflaky.apply");
         assert_eq!(commands.spell("replay", &[("tests", "A#b")]), "gradle flakyReplay -Pflaky.tests=A#b");
         let name = "A$B#m(int)[it's \"é\"; `x`]";

@@ -32,6 +32,8 @@ pub struct Request {
 pub struct Commands {
     /// The words that run a goal on this module. `{goal}` stands for its name and `{Goal}` for that capitalised.
     pub template: Vec<String>,
+    /// The properties that the user gave, as words such as `-Ddb=h2`. They follow the template, unless they are secret.
+    pub properties: Vec<String>,
     /// What comes before an option's name, such as `-Dflaky.`.
     pub option_prefix: String,
 }

@@ -102,6 +102,7 @@ impl Session {
         let commands = crate::request::Commands {
             template: vec!["mvn".into(), "flaky:{goal}".into()],
             option_prefix: "-Dflaky.".into(),
+            ..Default::default()
         };
         let options = options.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
         let request = Request { goal: "detect".into(), module, commands, options, ..Request::default() };

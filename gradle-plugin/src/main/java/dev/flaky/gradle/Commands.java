@@ -1,6 +1,5 @@
 package dev.flaky.gradle;
 
-import dev.flaky.shim.Secrets;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,22 +56,23 @@ final class Commands {
         Collections.addAll(words, "-I", script.getPath());
       }
     }
-    words.addAll(properties("-P", start.getProjectProperties()));
-    words.addAll(properties("-D", start.getSystemPropertiesArgs()));
     words.add(task);
+    List<String> properties = properties("-P", start.getProjectProperties());
+    properties.addAll(properties("-D", start.getSystemPropertiesArgs()));
     String prefix = "-P" + Options.PREFIX;
     for (String name : REPEATED_OPTIONS) {
       if (typedOptions.containsKey(name)) {
-        words.add(prefix + name + "=" + typedOptions.get(name));
+        properties.add(prefix + name + "=" + typedOptions.get(name));
       }
     }
     Map<String, Object> commands = new HashMap<>();
     commands.put("template", words);
+    commands.put("properties", properties);
     commands.put("option_prefix", prefix);
     return commands;
   }
 
-  /** The user's own, which may decide what the build runs. */
+  /** The user's own, which may decide what the build runs. The engine drops the secret ones. */
   private static List<String> properties(String flag, Map<String, String> given) {
     List<String> words = new ArrayList<>();
     new TreeMap<>(given)
@@ -82,7 +82,7 @@ final class Commands {
                   name.startsWith(Options.PREFIX)
                       || OF_TOOLS.matcher(name).lookingAt()
                       || OF_THE_MACHINE.matcher(name).matches();
-              if (!isOfATool && !Secrets.mayBeIn(name, value)) {
+              if (!isOfATool) {
                 words.add(flag + name + (value.isEmpty() ? "" : "=" + value));
               }
             });

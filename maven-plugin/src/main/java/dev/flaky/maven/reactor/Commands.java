@@ -1,6 +1,5 @@
 package dev.flaky.maven.reactor;
 
-import dev.flaky.shim.Secrets;
 import java.io.File;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -91,9 +90,9 @@ public final class Commands {
     addFile(words, "-t", request.getUserToolchainsFile(), userConfig.resolve("toolchains.xml"));
     words.addAll(selection);
     words.addAll(profiles());
-    words.addAll(properties(session.getUserProperties()));
     Map<String, Object> commands = new LinkedHashMap<>();
     commands.put("template", words);
+    commands.put("properties", properties(session.getUserProperties()));
     commands.put("option_prefix", "-D" + OPTION_PREFIX);
     return commands;
   }
@@ -151,12 +150,12 @@ public final class Commands {
         : Collections.singletonList("-P" + String.join(",", profiles));
   }
 
+  /** The engine leaves the secret ones out of what it prints. */
   static List<String> properties(Properties given) {
     List<String> words = new ArrayList<>();
     for (String name : new TreeSet<>(given.stringPropertyNames())) {
       String value = given.getProperty(name);
-      boolean secret = Secrets.mayBeIn(name, value);
-      if (name.startsWith(OPTION_PREFIX) ? LASTING_OPTIONS.contains(name) : !secret) {
+      if (!name.startsWith(OPTION_PREFIX) || LASTING_OPTIONS.contains(name)) {
         words.add("-D" + name + (value.equals("true") ? "" : "=" + value));
       }
     }

@@ -6,20 +6,18 @@ import java.util.Arrays;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
 
-/** Which of the user's properties a printed command repeats. */
+/** Which of the user's properties the engine gets for its commands. */
 class CommandsTest {
   @Test
-  void secretsAndOptionsOfOneRunAreLeftOut() {
+  void optionsOfOneRunAreLeftOut() {
     Properties given = new Properties();
     given.setProperty("db", "h2");
     given.setProperty("rat.skip", "true");
     given.setProperty("flaky.exclude", "Slow*");
     given.setProperty("flaky.seed", "7");
     given.setProperty("db.password", "x");
-    given.setProperty("apiKey", "x");
-    given.setProperty("db.url", "postgres://me:x@localhost/shop");
     assertEquals(
-        Arrays.asList("-Ddb=h2", "-Dflaky.exclude=Slow*", "-Drat.skip"),
+        Arrays.asList("-Ddb=h2", "-Ddb.password=x", "-Dflaky.exclude=Slow*", "-Drat.skip"),
         Commands.properties(given));
   }
 }

@@ -33,11 +33,14 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
     let narrowed_otherwise = options.scope().iter().any(|(name, value)| {
         name != "exclude" && report.coverage.scope.get(name).is_some_and(|earlier| earlier != value)
     });
-    let learnt_nothing = report.causes.is_empty() && (!report.complete || report.coverage.scope != session.scope());
+    let learnt_nothing = report.causes.is_empty()
+        && (!report.complete || report.surroundings.is_none() || report.coverage.scope != session.scope());
     if report.inputs != report::inputs(session)? {
         session
             .console
             .info("The classes or the selection of tests changed since the last report, so detecting again.");
+    } else if report.surroundings.is_some() && report.surroundings != Some(report::surroundings(session)?) {
+        session.console.info("A resource, a library or the JVM changed since the last report, so detecting again.");
     } else if covers_kinds && !narrowed_otherwise && !learnt_nothing && (report.coverage.thorough || !options.thorough)
     {
         if !report.complete || report.coverage.scope.keys().any(|name| !session.scope().contains_key(name)) {
@@ -76,6 +79,7 @@ pub fn blank(session: &Session) -> Result<Report> {
         seed: session.options.seed,
         module: session.request.module.name.clone(),
         inputs: report::inputs(session)?,
+        surroundings: Some(report::surroundings(session)?),
         commit: is_shard.then(|| Git::open(session).ok()?.commit("HEAD")).flatten(),
         coverage: Coverage { kinds, scope: session.scope(), thorough: session.options.thorough, ..Coverage::default() },
         ..Report::default()

@@ -19,7 +19,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         session.console.info("There is nothing to repair.");
         return Ok(Answer::Done);
     }
-    let ledger = match earlier(session, &report) {
+    let ledger = match earlier(session, &report)? {
         Some(ledger) => ledger,
         None => mend(session, &mut report)?,
     };
@@ -28,8 +28,9 @@ pub fn run(session: &Session) -> Result<Answer> {
         if session.options.apply {
             apply(session, &ledger)?;
         } else {
-            let tests = session.options.tests.as_deref().map(|tests| ("tests", tests));
-            let command = session.command("repair", &tests.into_iter().chain([("apply", "")]).collect_vec());
+            let scope = session.options.scope();
+            let options = scope.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+            let command = session.command("repair", &options.chain([("apply", "")]).collect_vec());
             session.console.info(format!("\nTo apply the verified patches: {command}"));
         }
     }
@@ -37,14 +38,14 @@ pub fn run(session: &Session) -> Result<Answer> {
 }
 
 /// The patches of an earlier run, so that those which were read are the ones applied.
-fn earlier(session: &Session, report: &Report) -> Option<Ledger> {
+fn earlier(session: &Session, report: &Report) -> Result<Option<Ledger>> {
     let is_whole = report.causes.iter().all(|cause| {
         let Some(repair) = &cause.repair else { return session.options.tests.is_some() };
         repair.reason.as_deref() != Some(crate::repair::OUT_OF_TIME)
             && repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file())
     });
-    let ledger = Ledger::load(session).filter(|ledger| is_whole && ledger.answers(session, report))?;
-    (session.options.apply || ledger.fits(session)).then_some(ledger)
+    let Some(ledger) = Ledger::load(session).filter(|_| is_whole) else { return Ok(None) };
+    Ok((ledger.answers(session, report)? && (session.options.apply || ledger.fits(session))).then_some(ledger))
 }
 
 fn mend(session: &Session, report: &mut Report) -> Result<Ledger> {
@@ -57,10 +58,16 @@ fn mend(session: &Session, report: &mut Report) -> Result<Ledger> {
 }
 
 fn show(session: &Session, report: &Report) {
-    let (verified, causes) = (has_status(report, RepairStatus::Verified), count(report.causes.len(), "cause"));
-    let time = duration(session.meter.elapsed().as_secs_f64());
-    session.console.info(format!("\n{verified} of {causes} repaired ({time})"));
     let mut repairs = report.causes.iter().filter_map(|cause| Some((cause, cause.repair.as_ref()?))).collect_vec();
+    let (verified, causes) = (has_status(report, RepairStatus::Verified), count(repairs.len(), "cause"));
+    let time = duration(session.meter.elapsed().as_secs_f64());
+    if !repairs.is_empty() {
+        session.console.info(format!("\n{verified} of {causes} repaired ({time})"));
+    }
+    if repairs.len() < report.causes.len() {
+        let (others, all) = (count(report.causes.len() - repairs.len(), "cause"), session.command("repair", &[]));
+        session.console.info(format!("flaky.tests leaves out {others}. To repair all: {all}"));
+    }
     if repairs.len() > LISTED {
         // What needs a person's attention must not be among those left out.
         repairs.sort_by_key(|(_, repair)| repair.status == RepairStatus::Verified);

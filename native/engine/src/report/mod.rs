@@ -6,6 +6,7 @@ mod model;
 mod orders;
 pub mod shards;
 pub mod store;
+mod surroundings;
 pub mod text;
 
 #[cfg(test)]
@@ -14,3 +15,4 @@ mod tests;
 pub use edit::key;
 pub use inputs::inputs;
 pub use model::*;
+pub use surroundings::surroundings;

@@ -22,6 +22,10 @@ pub struct Report {
     /// A hash of the classes and settings that were searched. A report is current while it matches.
     #[serde(default)]
     pub inputs: String,
+    /// A hash of all else that the tests ran on: resources, libraries, the JDK and its settings. It holds for one
+    /// machine, so a merged report has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surroundings: Option<String>,
     /// The commit that a shard searched, where git could tell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,

@@ -136,7 +136,7 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     match &cause.repair {
         Some(repair) if repair.status == RepairStatus::None => row("repair", repair.reason.clone().unwrap_or_default()),
         Some(repair) => row("patch", repair.patch.clone().unwrap_or_default()),
-        None => row("repair", command("repair", &[("apply", "")])),
+        None => row("repair", command("repair", &[])),
     }
     lines.join("\n")
 }

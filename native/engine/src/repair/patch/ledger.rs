@@ -5,10 +5,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::repair::copy::Difference;
-use crate::report::Report;
+use crate::report::{self, Report};
 use crate::session::Session;
 use crate::whole_file;
 
@@ -18,10 +19,9 @@ const MARKER: &str = "applying";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
-    /// Those of the report that was repaired.
-    inputs: String,
-    /// The value of `flaky.tests`.
-    scope: Option<String>,
+    /// A hash of what was repaired, on what, and with which result.
+    #[serde(default)]
+    occasion: String,
     /// By path from the module's folder, so that the record holds when the project is moved or copied.
     files: BTreeMap<PathBuf, Versions>,
 }
@@ -35,7 +35,7 @@ struct Versions {
 impl Ledger {
     pub(super) fn record<'a>(
         session: &Session,
-        inputs: &str,
+        report: &Report,
         differences: impl Iterator<Item = &'a Difference>,
     ) -> Result<Self> {
         let mut files = BTreeMap::new();
@@ -44,7 +44,7 @@ impl Ledger {
             files.entry(path).or_insert_with(|| Versions { before: before.bytes(), after: Vec::new() }).after =
                 after.bytes();
         }
-        let ledger = Self { inputs: inputs.to_owned(), scope: session.options.tests.clone(), files };
+        let ledger = Self { occasion: occasion(session, report)?, files };
         whole_file::write(&session.out.join(FILE), &serde_json::to_vec(&ledger)?)?;
         Ok(ledger)
     }
@@ -54,9 +54,9 @@ impl Ledger {
         serde_json::from_slice(&fs::read(session.out.join(FILE)).ok()?).ok()
     }
 
-    /// Whether it was made for this report and these options.
-    pub fn answers(&self, session: &Session, report: &Report) -> bool {
-        self.inputs == report.inputs && self.scope == session.options.tests
+    /// Whether it was made for this report and these options, with all that the tests run on as it is now.
+    pub fn answers(&self, session: &Session, report: &Report) -> Result<bool> {
+        Ok(self.occasion == occasion(session, report)?)
     }
 
     pub fn was_interrupted(session: &Session) -> bool {
@@ -106,9 +106,17 @@ impl Ledger {
     }
 }
 
+/// A new search of the same classes has the same inputs, but its causes have no repairs.
+fn occasion(session: &Session, report: &Report) -> Result<String> {
+    let repairs = report.causes.iter().filter_map(|cause| Some((&cause.key, &cause.repair.as_ref()?.patch)));
+    let all = (&report.inputs, report::surroundings(session)?, session.scope(), repairs.sorted().collect_vec());
+    Ok(blake3::hash(&serde_json::to_vec(&all)?).to_hex().to_string())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::{Cause, Repair, RepairStatus};
 
     fn two_files() -> (tempfile::TempDir, Session, Ledger) {
         let dir = tempfile::tempdir().unwrap();
@@ -123,6 +131,19 @@ mod tests {
 
     fn contents(dir: &tempfile::TempDir) -> [String; 2] {
         ["A.java", "B.java"].map(|name| fs::read_to_string(dir.path().join(name)).unwrap())
+    }
+
+    #[test]
+    fn it_answers_only_for_the_repairs_and_the_scope_that_it_was_made_with() {
+        let dir = tempfile::tempdir().unwrap();
+        let narrowed = || Session::for_test(dir.path(), &[("tests", "CartTest")]).0;
+        let repair = Repair { status: RepairStatus::Verified, patch: Some("01".into()), summary: None, reason: None };
+        let with = |repair| Report { causes: vec![Cause { repair, ..Cause::default() }], ..Report::default() };
+        let repaired = with(Some(repair));
+        let ledger = Ledger::record(&narrowed(), &repaired, std::iter::empty()).unwrap();
+        assert!(ledger.answers(&narrowed(), &repaired).unwrap());
+        assert!(!ledger.answers(&narrowed(), &with(None)).unwrap());
+        assert!(!ledger.answers(&Session::for_test(dir.path(), &[]).0, &repaired).unwrap());
     }
 
     #[test]

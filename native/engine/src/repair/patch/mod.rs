@@ -66,7 +66,7 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
         }
     }
     let verified = patches.iter().filter(|patch| patch.doubt.is_none()).flat_map(|patch| &patch.differences);
-    Ledger::record(session, &report.inputs, verified)
+    Ledger::record(session, report, verified)
 }
 
 pub fn discard(session: &Session) -> Result<()> {

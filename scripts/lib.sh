@@ -56,13 +56,20 @@ library_name() {
   esac
 }
 
-# build_native PROFILE: builds this machine's library and puts it where java-shim/pom.xml packs it from.
+# build_native PROFILE [CARGO ARGUMENTS]: builds this machine's library and puts it where java-shim/pom.xml packs it from.
 build_native() {
   local name built staged
   name=$(library_name "$(platform)")
   built=$target/${1/dev/debug}/$name
   staged=$root/target/natives/$(platform)/$name
-  (cd "$root" && cargo build --locked --profile "$1" --package flaky-native)
+  (cd "$root" && cargo build --locked --profile "$1" --package flaky-native "${@:2}")
   mkdir -p "$(dirname "$staged")"
   cmp -s "$built" "$staged" || cp "$built" "$staged"
 }
+
+# Every Cargo command of the tests selects the whole workspace. Another selection would give the dependencies other
+# features, and compile them again.
+build_for_tests() { build_native dev --workspace --all-targets; }
+
+# test_samples [ARGUMENTS OF THE TEST HARNESS]: the tests limit how many builds run at once, so they can all start.
+test_samples() { cargo test --locked --workspace --test it -- --test-threads=256 "$@"; }

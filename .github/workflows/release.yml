@@ -1,4 +1,5 @@
-# Builds the library on each platform, packs them all into one release, and tries that release on each platform.
+# Runs the slow tests, builds the library on each platform, packs them all into one release, and tries that release on
+# each platform.
 name: release
 
 on:
@@ -14,6 +15,16 @@ defaults:
     shell: bash
 
 jobs:
+  tests:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with: { distribution: temurin, java-version: 17 }
+      - uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none }
+      - run: scripts/test-release
+
   library:
     strategy:
       matrix:
@@ -45,7 +56,7 @@ jobs:
           path: target/natives
 
   repository:
-    needs: library
+    needs: [tests, library]
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4

@@ -1,15 +1,14 @@
 //! A Gradle daemon of the tests' own, which ends when they do.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use crate::{Output, Project, copies, repository, tool};
+use crate::{Output, Project, copies, jvm, repository, tool, tools};
 
 /// Waits for its input to close, as it does however this process ends, then stops the daemon.
 const STOP_AT_END: &str = r#"read -r _; exec "$0" --stop"#;
 
-/// Keep it in a `Mutex`, since builds that overlap would each start a daemon.
 pub struct Daemon {
     home: PathBuf,
     /// Gradle finds daemons through this folder, so the user's own are neither used nor stopped.
@@ -18,6 +17,12 @@ pub struct Daemon {
 }
 
 impl Daemon {
+    /// One test has it at a time, since builds that overlap would each start a daemon.
+    pub fn shared() -> MutexGuard<'static, Self> {
+        static SHARED: LazyLock<Mutex<Daemon>> = LazyLock::new(|| Mutex::new(Daemon::new(None)));
+        SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// For any supported Gradle, or for a version such as `8.11`.
     pub fn new(version: Option<&str>) -> Self {
         let home = tool(&["gradle"].into_iter().chain(version).collect::<Vec<_>>());
@@ -49,11 +54,11 @@ impl Project {
 }
 
 fn options(registry: &Path) -> String {
-    let maven_opts = env::var("MAVEN_OPTS").unwrap_or_default();
-    let local_repository = maven_opts.split(' ').find(|word| word.starts_with("-Dmaven.repo.local=")).unwrap_or("");
+    let (quick, local_repository) = (jvm::for_build_tool(), tools::local_repository());
     format!(
-        "-Dorg.gradle.daemon.registry.base='{}' -Dorg.gradle.vfs.watch=false \
-         '-Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC {local_repository}'",
-        registry.display()
+        "{quick} -Dorg.gradle.daemon.registry.base='{}' -Dorg.gradle.vfs.watch=false \
+         '-Dorg.gradle.jvmargs={quick} -Dmaven.repo.local=\"{}\"'",
+        registry.display(),
+        local_repository.display()
     )
 }

@@ -6,22 +6,25 @@ use std::path::{Path, PathBuf};
 
 use crate::tools;
 
-/// A folder that `fill` has filled from these inputs. It is in the local Maven repository, so that it goes when the
-/// jars that it names do.
+/// The folder of this name, which `fill` fills anew when its inputs have changed. It is in the local Maven
+/// repository, so that it goes when the jars that it names do.
 pub fn folder(name: &str, inputs: impl Hash, fill: impl FnOnce(&Path)) -> PathBuf {
-    let mut key = DefaultHasher::new();
-    inputs.hash(&mut key);
     let all = tools::local_repository().join(".flaky-it");
-    let folder = all.join(format!("{name}-{:x}", key.finish()));
-    let done = folder.join("done");
-    if !done.exists() {
-        fs::create_dir_all(&folder).unwrap();
-        let turn = File::create(all.join(format!("{name}.lock"))).unwrap();
-        turn.lock().unwrap();
-        if !done.exists() {
-            fill(&folder);
-            fs::write(done, "").unwrap();
-        }
+    fs::create_dir_all(&all).unwrap();
+    let turn = File::create(all.join(format!("{name}.lock"))).unwrap();
+    turn.lock().unwrap();
+    let (folder, inputs) = (all.join(name), key(inputs));
+    if fs::read_to_string(folder.join("inputs")).ok().as_ref() != Some(&inputs) {
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder).unwrap();
+        fill(&folder);
+        fs::write(folder.join("inputs"), inputs).unwrap();
     }
     folder
+}
+
+pub fn key(inputs: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    inputs.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
 }

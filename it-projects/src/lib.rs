@@ -10,8 +10,11 @@ mod jvm;
 mod kept;
 mod output;
 mod project;
+#[cfg(unix)]
+mod quick_java;
 mod report;
 mod tools;
+mod turns;
 
 pub use daemon::Daemon;
 pub use output::Output;

@@ -8,8 +8,10 @@ use std::{env, fs};
 
 use walkdir::WalkDir;
 
-use crate::{Output, PLUGIN, Report, copies, jvm, repository};
+use crate::{Output, PLUGIN, Report, copies, jvm, repository, turns};
 
+/// Before Maven 3.9, builds that download the same file would otherwise write to the same unfinished copy.
+const SHARED_REPOSITORY: &str = "-Daether.connector.resumeDownloads=false";
 const MVN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
 const GRADLE: &str = if cfg!(windows) { "gradle.bat" } else { "gradle" };
 
@@ -19,6 +21,8 @@ pub struct Project {
     environment: Vec<(OsString, OsString)>,
     tool_folders: Vec<PathBuf>,
     properties: Vec<String>,
+    /// What runs the tests. Without one, Maven is told to use a quick one.
+    java: Option<PathBuf>,
     /// A hash of what `engine` last compiled.
     pub(crate) compiled: Mutex<Option<u64>>,
 }
@@ -47,7 +51,14 @@ impl Project {
         let folder = tempfile::Builder::new().prefix("a copy ").tempdir_in(copies::folder()).unwrap().keep();
         fs::copy(repository().join("it-projects/samples/pom.xml"), folder.join("pom.xml")).unwrap();
         let dir = folder.join(name);
-        Self { dir, environment: vec![], tool_folders: vec![], properties: vec![], compiled: Mutex::default() }
+        Self {
+            dir,
+            environment: vec![],
+            tool_folders: vec![],
+            properties: vec![],
+            java: None,
+            compiled: Mutex::default(),
+        }
     }
 
     /// Makes the copy a git repository with one commit.
@@ -72,7 +83,16 @@ impl Project {
 
     /// Runs the build tools on another JDK.
     pub fn with_jdk(self, home: &Path) -> Self {
-        self.with_env("JAVA_HOME", home).with_tool(home)
+        self.with_env("JAVA_HOME", home).with_tool(home).with_java(jvm::program_in(home, "java"))
+    }
+
+    /// Leaves the choice of the tests' `java` to the build.
+    pub fn with_usual_java(self) -> Self {
+        self.with_java(jvm::program("java"))
+    }
+
+    pub(crate) fn with_java(self, java: PathBuf) -> Self {
+        Self { java: Some(java), ..self }
     }
 
     /// Puts the `bin` folder of a Maven or Gradle first on the path.
@@ -128,7 +148,8 @@ impl Project {
 
     /// Runs Gradle with exactly these arguments, and the properties. Give it a Gradle with `with_tool`.
     pub fn gradle(&self, args: &[&str]) -> Output {
-        self.run(&mut self.gradle_command(args))
+        // It has waited for its daemon, so it takes no turn.
+        Output::of(&mut self.gradle_command(args))
     }
 
     pub fn gradle_command(&self, args: &[&str]) -> Command {
@@ -146,7 +167,7 @@ impl Project {
     pub fn git(&self, args: &[&str]) -> Output {
         let settings =
             ["user.name=flaky", "user.email=flaky@example.com", "commit.gpgsign=false", "core.autocrlf=false"];
-        self.run(self.command("git").args(settings.iter().flat_map(|setting| ["-c", setting])).args(args))
+        Output::of(self.command("git").args(settings.iter().flat_map(|setting| ["-c", setting])).args(args))
     }
 
     pub fn commit(&self) {
@@ -170,19 +191,23 @@ impl Project {
     pub fn command(&self, program: &str) -> Command {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths(self.tool_folders.iter().cloned().chain(env::split_paths(&inherited))).unwrap();
-        let maven_opts = format!("{} {}", jvm::QUICK.join(" "), env::var("MAVEN_OPTS").unwrap_or_default());
+        let mut maven_opts =
+            format!("{} {SHARED_REPOSITORY} {}", jvm::for_build_tool(), env::var("MAVEN_OPTS").unwrap_or_default());
+        // Maven splits its options at spaces.
+        let quick = self.java.is_none().then(|| format!("-Djvm={}", self.java().display()));
+        maven_opts.extend(quick.filter(|option| !option.contains(' ')).map(|option| format!(" {option}")));
         let mut command = Command::new(program);
         command.current_dir(&self.dir).env("PATH", path).env("MAVEN_OPTS", maven_opts).envs(self.environment.clone());
         command
     }
 
     pub fn run(&self, command: &mut Command) -> Output {
+        let _turn = turns::take();
         Output::of(command)
     }
 
     pub(crate) fn java(&self) -> PathBuf {
-        let chosen = self.environment.iter().rfind(|(name, _)| name == "JAVA_HOME");
-        chosen.map_or_else(|| jvm::program("java"), |(_, home)| jvm::program_in(Path::new(home), "java"))
+        self.java.clone().unwrap_or_else(jvm::for_tests)
     }
 
     pub(crate) fn defines(&self, flag: &str) -> Vec<String> {

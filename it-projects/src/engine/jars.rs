@@ -1,6 +1,7 @@
 //! The jars of a sample. Maven resolves each distinct list of dependencies once.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::{env, fs};
 
 use super::pom::Pom;
@@ -10,6 +11,9 @@ const RESOLVE: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:bu
 /// Surefire would add it.
 const LAUNCHER: &str =
     "<dependency><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId></dependency>";
+
+/// Maven before 3.9 does not lock its local repository.
+static DOWNLOADING: Mutex<()> = Mutex::new(());
 
 pub fn of(pom: &Pom) -> Vec<PathBuf> {
     let versions = pom.properties.iter().filter(|(name, _)| name.ends_with(".version"));
@@ -29,9 +33,10 @@ pub fn of(pom: &Pom) -> Vec<PathBuf> {
         pom.dependencies
     );
     let parent = fs::read(tools::repository().join("it-projects/samples/pom.xml")).unwrap();
-    let folder = kept::folder("jars", (&text, parent), |folder| {
-        let project = Project::empty("jars");
+    let folder = kept::folder(&format!("jars-{}", kept::key(&text)), parent, |folder| {
+        let project = Project::empty("jars").with_usual_java();
         project.write("pom.xml", &text);
+        let _turn = DOWNLOADING.lock();
         project.maven(&[RESOLVE, &format!("-Dmdep.outputFile={}", folder.join("classpath").display())]).succeeded();
     });
     env::split_paths(&fs::read_to_string(folder.join("classpath")).unwrap()).collect()

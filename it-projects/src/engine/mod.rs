@@ -28,8 +28,8 @@ static HOST: LazyLock<PathBuf> = LazyLock::new(|| {
 impl Project {
     /// Does what `flaky` does, for a sample of one module whose pom has only properties and dependencies.
     ///
-    /// Every argument is a `-D`. It knows `flaky.*`, `argLine`, `test`, `surefire.runOrder` and
-    /// `surefire.suiteXmlFiles`, and gives the tests all but the first as system properties.
+    /// Every argument is a `-D`. It knows `flaky.*`, `argLine`, `test` and `surefire.runOrder`, and gives the tests
+    /// all but the first as system properties.
     pub fn engine(&self, goals: &str, args: &[&str]) -> Output {
         let pom = Pom::read(self, args);
         let jars = jars::of(&pom);
@@ -43,6 +43,11 @@ impl Project {
             }
         }
         whole
+    }
+
+    #[cfg(unix)]
+    pub(crate) fn jars(&self) -> Vec<PathBuf> {
+        jars::of(&Pom::read(self, &[]))
     }
 
     /// In a process of its own, since the engine measures the heap of its process.

@@ -50,11 +50,10 @@ fn execution(project: &Project, pom: &Pom, jars: &[PathBuf]) -> Value {
     let mut properties = pom.given.clone();
     properties.retain(|name, _| !name.starts_with("flaky."));
     properties.insert("basedir".into(), project.dir.display().to_string());
-    let suite_file = pom.get("surefire.suiteXmlFiles").map(|file| ("suiteFile", project.path(file)));
     json!({
         "id": "default-test",
         "java": project.java(),
-        "jvm_args": Vec::from_iter(jvm::QUICK.into_iter().chain(own_args)),
+        "jvm_args": Vec::from_iter(own_args),
         "system_properties": properties,
         "environment": environment(project),
         "working_dir": project.dir,
@@ -62,7 +61,6 @@ fn execution(project: &Project, pom: &Pom, jars: &[PathBuf]) -> Value {
         "classpath": classes::classpath(project, jars),
         "test_classes": [project.path("target/test-classes")],
         "frameworks": [framework(pom)],
-        "framework_settings": Vec::from_iter(suite_file),
         "selection": match pom.get("test") {
             Some(test) => json!({ "includes": [test] }),
             None => json!({ "includes": INCLUDES, "excludes": ["**/*$*"] }),

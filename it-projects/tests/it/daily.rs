@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use flaky_it::{Project, repository, tool};
+use flaky_it::{Daemon, Project};
 
 const CULPRIT: &str = "shop.RatesTest#usesFixedRates";
 const CART_TEST: &str = "src/test/java/shop/CartTest.java";
@@ -23,19 +23,19 @@ fn copy_report(project: &Project, from: &str, to: &str) {
 #[test]
 fn the_gate_lets_known_causes_through_and_stops_new_ones_before_a_commit() {
     let project = Project::copy("shop").in_git();
-    project.flaky("check", &["-Dflaky.accept"]).succeeded().says("Added 1 cause to flaky-known.txt");
+    project.engine("check", &["-Dflaky.accept"]).succeeded().says("Added 1 cause to flaky-known.txt");
     assert!(project.read("flaky-known.txt").contains("order  RatesTest#usesFixedRates leaves Rates.provider changed"));
     project.commit();
 
     add_test_class(&project, "TaxTest", "@Test void standard() { assertEquals(20, Rates.of(\"FR\")); }");
-    let output = project.flaky("check", &["-Dflaky.since=HEAD"]).succeeded();
+    let output = project.engine("check", &["-Dflaky.since=HEAD"]).succeeded();
     output.says("changes to 1 file can affect 1 of 6 tests").says("1 cause known already");
     assert_eq!(project.report().verdicts(), [("shop.TaxTest#standard", "victim")]);
     project.commit();
 
     add_test_class(&project, "ZeroTest", "@Test void doubles() {\nRates.use(country -> 40);\n}");
     project.write("flaky-known.txt", "");
-    let output = project.flaky("check", &["-Dflaky.since=HEAD"]).failed();
+    let output = project.engine("check", &["-Dflaky.since=HEAD"]).failed();
     output.says("1 cause of flaky tests not in flaky-known.txt");
     assert!(project.report().cause_of("shop.CartTest#total").culprits().contains(&"shop.ZeroTest#doubles"));
     let sarif: serde_json::Value = serde_json::from_str(&project.read("target/flaky/report.sarif")).unwrap();
@@ -96,7 +96,7 @@ fn repair_goes_on_from_what_explain_made_of_a_list() {
         "flaky-lists.json",
         format!(r#"{{"dts": [{{"name": "shop.CartTest.total", "intended": {intended}, "revealed": {revealed}}}]}}"#),
     );
-    let output = project.flaky("explain repair", &["-Dflaky.reports=flaky-lists.json"]).succeeded();
+    let output = project.engine("explain repair", &["-Dflaky.reports=flaky-lists.json"]).succeeded();
     output.says("CartTest#total: order-dependent").never_says("Sweeping");
     assert_eq!(project.report().cause_of("shop.CartTest#total").repair_status(), Some("verified"));
     assert!(project.read("target/flaky/idoft.csv").contains("shop.CartTest.total,OD-Vic,,,Repaired"));
@@ -122,7 +122,7 @@ fn history_ranks_flips_once_and_survives_clean() {
 fn merged_shards_name_the_cause_and_a_lost_one_is_no_pass() {
     let project = Project::copy("shop");
     for shard in ["1", "2"] {
-        project.flaky("detect", &[&format!("-Dflaky.shard={shard}/2")]).succeeded();
+        project.engine("detect", &[&format!("-Dflaky.shard={shard}/2")]).succeeded();
         copy_report(&project, "target", &format!("shards/{shard}"));
     }
     fs::remove_dir_all(project.path("target")).unwrap();
@@ -140,7 +140,8 @@ fn merged_shards_name_the_cause_and_a_lost_one_is_no_pass() {
 
 #[test]
 fn gradle_has_the_same_loop() {
-    let project = without_the_cleaner(Project::copy("shop")).with_tool(&tool(&["gradle"]));
+    let daemon = Daemon::shared();
+    let project = daemon.serve(without_the_cleaner(Project::copy("shop")));
     project.edit("build.gradle.kts", "id(\"dev.flaky\") version \"0.1.0\"", "");
     project.edit("build.gradle.kts", "flaky {\n    seed = 7\n}", "");
     let project = project.in_git();
@@ -151,8 +152,7 @@ fn gradle_has_the_same_loop() {
          @org.junit.jupiter.params.ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(ints = {0, 100})
          void taxed(int cents) { assertEquals(cents / 5, new Cart().add(cents).tax(\"FR\")); }",
     );
-    let init = repository().join("gradle-plugin/flaky.init.gradle");
-    let gradle = |args: &[&str]| project.gradle(&[&["--no-daemon", "-I", init.to_str().unwrap()], args].concat());
+    let gradle = |args: &[&str]| project.gradle_with_flaky(args);
 
     let output = gradle(&["test", "flakyHistory", "flakyExplain", "--continue"]).failed();
     output.says("Recorded 1 build").says("order-dependent; RatesTest#usesFixedRates");

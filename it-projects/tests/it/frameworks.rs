@@ -10,12 +10,12 @@ struct Detected {
     report: Report,
 }
 
-fn detect(project: Project, args: &[&str]) -> Detected {
-    let output = project.flaky("detect", &[&["-Dflaky.seed=1"], args].concat()).succeeded();
+fn detect(project: Project) -> Detected {
+    let output = project.engine("detect", &[]).succeeded();
     Detected { report: project.report(), project, output }
 }
 
-static MIXED: LazyLock<Detected> = LazyLock::new(|| detect(Project::copy("mixed-frameworks"), &[]));
+static MIXED: LazyLock<Detected> = LazyLock::new(|| detect(Project::copy("mixed-frameworks")));
 
 #[test]
 fn declared_steps_and_raw_output_are_no_findings() {
@@ -68,7 +68,7 @@ fn the_printed_replay_of_a_parameterized_victim_works() {
 
 #[test]
 fn testng_leaks_through_instance_fields_but_keeps_its_declared_orders() {
-    let Detected { report, .. } = detect(Project::copy("testng"), &[]);
+    let Detected { report, .. } = detect(Project::copy("testng"));
     assert_eq!(report.verdicts(), [("library.ShelfTest#lacks[2]", "victim")]);
     assert_eq!(report.causes()[0].culprits(), ["library.ShelfTest#stores"]);
 }
@@ -76,7 +76,8 @@ fn testng_leaks_through_instance_fields_but_keeps_its_declared_orders() {
 #[test]
 fn a_testng_suite_file_chooses_the_tests_and_declares_their_order() {
     let project = Project::copy("testng").with_property("testng.version", "6.8.8");
-    let Detected { report, .. } = detect(project, &["-Dsurefire.suiteXmlFiles=suite.xml"]);
+    project.flaky("detect", &["-Dsurefire.suiteXmlFiles=suite.xml"]).succeeded();
+    let report = project.report();
     assert_eq!(report.test_count(), 5);
     assert_eq!(report.verdicts(), []);
 }
@@ -107,7 +108,7 @@ fn kotlin_tests_get_a_diagnosis() {
 #[test]
 #[ignore = "starts a Spring context in every JVM"]
 fn spring_contexts_leak_through_the_database_that_they_share() {
-    let Detected { report, .. } = detect(Project::copy("spring-boot"), &[]);
+    let Detected { report, .. } = detect(Project::copy("spring-boot"));
     assert_eq!(report.verdicts(), [("hotel.RoomsTest#hasTwoRooms", "victim")]);
     assert_eq!(report.causes()[0].culprits(), ["hotel.RenovationTest#closesARoom"]);
 }

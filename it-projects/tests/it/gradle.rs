@@ -1,13 +1,8 @@
 //! The Gradle plugin. One daemon runs all these builds, of different projects and from different class loaders.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 
 use flaky_it::{Daemon, Output, Project, Report};
-
-fn daemon() -> MutexGuard<'static, Daemon> {
-    static DAEMON: LazyLock<Mutex<Daemon>> = LazyLock::new(|| Mutex::new(Daemon::new(None)));
-    DAEMON.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Groovy scripts, the init script, and a root without tests.
 fn projects(daemon: &Daemon) -> Project {
@@ -17,7 +12,7 @@ fn projects(daemon: &Daemon) -> Project {
 const DETECT_ALL: [&str; 4] = ["flakyDetect", "-Pflaky.seed=7", "--configuration-cache", "--warning-mode=fail"];
 
 static DETECTED: LazyLock<(Project, Output)> = LazyLock::new(|| {
-    let daemon = daemon();
+    let daemon = Daemon::shared();
     let project = projects(&daemon);
     let output = project.gradle_with_flaky(&DETECT_ALL).succeeded();
     (project, output)
@@ -52,7 +47,7 @@ fn projects_without_tests_are_passed_over_and_one_summary_closes_the_build() {
 #[test]
 fn a_printed_command_works_when_pasted() {
     let (project, output) = &*DETECTED;
-    let _turn = daemon();
+    let _turn = Daemon::shared();
     project.paste(output.command(":core:flakyReplay")).failed().says("BothTest#reads").says("AssertionError");
 }
 
@@ -64,7 +59,7 @@ fn a_printed_command_leaves_out_the_locale_and_charset_that_gradle_adds() {
 
 #[test]
 fn a_reused_configuration_sees_the_environment_of_today() {
-    let daemon = daemon();
+    let daemon = Daemon::shared();
     let args = [":app:flakyDetect", "--configuration-cache"];
     let project = projects(&daemon);
     project.gradle_with_flaky(&args).succeeded().never_says("Task :flakySummary\n");
@@ -75,7 +70,7 @@ fn a_reused_configuration_sees_the_environment_of_today() {
 
 #[test]
 fn another_test_task_can_be_chosen() {
-    let daemon = daemon();
+    let daemon = Daemon::shared();
     let project = projects(&daemon);
     let output = project
         .gradle_with_flaky(&["flakyDetect", "--test-task", "integrationTest", "-Pdb=h2", "-PdbToken=x"])
@@ -89,7 +84,7 @@ fn another_test_task_can_be_chosen() {
 
 #[test]
 fn wrong_options_are_named_with_the_next_step() {
-    let daemon = daemon();
+    let daemon = Daemon::shared();
     let project = projects(&daemon);
     let run = |option| project.gradle_with_flaky(&[":core:flakyDetect", option]).failed();
     run("-Pflaky.testTask=it").says("No project has a Test task named 'it'").says("one of: integrationTest, test.");
@@ -99,14 +94,14 @@ fn wrong_options_are_named_with_the_next_step() {
 
 #[test]
 fn a_skipped_goal_compiles_nothing() {
-    let daemon = daemon();
+    let daemon = Daemon::shared();
     let output = projects(&daemon).gradle_with_flaky(&["flakyDetect", "-Pflaky.skip"]).succeeded();
     output.says("Skipped, as flaky.skip is set.").never_says("compileJava");
 }
 
 #[test]
 fn help_describes_every_option_that_the_engine_knows() {
-    let daemon = daemon();
+    let daemon = Daemon::shared();
     let help = projects(&daemon).gradle_with_flaky(&["help", "--task", ":flakyDetect"]).succeeded();
     for name in flaky_it::option_names().iter().filter(|name| *name != "failsafe") {
         help.says(&format!("--{}     ", name.replace("testTask", "test-task")));
@@ -117,7 +112,7 @@ fn help_describes_every_option_that_the_engine_knows() {
 #[test]
 fn maven_and_gradle_give_the_same_findings_and_patches() {
     let project = {
-        let daemon = daemon();
+        let daemon = Daemon::shared();
         let project = daemon.serve(Project::copy("shop"));
         project.gradle(&["flakyDetect", "flakyRepair"]).succeeded();
         project

@@ -1,4 +1,4 @@
-//! Old and new toolchains, paired so that each version appears at least once. They are fetched, so only CI runs these.
+//! Old and new toolchains, paired so that each version appears at least once. They are fetched, so `scripts/test-release` runs these.
 
 use std::sync::Mutex;
 
@@ -40,7 +40,7 @@ fn maven(jdk: &str, maven: &str, surefire: &str, framework: Framework) {
 fn gradle(jdk: &str, gradle: &str, framework: Framework) {
     let daemon = Daemon::new(Some(gradle));
     let project = daemon.serve(sample(jdk, framework));
-    project.gradle_with_flaky(&["flakyDetect", "flakyRepair", "--configuration-cache"]).succeeded();
+    project.gradle_with_flaky(&["flakyDetect", "flakyRepair", "--configuration-cache", "--no-daemon"]).succeeded();
     assert_repaired(&project.report_in("build"));
 }
 

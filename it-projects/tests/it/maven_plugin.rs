@@ -68,7 +68,7 @@ fn a_library_that_will_not_load_is_named() {
 #[test]
 fn a_spent_budget_gives_an_incomplete_report() {
     let project = Project::copy("plain");
-    project.flaky("detect", &["-Dflaky.budget=1ms"]).succeeded();
+    project.engine("detect", &["-Dflaky.budget=1ms"]).succeeded();
     assert_eq!(project.report().json["complete"], false);
 }
 
@@ -93,7 +93,7 @@ fn findings_that_do_not_involve_the_named_tests_are_left_out() {
         "src/test/java/till/RefundTest.java",
         project.read("src/test/java/till/SaleTest.java").replace("Sale", "Refund"),
     );
-    project.flaky("detect", &["-Dflaky.tests=SaleTest#op*"]).succeeded();
+    project.engine("detect", &["-Dflaky.tests=SaleTest#op*"]).succeeded();
     assert_eq!(project.report().verdicts(), [(VICTIM, "victim")]);
 }
 

@@ -9,7 +9,7 @@ const VICTIM: &str = "till.SaleTest#opens";
 
 /// Its tests fail unless their settings are honoured, and so do those that the build excludes.
 static SETTINGS: LazyLock<(Project, Output)> = LazyLock::new(|| {
-    let project = Project::copy("surefire-settings");
+    let project = Project::copy("surefire-settings").with_usual_java();
     let output = project.flaky("detect", &["-Pcoverage", "-Dflaky.failsafe"]).succeeded();
     (project, output)
 });
@@ -115,7 +115,7 @@ fn one_seed_gives_the_same_orders_however_the_classes_are_listed() {
 #[test]
 #[ignore = "fetches a JDK"]
 fn a_toolchain_compiles_and_runs_the_tests_even_with_a_classpath_too_long_for_a_command() {
-    let project = Project::copy("plain");
+    let project = Project::copy("plain").with_usual_java();
     let jdk = tool(&["jdk", "8"]);
     let toolchains = format!(
         "<toolchains><toolchain><type>jdk</type><provides><version>8</version></provides>

@@ -12,7 +12,7 @@ const HOME: &str = "https://example.com/flaky";
 #[test]
 #[ignore = "rebuilds the jars, and fills an empty local repository"]
 fn both_plugins_run_from_the_released_folder_alone() {
-    let project = Project::copy("shop");
+    let project = Project::copy("shop").with_usual_java();
     let folder = project.path("../release");
     // The library that the other tests use, since an optimised one takes minutes to build.
     let natives = repository().join("target/natives");

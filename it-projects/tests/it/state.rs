@@ -29,7 +29,7 @@ static STATE: LazyLock<Detected> = LazyLock::new(|| detect(Project::copy("state"
 static FILES: LazyLock<Detected> = LazyLock::new(|| detect(Project::copy("files"), &["-Dflaky.forks=2"]));
 
 fn detect(project: Project, args: &[&str]) -> Detected {
-    let output = project.flaky("detect", &[&["-Dflaky.seed=1"], args].concat()).succeeded();
+    let output = project.engine("detect", &[&["-Dflaky.seed=1"], args].concat()).succeeded();
     Detected { report: project.report(), project, output }
 }
 

@@ -9,7 +9,7 @@ static UNRULY: LazyLock<Report> = LazyLock::new(|| {
     let project = Project::copy("unruly-tests");
     // Only a file that was there before outlasts a run.
     project.write("../tosses", "");
-    project.flaky("detect", &["-Dflaky.seed=1", "-Dflaky.forks=1"]).succeeded();
+    project.engine("detect", &["-Dflaky.seed=1", "-Dflaky.forks=1"]).succeeded();
     project.report()
 });
 
@@ -37,7 +37,7 @@ fn a_coin_toss_has_a_rate_and_no_culprit() {
 fn a_hanging_test_is_killed_with_its_children_and_its_culprit_is_found() {
     let project = Project::copy("hanging-test");
     project.write("../ports", "");
-    project.flaky("detect", &["-Dflaky.seed=1", "-Dsurefire.runOrder=alphabetical"]).succeeded();
+    project.engine("detect", &["-Dflaky.seed=1", "-Dsurefire.runOrder=alphabetical"]).succeeded();
     let report = project.report();
     assert_eq!(report.verdicts(), [("hanging.CallerTest#passesTheGate", "victim")]);
     assert_eq!(report.causes()[0].culprits(), ["hanging.GateTest#closes"]);

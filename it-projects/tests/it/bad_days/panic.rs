@@ -12,9 +12,8 @@ fn a_panic_is_a_build_error_with_a_log() {
     assert!(project.read("target/flaky/logs/detect.log").contains("a test asked for this panic"));
 }
 
-#[test]
-fn a_gradle_daemon_survives_a_panic() {
-    let daemon = Daemon::new(None);
+/// Needs a daemon that has not started yet.
+pub fn assert_survived_by(daemon: &Daemon) {
     let project = daemon.serve(Project::copy("stalling")).with_env(ASKING, "");
     project.gradle_with_flaky(&["flakyDetect"]).failed().says(ERROR).says("Starting a Gradle Daemon");
     project.gradle_with_flaky(&["flakyDetect"]).failed().says(ERROR).never_says("Starting a Gradle Daemon");

@@ -20,8 +20,8 @@ static SEARCHED: LazyLock<Project> = LazyLock::new(|| {
     let project =
         ENVIRONMENT.iter().fold(Project::copy("rowdy"), |project, (name, value)| project.with_env(name, value));
     project.write("../unprinted", "");
-    project.flaky("detect", &["-Dflaky.seed=1"]).succeeded().says("RowdyTest#crashes ended its JVM");
-    project.flaky("replay", &["-Dflaky.tests=RowdyTest#showsTheEnvironment"]).failed();
+    project.engine("detect", &["-Dflaky.seed=1"]).succeeded().says("RowdyTest#crashes ended its JVM");
+    project.engine("replay", &["-Dflaky.tests=RowdyTest#showsTheEnvironment"]).failed();
     project
 });
 

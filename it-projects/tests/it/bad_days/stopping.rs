@@ -79,9 +79,10 @@ fn a_second_run_and_sigkill_lose_neither_the_report_nor_a_source() {
 }
 
 #[test]
-fn a_gradle_daemon_survives_ctrl_c_and_takes_its_test_jvms_along_when_killed() {
+fn a_gradle_daemon_survives_a_panic_and_ctrl_c_and_takes_its_test_jvms_along_when_killed() {
     // Its own, so that the daemon to be killed is one that this test started.
     let own_daemon = Daemon::new(None);
+    super::panic::assert_survived_by(&own_daemon);
     let project = own_daemon.serve(stalling());
     let init_script = repository().join("gradle-plugin/flaky.init.gradle");
     let detect = project.gradle_command(&["-I", init_script.to_str().unwrap(), "flakyDetect"]);

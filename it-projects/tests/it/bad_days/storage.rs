@@ -62,7 +62,7 @@ fn a_damaged_report_or_history_is_named_and_kept() {
         ("history", "history.db", "SQLite format 3\0 cut"),
     ] {
         project.write(file, content);
-        project.flaky(goal, &[]).failed().says(&format!("{file} is damaged"));
+        project.engine(goal, &[]).failed().says(&format!("{file} is damaged"));
         assert_eq!(project.read(file), content);
     }
 }

@@ -14,3 +14,4 @@ mod release;
 mod repair;
 mod state;
 mod unruly_tests;
+mod verdicts;

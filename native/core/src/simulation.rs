@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::run::{Executor, Failure, Halt, Lab, Mode, Outcome, Run, Sample, Step};
+use crate::run::{Executor, Failure, FailureKind, Halt, Lab, Mode, Outcome, Run, Sample, Step, Test};
 use crate::state::{Change, Observation, Readers, StateKind, Value};
 use crate::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
 
@@ -33,10 +33,22 @@ pub enum Act {
     /// As `Toss`, but only when the cell is set.
     TossIfSet(u8, u32),
     FailInFirstJvm,
+    /// Fails in the JVMs whose number is a multiple of this one.
+    FailEvery(usize),
+    /// As `Toss`, but a failure sets the cell.
+    TossAndLeave(u32, u8),
+    /// Is stopped for taking too long.
+    Hang,
+    /// Ends one invocation of the test, and begins the next.
+    NextInvocation,
     /// Fails beside another JVM.
     BindPort,
     /// Fails unless the run is faithful.
     NeedOwnFlags,
+    /// As `NeedOwnFlags`, but only when the cell is set.
+    NeedOwnFlagsIfSet(u8),
+    /// Fails while the search is at an activity that starts with these words, as if a server had gone down.
+    FailDuring(&'static str),
     /// Takes this many milliseconds more.
     Sleep(u64),
 }
@@ -112,14 +124,19 @@ impl World {
     pub fn play(&self, run: &Run, overlapped: bool) -> Sample {
         let mut sample = Sample { overlapped, ..Sample::new(run.profile.clone()) };
         let mut cells: BTreeMap<u8, u8> = BTreeMap::new();
-        for (index, unit) in run.order.iter().enumerate() {
+        for (index, (test, script)) in run.order.iter().flat_map(|unit| self.tests_of(*unit, run)).enumerate() {
             let before = cells.clone();
-            let script = self.scripts.get(unit).map_or(&[][..], Vec::as_slice);
-            let failed = script.iter().filter(|act| !self.act(**act, &mut cells, &sample)).count() > 0;
-            let outcome = if failed { Outcome::Failed(Arc::new(Failure::default())) } else { Outcome::Passed };
+            let failed = script.iter().filter(|act| !self.act(**act, &mut cells, &sample)).last();
+            let outcome = match failed {
+                Some(Act::Hang) => {
+                    Outcome::Failed(Failure { kind: FailureKind::TimedOut, ..Failure::default() }.into())
+                }
+                Some(_) => Outcome::Failed(Arc::default()),
+                None => Outcome::Passed,
+            };
             let slept: u64 = script.iter().map(|act| if let Act::Sleep(millis) = act { *millis } else { 0 }).sum();
             let warm_up = if index == 0 { self.warm_up } else { 0 };
-            sample.steps.push(Step { test: (*unit).into(), outcome, micros: 1_000 * (1 + slept + warm_up) });
+            sample.steps.push(Step { test, outcome, micros: 1_000 * (1 + slept + warm_up) });
             let value = |number: u8| Value { fingerprint: number.into(), text: number.to_string() };
             let changes = cells.range(..HIDDEN).filter_map(|(cell, now)| {
                 let was = before.get(cell).copied().unwrap_or_default();
@@ -141,19 +158,36 @@ impl World {
         sample
     }
 
+    fn tests_of(&self, unit: UnitId, run: &Run) -> Vec<(Test, &[Act])> {
+        let script = self.scripts.get(&unit).map_or(&[][..], Vec::as_slice);
+        let parts: Vec<_> = script.split(|act| matches!(act, Act::NextInvocation)).collect();
+        let test = |number| Test { unit, invocation: (parts.len() > 1).then(|| format!("[{number}]").into()) };
+        let takes_all = run.invocations.iter().all(|chosen| chosen.unit != unit);
+        (1..).map(test).zip(parts.clone()).filter(|(test, _)| takes_all || run.invocations.contains(test)).collect()
+    }
+
     fn act(&self, act: Act, cells: &mut BTreeMap<u8, u8>, sample: &Sample) -> bool {
         let read = |cell| cells.get(&cell).copied().unwrap_or_default();
         match act {
             Act::Set(cell, value) => cells.extend([(cell, value)]),
             Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
             Act::UseConfig(cell) if !cells.contains_key(&CONSTANT) => cells.extend([(CONSTANT, read(cell))]),
-            Act::LoadOnce(..) | Act::UseConfig(_) | Act::Sleep(_) => {}
+            Act::LoadOnce(..) | Act::UseConfig(_) | Act::Sleep(_) | Act::NextInvocation => {}
             Act::Expect(cell, value) => return read(cell) == value,
             Act::ExpectOtherThan(cell, value) => return read(cell) != value,
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
             Act::Toss(percent) => return !self.random.borrow_mut().random_ratio(percent, 100),
             Act::TossIfSet(cell, percent) => return read(cell) == 0 || self.act(Act::Toss(percent), cells, sample),
             Act::FailInFirstJvm => return self.jvms.get() > 1,
+            Act::FailEvery(jvms) => return !self.jvms.get().is_multiple_of(jvms),
+            Act::TossAndLeave(percent, cell) => {
+                let passed = self.act(Act::Toss(percent), cells, sample);
+                cells.extend((!passed).then_some((cell, 1)));
+                return passed;
+            }
+            Act::NeedOwnFlagsIfSet(cell) => return read(cell) == 0 || self.act(Act::NeedOwnFlags, cells, sample),
+            Act::FailDuring(words) => return !self.activities.borrow().last().is_some_and(|it| it.starts_with(words)),
+            Act::Hang => return false,
             Act::BindPort => return !sample.overlapped,
             Act::NeedOwnFlags => return sample.profile.mode == Mode::Faithful,
         }
@@ -163,9 +197,8 @@ impl World {
 
 impl Executor for &World {
     fn run(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
-        self.jvms.set(self.jvms.get() + runs.len());
         self.executions.set(self.executions.get() + runs.iter().map(|run| run.order.len()).sum::<usize>());
-        if self.jvms.get() > self.most_jvms {
+        if self.jvms.get() + runs.len() > self.most_jvms {
             return Err(Halt::BudgetSpent);
         }
         for run in runs.iter().filter(|run| run.profile.mode == Mode::Faithful) {
@@ -173,7 +206,11 @@ impl Executor for &World {
             assert!(repeats || self.suite.is_legal(&run.order), "{:?} is illegal", run.order);
         }
         let overlap = runs.len() > 1 && !self.serial.get();
-        Ok(runs.iter().map(|run| self.play(run, overlap && run.profile.mode != Mode::Faithful)).collect())
+        let play = |run: &Run| {
+            self.jvms.set(self.jvms.get() + 1);
+            self.play(run, overlap && run.profile.mode != Mode::Faithful)
+        };
+        Ok(runs.iter().map(play).collect())
     }
 
     fn width(&self) -> usize {

@@ -8,6 +8,7 @@ pub mod console;
 pub mod event;
 pub mod explain;
 pub mod files;
+mod gaps;
 pub mod gate;
 pub mod git;
 pub mod goals;

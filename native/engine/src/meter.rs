@@ -1,5 +1,6 @@
-//! Counts what a goal costs.
+//! Counts what a goal costs, and what its runs have seen.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,7 @@ struct Tally {
     stats: Stats,
     phase: String,
     since: Instant,
+    failed: BTreeSet<String>,
 }
 
 impl Meter {
@@ -26,7 +28,12 @@ impl Meter {
         let started = Instant::now();
         Self {
             started,
-            tally: Mutex::new(Tally { stats: Stats::default(), phase: "Preparing".into(), since: started }),
+            tally: Mutex::new(Tally {
+                stats: Stats::default(),
+                phase: "Preparing".into(),
+                since: started,
+                failed: BTreeSet::new(),
+            }),
         }
     }
 
@@ -39,6 +46,24 @@ impl Meter {
             tally.stats.jvm_runs += 1;
             tally.stats.test_executions += executions as u64;
         });
+    }
+
+    /// Also takes the time that an earlier goal measured.
+    pub fn time_test(&self, seconds: f64) {
+        self.with(|tally| tally.stats.slowest_test_seconds = tally.stats.slowest_test_seconds.max(seconds));
+    }
+
+    pub fn slowest_test(&self) -> Duration {
+        Duration::try_from_secs_f64(self.with(|tally| tally.stats.slowest_test_seconds)).unwrap_or_default()
+    }
+
+    pub fn count_failure(&self, test: String) {
+        self.with(|tally| tally.failed.insert(test));
+    }
+
+    /// In any run, even one that was cut short.
+    pub fn failed_tests(&self) -> Vec<String> {
+        self.with(|tally| tally.failed.iter().cloned().collect())
     }
 
     /// From now on, time counts towards `phase`.
@@ -55,7 +80,14 @@ impl Meter {
             tally.settle();
             let phases = tally.stats.phases.iter().map(|(phase, seconds)| (phase.clone(), tenths(*seconds))).collect();
             let seconds = tenths(self.elapsed().as_secs_f64());
-            Stats { seconds, phases, engine_peak_bytes: ALLOCATOR.peak_usage() as u64, ..tally.stats.clone() }
+            let slowest_test_seconds = tenths(tally.stats.slowest_test_seconds);
+            Stats {
+                seconds,
+                phases,
+                slowest_test_seconds,
+                engine_peak_bytes: ALLOCATOR.peak_usage() as u64,
+                ..tally.stats.clone()
+            }
         })
     }
 

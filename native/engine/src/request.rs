@@ -98,6 +98,10 @@ pub struct Execution {
     pub class_order: String,
     /// How many classes one JVM runs; 0 for all.
     pub fork_every: u32,
+    /// The build tool's setting that runs tests in threads at the same time, as the user would know it.
+    pub parallel_threads: Option<String>,
+    /// Likewise for JVMs.
+    pub parallel_forks: Option<String>,
     /// Where the build writes its XML reports.
     pub reports_dir: PathBuf,
 }

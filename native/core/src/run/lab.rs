@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Executor, Halt, Profile, Run, Sample};
+use super::{Executor, Halt, Mode, Profile, Run, Sample};
 use crate::suite::{Order, Suite};
 
 pub struct Lab<'a> {
@@ -19,6 +19,11 @@ impl<'a> Lab<'a> {
     /// Always runs: the record is never a substitute for a repeat.
     pub fn run(&mut self, profile: impl Into<Profile>, order: Order) -> Result<Arc<Sample>, Halt> {
         Ok(self.run_all(vec![Run::new(profile, order)])?.remove(0))
+    }
+
+    /// The run with the probe that a search starts from.
+    pub fn run_first(&mut self, order: Order) -> Result<Arc<Sample>, Halt> {
+        Ok(self.run_all(vec![Run { is_first: true, ..Run::new(Mode::Probed, order) }])?.remove(0))
     }
 
     pub fn run_all(&mut self, runs: Vec<Run>) -> Result<Vec<Arc<Sample>>, Halt> {

@@ -1,10 +1,12 @@
 //! Runs, their outcomes, and the record of all that were made.
 
+mod alike;
 mod lab;
 mod outcome;
 mod profile;
 mod sample;
 
+pub use alike::ended_both_ways;
 pub use lab::Lab;
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use profile::{Mode, Profile, Variant};
@@ -17,11 +19,15 @@ pub struct Run {
     pub profile: Profile,
     /// May name a unit twice or come back to a class. Only a legal order is evidence against a test.
     pub order: Order,
+    /// A unit that has invocations here runs only those, if its framework can be told to.
+    pub invocations: Vec<Test>,
+    /// The first run in the build's order. The build would wait for its tests however long they take, so we do too.
+    pub is_first: bool,
 }
 
 impl Run {
     pub fn new(profile: impl Into<Profile>, order: Order) -> Self {
-        Self { profile: profile.into(), order }
+        Self { profile: profile.into(), order, invocations: Vec::new(), is_first: false }
     }
 }
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::evidence::{Purpose, Trial};
-use super::{CONFIRMATIONS, Cause, Effect, Proof, Search};
+use super::{CONFIRMATIONS, Cause, Effect, Proof, Search, TURNS};
 use crate::run::{Halt, Mode, Test};
 use crate::suite::Order;
 
 impl Search<'_, '_> {
-    /// Runs the failing and the passing order in turn, `runs` times in all.
+    /// Runs the failing and the passing order by [`TURNS`], `runs` times in all.
     /// Returns the tests that failed in the same way each time they should, and passed each time they should.
     pub(super) fn alternate(
         &mut self,
@@ -19,7 +19,7 @@ impl Search<'_, '_> {
         tests: &[Test],
         runs: usize,
     ) -> Result<BTreeMap<Test, Proof>, Halt> {
-        self.hold_through(orders, tests, (1..runs).map(|turn| turn % 2 == 0))
+        self.hold_through(orders, tests, TURNS[1..runs].iter().copied())
     }
 
     /// For tests whose passing run is already on record. The proofs have no passing order.

@@ -201,7 +201,7 @@ impl Search<'_, '_> {
     /// A race shows only at the start of a JVM. A slow suite can afford more of them.
     fn race_lanes(&self, aim: &Aim) -> Vec<Lane> {
         let affordable = self.costs.of(&self.suite, aim.targets) / MICROS_PER_RACE;
-        let limit = self.short_runs().max(affordable as usize);
+        let limit = self.limit(SHORT_RUNS).max(affordable as usize);
         let races = self.readers.initialiser_races().into_iter().map(|(racer, mut users)| {
             users.retain(|user| self.in_focus(racer) || self.in_focus(*user));
             users.truncate(USERS_BEHIND_A_RACE);
@@ -211,14 +211,10 @@ impl Search<'_, '_> {
         races.map(|(racer, users)| aim.once_behind(racer, &users)).collect()
     }
 
-    fn short_runs(&self) -> usize {
-        if self.plan.breadth == Breadth::Thorough { usize::MAX } else { SHORT_RUNS }
-    }
-
     /// Tests with a record, and a few in focus, each by itself.
     fn lone_orders(&self) -> Vec<Order> {
         let few_in_focus = self.plan.focus.iter().filter(|focus| focus.len() <= SHORT_RUNS).flatten();
         let alone = self.plan.suspects.iter().filter(|unit| self.in_focus(**unit)).chain(few_in_focus).unique();
-        self.plan.shard.deal(alone.take(self.short_runs())).map(|unit| self.suite.legal(&[*unit])).collect()
+        self.plan.shard.deal(alone.take(self.limit(SHORT_RUNS))).map(|unit| self.suite.legal(&[*unit])).collect()
     }
 }

@@ -14,7 +14,12 @@ use crate::suite::{Order, Suite, UnitId};
 #[derive(Default)]
 pub struct Findings {
     pub causes: Vec<Cause>,
+    pub invocation_leaks: Vec<InvocationLeak>,
     pub loners: Vec<Loner>,
+    /// Failed, but the search had given up on such failures by then.
+    pub unfollowed: BTreeSet<Test>,
+    /// Never passed, and we stopped them for taking too long, so nothing is known of them.
+    pub stopped: Vec<Test>,
     /// Failed during the search, but not again when that was checked.
     pub unconfirmed: Vec<Test>,
     pub leaks: Leaks,
@@ -80,6 +85,14 @@ pub struct Proof {
     pub rechecked: bool,
 }
 
+/// Invocations of one unit that break later ones of it, which pass by themselves.
+#[derive(Clone, Debug)]
+pub struct InvocationLeak {
+    pub culprits: Vec<Test>,
+    pub victims: BTreeMap<Test, Arc<Failure>>,
+    pub state: Vec<Named>,
+}
+
 /// A test that fails with nobody to blame. If it never passed, it is not flaky.
 #[derive(Clone, Debug)]
 pub struct Loner {
@@ -143,6 +156,7 @@ impl Cause {
 impl Findings {
     pub fn names(&self, test: &Test) -> bool {
         self.causes.iter().any(|cause| cause.proof(test).is_some())
+            || self.invocation_leaks.iter().any(|leak| leak.victims.contains_key(test))
             || self.loners.iter().any(|loner| loner.test.overlaps(test))
     }
 

@@ -35,13 +35,17 @@ impl Search<'_, '_> {
             if let Some((trial, step)) = self.next_lead() {
                 self.followed.insert((trial.number, step));
                 *self.attempts.entry(trial.step(step).test.clone()).or_default() += 1;
-                if dead_ends >= DEAD_ENDS {
+                if dead_ends >= self.limit(DEAD_ENDS) {
                     self.mark_shaky(&trial, step);
+                    self.found.unfollowed.insert(trial.step(step).test.clone());
                 } else if !self.investigate(&trial, step)? {
                     dead_ends += 1;
                 }
-            } else if let Some(hint) = self.hints.pop_front() {
-                if idle_hints < HINTS_TRIED && !self.try_hint(hint)? {
+            } else if let Some(hint) = self.next_hint() {
+                if idle_hints >= self.limit(HINTS_TRIED) {
+                    let tests = hint.steps.iter().map(|step| &hint.trial.step(*step).test);
+                    self.found.unfollowed.extend(tests.filter(|test| !self.idle_hints.contains_key(test)).cloned());
+                } else if !self.try_hint(hint)? {
                     idle_hints += 1;
                 }
             } else if !self.give_a_chance_to_pass()? {
@@ -133,17 +137,26 @@ impl Search<'_, '_> {
         self.evidence.explorations().filter_map(first_open).min_by_key(urgency)
     }
 
-    /// Tries to show a hint in a legal order. False if that took runs and showed nothing.
+    /// The oldest hint that still holds open failures, with only those.
+    fn next_hint(&mut self) -> Option<Hint> {
+        while let Some(mut hint) = self.hints.pop_front() {
+            hint.steps.retain(|step| {
+                let test = &hint.trial.step(*step).test;
+                !self.is_explained(&hint.trial, *step)
+                    && !self.shaky.contains_key(test)
+                    && !self.evidence.has_only_failed(test)
+                    && self.idle_hints.get(test).is_none_or(|idle| *idle < IDLE_HINTS_PER_TEST)
+            });
+            if !hint.steps.is_empty() {
+                return Some(hint);
+            }
+        }
+        None
+    }
+
+    /// Tries to show a hint in a legal order. False if that showed nothing.
     fn try_hint(&mut self, mut hint: Hint) -> Result<bool, Halt> {
-        let trial = Arc::clone(&hint.trial);
-        hint.steps.retain(|step| {
-            let test = &trial.step(*step).test;
-            !self.is_explained(&trial, *step)
-                && !self.shaky.contains_key(test)
-                && !self.evidence.has_only_failed(test)
-                && self.idle_hints.get(test).is_none_or(|idle| *idle < IDLE_HINTS_PER_TEST)
-        });
-        let Some(first) = hint.steps.first().copied() else { return Ok(true) };
+        let (trial, first) = (Arc::clone(&hint.trial), hint.steps[0]);
         let targets = hint.steps.iter().map(|step| trial.step(*step).test.unit).unique().collect_vec();
         let ahead = hint.suspects.iter().copied().filter(|unit| *unit != targets[0]).collect_vec();
         // Together, the targets may clean up after the suspects, so the first one is also tried by itself.

@@ -12,7 +12,9 @@ mod explore;
 mod fan_out;
 mod findings;
 mod guesses;
+mod invocations;
 mod leads;
+mod repeats;
 mod shard;
 mod victims;
 mod witness;
@@ -24,7 +26,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-pub use findings::{Cause, Effect, Exposure, Findings, Loner, Proof, Witness};
+pub use findings::{Cause, Effect, Exposure, Findings, InvocationLeak, Loner, Proof, Witness};
 pub use shard::Shard;
 
 use self::evidence::{Evidence, Purpose, Trial};
@@ -34,8 +36,11 @@ use crate::run::{Halt, Lab, Mode, Profile, Run, Sample, Test, Variant};
 use crate::state::{Leaks, Readers};
 use crate::suite::{Order, Suite, UnitId};
 
-/// Failing and passing this many times in turn, a coin toss gets through once in a thousand.
+/// Failing and passing this many times, each when it should, a coin toss gets through once in a thousand.
 pub const CONFIRMATIONS: usize = 5;
+/// Whether each run of a confirmation is of the failing order. It has no rhythm, not even in its first three, so a
+/// test that fails every second or third time does not follow it.
+const TURNS: [bool; 2 * CONFIRMATIONS] = [true, true, false, false, true, false, false, true, false, true];
 
 #[derive(Clone, Default)]
 pub struct Plan {
@@ -124,14 +129,18 @@ impl Search<'_, '_> {
         }
         self.settle_doubts()?;
         self.judge_shaky()?;
-        self.judge_failing()
+        self.judge_failing()?;
+        self.judge_by_record();
+        Ok(())
     }
 
     fn conclude(mut self) -> Findings {
         self.drop_doubtful_victims();
         self.name_states();
         let mut found = self.found;
-        found.unconfirmed = self.shaky.into_keys().filter(|test| !found.names(test)).collect();
+        found.unfollowed = found.unfollowed.iter().filter(|test| !found.names(test)).cloned().collect();
+        let is_unconfirmed = |test: &Test| !found.names(test) && !found.unfollowed.contains(test);
+        found.unconfirmed = self.shaky.into_keys().filter(is_unconfirmed).collect();
         if let Some(focus) = &self.plan.focus {
             found.keep_involving(focus);
         }
@@ -160,6 +169,11 @@ impl Search<'_, '_> {
         self.costs.learn(&self.suite, &sample);
         self.found.leaks.learn(&self.suite, &sample);
         self.evidence.add(sample, legal, purpose)
+    }
+
+    /// A thorough search follows every failure.
+    fn limit(&self, usual: usize) -> usize {
+        if self.plan.breadth == Breadth::Thorough { usize::MAX } else { usual }
     }
 
     fn in_focus(&self, unit: UnitId) -> bool {

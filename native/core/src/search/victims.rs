@@ -10,7 +10,7 @@ use super::{Effect, Proof, Search, Witness};
 use crate::run::{Halt, Mode, Test};
 use crate::suite::{Order, UnitId};
 
-/// Fail, pass, fail.
+/// Two that fail, and one that passes.
 const GROUP_RUNS: usize = 3;
 /// Outcomes on record that must agree. More than for a witness, as every test that ever failed gets this chance.
 const SUPPORT: usize = 12;

@@ -100,7 +100,9 @@ impl Search<'_, '_> {
         let open = source.failed.iter().copied().filter(|step| !self.is_explained(source, *step)).collect_vec();
         let last = open.last().copied().max(source.position(test)).unwrap_or_default();
         let order = self.suite.legal(&[source.sample.before(last), vec![source.step(last).test.unit]].concat());
-        let again = self.run_one(Mode::Fast, Purpose::Check, order)?;
+        // With the same settings, another outcome shows chance.
+        let mode = if source.sample.overlapped { Mode::Fast } else { source.sample.profile.mode };
+        let again = self.run_one(mode, Purpose::Check, order)?;
         for step in open.into_iter().filter(|step| again.passed(&source.step(*step).test)) {
             self.followed.insert((source.number, step));
             self.mark_shaky(source, step);
@@ -146,7 +148,10 @@ impl Search<'_, '_> {
             let innocent = self.done_by_the_victim_too(&test, &cast)?;
             culprits.retain(|unit| !innocent.contains(unit));
         }
-        let culprits = culprits.into_iter().flat_map(|unit| self.blamed_among_inseparable(unit)).unique().collect();
+        // No run can tell apart the tests of a class that only runs whole, so they share the blame.
+        let with_its_group =
+            |unit| self.suite.indivisible_group(unit).map_or(vec![unit], |group| self.suite.members(group).to_vec());
+        let culprits = culprits.into_iter().flat_map(with_its_group).unique().collect();
         let mut cast = self.suite.legal(&[cast, vec![test.unit]].concat());
         cast.retain(|unit| !alone.contains(unit));
         Ok(Witness { effect, cast, culprits, test })
@@ -169,19 +174,6 @@ impl Search<'_, '_> {
         let mut fails_last = fails_last.collect_vec();
         let spoils_itself = fails_last.pop() == Some(true);
         Ok(cast.iter().zip(fails_last).filter(|(_, fails)| *fails && !spoils_itself).map(|(unit, _)| *unit).collect())
-    }
-
-    /// In a class that only runs whole, the probe alone can tell the tests apart.
-    fn blamed_among_inseparable(&self, unit: UnitId) -> Order {
-        let mut whole = self.suite.legal(&[unit]);
-        whole.retain(|other| self.suite.legal(&[*other]).contains(&unit));
-        let leaks = self.found.leaks.by_state.values().filter(|leak| !leak.is_noisy());
-        let writers: HashSet<UnitId> =
-            leaks.flat_map(|leak| leak.spoilers()).filter(|(_, write)| !write.by_class).map(|(unit, _)| unit).collect();
-        if whole.iter().any(|unit| writers.contains(unit)) {
-            whole.retain(|unit| writers.contains(unit));
-        }
-        whole
     }
 
     /// Tries as many candidates at once as there are JVMs, and stops at the first that has the effect.

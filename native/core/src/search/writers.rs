@@ -1,10 +1,11 @@
 //! Other tests that change a cause's state are culprits too, if a proven victim fails behind them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::evidence::Purpose;
+use super::evidence::{Purpose, Trial};
 use super::{Effect, Search, Witness};
 use crate::run::{Halt, Mode, Test};
 use crate::state::{Leak, StateKind, Value, Write, is_database};
@@ -121,12 +122,21 @@ impl Search<'_, '_> {
             .iter()
             .map(|(witness, victims)| witness.orders(&suite, &victims.iter().map(|test| test.unit).collect_vec()).0);
         let trials = self.run(Mode::Fast, Purpose::Check, orders.collect())?;
+        // Writers that break one victim have the same control, so it runs once.
+        let mut controls: HashMap<Order, Arc<Trial>> = HashMap::new();
         for ((witness, victims), trial) in tries.into_iter().zip(trials) {
             let Some((test, failure)) = victims.iter().find_map(|test| Some((test, trial.failure(test)?))) else {
                 continue;
             };
-            let again = self.run_one(Mode::Faithful, Purpose::Check, witness.orders(&suite, &[test.unit]).0)?;
-            if again.failure(test).is_some_and(|repeat| repeat.signature() == failure.signature()) {
+            let (failing, passing) = witness.orders(&suite, &[test.unit]);
+            let again = self.run_one(Mode::Faithful, Purpose::Check, failing)?;
+            if again.failure(test).is_none_or(|repeat| repeat.signature() != failure.signature()) {
+                continue;
+            }
+            if !controls.contains_key(&passing) {
+                controls.insert(passing.clone(), self.run_one(Mode::Faithful, Purpose::Check, passing.clone())?);
+            }
+            if controls[&passing].passed(test) {
                 self.found.causes[cause].witnesses.push(Witness { test: test.clone(), ..witness });
             }
         }

@@ -62,13 +62,18 @@ pub struct Suite {
     by_id: HashMap<String, UnitId>,
     /// The build starts a JVM for each class, so only files pass from one class to the next.
     pub isolates_classes: bool,
+    /// The settings by which the build runs these tests at the same time, as the user would know them.
+    pub parallel_modes: Vec<String>,
+    /// How many units the build's filter took out of the classes that it names.
+    pub unselected: usize,
 }
 
 impl Suite {
     pub fn new(groups: Vec<Group>, units: Vec<Unit>) -> Self {
         let by_id = units.iter().zip(0..).map(|(unit, index)| (unit.id.clone(), UnitId(index))).collect();
         let members = vec![Vec::new(); groups.len()];
-        let mut suite = Self { units, groups, members, blocks: Vec::new(), by_id, isolates_classes: false };
+        let (blocks, isolates_classes, parallel_modes, unselected) = Default::default();
+        let mut suite = Self { units, groups, members, blocks, by_id, isolates_classes, parallel_modes, unselected };
         for unit in suite.build_order() {
             let path = suite.path(unit);
             let class = path.iter().find(|group| suite.group(**group).class.is_some());
@@ -91,7 +96,12 @@ impl Suite {
             needs: unit.needs.iter().filter_map(|needed| renumbered.get(needed).copied()).collect(),
             ..unit.clone()
         });
-        Self { isolates_classes: self.isolates_classes, ..Self::new(self.groups.clone(), units.collect()) }
+        Self {
+            isolates_classes: self.isolates_classes,
+            parallel_modes: self.parallel_modes.clone(),
+            unselected: self.unselected,
+            ..Self::new(self.groups.clone(), units.collect())
+        }
     }
 
     pub fn units(&self) -> &[Unit] {
@@ -114,6 +124,12 @@ impl Suite {
     /// The outermost class that holds `unit`.
     pub fn class_of(&self, unit: UnitId) -> GroupId {
         self.blocks[unit.0 as usize]
+    }
+
+    /// The outermost group that only runs whole and holds other units beside `unit`.
+    pub fn indivisible_group(&self, unit: UnitId) -> Option<GroupId> {
+        let is_whole = |group: &GroupId| self.group(*group).arrangement == Arrangement::Whole;
+        self.path(unit).into_iter().find(is_whole).filter(|group| self.members(*group).len() > 1)
     }
 
     pub fn build_order(&self) -> Order {

@@ -24,7 +24,9 @@ pub fn answers(session: &Session, report: &Report, inquiries: &[Inquiry]) -> Vec
     if distinct.len() > LINES_SHOWN {
         lines.push(format!("The report has {}.", count(distinct.len() - LINES_SHOWN, "more answer")));
     }
-    if let Some(open) = inquiries.iter().find(|inquiry| inquiry.verdict(report).is_none()).filter(|_| report.complete) {
+    if let Some(open) =
+        inquiries.iter().find(|inquiry| inquiry.verdict(report).is_none()).filter(|_| !report.was_cut_short())
+    {
         let command = session.command("detect", &[("kinds", "all"), ("tests", &open.id)]);
         lines.push(format!("To try other orders, time zones, locales and timings: {command}"));
     }
@@ -35,7 +37,7 @@ fn answer(report: &Report, inquiry: &Inquiry) -> String {
     let finding = report.tests.iter().filter(|finding| inquiry.is_about(finding)).min_by_key(|finding| finding.verdict);
     let verdict = match finding {
         Some(finding) => found(report, finding),
-        None if report.complete => not_found(inquiry),
+        None if !report.was_cut_short() => not_found(inquiry),
         None => "no answer yet, as the search stopped early".to_owned(),
     };
     let reported = inquiry.reported.as_ref().filter(|reported| !reported.exception.is_empty());

@@ -8,14 +8,13 @@ use std::collections::BTreeSet;
 
 pub use answers::answers;
 use anyhow::Result;
-use flaky_core::run::{Mode, Test};
+use flaky_core::run::Test;
 use flaky_core::search::{Breadth, Plan};
 use flaky_core::suite::{Order, Suite, UnitId};
 pub use input::Input;
 use itertools::Itertools;
 
 use self::input::Clue;
-use crate::build;
 use crate::console::count;
 use crate::jvm;
 use crate::kinds::{Hunt, order};
@@ -24,6 +23,7 @@ use crate::request::Execution;
 use crate::results::ReportedFailure;
 use crate::session::Session;
 use crate::since::Impact;
+use crate::{build, gaps};
 
 /// Each costs a run of its order. One cause mostly explains the rest.
 const CLUES_FOLLOWED: usize = 12;
@@ -92,7 +92,7 @@ pub fn investigate(
     }
 
     lab.executor.announce("Running that order", first.order.len());
-    let baseline = lab.run(Mode::Probed, first.order.clone())?;
+    let baseline = lab.run_first(first.order.clone())?;
     let hunt = &mut Hunt { session, execution, lab: &mut lab, baseline, focus: None, report };
     // With that order on record, repair can tell when a second culprit hides behind the first.
     hunt.report.add_order(RecordedOrder::plain(&execution.id, &suite, &first.order));
@@ -113,7 +113,11 @@ pub fn investigate(
             |_| vec![suite.build_order()],
         )?;
     }
-    repeats::measure(hunt, own, &clues)
+    repeats::measure(hunt, own, &clues)?;
+    if own.iter().any(|inquiry| inquiry.verdict(hunt.report).is_none()) {
+        gaps::note_parallel_modes(&suite, hunt.report);
+    }
+    Ok(())
 }
 
 fn open_inquiries(session: &Session, execution: &Execution, suite: &Suite, clues: &[Clue]) -> Result<Vec<Inquiry>> {

@@ -31,7 +31,7 @@ pub fn render(judgement: &Judgement, commands: &Commands) -> String {
         ),
     ];
     if !report.complete {
-        blocks.push("**The search did not finish, so there may be more.**".to_owned());
+        blocks.push(format!("**The search is incomplete, so there may be more:** {}", code(&report.why_incomplete())));
     }
     blocks.extend(new.iter().take(PROBLEMS_SHOWN).map(|problem| details(problem, commands)));
     if new.len() > PROBLEMS_SHOWN {
@@ -41,6 +41,9 @@ pub fn render(judgement: &Judgement, commands: &Commands) -> String {
     blocks.extend(list("Known", known.iter().map(|problem| problem.summary.clone())));
     blocks.extend(list("Known, but not reproduced", gone.iter().map(|entry| format!("{} {}", entry.key, entry.words))));
     blocks.extend(list("Always failing, so not flaky", failing.map(|finding| short(&finding.id).to_owned())));
+    let suspects = report.coverage.undone.iter().flat_map(|undone| &undone.tests).unique();
+    blocks.extend(list("Suspects, not judged", suspects.map(|id| short(id).to_owned())));
+    blocks.extend(list("Failed, but not when checked", report.unconfirmed.iter().map(|id| short(id).to_owned())));
     blocks.join("\n\n") + "\n"
 }
 

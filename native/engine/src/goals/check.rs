@@ -72,12 +72,8 @@ pub fn run(session: &Session) -> Result<Answer> {
         }
     }
     if !report.complete {
-        let remedy = if session.options.reports.is_some() {
-            "Run the shards that are named above"
-        } else {
-            "Raise flaky.budget, or narrow the search with flaky.since or flaky.shard"
-        };
-        return Ok(Answer::No(format!("The search is incomplete, which is not a pass. {remedy}.")));
+        let (why, remedies) = (report.why_incomplete(), report.remedies());
+        return Ok(Answer::No(format!("The search is incomplete, which is not a pass: {why}. {remedies}")));
     }
     if !session.options.accept {
         session.console.info("No new flaky tests.");

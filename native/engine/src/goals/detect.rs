@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
-use flaky_core::run::{Halt, Lab, Mode, Outcome, Sample};
+use flaky_core::run::{Halt, Lab, Outcome, Sample};
 use itertools::Itertools;
 
 use super::{Answer, outputs};
@@ -11,10 +11,10 @@ use crate::console::{count, short};
 use crate::git::Git;
 use crate::kinds::{self, Hunt};
 use crate::repair::patch;
-use crate::report::{self, Coverage, Report, SCHEMA, store, text};
+use crate::report::{self, Coverage, Report, SCHEMA, Why, store, text};
 use crate::request::Execution;
 use crate::session::Session;
-use crate::{build, jvm, results, since};
+use crate::{build, gaps, jvm, results, since};
 
 pub fn run(session: &Session) -> Result<Answer> {
     search(session).map(|_| Answer::Done)
@@ -34,7 +34,7 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
         name != "exclude" && report.coverage.scope.get(name).is_some_and(|earlier| earlier != value)
     });
     let learnt_nothing = report.causes.is_empty()
-        && (!report.complete || report.surroundings.is_none() || report.coverage.scope != session.scope());
+        && (report.was_cut_short() || report.surroundings.is_none() || report.coverage.scope != session.scope());
     if report.inputs != report::inputs(session)? {
         session
             .console
@@ -43,10 +43,11 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
         session.console.info("A resource, a library or the JVM changed since the last report, so detecting again.");
     } else if covers_kinds && !narrowed_otherwise && !learnt_nothing && (report.coverage.thorough || !options.thorough)
     {
-        if !report.complete || report.coverage.scope.keys().any(|name| !session.scope().contains_key(name)) {
+        if report.was_cut_short() || report.coverage.scope.keys().any(|name| !session.scope().contains_key(name)) {
             let whole = session.command("detect", &[]);
             session.console.info(format!("Going on from the last search, which was partial. For a whole one: {whole}"));
         }
+        session.meter.time_test(report.stats.slowest_test_seconds);
         return Ok(report);
     }
     search(session)
@@ -57,6 +58,7 @@ pub fn search(session: &Session) -> Result<Report> {
     let mut report = blank(session)?;
     let outcome = session.request.executions.iter().try_for_each(|execution| hunt(session, execution, &mut report));
     if outcome.is_ok()
+        && report.complete
         && report.stats.tests == 0
         && session.request.modules.is_empty()
         && session.options.since.is_none()
@@ -99,7 +101,9 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
         bail!("{reason}");
     }
     if let Some(halt) = &halt {
-        report.complete = false;
+        let why = if *halt == Halt::BudgetSpent { Why::Budget } else { Why::Stopped };
+        let what = halt.to_string().lines().next().unwrap_or_default().to_owned();
+        report.leave_undone(why, what, session.meter.failed_tests());
         session.console.warn(format!("The search stopped early: {halt}. The report holds what was confirmed by then."));
     }
     report.stats = report::Stats { tests: report.stats.tests, ..session.meter.stats() };
@@ -133,9 +137,13 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
         (Some(named), Some(affected)) => Some(&named & &affected),
         (named, affected) => named.or(affected),
     };
-    if lab.suite.units().is_empty() || focus.as_ref().is_some_and(BTreeSet::is_empty) {
+    if lab.suite.units().is_empty() {
+        return gaps::note_empty_selection(session, execution, &lab.suite, report);
+    }
+    if focus.as_ref().is_some_and(BTreeSet::is_empty) {
         return Ok(());
     }
+    gaps::note_parallel_modes(&lab.suite, report);
     let order = since::opening(session, execution, &lab.suite, focus.as_ref())?;
     let whole = order.len() == lab.suite.units().len();
     let classes = lab.suite.by_class(&order).count();
@@ -145,7 +153,7 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
 
     lab.executor
         .announce(if whole { "Running the build's own order" } else { "Running what may have changed" }, order.len());
-    let baseline = lab.run(Mode::Probed, order.clone())?;
+    let baseline = lab.run_first(order.clone())?;
     // Only a run tells how many invocations there are.
     report.stats.tests = report.stats.tests - order.len() as u64 + baseline.steps.len() as u64;
     if whole {
@@ -153,7 +161,9 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
     }
 
     let mut hunt = Hunt { session, execution, lab: &mut lab, baseline, focus, report };
-    session.options.kinds.iter().filter_map(|name| kinds::find(name)).try_for_each(|kind| kind.search(&mut hunt))
+    session.options.kinds.iter().filter_map(|name| kinds::find(name)).try_for_each(|kind| kind.search(&mut hunt))?;
+    kinds::order::enter_chance_on_record(&mut hunt);
+    Ok(())
 }
 
 /// Says how the build's own order went, and whether the build saw the same.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use flaky_core::run::{Failure, Lab, Mode, Profile, Run, Test};
+use flaky_core::suite::UnitId;
 use itertools::Itertools;
 
 use super::Answer;
@@ -27,6 +28,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         }
         bail!("There is no report to replay from. Run {} first.", session.command("detect", &[]));
     };
+    session.meter.time_test(report.stats.slowest_test_seconds);
     let findings = choose(session, &report)?;
     match (&session.options.tests, findings.is_empty()) {
         (Some(tests), true) if among_modules => session.console.info(format!("No finding here matches {tests}.")),
@@ -102,10 +104,14 @@ fn replay(session: &Session, report: &Report, finding: &Finding, lab: &mut Lab) 
     }
     let tries = if finding.verdict == Verdict::Nondeterministic { TRIES_BY_CHANCE } else { 1 };
     for order in report.orders_showing(finding, &lab.suite) {
-        let names = lab.suite.ids(&order);
+        let name = |(times, unit): (usize, &UnitId)| match short(&lab.suite.unit(*unit).id) {
+            name if times > 2 => vec![format!("{name}, {times} times")],
+            name => vec![name.to_owned(); times],
+        };
+        let names = order.iter().dedup_with_count().flat_map(name).collect_vec();
         let skipped = names.len().saturating_sub(TESTS_SHOWN);
         let earlier = (skipped > 0).then(|| count(skipped, "other test"));
-        let lines = earlier.into_iter().chain(names[skipped..].iter().map(|id| short(id).to_owned()));
+        let lines = earlier.into_iter().chain(names[skipped..].iter().cloned());
         let settings = recorded.perturbation.iter().flat_map(|perturbation| &perturbation.settings);
         let under = settings.map(|(name, value)| format!(", with {name} {value}")).join("");
         session

@@ -18,7 +18,8 @@ pub fn run(session: &Session) -> Result<Answer> {
     let mut reports = Vec::new();
     for module in &session.request.modules {
         let report = store::load(&output_folder(module).join(store::FILE))?;
-        reports.extend(report.filter(|report| report.stats.tests > 0).map(|report| (module, report)));
+        reports
+            .extend(report.filter(|report| report.stats.tests > 0 || !report.complete).map(|report| (module, report)));
     }
     if reports.is_empty() {
         if let (Some(tests), None) = (&session.options.tests, &session.options.since) {
@@ -27,8 +28,12 @@ pub fn run(session: &Session) -> Result<Answer> {
         return Ok(Answer::Done);
     }
     let total = |of: &dyn Fn(&Report) -> usize| reports.iter().map(|(_, report)| of(report)).sum::<usize>();
+    let incomplete = match total(&|report| usize::from(!report.complete)) {
+        0 => String::new(),
+        modules => format!(", but the search is incomplete in {modules}"),
+    };
     let mut lines = vec![format!(
-        "Summary: {} flaky, from {}, in {}",
+        "Summary: {} flaky, from {}, in {}{incomplete}",
         text::share_of_tests(total(&text::flaky_tests), total(&|report| report.stats.tests as usize)),
         count(total(&|report| report.causes.len()), "cause"),
         count(reports.len(), "module"),

@@ -2,21 +2,24 @@
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use flaky_core::run::{Failure, FailureKind, Halt, Run, Sample, Step};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
-use super::patience::Patience;
+use super::patience::{Patience, was_stopped};
 use super::progress::Progress;
 use super::recorder::Recorder;
 use super::runner::{Heard, Runner, Setup, broken};
-use super::wire;
+use super::{waiting, wire};
 use crate::console::{duration, short};
 use crate::files::Guard;
 use crate::request::Execution;
 use crate::session::Session;
+
+/// A test that has run this long when the search ends may be why it ended.
+const WORTH_A_WORD: Duration = Duration::from_secs(2);
 
 /// Shared by the runs that overlap.
 pub struct Conductor<'a> {
@@ -66,7 +69,7 @@ impl Conductor<'_> {
     ) -> Result<Order, Halt> {
         let (started, steps_before) = (Instant::now(), sample.steps.len());
         let mut runner = Runner::start(self.session, self.execution, setup)?;
-        let units: String = order.iter().map(|unit| wire::line(&["unit", &self.suite.unit(*unit).locator])).collect();
+        let units: String = order.iter().map(|unit| self.unit_line(run, *unit)).collect();
         runner.send(&(units + &wire::line(&["run"])));
 
         let left = self.follow(run, &mut runner, Recorder::new(order, sample, &mut notes.failures));
@@ -86,21 +89,40 @@ impl Conductor<'_> {
         left
     }
 
+    fn unit_line(&self, run: &Run, unit: UnitId) -> String {
+        let chosen =
+            run.invocations.iter().filter(|test| test.unit == unit).filter_map(|test| test.invocation.as_deref());
+        wire::line(&["unit", &self.suite.unit(unit).locator].into_iter().chain(chosen).collect_vec())
+    }
+
     fn follow(&self, run: &Run, runner: &mut Runner, mut recorder: Recorder) -> Result<Order, Halt> {
-        let mut last_step = Instant::now();
+        let (mut last_step, mut notice) = (Instant::now(), waiting::next_notice(Duration::ZERO));
         let failure = loop {
-            let limit = locked(&self.patience).limit(recorder.awaited(), run.profile.mode);
-            match runner.listen(limit)? {
+            let limit = locked(&self.patience).limit(recorder.awaited(), run, self.session.meter.slowest_test());
+            let heard = runner.listen(limit.unwrap_or(notice.saturating_sub(last_step.elapsed())));
+            if heard.is_err() && last_step.elapsed() >= WORTH_A_WORD {
+                self.tell_of_wait(recorder.awaited(), last_step.elapsed(), "");
+            }
+            match heard? {
                 Heard::Message(message) if message.name() == "done" => {
+                    self.session.meter.time_test(last_step.elapsed().as_secs_f64());
                     runner.await_shutdown_hooks();
                     return Ok(Order::new());
                 }
+                Heard::Message(message) if message.name() == "dump" => {
+                    self.tell_of_wait(recorder.awaited(), last_step.elapsed(), message.field(1));
+                }
                 Heard::Message(message) => {
                     let Some(step) = recorder.hear(&message, last_step.elapsed().as_micros() as u64) else { continue };
-                    last_step = Instant::now();
+                    (last_step, notice) = (Instant::now(), waiting::next_notice(Duration::ZERO));
                     self.count(step);
                 }
                 Heard::Silence => {
+                    let Some(limit) = limit else {
+                        runner.send(&wire::line(&["dump"]));
+                        notice = waiting::next_notice(notice);
+                        continue;
+                    };
                     let message = format!("no end after {}", duration(limit.as_secs_f64()));
                     break Failure {
                         kind: FailureKind::TimedOut,
@@ -135,7 +157,27 @@ impl Conductor<'_> {
         Ok(recorder.unfinished())
     }
 
+    /// Without a dump, the wait is over because the search is.
+    fn tell_of_wait(&self, awaited: Option<UnitId>, time: Duration, dump: &str) {
+        let unit = awaited.map(|unit| self.suite.unit(unit));
+        let (name, time) = (unit.map_or("The last tear-down", |unit| short(&unit.id)), duration(time.as_secs_f64()));
+        let prefix = &self.session.request.commands.option_prefix;
+        self.session.console.info(match waiting::place(dump, unit.map_or("", |unit| &unit.class)) {
+            Some(place) => format!(
+                "  {name} has run for {time}, and is at {place}. flaky waits as the build would; {prefix}budget or \
+                 {prefix}timeout sets a limit."
+            ),
+            None => format!("  {name} was still running after {time}."),
+        });
+    }
+
     fn count(&self, step: &Step) {
+        if !was_stopped(step) {
+            self.session.meter.time_test(step.micros as f64 / 1e6);
+        }
+        if step.outcome.failure().is_some() {
+            self.session.meter.count_failure(step.test.id(&self.suite));
+        }
         locked(&self.patience).learn(step);
         locked(&self.progress).count_execution(self.session);
     }

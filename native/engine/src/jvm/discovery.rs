@@ -1,6 +1,6 @@
 //! Asks a runner which tests the build would run, and how they may be ordered.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -26,6 +26,7 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
     let found = describe(session, execution, files, &candidates)?;
     let selects = build::selects(execution)?;
     let mut selected = found.retain(|unit| selects(&unit.class, &unit.method));
+    selected.unselected = found.units().len() - selected.units().len();
     if let Some(filter) = excluded {
         let matches = |id: &UnitId| {
             let unit = selected.unit(*id);
@@ -37,6 +38,7 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
         selected = selected.retain(|unit| kept.contains(&unit.id));
     }
     selected.isolates_classes = execution.fork_every == 1;
+    selected.parallel_modes.extend(execution.parallel_threads.clone());
     Ok(selected)
 }
 
@@ -76,6 +78,7 @@ fn on_one_line(id: &str) -> String {
 struct Tree {
     groups: Vec<Group>,
     units: Vec<Unit>,
+    parallel_modes: BTreeSet<String>,
 }
 
 impl Tree {
@@ -104,12 +107,16 @@ impl Tree {
                 needs: Vec::new(),
             }),
             "needs" => self.units.get_mut(message.number::<usize>(1)?)?.needs.push(UnitId(message.number(2)?)),
+            "parallel" => _ = self.parallel_modes.insert(text(1)),
             _ => {}
         }
         Some(())
     }
 
     fn into_suite(self) -> Suite {
-        Suite::new(if self.groups.is_empty() { vec![Group::default()] } else { self.groups }, self.units)
+        let mut suite =
+            Suite::new(if self.groups.is_empty() { vec![Group::default()] } else { self.groups }, self.units);
+        suite.parallel_modes.extend(self.parallel_modes);
+        suite
     }
 }

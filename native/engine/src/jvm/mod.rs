@@ -11,6 +11,7 @@ pub mod process;
 mod progress;
 mod recorder;
 mod runner;
+mod waiting;
 mod wire;
 
 use std::sync::Arc;

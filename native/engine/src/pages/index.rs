@@ -25,6 +25,7 @@ struct IndexPage<'a> {
     flaky: usize,
     tests: u64,
     complete: bool,
+    is_settled: bool,
 }
 
 pub fn index(modules: &[Module]) -> Result<String> {
@@ -34,6 +35,7 @@ pub fn index(modules: &[Module]) -> Result<String> {
         flaky: worst_first.iter().map(|(_, flaky)| flaky).sum(),
         tests: modules.iter().map(|module| module.report.stats.tests).sum(),
         complete: modules.iter().all(|module| module.report.complete),
+        is_settled: modules.iter().all(|module| words::is_settled(module.report)),
         modules: worst_first,
     };
     Ok(page.render()?)

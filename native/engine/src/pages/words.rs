@@ -16,10 +16,16 @@ pub fn flaky_tests(report: &Report) -> usize {
     report.tests.iter().filter(|finding| finding.verdict != Verdict::Failing).count()
 }
 
-pub fn headline(flaky: usize, tests: u64) -> String {
+/// Whether having no finding means that the suite is clean.
+pub fn is_settled(report: &Report) -> bool {
+    report.complete && report.unconfirmed.is_empty()
+}
+
+pub fn headline(flaky: usize, tests: u64, is_settled: bool) -> String {
     let tests = tests as usize;
     match flaky {
-        0 => format!("No flaky test found among {}", count(tests, "test")),
+        0 if is_settled => format!("No flaky test found among {}", count(tests, "test")),
+        0 => format!("Nothing confirmed among {}", count(tests, "test")),
         1 => format!("{} is flaky", share_of_tests(flaky, tests)),
         _ => format!("{} are flaky", share_of_tests(flaky, tests)),
     }

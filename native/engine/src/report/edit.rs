@@ -48,7 +48,10 @@ impl Report {
             finding.causes = own.map(|number| format!("c{number}")).collect();
         }
         self.tests.sort_by(|a, b| (&a.id, a.verdict).cmp(&(&b.id, b.verdict)));
-        self.unconfirmed.retain(|id| self.tests.binary_search_by(|finding| finding.id.cmp(id)).is_err());
+        let has_no_verdict = |id: &String| self.tests.binary_search_by(|finding| finding.id.cmp(id)).is_err();
+        self.coverage.undone.iter_mut().for_each(|undone| undone.tests.retain(has_no_verdict));
+        let is_suspect = |id: &String| self.coverage.undone.iter().any(|undone| undone.tests.contains(id));
+        self.unconfirmed.retain(|id| has_no_verdict(id) && !is_suspect(id));
     }
 }
 

@@ -8,6 +8,7 @@ pub mod shards;
 pub mod store;
 mod surroundings;
 pub mod text;
+mod undone;
 
 #[cfg(test)]
 mod tests;

@@ -14,7 +14,7 @@ pub const SCHEMA: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
-    /// False after a spent budget, an interrupt or a lost shard.
+    /// False if the search left something undone. `coverage.undone` says what.
     pub complete: bool,
     pub seed: u64,
     #[serde(default)]
@@ -61,6 +61,9 @@ pub struct Stats {
     /// The most that the engine had allocated at once.
     #[serde(default)]
     pub engine_peak_bytes: u64,
+    /// The longest that a test took, with its fixtures. Later goals derive their time limits from it.
+    #[serde(default)]
+    pub slowest_test_seconds: f64,
 }
 
 /// What was tried, which is what a clean result vouches for.
@@ -80,6 +83,36 @@ pub struct Coverage {
     pub skipped_in_build_order: Vec<String>,
     /// Whether `flaky.thorough` was set.
     pub thorough: bool,
+    /// Why the search is incomplete.
+    pub undone: Vec<Undone>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Undone {
+    pub why: Why,
+    /// The same in words.
+    pub what: String,
+    /// The suspects: tests that failed or were stopped, and that have no verdict.
+    pub tests: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Why {
+    /// `flaky.budget` was spent.
+    Budget,
+    /// The build was interrupted, or a JVM could not be started.
+    Stopped,
+    /// A shard is missing or did not finish.
+    Shard,
+    /// The build runs tests at the same time.
+    Parallel,
+    /// So many failures led nowhere that the rest were not followed.
+    Leads,
+    /// A test never ended within its time limit.
+    TimeLimit,
+    /// The build has tests, but none was selected.
+    Selection,
 }
 
 impl Coverage {

@@ -33,6 +33,8 @@ impl Report {
             Verdict::Victim => suite
                 .legal(&confirmed.iter().copied().filter(|other| cast.contains(other) || *other == unit).collect_vec()),
             Verdict::NonIdempotent => suite.legal(&[unit]).repeat(2),
+            // Many repeats in one JVM show a rare failure sooner than many JVMs do.
+            Verdict::Nondeterministic if !confirmed.iter().all_unique() => Order::new(),
             _ => suite.legal(&[unit]),
         };
         [short, confirmed].into_iter().filter(|order| !order.is_empty()).unique().collect()

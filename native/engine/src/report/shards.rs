@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 
-use super::{Cause, Finding, Report, SCHEMA, Verdict};
+use super::{Cause, Finding, Report, SCHEMA, Verdict, Why};
 
 /// A shard's report, with where it was found.
 pub struct Part {
@@ -67,6 +67,7 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Report> {
     let Report { seed, module, inputs, coverage, .. } = first.report.clone();
     let mut merged = Report { schema: SCHEMA, complete: true, seed, module, inputs, coverage, ..Report::default() };
     merged.coverage.scope.remove("shard");
+    merged.coverage.undone.clear();
 
     let mut taken = HashSet::new();
     for part in parts {
@@ -75,8 +76,8 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Report> {
             merged.warnings.push(format!("Shard {index}/{count} is there more than once. Left out {}.", part.path));
             continue;
         }
-        if !part.report.complete {
-            merged.complete = false;
+        if part.report.was_cut_short() {
+            merged.leave_undone(Why::Shard, format!("shard {index}/{count} did not finish"), Vec::new());
             merged.warnings.push(format!("Shard {index}/{count} did not finish. Run it again, then merge again."));
         }
         add(&mut merged, part.report);
@@ -84,7 +85,7 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Report> {
     let missing =
         (1..=count).filter(|index| !taken.contains(index)).take(20).map(|index| format!("{index}/{count}")).join(", ");
     if !missing.is_empty() {
-        merged.complete = false;
+        merged.leave_undone(Why::Shard, format!("it lacks the shards {missing}"), Vec::new());
         merged.warnings.push(format!("Missing shards: {missing}. Run them, then merge again."));
     }
     drop_contradicted(&mut merged);
@@ -134,6 +135,8 @@ pub fn add(merged: &mut Report, part: Report) {
         (stats.seconds, stats.phases) = (part.stats.seconds, part.stats.phases);
     }
     stats.engine_peak_bytes = stats.engine_peak_bytes.max(part.stats.engine_peak_bytes);
+    stats.slowest_test_seconds = stats.slowest_test_seconds.max(part.stats.slowest_test_seconds);
+    part.coverage.undone.into_iter().for_each(|undone| merged.leave_undone(undone.why, undone.what, undone.tests));
     unite(&mut merged.coverage.tried, part.coverage.tried);
     unite(&mut merged.coverage.sweep, part.coverage.sweep);
     unite(&mut merged.coverage.failing_in_build_order, part.coverage.failing_in_build_order);

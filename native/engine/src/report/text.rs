@@ -26,6 +26,8 @@ pub fn render(report: &Report, command: Spell) -> String {
     blocks.extend(list("Failing in every run, so not flaky", with(Verdict::Failing).into_iter().map(with_failure)));
     let unconfirmed = report.unconfirmed.iter().map(|id| short(id).to_owned());
     blocks.extend(list("Failed during the search but not when checked, so not accused", unconfirmed));
+    let suspects = report.coverage.undone.iter().flat_map(|undone| &undone.tests).unique().collect_vec();
+    blocks.extend(list("Suspects, not judged", suspects.into_iter().map(|id| short(id).to_owned())));
     blocks.push(coverage(report, command));
     blocks.join("\n\n")
 }
@@ -50,8 +52,7 @@ pub fn headline(report: &Report) -> String {
     let explained =
         report.tests.iter().filter(|finding| !finding.causes.is_empty()).map(|finding| &finding.id).unique().count();
     let result = match report.causes.len() {
-        0 if flaky == 0 && report.complete => format!("No flaky test found in {}", count(tests, "test")),
-        0 if flaky == 0 => "No flaky test found before the search was stopped".into(),
+        0 if flaky == 0 => nothing_found(report),
         0 => format!("{} {} flaky", share_of_tests(flaky, tests), if flaky == 1 { "is" } else { "are" }),
         causes => {
             let verb = if causes == 1 { "makes" } else { "make" };
@@ -63,8 +64,21 @@ pub fn headline(report: &Report) -> String {
             format!("{} {verb} {} flaky{others}", count(causes, "cause"), share_of_tests(explained, tests))
         }
     };
-    let incomplete = if report.complete { "" } else { ", incomplete" };
-    format!("{result} ({}, seed {}{incomplete})", duration(report.stats.seconds), report.seed)
+    let incomplete = match report.complete {
+        true => String::new(),
+        false => format!(", but the search is incomplete: {}", report.why_incomplete()),
+    };
+    format!("{result}{incomplete} ({}, seed {})", duration(report.stats.seconds), report.seed)
+}
+
+/// It calls a suite clean only if the search was complete and saw nothing flicker.
+fn nothing_found(report: &Report) -> String {
+    let tests = count(report.stats.tests as usize, "test");
+    match report.unconfirmed.len() {
+        0 if report.complete => format!("No flaky test found in {tests}"),
+        0 => format!("Nothing confirmed in {tests}"),
+        failed => format!("Nothing confirmed in {tests}, though {} failed at some point", grouped(failed)),
+    }
 }
 
 /// The finding that a cause's shortest order shows.
@@ -193,6 +207,9 @@ fn coverage(report: &Report, command: Spell) -> String {
             "Risks: {} that no test trips over today ({states}{ellipsis}).",
             count(report.risks.len(), "leak")
         ));
+    }
+    if !report.complete {
+        lines.push(format!("Incomplete. {}", report.remedies()));
     }
     lines.join("\n")
 }

@@ -19,13 +19,24 @@ pub struct Comparison {
     pub warnings: Vec<String>,
 }
 
-/// Compares a run of the build's own order with the build's reports of the same code.
-pub fn compare(request: &Request, execution: &Execution, suite: &Suite, sample: &Sample) -> Comparison {
+/// How many tests the build's reports of the same code show to have run.
+pub fn tests_run(request: &Request, execution: &Execution) -> usize {
+    let cases = current_reports(request, execution).classes.into_iter().flat_map(|class| class.cases);
+    cases.filter(|case| case.status != Status::Skipped).count()
+}
+
+fn current_reports(request: &Request, execution: &Execution) -> Reports {
     let changed = last_changed(request, execution);
     let mut reports = Reports::default();
     Reports::paths(&execution.reports_dir)
         .filter(|path| path.metadata().and_then(|file| file.modified()).ok() >= changed)
         .for_each(|path| reports.add(&path));
+    reports
+}
+
+/// Compares a run of the build's own order with the build's reports of the same code.
+pub fn compare(request: &Request, execution: &Execution, suite: &Suite, sample: &Sample) -> Comparison {
+    let reports = current_reports(request, execution);
     if reports.classes.is_empty() {
         return Comparison { warnings: reports.warnings, ..Comparison::default() };
     }

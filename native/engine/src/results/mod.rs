@@ -12,7 +12,7 @@ mod xml;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-pub use compare::{Comparison, compare};
+pub use compare::{Comparison, compare, tests_run};
 pub use files::{Reports, last_changed, read_text};
 pub use log::Log;
 pub use names::Names;

@@ -100,19 +100,6 @@ fn a_class_initialised_under_a_passing_setting_is_found_and_named() {
 }
 
 #[test]
-fn in_a_class_that_only_runs_whole_the_writer_alone_is_blamed() {
-    let blamed = |cell| {
-        let whole = |class| if class == 1 { Arrangement::Whole } else { Arrangement::Free };
-        let mut world = World::of(simulation::suite(3, 3, whole), 1);
-        world.plant_at(UnitId(0), &[Expect(cell, 0)]);
-        world.plant_at(UnitId(4), &[Set(cell, 1)]);
-        blame(&detect(&world, 1))
-    };
-    assert_eq!(blamed(0), causes(&[(&[4], &[0])]));
-    assert_eq!(blamed(HIDDEN), causes(&[(&[3, 4, 5], &[0])]));
-}
-
-#[test]
 fn a_failure_in_a_baseline_that_is_not_the_builds_order_is_not_called_todays() {
     let exposure = |baseline: &[u32], culprit, victim| {
         let world = world_with(&[(culprit, &[Set(0, 1)]), (victim, &[Expect(0, 0)])]);

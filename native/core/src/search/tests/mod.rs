@@ -1,6 +1,7 @@
 mod causes;
 mod effort;
 mod proof;
+mod verdicts;
 
 use std::collections::BTreeSet;
 

@@ -15,12 +15,17 @@ fn with_faithful_runs_of(world: &World, plan: &Plan) -> (Findings, Vec<(usize, b
     (found, faithful.map(|(run, sample)| (run.order.len(), sample.failures().next().is_some())).collect())
 }
 
+/// Ten runs: of `failing` tests with a failure, and of `passing` tests without.
+fn confirmation(failing: usize, passing: usize) -> Vec<(usize, bool)> {
+    "FFPPFPPFPF".chars().map(|turn| if turn == 'F' { (failing, true) } else { (passing, false) }).collect()
+}
+
 #[test]
-fn a_cause_fails_five_times_and_passes_five_times_in_turn() {
+fn a_cause_fails_five_times_and_passes_five_times() {
     let mut world = World::new(3, 2, 1);
     world.plant_at(UnitId(4), &[Set(0, 1)]);
     world.plant_at(UnitId(1), &[Expect(0, 0)]);
-    assert_eq!(with_faithful_runs(&world).1, [(2, true), (1, false)].repeat(5));
+    assert_eq!(with_faithful_runs(&world).1, confirmation(2, 1));
 }
 
 #[test]
@@ -32,16 +37,17 @@ fn a_victim_that_once_failed_without_the_culprit_is_confirmed_in_full() {
     let (found, runs) = with_faithful_runs(&world);
     let rechecked = found.causes[0].victims.iter().map(|(test, proof)| (test.unit, proof.rechecked));
     assert_eq!(rechecked.collect_vec(), [(doubtful, true), (plain, false)]);
-    assert_eq!(runs[runs.len() - 10..], [(2, true), (1, false)].repeat(5));
+    assert_eq!(runs[runs.len() - 10..], confirmation(2, 1));
 }
 
 #[test]
-fn a_failure_that_never_comes_back_is_no_finding_and_costs_few_runs() {
+fn a_failure_that_the_same_run_does_not_bring_back_is_chance_and_costs_few_runs() {
     let mut world = World::new(3, 2, 1);
     let test = world.plant(&[FailInFirstJvm]);
     let (found, runs) = with_faithful_runs(&world);
-    assert!(found.causes.is_empty() && found.loners.is_empty());
-    assert_eq!((found.unconfirmed, runs), (vec![test.into()], vec![(1, false); 4]));
+    let rates = found.loners.iter().map(|loner| (loner.test.unit, loner.failures, loner.runs > 10)).collect_vec();
+    assert_eq!((rates, runs), (vec![(test, 1, true)], vec![(1, false); 4]));
+    assert!(found.causes.is_empty() && found.unconfirmed.is_empty());
 }
 
 #[test]
@@ -150,8 +156,8 @@ fn a_further_culprit_takes_three_runs_but_a_further_pair_takes_ten() {
         assert_eq!(blame(&found), [cause(&[UnitId(3), UnitId(4)], &[UnitId(0), UnitId(1)])].into());
         runs[2 * CONFIRMATIONS..].to_vec()
     };
-    assert_eq!(runs(HIDDEN), [(2, true), (1, false), (2, true)]);
-    assert_eq!(runs(HIDDEN + 1), [(3, true), (1, false)].repeat(5));
+    assert_eq!(runs(HIDDEN), [(2, true), (2, true), (1, false)]);
+    assert_eq!(runs(HIDDEN + 1), confirmation(3, 1));
 }
 
 #[test]
@@ -159,5 +165,5 @@ fn a_brittle_test_that_only_ever_passed_behind_its_state_setter_is_confirmed_onc
     let mut world = World::new(3, 2, 1);
     world.plant_at(UnitId(0), &[Set(0, 1)]);
     world.plant_at(UnitId(5), &[Expect(0, 1)]);
-    assert_eq!(with_faithful_runs(&world).1, [(1, true), (2, false)].repeat(5));
+    assert_eq!(with_faithful_runs(&world).1, confirmation(1, 2));
 }

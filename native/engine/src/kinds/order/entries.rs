@@ -9,9 +9,11 @@ use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
 use super::NAME;
-use crate::console::short;
+use crate::console::{count, short};
 use crate::report::text::short_state;
-use crate::report::{self, Cause, Finding, Rate, RecordedOrder, Report, Risk, StateDetail, Verdict};
+use crate::report::{
+    self, Cause, Exposure, Finding, Rate, RecordedOrder, Report, Risk, Site, StateDetail, Verdict, Why,
+};
 use crate::request::Execution;
 use crate::session::Session;
 use crate::state;
@@ -30,10 +32,20 @@ struct Entries<'a> {
 pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Findings, report: &mut Report) {
     let mut entries = Entries { session, execution, suite, report, recorded: HashMap::new() };
     found.causes.iter().for_each(|cause| entries.cause(cause, found));
+    found.invocation_leaks.iter().for_each(|leak| entries.invocation_leak(leak));
     found.loners.iter().for_each(|loner| entries.loner(loner));
     report.unconfirmed.extend(found.unconfirmed.iter().map(|test| test.id(suite)));
+    if !found.unfollowed.is_empty() {
+        let what = format!("the failures of {} were not followed to the end", count(found.unfollowed.len(), "test"));
+        report.leave_undone(Why::Leads, what, found.unfollowed.iter().map(|test| test.id(suite)).collect());
+    }
+    if !found.stopped.is_empty() {
+        let what = format!("{} never ended within the time limit", count(found.stopped.len(), "test"));
+        report.leave_undone(Why::TimeLimit, what, found.stopped.iter().map(|test| test.id(suite)).collect());
+    }
 
-    let blamed = found.causes.iter().flat_map(|cause| &cause.state).map(|named| &named.state).collect_vec();
+    let blamed = found.causes.iter().map(|cause| &cause.state).chain(found.invocation_leaks.iter().map(|it| &it.state));
+    let blamed = blamed.flatten().map(|named| &named.state).collect_vec();
     // The JDK's settings and files reach every test, so they come before fields.
     let risks = risks(&found.leaks).into_iter().filter(|(state, _)| !blamed.contains(state));
     for (state, leak) in risks.sorted_by_key(|(state, leak)| (leak.kind == StateKind::Thread, !state.contains(':'))) {
@@ -78,8 +90,11 @@ impl Entries<'_> {
         let leaks = cause.state.iter().filter_map(|named| found.leaks.by_state.get(&named.state));
         let cleaners = leaks.flat_map(|leak| leak.cleaners()).filter(|unit| !culprits.contains(unit)).unique();
         let failing = cause.witnesses.iter().map(|witness| witness.orders(suite, &[witness.test.unit]).0).collect_vec();
-        let sites = cause.state.first().zip(first.culprits.last()).map(|(named, culprit)| {
-            state::writer_sites(self.session, self.execution, &suite.unit(*culprit).id, &named.state, named.kind)
+        let sites = cause.state.first().and_then(|named| {
+            let writes = found.leaks.by_state.get(&named.state).into_iter().flat_map(|leak| leak.spoilers());
+            let writers = writes.map(|(unit, _)| unit).collect_vec();
+            let writer = first.culprits.iter().rfind(|unit| writers.contains(unit)).or(first.culprits.last())?;
+            Some(self.sites(*writer, named))
         });
         let mut entry = Cause {
             kind: NAME.into(),
@@ -115,9 +130,52 @@ impl Entries<'_> {
         }
     }
 
+    /// The test fails whenever it runs whole, so that is the failing order. Its victims pass by themselves.
+    fn invocation_leak(&mut self, leak: &search::InvocationLeak) {
+        let (suite, unit) = (self.suite, leak.culprits[0].unit);
+        let (order, execution) = (suite.legal(&[unit]), self.execution.id.clone());
+        let (culprits, failing_run) =
+            (leak.culprits.iter().map(|test| test.id(suite)).collect_vec(), self.record(&order));
+        let state = leak.state.first().map_or("state".into(), |named| in_words(&named.state, named.kind));
+        let mut entry = Cause {
+            kind: NAME.into(),
+            execution: execution.clone(),
+            summary: format!("{} leaves {state} changed for its later invocations", short(&culprits[0])),
+            culprits,
+            exposed_by: Some(Exposure::CurrentOrder),
+            state: leak.state.iter().map(|named| named.state.clone()).collect(),
+            state_details: leak.state.iter().map(state_detail).collect(),
+            sites: leak.state.first().map(|named| self.sites(unit, named)).unwrap_or_default(),
+            failing_order: suite.ids(&order),
+            failing_runs: vec![failing_run],
+            ..Cause::default()
+        };
+        entry.key = keys(&entry, Verdict::Victim, std::iter::empty()).into_iter().next().unwrap_or_default();
+        let cause = self.report.add_cause(entry);
+        for (test, failure) in &leak.victims {
+            let tests = order.iter().map(|it| if *it == unit { test.id(suite) } else { suite.unit(*it).id.clone() });
+            let alone = RecordedOrder { execution: execution.clone(), tests: tests.collect(), perturbation: None };
+            let passing_run = Some(self.report.add_order(alone));
+            self.report.add_finding(Finding {
+                id: test.id(suite),
+                verdict: Verdict::Victim,
+                causes: vec![cause.clone()],
+                execution: execution.clone(),
+                failure: (**failure).clone(),
+                failing_run,
+                passing_run,
+                rate: None,
+            });
+        }
+    }
+
+    fn sites(&self, writer: UnitId, named: &Named) -> Vec<Site> {
+        state::writer_sites(self.session, self.execution, &self.suite.unit(writer).id, &named.state, named.kind)
+    }
+
     fn loner(&mut self, loner: &search::Loner) {
         let run = self.record_shared(&loner.order);
-        let ever_passed = loner.failures < loner.runs;
+        let ever_passed = loner.ever_passed();
         self.report.add_finding(Finding {
             id: loner.test.id(self.suite),
             verdict: if ever_passed { Verdict::Nondeterministic } else { Verdict::Failing },
@@ -133,9 +191,17 @@ impl Entries<'_> {
     fn summary(&self, cause: &search::Cause) -> String {
         let name = |unit: &UnitId| short(&self.suite.unit(*unit).id);
         let first = &cause.witnesses[0];
-        let culprits = first.culprits.iter().take(3).map(name).join(" and ");
+        let blamed = |unit: &UnitId| match self.suite.indivisible_group(*unit) {
+            Some(group) => {
+                let class = self.suite.group(group).class.as_ref().unwrap_or(&self.suite.unit(*unit).class);
+                format!("{}, which only runs whole,", short(class))
+            }
+            None => name(unit).to_owned(),
+        };
+        let blamed = first.culprits.iter().map(blamed).unique().collect_vec();
+        let culprits = blamed.iter().take(3).join(" and ");
         let state = cause.state.first().map(|named| in_words(&named.state, named.kind));
-        let leaves = if first.culprits.len() == 1 { "leaves" } else { "leave" };
+        let leaves = if blamed.len() == 1 { "leaves" } else { "leave" };
         match (cause.effect, state) {
             (Effect::Breaks, Some(state)) => format!("{culprits} {leaves} {state} changed"),
             (Effect::Breaks, None) => format!("{culprits} {leaves} state changed that the probe cannot see"),

@@ -2,12 +2,14 @@
 
 mod entries;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 use flaky_core::run::{Halt, Lab, Mode, Variant};
-use flaky_core::search::{self, Breadth, Findings, Plan};
-use flaky_core::suite::Order;
+use flaky_core::search::{self, Breadth, Findings, Loner, Plan};
+use flaky_core::suite::{Order, UnitId};
+use itertools::Itertools;
 
 pub use self::entries::{in_words, keys, state_detail};
 use super::{Hunt, Kind};
@@ -77,6 +79,19 @@ pub fn follow(hunt: &mut Hunt, plan: &Plan) -> Result<Findings> {
     }
     hunt.report.coverage.sweep.extend(found.sweep.clone());
     halt.map_or(Ok(found), |halt: Halt| Err(halt.into()))
+}
+
+/// Every kind makes plain runs, and any two of them may show a test to fail by chance.
+pub fn enter_chance_on_record(hunt: &mut Hunt) {
+    let suite = &hunt.lab.suite;
+    let plain =
+        hunt.lab.evidence().iter().filter(|(run, _)| run.profile.variant.is_none() && suite.is_legal(&run.order));
+    let mut loners = Loner::on_record(suite, &plain.map(|(_, sample)| &**sample).collect_vec());
+    let judged: HashSet<_> = hunt.report.tests.iter().filter_map(|finding| suite.find(&finding.id)).collect();
+    let is_wanted =
+        |unit: &UnitId| !judged.contains(unit) && hunt.focus.as_ref().is_none_or(|focus| focus.contains(unit));
+    loners.retain(|loner| is_wanted(&loner.test.unit));
+    entries::enter(hunt.session, hunt.execution, suite, &Findings { loners, ..Findings::default() }, hunt.report);
 }
 
 /// The causes that still show in `orders` with `patched` classes, as a report of their own.

@@ -10,7 +10,8 @@ use itertools::Itertools;
 use super::{CHECKING, Conviction, Plan, Proof, Shown, Stage, Touch, Trial, order_of};
 
 /// Each round is a failure and a pass. With the runs before, a coin toss gets through less than once in a thousand.
-const ROUNDS: usize = 5;
+/// Which comes first varies, so that a test that fails every second time does not get through either.
+const ROUNDS: [bool; 5] = [true, false, false, true, false];
 /// Past this many suspects in one class, some have to share a JVM.
 const MAX_LAYERS: usize = 16;
 
@@ -56,11 +57,13 @@ pub fn confirm(
     let mut left: Vec<&Isolated> = suspects.iter().collect();
     let mut last = Vec::new();
     // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
-    for order in [&order, &reversed(&suite, &order)].into_iter().cycle().take(ROUNDS) {
+    for (order, fails_first) in [&order, &reversed(&suite, &order)].into_iter().cycle().zip(ROUNDS) {
         if left.is_empty() {
             return Ok(Vec::new());
         }
-        last = stage.play(CHECKING, [failing, passing].map(|plan| plan.trial(Mode::Faithful, order)).into())?;
+        let plans = if fails_first { [failing, passing] } else { [passing, failing] };
+        last = stage.play(CHECKING, plans.map(|plan| plan.trial(Mode::Faithful, order)).into())?;
+        last.rotate_left(usize::from(!fails_first));
         left.retain(|suspect| {
             last[0].sample.failure(&suspect.test).is_some_and(|failure| counts(failure))
                 && last[1].sample.passed(&suspect.test)

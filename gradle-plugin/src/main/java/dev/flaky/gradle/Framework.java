@@ -52,8 +52,7 @@ final class Framework {
           "The TestNG suite from suiteXmlBuilder is not used. Put it in a file, and name that in suites.");
     }
     if (options.getParallel() != null) {
-      warnings.add(
-          "TestNG's parallel setting is not used: flaky runs one test at a time, to control the order.");
+      settings.add(Arrays.asList("testng.parallel", options.getParallel()));
     }
   }
 

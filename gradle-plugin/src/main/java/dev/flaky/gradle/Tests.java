@@ -34,6 +34,9 @@ public final class Tests {
     settings.put("framework_settings", framework.settings());
     settings.put("class_order", "filesystem");
     settings.put("fork_every", test.getForkEvery());
+    if (test.getMaxParallelForks() > 1) {
+      settings.put("parallel_forks", "maxParallelForks=" + test.getMaxParallelForks());
+    }
     settings.put(
         "reports_dir", test.getReports().getJunitXml().getOutputLocation().get().getAsFile());
     classpath = test.getClasspath().plus(PlatformLauncher.missingFrom(project, test));

@@ -40,7 +40,7 @@ public final class Main {
           candidates.add(message.get(1));
           break;
         case "unit":
-          order.add(new Unit(order.size(), message.get(1)));
+          order.add(new Unit(order.size(), message.get(1), message.subList(2, message.size())));
           break;
         case "dump":
           watchman.dumpThreads();

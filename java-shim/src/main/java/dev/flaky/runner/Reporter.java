@@ -84,6 +84,11 @@ public final class Reporter {
     warn(unit.className + " does not have the same tests in every JVM; absent ones are skipped");
   }
 
+  /** The build would run these tests at the same time, because of this setting. */
+  public void parallel(String setting) {
+    channel.send("parallel", setting);
+  }
+
   public synchronized void warn(String text) {
     if (warned.add(text)) {
       channel.send("warning", text);

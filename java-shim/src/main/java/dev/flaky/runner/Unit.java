@@ -1,5 +1,7 @@
 package dev.flaky.runner;
 
+import java.util.List;
+
 /** One entry of the order to run, read from the locator that discovery gave it. */
 public final class Unit {
   /** Marks a group in {@link #place} whose children the framework runs in its own order. */
@@ -7,6 +9,10 @@ public final class Unit {
 
   public final Address address;
   public final String className;
+
+  /** The only invocations to run, each as a suffix such as {@code [2]}. Empty for all. */
+  public final List<String> invocations;
+
   final int position;
   final String locator;
 
@@ -15,10 +21,11 @@ public final class Unit {
 
   boolean finished;
 
-  Unit(int position, String locator) {
+  Unit(int position, String locator, List<String> invocations) {
     String[] parts = locator.split(";", 5);
     this.position = position;
     this.locator = locator;
+    this.invocations = invocations;
     this.place = parts[0].split(",", -1);
     this.className = parts[1];
     this.address = new Address(parts[2], parts[3].isEmpty() ? className : parts[3], parts[4]);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,6 +40,19 @@ class JupiterTest {
         "| a[1] a[2]:AssertionFailedError | p(int)[1] p(int)[2]:AssertionFailedError f[1] f[2][1] b:skipped n | n | a",
         jvm.run(
             "Repeated#a", "Kinds#p(int)", "Kinds#f", "Kinds#b", "Inner#n", "Inner#n", "Kinds#a"));
+    assertEquals(
+        "| a[2]:AssertionFailedError | p(int)[2]:AssertionFailedError f[2][1]",
+        jvm.run("Repeated#a [2]", "Kinds#p(int) [2]", "Kinds#f [2][1]"));
+  }
+
+  @Test
+  void theParallelSwitchCountsOnlyWhereSomeTestIsConcurrent() throws Exception {
+    String prefix = "junit.jupiter.execution.parallel.";
+    List<String> setup =
+        new ArrayList<>(asList("framework platform", "property " + prefix + "enabled true"));
+    assertEquals(asList(), new TestJvm(setup, Ranked.class).parallelModes);
+    setup.add("setting platform." + prefix + "mode.default concurrent");
+    assertEquals(asList(prefix + "enabled=true"), new TestJvm(setup, Kinds.class).parallelModes);
   }
 
   @Test

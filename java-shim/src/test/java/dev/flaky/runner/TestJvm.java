@@ -21,6 +21,9 @@ final class TestJvm {
   /** The discovered tree, such as {@code free(declared(a b))}. */
   final String tree;
 
+  /** The settings by which discovery says that the build runs tests at once. */
+  final List<String> parallelModes = new ArrayList<>();
+
   private final List<String[]> setup = new ArrayList<>();
   private final Map<String, String> locators = new LinkedHashMap<>();
 
@@ -37,8 +40,9 @@ final class TestJvm {
   }
 
   /**
-   * Runs units named as {@code Class#method}, without the outer classes. Gives one word for each
-   * outcome, with {@code |} where a class is entered.
+   * Runs units named as {@code Class#method}, without the outer classes, each with any chosen
+   * invocations after spaces. Gives one word for each outcome, with {@code |} where a class is
+   * entered.
    */
   String run(String... units) throws Exception {
     List<String> words = new ArrayList<>();
@@ -46,7 +50,7 @@ final class TestJvm {
       if (message.get(0).equals("enter")) {
         words.add("|");
       } else if (message.get(0).equals("finish")) {
-        String unit = units[Integer.parseInt(message.get(1))];
+        String unit = units[Integer.parseInt(message.get(1))].split(" ", -1)[0];
         String outcome = message.get(message.size() > 4 ? 4 : 3);
         String name = unit.substring(unit.indexOf('#') + 1) + message.get(2);
         words.add(outcome.equals("passed") ? name : name + ":" + simple(outcome));
@@ -68,7 +72,9 @@ final class TestJvm {
   Connection start(String... units) throws IOException {
     Connection runner = new Connection();
     for (String unit : units) {
-      runner.send("unit", locators.get(unit));
+      String[] message = ("unit " + unit).split(" ", -1);
+      message[1] = locators.get(message[1]);
+      runner.send(message);
     }
     runner.send("run");
     return runner;
@@ -79,6 +85,10 @@ final class TestJvm {
     List<String> open = new ArrayList<>();
     int groups = 0;
     for (List<String> message : messages) {
+      if (message.get(0).equals("parallel")) {
+        parallelModes.add(message.get(1));
+        continue;
+      }
       if (message.get(0).equals("needs")) {
         text.append(" ").append(message.get(1)).append(">").append(message.get(2));
         continue;

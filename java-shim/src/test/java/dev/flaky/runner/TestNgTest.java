@@ -50,6 +50,32 @@ class TestNgTest {
         jvm.run("BrokenTearDown#a", "BrokenSetUp#a"));
   }
 
+  @org.junit.jupiter.api.Test
+  void rowsAndRepeatsCanBeChosenAndParallelModesAreNamed() throws Exception {
+    TestJvm jvm =
+        new TestJvm(asList("framework testng", "setting testng.parallel methods"), Rows.class);
+    assertEquals(
+        "| odd[2]:AssertionFailedError odd[3] again[2]",
+        jvm.run("Rows#odd [2] [3]", "Rows#again [2]"));
+    assertEquals(
+        asList("TestNG's parallel=methods", "@DataProvider(parallel = true)"), jvm.parallelModes);
+  }
+
+  public static class Rows {
+    @DataProvider(parallel = true)
+    public Object[][] numbers() {
+      return new Object[][] {{1}, {2}, {3}};
+    }
+
+    @Test(dataProvider = "numbers")
+    public void odd(int number) {
+      assertEquals(1, number % 2);
+    }
+
+    @Test(invocationCount = 3)
+    public void again() {}
+  }
+
   public static class Ranked {
     @Test(priority = 2)
     public void a() {}

@@ -7,13 +7,19 @@ import dev.flaky.runner.Setup;
 import dev.flaky.runner.testng.TestNg;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.hierarchical.Node.ExecutionMode;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
@@ -54,9 +60,32 @@ final class Discovery {
     List<Node> trees = new ArrayList<>();
     for (TestDescriptor engine : engines) {
       trees.add(describe(engine, describer));
+      noteParallelMode(engine);
     }
     trees.removeIf(tree -> !tree.hasUnits());
     return trees.size() == 1 ? trees.get(0) : Node.group(Arrangement.FREE, "", trees);
+  }
+
+  /** A suite holds other engines. Jupiter's switch only matters for what it calls concurrent. */
+  private void noteParallelMode(TestDescriptor top) {
+    Set<String> switches = new TreeSet<>();
+    Map<String, Optional<String>> byEngine = new HashMap<>();
+    for (TestDescriptor each : top.getDescendants()) {
+      String id = each.getUniqueId().toString();
+      String engine = Ids.engine(id.substring(id.lastIndexOf("[engine:")));
+      Optional<String> name =
+          byEngine.computeIfAbsent(engine, key -> Optional.ofNullable(session.parallelSwitch(key)));
+      if (name.isPresent() && (!engine.equals(Ids.JUPITER) || isConcurrent(each))) {
+        switches.add(name.get() + "=true");
+      }
+    }
+    switches.forEach(reporter::parallel);
+  }
+
+  private static boolean isConcurrent(TestDescriptor descriptor) {
+    return descriptor instanceof org.junit.platform.engine.support.hierarchical.Node
+        && ((org.junit.platform.engine.support.hierarchical.Node<?>) descriptor).getExecutionMode()
+            == ExecutionMode.CONCURRENT;
   }
 
   private Node describe(TestDescriptor engine, Describer describer) throws Exception {

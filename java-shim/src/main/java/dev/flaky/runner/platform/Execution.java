@@ -63,7 +63,7 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
       arranged = true;
       arrange(root(descriptor));
     }
-    return FilterResult.includedIf(ranks.containsKey(descriptor.getUniqueId().toString()));
+    return FilterResult.includedIf(rank(descriptor) < Integer.MAX_VALUE);
   }
 
   @Override
@@ -94,7 +94,8 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
   }
 
   private int rank(TestDescriptor descriptor) {
-    return ranks.getOrDefault(descriptor.getUniqueId().toString(), Integer.MAX_VALUE);
+    String id = Ids.withoutClassInvocations(descriptor.getUniqueId().toString());
+    return ranks.getOrDefault(id, Integer.MAX_VALUE);
   }
 
   private List<DiscoverySelector> selectors() {
@@ -105,9 +106,19 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
     }
     List<DiscoverySelector> selectors = new ArrayList<>();
     for (Map.Entry<String, List<Unit>> owner : byOwner.entrySet()) {
-      if (owner.getKey().isEmpty() || areFewAndPlain(owner.getValue())) {
+      boolean choosesInvocations = false;
+      for (Unit unit : owner.getValue()) {
+        choosesInvocations |= !unit.invocations.isEmpty();
+      }
+      if (owner.getKey().isEmpty() || choosesInvocations || areFewAndPlain(owner.getValue())) {
         for (Unit unit : owner.getValue()) {
-          selectors.add(DiscoverySelectors.selectUniqueId(unit.address.path));
+          if (unit.invocations.isEmpty()) {
+            selectors.add(DiscoverySelectors.selectUniqueId(unit.address.path));
+          }
+          for (String suffix : unit.invocations) {
+            selectors.add(
+                DiscoverySelectors.selectUniqueId(Ids.ofInvocation(unit.address.path, suffix)));
+          }
         }
       } else {
         selectors.add(DiscoverySelectors.selectClass(owner.getKey()));

@@ -1,9 +1,14 @@
 package dev.flaky.runner.platform;
 
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.regex.Pattern;
+
 /** Reads the Platform's unique ids, such as {@code [engine:e]/[class:C]/[method:m()]}, as text. */
 final class Ids {
   static final String JUPITER = "[engine:junit-jupiter]";
   static final String SPOCK = "[engine:spock]";
+  static final String CUCUMBER = "[engine:cucumber]";
   static final String JQWIK = "[engine:jqwik]";
   static final String SUITE = "[engine:junit-platform-suite]";
   static final String TESTNG = "[engine:testng]";
@@ -30,6 +35,37 @@ final class Ids {
   /** What a segment says after its type. */
   static String value(String segment) {
     return segment.substring(segment.indexOf(':') + 1, segment.length() - 1);
+  }
+
+  /** The id of one invocation of a unit, from the suffix that {@link Events} gave it. */
+  static String ofInvocation(String unit, String suffix) {
+    Iterator<String> numbers =
+        Arrays.asList(suffix.substring(1, suffix.length() - 1).split("\\]\\[", -1)).iterator();
+    StringBuilder id = new StringBuilder();
+    for (String segment : unit.split("/", -1)) {
+      id.append(id.length() == 0 ? "" : "/").append(segment);
+      if (segment.contains("class-template:") && numbers.hasNext()) {
+        id.append('/').append(CLASS_INVOCATION).append('#').append(numbers.next()).append(']');
+      }
+    }
+    while (numbers.hasNext()) {
+      String number = numbers.next();
+      String type = "test-template-invocation:#";
+      if (engine(unit).equals(SPOCK)) {
+        type = "iteration:";
+      } else if (unit.contains("/[test-factory:")) {
+        type = numbers.hasNext() ? "dynamic-container:#" : "dynamic-test:#";
+      }
+      id.append("/[").append(type).append(number).append(']');
+    }
+    return id.toString();
+  }
+
+  /** The id that a descriptor has in a class with all its invocations. */
+  static String withoutClassInvocations(String id) {
+    return id.contains(CLASS_INVOCATION)
+        ? id.replaceAll("/" + Pattern.quote(CLASS_INVOCATION) + "#\\d+\\]", "")
+        : id;
   }
 
   /** Other engines get an execution for each class, which leaves them no choice of order. */

@@ -4,7 +4,9 @@ import dev.flaky.runner.Setup;
 import java.io.IOException;
 import java.net.URL;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
+import org.junit.platform.engine.ConfigurationParameters;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -12,14 +14,21 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** The JVM's one launcher, inside a launcher session where the Platform is new enough for that. */
 final class Session {
+  /** What lets an engine run tests at the same time, by the engine's id. */
+  private static final Map<String, String> PARALLEL_SWITCHES = new HashMap<>();
+
+  static {
+    PARALLEL_SWITCHES.put(Ids.JUPITER, "junit.jupiter.execution.parallel.enabled");
+    PARALLEL_SWITCHES.put(Ids.VINTAGE_ENGINE, "junit.vintage.execution.parallel.enabled");
+    PARALLEL_SWITCHES.put(Ids.CUCUMBER, "cucumber.execution.parallel.enabled");
+  }
+
   private final Map<String, String> parameters;
   private Launcher launcher;
   private AutoCloseable open;
 
   Session(Setup setup) {
     parameters = setup.under("platform.");
-    parameters.put("junit.jupiter.execution.parallel.enabled", "false");
-    parameters.put("cucumber.execution.parallel.enabled", "false");
   }
 
   Launcher launcher() {
@@ -35,7 +44,23 @@ final class Session {
     return launcher;
   }
 
+  /** With the build's parameters, but for one test at a time. */
   LauncherDiscoveryRequestBuilder request() {
+    LauncherDiscoveryRequestBuilder request = requestOfTheBuild();
+    for (String name : PARALLEL_SWITCHES.values()) {
+      request.configurationParameter(name, "false");
+    }
+    return request;
+  }
+
+  /** The engine's parallel switch if the build has it on, wherever it is set; otherwise null. */
+  String parallelSwitch(String engine) {
+    String name = PARALLEL_SWITCHES.get(engine);
+    ConfigurationParameters ofTheBuild = requestOfTheBuild().build().getConfigurationParameters();
+    return name != null && ofTheBuild.getBoolean(name).orElse(false) ? name : null;
+  }
+
+  private LauncherDiscoveryRequestBuilder requestOfTheBuild() {
     return LauncherDiscoveryRequestBuilder.request().configurationParameters(parameters);
   }
 

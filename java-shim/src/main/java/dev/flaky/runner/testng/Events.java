@@ -6,6 +6,7 @@ import dev.flaky.runner.Unit;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.testng.IInvokedMethod;
@@ -96,10 +97,13 @@ final class Events implements ITestListener, IInvokedMethodListener {
       unit = selection.units.get(index);
       int instance = Selection.instance(method);
       invocation = instance == 0 ? "" : "[" + instance + "]";
-      if (result.getParameters().length > 0 || method.getInvocationCount() > 1) {
+      List<String> chosen = selection.chosenInvocations(method);
+      if (result.getParameters().length > 0
+          || method.getInvocationCount() > 1
+          || !chosen.isEmpty()) {
         int count = invocations.getOrDefault(index + invocation, 0) + 1;
         invocations.put(index + invocation, count);
-        invocation += "[" + count + "]";
+        invocation += count <= chosen.size() ? chosen.get(count - 1) : "[" + count + "]";
       }
       reporter.start(unit, invocation);
     }

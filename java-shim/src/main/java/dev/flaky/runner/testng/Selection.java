@@ -91,10 +91,37 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
           test.getName(), new Dependencies(Census.ofTest(suite.getAllMethods(), test)));
     }
     for (ITestNGMethod method : suite.getAllMethods()) {
+      chooseInvocations(method);
       method.setPriority(0);
       Reflection.set(method, "m_methodsDependedUpon", new String[0]);
       Reflection.set(method, "m_groupsDependedUpon", new String[0]);
     }
+  }
+
+  /**
+   * Rows of a data provider count from 0. Plain repeats are all alike, so only their number
+   * matters.
+   */
+  private void chooseInvocations(ITestNGMethod method) {
+    List<Integer> rows = new ArrayList<>();
+    for (String suffix : chosenInvocations(method)) {
+      rows.add(Integer.parseInt(suffix.substring(1, suffix.length() - 1)) - 1);
+    }
+    if (rows.isEmpty()) {
+      return;
+    }
+    if (method.getInvocationCount() > 1) {
+      method.setInvocationCount(rows.size());
+    } else {
+      method.setInvocationNumbers(rows);
+    }
+  }
+
+  /** Empty if all run, as they do for the instances of a factory. */
+  List<String> chosenInvocations(ITestNGMethod method) {
+    int index = index(method);
+    boolean takesAll = index < 0 || units.get(index).invocations.isEmpty() || instance(method) > 0;
+    return takesAll ? Collections.emptyList() : units.get(index).invocations;
   }
 
   /** Whether TestNG would skip the method, given the methods that failed or were skipped. */

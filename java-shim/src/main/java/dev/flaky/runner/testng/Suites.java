@@ -49,6 +49,23 @@ final class Suites {
     return suites;
   }
 
+  /** What {@link #launcher} switches off, as the build or the suite file spells it. */
+  List<String> parallelModes(XmlSuite suite) {
+    List<Object> modes = new ArrayList<>();
+    modes.add(options.get("parallel"));
+    modes.add(Reflection.call(suite, "getParallel"));
+    for (XmlTest test : suite.getTests()) {
+      modes.add(Reflection.call(test, "getParallel"));
+    }
+    List<String> settings = new ArrayList<>();
+    for (Object mode : modes) {
+      if (mode != null && !mode.toString().matches("(?i)|none|false")) {
+        settings.add("TestNG's parallel=" + mode.toString().toLowerCase(Locale.ROOT));
+      }
+    }
+    return settings;
+  }
+
   TestNG launcher(XmlSuite suite, ITestNGListener... ours) throws ReflectiveOperationException {
     set(suite, "setParallel", "none");
     suite.setDataProviderThreadCount(1);

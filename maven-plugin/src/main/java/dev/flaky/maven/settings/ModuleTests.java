@@ -54,9 +54,8 @@ public final class ModuleTests {
         Settings settings = Settings.of(session, step);
         if (runsTests(step) && !isSkipped(settings) && mayHaveTests(settings)) {
           Map<String, Object> execution = outline(step, settings);
-          if (complete(execution, step, settings, dependencies, jdks)) {
-            executions.add(execution);
-          }
+          complete(execution, step, settings, dependencies, jdks);
+          executions.add(execution);
         }
       }
       if (!executions.isEmpty()) {
@@ -107,8 +106,7 @@ public final class ModuleTests {
     return execution;
   }
 
-  /** Returns false if no framework would run the tests. */
-  private boolean complete(
+  private void complete(
       Map<String, Object> execution,
       MojoExecution step,
       Settings settings,
@@ -117,9 +115,6 @@ public final class ModuleTests {
     List<Artifact> artifacts = dependencies.ofTests(project);
     Frameworks frameworks =
         new Frameworks(settings, artifacts, step.getPlugin().getDependencies(), warnings);
-    if (frameworks.names().isEmpty()) {
-      return false;
-    }
     TestClasspath classpath = new TestClasspath(project, settings, artifacts);
     List<File> entries = classpath.entries(dependencies, frameworks.missingArtifacts());
     execution.put("classpath", entries);
@@ -132,10 +127,10 @@ public final class ModuleTests {
     execution.put(
         "framework_settings",
         new FrameworkSettings(settings, frameworks.names(), warnings).translate());
+    execution.putAll(Parallelism.translate(settings, frameworks.names()));
     execution.putAll(new Selection(settings, name(step).equals(FAILSAFE), warnings).translate());
     execution.putAll(new ForkedJvm(settings, warnings).translate(session, project, jdks, entries));
     Unsupported.warnAbout(settings, warnings);
-    return true;
   }
 
   private boolean isSkipped(Settings settings) {

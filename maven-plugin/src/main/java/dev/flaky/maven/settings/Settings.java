@@ -147,7 +147,7 @@ final class Settings {
   List<String> givenButUnread() {
     List<String> names = new ArrayList<>();
     for (Xpp3Dom node : configuration.getChildren()) {
-      if (!read.contains(node.getName())) {
+      if (!read.contains(node.getName()) && !isInjected(node)) {
         String value = evaluate(node.getValue());
         if (node.getChildCount() > 0
             || (!value.isEmpty() && !value.equals(evaluate(node.getAttribute(DEFAULT))))) {
@@ -157,6 +157,12 @@ final class Settings {
     }
     Collections.sort(names);
     return names;
+  }
+
+  /** What a user gives is text. Any other object is Maven's own, such as its session. */
+  private boolean isInjected(Xpp3Dom node) {
+    Object value = node.getValue() == null ? null : evaluator.apply(node.getValue());
+    return value != null && !(value instanceof String) && !(value instanceof File);
   }
 
   static List<String> commaSeparated(String text) {

@@ -17,8 +17,7 @@ final class Unsupported {
               "printSummary|redirectTestOutputToFile|trimStackTrace|useFile|encoding|summaryFile",
               "disableXmlReport|enableOutErrElements|enablePropertiesElement|testFailureIgnore",
               "rerunFailingTestsCount|skipAfterFailureCount|useManifestOnlyJar|tempDir|shutdown",
-              "forkNode|enableProcessChecker|childDelegation|testSourceDirectory|basedir",
-              "(project|plugin)ArtifactMap"));
+              "forkNode|enableProcessChecker|childDelegation|testSourceDirectory|basedir"));
 
   private Unsupported() {}
 
@@ -31,13 +30,6 @@ final class Unsupported {
               + " is older than "
               + OLDEST
               + ", the oldest that flaky supports. Trying anyway.");
-    }
-    String parallel = settings.text("parallel");
-    if (!parallel.matches("(?i)|none|false")) {
-      warnings.add(
-          "flaky does not honour Surefire's parallel="
-              + parallel
-              + ": each JVM runs one test at a time.");
     }
     boolean inMaven =
         settings.text("forkCount").equals("0")

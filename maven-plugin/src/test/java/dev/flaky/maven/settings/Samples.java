@@ -4,7 +4,9 @@ import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.maven.RepositoryUtils;
 import org.apache.maven.artifact.Artifact;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
@@ -14,6 +16,9 @@ import org.eclipse.aether.artifact.DefaultArtifact;
 
 /** Settings and dependencies written as text, so that no test needs a running Maven. */
 final class Samples {
+  private static final Map<String, Object> MAVENS_OWN =
+      Collections.singletonMap("${session}", new Object());
+
   private Samples() {}
 
   /** As in Maven, a value that is one unknown property evaluates to nothing. */
@@ -22,7 +27,7 @@ final class Samples {
       Xpp3Dom configuration = Xpp3DomBuilder.build(new StringReader("<c>" + xml + "</c>"));
       return new Settings(
           configuration,
-          text -> text.matches("\\$\\{[^}]*\\}") ? null : text,
+          text -> text.matches("\\$\\{[^}]*\\}") ? MAVENS_OWN.get(text) : text,
           new File("/shop"),
           version);
     } catch (IOException | XmlPullParserException e) {

@@ -120,8 +120,18 @@ class TranslationTest {
   void aParameterThatWeDoNotKnowIsNamed() {
     String xml =
         "<future>on</future><unset default-value='1'>${unset}</unset><useFile>false</useFile>";
-    Unsupported.warnAbout(settings("9.0", xml), warnings);
+    Unsupported.warnAbout(settings("9.0", xml + "<session>${session}</session>"), warnings);
     assertEquals(singleton("flaky does not honour Surefire's future."), warnings);
+  }
+
+  @Test
+  void parallelSettingsAreHandedOnWhereTheProviderReadsThem() {
+    Settings both = settings("3.5.4", "<parallel>classes</parallel><forkCount>1C</forkCount>");
+    assertEquals(
+        "{parallel_threads=Surefire's parallel=classes, parallel_forks=Surefire's forkCount=1C}",
+        Parallelism.translate(both, singletonList("junit4")).toString());
+    Settings ignored = settings("3.5.4", "<parallel>classes</parallel><forkCount>1</forkCount>");
+    assertEquals("{}", Parallelism.translate(ignored, singletonList("platform")).toString());
   }
 
   @Test

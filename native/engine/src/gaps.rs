@@ -1,0 +1,49 @@
+//! What keeps a search from vouching for a build, however well it goes.
+
+use anyhow::Result;
+use flaky_core::suite::Suite;
+
+use crate::console::count;
+use crate::report::{Report, Why};
+use crate::request::Execution;
+use crate::session::Session;
+use crate::{build, results};
+
+/// We run one test at a time, so two that collide when they overlap do not show.
+pub fn note_parallel_modes(suite: &Suite, report: &mut Report) {
+    if !suite.parallel_modes.is_empty() {
+        let settings = suite.parallel_modes.join(", ");
+        let what = format!("the build runs tests at the same time ({settings}), and such overlaps are not searched");
+        report.leave_undone(Why::Parallel, what, Vec::new());
+    }
+}
+
+/// For an execution in which we selected no test. That is in order only if the build has none either.
+pub fn note_empty_selection(
+    session: &Session,
+    execution: &Execution,
+    suite: &Suite,
+    report: &mut Report,
+) -> Result<()> {
+    let request = &session.request;
+    let is_narrowed = request.narrowed_by.keys().any(|name| name.starts_with('-'));
+    // A module or an execution may well have none of the tests that were asked for.
+    let is_one_of_several = !request.modules.is_empty() || request.executions.len() > 1;
+    if session.options.exclude.is_some() || (is_narrowed && is_one_of_several) {
+        return Ok(());
+    }
+    let classes = build::candidates(execution)?.len();
+    // Executions share their folder of reports.
+    let reported = if request.executions.len() == 1 { results::tests_run(request, execution) } else { 0 };
+    let evidence = if suite.unselected > 0 {
+        format!("the build's filter names classes that hold {}", count(suite.unselected, "test"))
+    } else if reported > 0 {
+        format!("the build's reports show {}", count(reported, "test"))
+    } else if classes > 0 && (!is_one_of_several || execution.frameworks.is_empty()) {
+        format!("the build looks for tests in {}", count(classes, "class"))
+    } else {
+        return Ok(());
+    };
+    report.leave_undone(Why::Selection, format!("{evidence}, but flaky selected none"), Vec::new());
+    Ok(())
+}

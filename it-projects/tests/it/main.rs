@@ -13,5 +13,6 @@ mod maven_settings;
 mod release;
 mod repair;
 mod state;
+mod stored_files;
 mod unruly_tests;
 mod verdicts;

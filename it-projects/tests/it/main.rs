@@ -12,6 +12,7 @@ mod maven_reactor;
 mod maven_settings;
 mod release;
 mod repair;
+mod secrets;
 mod state;
 mod stored_files;
 mod unruly_tests;

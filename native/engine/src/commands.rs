@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::request::Commands;
+use crate::secrets::Masker;
 
 impl Commands {
     /// An option with an empty value is a switch.
@@ -13,15 +14,12 @@ impl Commands {
             "" => format!("{}{name}", self.option_prefix),
             value => format!("{}{name}={value}", self.option_prefix),
         });
-        let properties = self.properties.iter().filter(|word| !self.is_secret(word)).cloned();
-        words.chain(properties).chain(options).map(|word| quoted(&word)).join(" ")
+        words.chain(self.properties.iter().cloned()).chain(options).map(|word| quoted(&word)).join(" ")
     }
 
-    fn is_secret(&self, word: &str) -> bool {
-        let (name, value) = word.split_once('=').unwrap_or_default();
-        let literal = format!("{value:?}");
-        !word.starts_with(&self.option_prefix)
-            && (flaky_probe::is_secret_name(name) || flaky_probe::mask_source(&literal) != literal)
+    /// Commands end up in reports, which are shared. With a mask in it, one would run with a wrong value.
+    pub fn leave_out_secrets(&mut self, masker: &Masker) {
+        self.properties.retain(|word| word.starts_with(&self.option_prefix) || !masker.is_secret_word(word));
     }
 }
 
@@ -40,6 +38,22 @@ fn quoted(word: &str) -> String {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn secrets_are_left_out_by_name_shape_and_value() {
+        let given = "-Ddb=h2 -Dskip.auth -Dsort.key=name -Dflaky.exclude=Token* -Ddb.password=plum-otter-41 -DapiKey=x \
+                     -PdbToken=x -Ddb.url=postgres://me:x@localhost/shop -Dcopy=plum-otter-41";
+        let mut request = crate::request::Request::default();
+        request.commands.properties = given.split(' ').map(Into::into).collect();
+        request.commands.option_prefix = "-Dflaky.".into();
+        let masker = Masker::default();
+        masker.learn_build(&request);
+        request.commands.leave_out_secrets(&masker);
+        assert_eq!(
+            request.commands.spell("detect", &[]),
+            "-Ddb=h2 -Dskip.auth -Dsort.key=name '-Dflaky.exclude=Token*'"
+        );
+    }
 
     #[test]
     fn a_shell_reads_back_the_words_that_were_meant() {

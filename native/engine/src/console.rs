@@ -1,32 +1,35 @@
 //! Lines for the user, and the small helpers that word them.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crossbeam::channel::Sender;
 use itertools::Itertools;
 
 use crate::event::Event;
+use crate::secrets::Masker;
 
 pub struct Console {
     events: Sender<Event>,
+    pub masker: Arc<Masker>,
     warnings: Mutex<Vec<String>>,
 }
 
 impl Console {
     pub fn new(events: Sender<Event>) -> Self {
-        Self { events, warnings: Mutex::default() }
+        Self { events, masker: Arc::default(), warnings: Mutex::default() }
     }
 
     pub fn info(&self, text: impl AsRef<str>) {
-        tracing::info!("{}", text.as_ref());
-        for line in text.as_ref().split('\n') {
+        let text = self.masker.own(text.as_ref());
+        tracing::info!("{text}");
+        for line in text.split('\n') {
             let _ = self.events.send(Event::Info(printable(line)));
         }
     }
 
     /// Each warning is shown once, and kept for the report.
     pub fn warn(&self, text: impl Into<String>) {
-        let text = text.into();
+        let text = self.masker.own(&text.into());
         let mut warnings = self.warnings.lock().expect("no holder of this lock panics");
         if !warnings.contains(&text) {
             tracing::warn!("{text}");

@@ -34,7 +34,8 @@ pub fn note_empty_selection(
     }
     let classes = build::candidates(execution)?.len();
     // Executions share their folder of reports.
-    let reported = if request.executions.len() == 1 { results::tests_run(request, execution) } else { 0 };
+    let reported =
+        if request.executions.len() == 1 { results::tests_run(request, &session.masker, execution) } else { 0 };
     let evidence = if suite.unselected > 0 {
         format!("the build's filter names classes that hold {}", count(suite.unselected, "test"))
     } else if reported > 0 {

@@ -32,12 +32,12 @@ impl Job {
         let (sender, events) = unbounded();
         let cancelled = Arc::new(AtomicBool::new(false));
         let (json, console, flag) = (request_json.to_owned(), Console::new(sender.clone()), Arc::clone(&cancelled));
-        let last = sender.clone();
+        let (last, masker) = (sender.clone(), Arc::clone(&console.masker));
         let work = move || {
             let event = match carry_out(&json, console, flag) {
                 Ok(Answer::Done) => Event::Succeeded,
-                Ok(Answer::No(why)) => Event::Failed(why),
-                Err(error) => Event::Error(console::explain(&error)),
+                Ok(Answer::No(why)) => Event::Failed(masker.own(&why)),
+                Err(error) => Event::Error(masker.own(&console::explain(&error))),
             };
             let _ = last.send(event);
         };
@@ -90,7 +90,7 @@ fn carry_out(json: &str, console: Console, cancelled: Arc<AtomicBool>) -> Result
 /// Runs a goal with the log open, and turns a panic into an error.
 fn guarded(session: &Session, goal: impl FnOnce(&Session) -> Result<Answer>) -> Result<Answer> {
     let path = session.logs().join(format!("{}.log", session.request.goal));
-    let _log = log::open(&path)?;
+    let _log = log::open(&path, &session.masker)?;
     catch_unwind(AssertUnwindSafe(|| goal(session))).unwrap_or_else(|_| {
         Err(anyhow::anyhow!("flaky hit a bug of its own. Please report it, and attach {}", path.display()))
     })
@@ -108,6 +108,27 @@ mod tests {
         let log = session.logs().join("detect.log");
         assert!(error.ends_with(&log.display().to_string()), "{error}");
         assert!(std::fs::read_to_string(log).unwrap().contains("out of cheese"));
+    }
+
+    #[test]
+    fn the_console_the_log_and_the_last_event_pass_the_masker() {
+        let dir = tempfile::tempdir().unwrap();
+        let request = serde_json::json!({
+            "goal": "replay",
+            "module": { "build_dir": dir.path() },
+            "commands": { "template": ["plum-otter-41"] },
+            "host": { "environment": { "DB_PASSWORD": "plum-otter-41" } },
+            "warnings": ["odd plum-otter-41"],
+        });
+        let job = Job::start(&request.to_string());
+        let next = || job.next(Duration::from_secs(60)).unwrap();
+        assert_eq!(next(), Event::Warning("odd ***".into()));
+        assert_eq!(next(), Event::Error("There is no report to replay from. Run *** first.".into()));
+
+        let (session, _events) = Session::for_test(dir.path(), &[]);
+        session.masker.learn_build(&serde_json::from_value(request).unwrap());
+        assert!(guarded(&session, |_| panic!("no plum-otter-41")).is_err());
+        assert!(std::fs::read_to_string(session.logs().join("detect.log")).unwrap().contains("no ***"));
     }
 
     #[test]

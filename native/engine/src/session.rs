@@ -13,15 +13,16 @@ use crate::console::Console;
 use crate::memo::Memo;
 use crate::meter::Meter;
 use crate::options::Options;
-use crate::redactor::Redactor;
 use crate::request::{Execution, Module, Request};
+use crate::secrets::Masker;
+use crate::whole_file;
 
 pub struct Session {
     pub request: Request,
     pub options: Options,
     pub console: Console,
     pub meter: Meter,
-    pub redactor: Redactor,
+    pub masker: Arc<Masker>,
     /// The module's output folder. It exists, and no other run writes to it.
     pub out: PathBuf,
     /// By execution.
@@ -35,12 +36,15 @@ pub fn output_folder(module: &Module) -> PathBuf {
 }
 
 impl Session {
-    pub fn open(request: Request, options: Options, console: Console, cancelled: Arc<AtomicBool>) -> Result<Self> {
+    pub fn open(mut request: Request, options: Options, console: Console, cancelled: Arc<AtomicBool>) -> Result<Self> {
+        let masker = Arc::clone(&console.masker);
+        masker.learn_build(&request);
+        request.commands.leave_out_secrets(&masker);
         let out = output_folder(&request.module);
         let lock = lock(&out)?;
         request.warnings.iter().for_each(|warning| console.warn(warning));
         Ok(Self {
-            redactor: Redactor::new(&request)?,
+            masker,
             request,
             options,
             console,
@@ -54,6 +58,16 @@ impl Session {
 
     pub fn logs(&self) -> PathBuf {
         self.out.join("logs")
+    }
+
+    /// How every output file is written: whole, and without secrets.
+    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+        whole_file::write(path, self.masker.own(text).as_bytes())
+    }
+
+    /// Likewise, for the text of a JSON file.
+    pub fn write_json(&self, path: &Path, json: &str) -> Result<()> {
+        whole_file::write(path, self.masker.json(json)?.as_bytes())
     }
 
     /// All that narrows the search, by name.

@@ -12,5 +12,5 @@ mod vm;
 mod watch;
 
 pub use disk::{Entry, is_log, is_random};
-pub use secrets::{is_secret_name, mask_source};
+pub use secrets::{MASK, SECRET_END, SECRET_START, Secrecy, is_plain};
 pub use settings::{Settings, Task};

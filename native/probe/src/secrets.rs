@@ -1,180 +1,121 @@
-//! Keeps secrets and the environment's values out of the texts that leave the test JVM.
-
-use std::cmp::Reverse;
-use std::sync::LazyLock;
+//! The one list of names that suggest a secret. The probe judges fields and keys by it, and the engine all the rest.
 
 use heck::ToSnakeCase;
-use regex_lite::{Captures, Regex};
 
 pub const MASK: &str = "***";
-const LONGEST_TEXT: usize = 120;
-/// A shorter value of the environment is only recognised as a whole string: it could be part of anything.
-const SHORTEST_EMBEDDED: usize = 8;
-/// Strings are read up to a limit, so a long value is also recognised by this many of its first characters.
-const TELLING_PREFIX: usize = 200;
+/// In the probe's texts these enclose a secret, which the engine masks there and wherever else it turns up.
+/// They are not characters, so no text holds them.
+pub const SECRET_START: char = '\u{FDD0}';
+pub const SECRET_END: char = '\u{FDD1}';
 
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w.-]+)("?\s*[=:]\s*"?)([^\s"&;,{}\[\]=:]+)"#));
-static SHAPES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(://[^\s/:@"]*:)[^\s"]+(@)|((?i:bearer|basic) )[\w.~+/=-]{8,}|-----BEGIN[^"]*"#));
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"|\w+"#));
+const SURE_PARTS: &str = "passw passphrase secret credential authorization";
+const SURE_WORDS: &str = "pwd pw pass pin salt jwt dsn";
+/// Also written as one word with what they are for, as in `dbpass`.
+const ENDINGS: &str = "pwd pass key token";
+const DOUBTFUL_WORDS: &str = "key auth cookie cookies login";
+/// What makes a key one that opens something.
+const OWNERS: &str = "api access private signing encryption crypto license licence ssh gpg master app client account \
+                      auth shared session service admin root db user key store";
+/// What makes a token a piece of text.
+const OF_TEXT: &str = "filter search query sort page next current last previous first start end lexer parser \
+                       separator delimiter cancel cancellation";
+/// A name that ends in one of these is about a secret, and does not hold it.
+const ABOUT: &str = "file path dir location sock length size count timeout ttl expiry expiration validity enabled \
+                     required type class name user username header prefix algorithm encoder policy pattern mode \
+                     provider helper label title hint message error invalid description";
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a constant pattern")
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Secrecy {
+    None,
+    /// Such as `sortKey`: it holds a secret unless it holds plain words.
+    Doubtful,
+    Sure,
 }
 
-/// Whether a field, key or property of this name is likely to hold a secret.
-pub fn is_secret_name(name: &str) -> bool {
-    const ANYWHERE: [&str; 7] = ["password", "passwd", "passphrase", "secret", "credential", "apikey", "authorization"];
-    const WORDS: [&str; 12] =
-        ["pwd", "pass", "pin", "token", "tokens", "key", "auth", "cookie", "cookies", "salt", "jwt", "dsn"];
-    let words = name.to_snake_case();
-    ANYWHERE.iter().any(|part| words.contains(part)) || words.split('_').any(|word| WORDS.contains(&word))
-}
-
-pub struct Censor {
-    /// Names and values, the longest value first.
-    environment: Vec<(String, String)>,
-}
-
-impl Censor {
-    pub fn new(environment: impl Iterator<Item = (String, String)>) -> Self {
-        let is_telling = |value: &str| value.len() >= 4 && !matches!(value, "true" | "false");
-        let mut environment: Vec<_> = environment.filter(|(_, value)| is_telling(value)).collect();
-        environment.sort_by_key(|(name, value)| (Reverse(value.len()), name.clone()));
-        Self { environment }
-    }
-
-    /// Masks first and shortens afterwards, since half a secret is no longer recognised.
-    pub fn text(&self, text: &str) -> String {
-        let text = mask_assignments(&mask_shapes(&self.without_environment(text)));
-        let mut kept = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
-        let mut short: String = kept.by_ref().take(LONGEST_TEXT).collect();
-        short.extend(kept.next().map(|_| '…'));
-        short
-    }
-
-    /// Puts a variable's name wherever its value is.
-    fn without_environment(&self, text: &str) -> String {
-        let could_occur = |(_, value): &&(String, String)| value.len().min(TELLING_PREFIX) <= text.len();
-        self.environment.iter().filter(could_occur).fold(text.to_owned(), |text, (name, value)| {
-            if value.len() < SHORTEST_EMBEDDED {
-                return text.replace(&format!("\"{value}\""), &format!("\"${{{name}}}\""));
-            }
-            let text = text.replace(value, &format!("${{{name}}}"));
-            let prefix = value.char_indices().nth(TELLING_PREFIX).map(|(end, _)| &value[..end]);
-            match prefix.and_then(|prefix| text.find(prefix)) {
-                Some(start) => format!("{}${{{name}}}", &text[..start]),
-                None => text,
-            }
-        })
-    }
-}
-
-/// Masks a line of Java. Once something on it is named like a secret, so are the strings that follow.
-pub fn mask_source(line: &str) -> String {
-    let mut after_secret_name = false;
-    let masked = TOKEN.replace_all(line, |token: &Captures| match token[0].strip_prefix('"') {
-        Some(_) if after_secret_name => format!("\"{MASK}\""),
-        literal => {
-            after_secret_name |= is_secret_name(&token[0]);
-            literal.map_or_else(|| token[0].to_owned(), |_| mask_assignments(&mask_shapes(&token[0])))
+impl Secrecy {
+    /// Of a field, key, variable or property.
+    pub fn of(name: &str) -> Self {
+        // The shell's working directory.
+        if matches!(name, "PWD" | "OLDPWD") {
+            return Self::None;
         }
-    });
-    masked.into_owned()
-}
-
-fn mask_shapes(text: &str) -> String {
-    let has_shape = ["://", "-----", "earer ", "asic "].iter().any(|sign| text.contains(sign));
-    let text = if has_shape { SHAPES.replace_all(text, format!("${{1}}${{3}}{MASK}${{2}}")) } else { text.into() };
-    let is_in_run = |letter: char| letter.is_ascii_alphanumeric() || "_+-".contains(letter);
-    let pieces = text.split_inclusive(|letter| !is_in_run(letter)).flat_map(|piece| {
-        let (run, end) = piece.split_at(piece.find(|letter| !is_in_run(letter)).unwrap_or(piece.len()));
-        [if looks_random(run) { MASK } else { run }, end]
-    });
-    pieces.collect()
-}
-
-/// Masks the values in `password=…` and `"token": "…"`, also where one assignment is the value of another.
-fn mask_assignments(text: &str) -> String {
-    if !is_secret_name(text) {
-        return text.to_owned();
+        let name = name.to_snake_case();
+        let words: Vec<_> = name.split('_').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit())).collect();
+        if words.last().is_some_and(|last| has(ABOUT, last)) {
+            return Self::None;
+        }
+        let earlier = std::iter::once(&"").chain(&words);
+        earlier.zip(&words).map(|(earlier, word)| Self::of_word(earlier, word)).max().unwrap_or(Self::None)
     }
-    let (mut masked, mut rest) = (String::new(), text);
-    while let Some(found) = ASSIGNMENT.captures(rest) {
-        let Some(value) = found.get(3) else { break };
-        masked.push_str(&rest[..value.start()]);
-        rest = &rest[value.start()..];
-        if is_secret_name(&found[1]) && !matches!(value.as_str(), "null" | "true" | "false") {
-            masked.push_str(MASK);
-            rest = &rest[rest.find(['"', '&', ';', ',', '}']).unwrap_or(rest.len())..];
+
+    /// By its last word alone, so that `PasswordException` is none.
+    pub fn of_ending(name: &str) -> Self {
+        let words = name.to_snake_case();
+        if Self::of(words.rsplit('_').next().unwrap_or_default()) == Self::None { Self::None } else { Self::of(name) }
+    }
+
+    fn of_word(earlier: &str, word: &str) -> Self {
+        let joined = ENDINGS.split(' ').find_map(|ending| Some((word.strip_suffix(ending)?, ending)));
+        let joined = joined.filter(|(start, ending)| has(OWNERS, start) || *ending == "token" && !start.is_empty());
+        match joined.unwrap_or((earlier, word)) {
+            (earlier, "token" | "tokens") if has(OF_TEXT, earlier) => Self::Doubtful,
+            (_, "token" | "tokens") => Self::Sure,
+            (earlier, "key" | "keys") if has(OWNERS, earlier) => Self::Sure,
+            (_, word) if has(SURE_WORDS, word) || SURE_PARTS.split(' ').any(|part| word.contains(part)) => Self::Sure,
+            (_, word) if has(DOUBTFUL_WORDS, word) => Self::Doubtful,
+            _ => Self::None,
         }
     }
-    masked + rest
+
+    /// Whether `value` is a secret under such a name. That there is none, or a flag, gives nothing away.
+    pub fn hides(self, value: &str) -> bool {
+        !matches!(value, "" | "null" | "unset" | "true" | "false")
+            && (self == Self::Sure || self == Self::Doubtful && !is_plain(value))
+    }
 }
 
-/// Keys and tokens mix digits among letters, or flip case, far more often than identifiers do.
-fn looks_random(run: &str) -> bool {
-    let class = |letter: &u8| (letter.is_ascii_digit(), letter.is_ascii_uppercase());
-    let flips = run.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
-    let digits = run.bytes().filter(u8::is_ascii_digit).count();
-    run.len() >= 20 && (digits >= 4 || flips * 2 > run.len() || run.starts_with("AKIA"))
+fn has(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
+
+/// Whether it reads as words or a small number, which a generated key never does.
+pub fn is_plain(value: &str) -> bool {
+    if value.len() <= 4 && value.bytes().all(|byte| byte.is_ascii_digit()) {
+        return true;
+    }
+    let is_consonant = |byte: &u8| byte.is_ascii() && !b"aeiouy".contains(byte);
+    let can_be_said = |word: &&str| {
+        (3..=14).contains(&word.chars().count())
+            && !word.as_bytes().windows(word.len().min(5)).any(|run| run.iter().all(is_consonant))
+    };
+    let words = value.to_snake_case();
+    let letters = words.split('_').map(str::len).sum::<usize>();
+    value.chars().all(|c| c.is_alphabetic() || " .,-_/".contains(c))
+        && (letters <= 4 || words.split('_').filter(can_be_said).map(str::len).sum::<usize>() * 3 >= letters * 2)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn censored(text: &str) -> String {
-        let environment =
-            [("DEPLOY_HOST", "build.internal".to_owned()), ("USER", "maria".into()), ("CERT", "x".repeat(2000))];
-        Censor::new(environment.into_iter().map(|(name, value)| (name.to_owned(), value))).text(text)
-    }
-
     #[test]
-    fn recognises_names_by_their_words() {
-        for name in
-            ["dbPassword", "API_KEY", "aws.secretAccessKey", "\"X-Auth-Token\"", "javax.net.ssl.keyStorePassword"]
-        {
-            assert!(is_secret_name(name), "{name}");
-        }
-        for name in ["tokenizer", "author", "passed", "keyboard", "provider"] {
-            assert!(!is_secret_name(name), "{name}");
+    fn names_are_judged_by_their_words() {
+        let sure = "dbPassword API_KEY apikey aws.secretAccessKey \"X-Auth-Token\" javax.net.ssl.keyStorePassword \
+                    PGPASSWORD dbpass GITHUBTOKEN MYSQL_PWD DB_PASSWORD_2 pass2";
+        let doubtful = "filterToken sortKey sonar.login";
+        let none = "tokenizer author passed keyboard monkey bypass PWD SSH_AUTH_SOCK password.file tokenTimeout";
+        for (names, secrecy) in [(sure, Secrecy::Sure), (doubtful, Secrecy::Doubtful), (none, Secrecy::None)] {
+            names.split(' ').for_each(|name| assert_eq!(Secrecy::of(name), secrecy, "{name}"));
         }
     }
 
     #[test]
-    fn masks_secrets_by_their_shape() {
-        assert_eq!(censored("\"postgres://app:s3/cret@db/shop\""), "\"postgres://app:***@db/shop\"");
-        assert_eq!(
-            censored("\"jdbc:h2:mem;user=sa;password=two words;x=1\""),
-            "\"jdbc:h2:mem;user=sa;password=***;x=1\""
-        );
-        assert_eq!(censored("Config{url=\"token=abc\"}"), "Config{url=\"token=***\"}");
-        assert_eq!(censored("\"Bearer abcdefghij\""), "\"Bearer ***\"");
-        assert_eq!(censored("[\"ghp_a1B2c3D4e5F6g7H8i9J0\"]"), "[\"***\"]");
-        assert_eq!(censored("\"-----BEGIN PRIVATE KEY-----\nabc\""), "\"***\"");
-    }
-
-    #[test]
-    fn leaves_ordinary_values_alone() {
-        let text = "DefaultConnectionFactoryBuilder{mode=\"fixed\", url=\"http://localhost:8080/a\"}";
-        assert_eq!(censored(text), text);
-    }
-
-    #[test]
-    fn names_a_variable_in_place_of_its_value() {
-        assert_eq!(censored("[\"https://build.internal/\", \"maria\"]"), "[\"https://${DEPLOY_HOST}/\", \"${USER}\"]");
-        assert_eq!(censored(&format!("\"{}\"", "x".repeat(1024))), "\"${CERT}");
-    }
-
-    #[test]
-    fn masks_literals_in_source() {
-        assert_eq!(mask_source(r#"db.login("app").setPassword("a \"b");"#), r#"db.login("app").setPassword("***");"#);
-        assert_eq!(mask_source(r#"Rates.use("fixed");"#), r#"Rates.use("fixed");"#);
-    }
-
-    #[test]
-    fn shortens_to_one_line() {
-        assert_eq!(censored(&"é\n".repeat(100)), format!("{}…", "é ".repeat(60)));
+    fn only_a_doubtful_name_may_show_plain_words() {
+        for value in ["draft", "open orders", "id", "42", "org.shop.StringSerializer", "crème brûlée"] {
+            assert!(!Secrecy::Doubtful.hides(value) && Secrecy::Sure.hides(value), "{value}");
+        }
+        for value in ["rust-badger-63", "dXNlcjpwYXNz", "qzkxwvbtrp", "ann:swordfish", "493817"] {
+            assert!(Secrecy::Doubtful.hides(value), "{value}");
+        }
     }
 }

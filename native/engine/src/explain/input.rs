@@ -71,7 +71,7 @@ impl Input {
         let own = session.request.executions.iter().map(|execution| execution.reports_dir.clone());
         let places = given.clone().map_or_else(|| own.unique().collect(), |folder| vec![folder]);
         let mut classes = Vec::new();
-        for reports in places.iter().map(|place| Reports::read(place)) {
+        for reports in places.iter().map(|place| Reports::read(place, &session.masker)) {
             reports.warnings.into_iter().for_each(|warning| session.console.warn(warning));
             classes.extend(reports.classes);
         }

@@ -9,7 +9,6 @@ use super::{Judgement, verdict_name};
 use crate::report::Verdict;
 use crate::results::read_text;
 use crate::session::Session;
-use crate::whole_file;
 
 const FILE: &str = "flaky-known.txt";
 const KEY_LENGTH: usize = 12;
@@ -104,11 +103,11 @@ impl KnownList {
         self.lines.iter().flat_map(|line| [line.as_str(), if self.crlf { "\r\n" } else { "\n" }]).collect()
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, session: &Session, path: &Path) -> Result<()> {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))?;
         }
-        whole_file::write(path, self.text().as_bytes())
+        session.write(path, &self.text())
     }
 }
 

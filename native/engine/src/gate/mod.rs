@@ -17,7 +17,6 @@ use crate::console::short;
 use crate::kinds::order;
 use crate::report::{self, Cause, Finding, Report, Site, Verdict};
 use crate::session::Session;
-use crate::whole_file;
 
 /// What one line of the known list stands for: a cause, or a flaky test that has none.
 pub struct Problem<'a> {
@@ -86,12 +85,9 @@ pub fn export(session: &Session, report: &Report) -> Result<()> {
     let build_file = session.request.module.build_files.first().and_then(|file| file.file_name()).unwrap_or_default();
     let anchor = format!("{}/{}", origin.module_path, build_file.to_string_lossy());
     let sarif = sarif::render(&judgement, anchor.trim_start_matches("./"));
-    whole_file::write(&session.out.join("report.sarif"), &serde_json::to_vec_pretty(&sarif)?)?;
-    whole_file::write(
-        &session.out.join("summary.md"),
-        markdown::render(&judgement, &session.request.commands).as_bytes(),
-    )?;
-    whole_file::write(&session.out.join("idoft.csv"), &idoft::render(report, &origin)?)
+    session.write_json(&session.out.join("report.sarif"), &serde_json::to_string_pretty(&sarif)?)?;
+    session.write(&session.out.join("summary.md"), &markdown::render(&judgement, &session.request.commands))?;
+    session.write(&session.out.join("idoft.csv"), &String::from_utf8(idoft::render(report, &origin)?)?)
 }
 
 fn problems(report: &Report) -> Vec<Problem<'_>> {

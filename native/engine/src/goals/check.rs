@@ -42,7 +42,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         if added + dropped == 0 {
             session.console.info(format!("Nothing to change in {shown}."));
         } else {
-            list.save(&path)?;
+            list.save(session, &path)?;
             gate::export(session, &report)?;
             session
                 .console

@@ -109,6 +109,7 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
     report.stats = report::Stats { tests: report.stats.tests, ..session.meter.stats() };
     report.warnings = session.console.warnings();
     report.rank();
+    let report = session.masker.data(&report)?;
     publish(session, &report)?;
     match halt {
         None | Some(Halt::BudgetSpent) => Ok(report),
@@ -182,7 +183,7 @@ fn account_for(session: &Session, execution: &Execution, lab: &Lab, baseline: &S
             text::one_line(failure)
         ));
     }
-    let comparison = results::compare(&session.request, execution, &lab.suite, baseline);
+    let comparison = results::compare(&session.request, &session.masker, execution, &lab.suite, baseline);
     if comparison.compared > 0 && comparison.different == 0 {
         session
             .console

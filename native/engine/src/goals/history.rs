@@ -13,7 +13,6 @@ use crate::pages;
 use crate::request::Request;
 use crate::results::{ClassReport, Reports};
 use crate::session::Session;
-use crate::whole_file;
 
 /// Enough to spread the cost of a commit, and few enough to keep other builds' wait short.
 const BUILDS_AT_ONCE: usize = 50;
@@ -40,10 +39,14 @@ pub fn run(session: &Session) -> Result<Answer> {
         (_, new) => format!("Recorded {} in {}.", count(new, "build"), session.shown(&path)),
     });
 
-    let ranking = recorder.store.ranking(&session.request.module.name)?;
-    whole_file::write(&session.out.join("history.json"), &serde_json::to_vec_pretty(&ranking)?)?;
+    let mut ranking = recorder.store.ranking(&session.request.module.name)?;
+    // The store may be older than what is known to be secret.
+    for message in ranking.tests.iter_mut().flat_map(|test| &mut test.messages) {
+        message.text = session.masker.message(&message.text);
+    }
+    session.write_json(&session.out.join("history.json"), &serde_json::to_string_pretty(&ranking)?)?;
     let page = pages::history(&ranking, &|test| detect_command(session, test))?;
-    whole_file::write(&session.out.join(PAGE), page.as_bytes())?;
+    session.write(&session.out.join(PAGE), &page)?;
     if ranking.builds > 0 {
         session.console.info(describe(session, &ranking));
     }
@@ -95,13 +98,9 @@ impl Recorder<'_> {
             for (folder, paths) in batch {
                 self.session.carry_on()?;
                 let mut reports = Reports::default();
-                paths.iter().for_each(|path| reports.add(path));
+                paths.iter().for_each(|path| reports.add(path, &self.session.masker));
                 reports.warnings.into_iter().for_each(|warning| self.session.console.warn(warning));
                 self.read += reports.classes.len();
-                let cases = reports.classes.iter_mut().flat_map(|class| &mut class.cases);
-                for failure in cases.flat_map(|case| &mut case.failures) {
-                    failure.message = self.session.redactor.redact(&failure.message);
-                }
                 let by_version = reports.classes.into_iter().into_group_map_by(version_in(&folder));
                 builds.extend(by_version.into_iter().map(|(version, reports)| Build { version, reports }));
             }

@@ -4,12 +4,13 @@ use anyhow::Result;
 
 use crate::report::{Report, store};
 use crate::session::Session;
-use crate::{gate, pages, whole_file};
+use crate::{gate, pages};
 
 pub fn save(session: &Session, report: &Report) -> Result<()> {
+    let report = &session.masker.data(report)?;
     store::save(session, report)?;
     gate::export(session, report)?;
     let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
     let links = pages::Links { patch: &patch, command: &|goal, options| session.command(goal, options) };
-    whole_file::write(&session.out.join(pages::REPORT), pages::report(report, &links)?.as_bytes())
+    session.write(&session.out.join(pages::REPORT), &pages::report(report, &links)?)
 }

@@ -10,7 +10,6 @@ use crate::console::count;
 use crate::pages;
 use crate::report::{RepairStatus, Report, store, text};
 use crate::session::{Session, output_folder};
-use crate::whole_file;
 
 const INDEX: &str = "index.html";
 
@@ -53,7 +52,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         pages::Module { name: &module.name, link, report }
     });
     let index = session.out.join(INDEX);
-    whole_file::write(&index, pages::index(&entries.collect_vec())?.as_bytes())?;
+    session.write(&index, &pages::index(&entries.collect_vec())?)?;
     lines.push(format!("Reports: {}", session.shown(&index)));
     session.console.info(lines.join("\n"));
     Ok(Answer::Done)

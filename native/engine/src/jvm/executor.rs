@@ -63,8 +63,8 @@ impl<'a> Jvms<'a> {
         let setup = self.setup(run, probed);
         let result = self.conductor.conduct(run, &setup, &mut self.workers[0]);
         if run.profile.mode == Mode::Faithful && result.is_ok() {
-            // Best effort: it is there for a person to read, and nothing depends on it.
-            let _ = std::fs::write(self.conductor.session.logs().join("output.log"), &self.workers[0].output);
+            let session = self.conductor.session;
+            crate::log::keep(&self.workers[0].output, &session.logs().join("output.log"), &session.masker);
         }
         self.tidy_up()?;
         result

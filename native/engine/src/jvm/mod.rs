@@ -5,6 +5,7 @@ mod conductor;
 mod discovery;
 mod executor;
 mod flags;
+mod masking;
 mod patience;
 mod probing;
 pub mod process;

@@ -10,11 +10,12 @@ use itertools::Itertools;
 use tempfile::{TempDir, TempPath};
 
 use super::channel::{Channel, Door};
+use super::masking::Masking;
 use super::process::Process;
 use super::wire::{self, Message};
 use crate::request::Execution;
 use crate::session::Session;
-use crate::{build, console};
+use crate::{build, console, log};
 
 /// How often a wait checks for an interrupt or a spent budget.
 const SLICE: Duration = Duration::from_millis(50);
@@ -45,6 +46,7 @@ pub enum Heard {
 pub struct Runner<'a> {
     session: &'a Session,
     channel: Channel,
+    masking: Masking<'a>,
     process: Process,
     /// The JVM deletes this as the last step of its shutdown.
     sentinel: TempPath,
@@ -61,11 +63,12 @@ impl<'a> Runner<'a> {
         let started = Instant::now();
         loop {
             if let Some(channel) = door.poll().map_err(broken)? {
-                return Ok(Self { session, channel, process, sentinel, scratch });
+                let masking = Masking::new(&session.masker);
+                return Ok(Self { session, channel, masking, process, sentinel, scratch });
             }
             session.carry_on()?;
             if process.exit_within(TICK).is_some() || started.elapsed() > START_LIMIT {
-                let output = session.redactor.redact(&process.end());
+                let output = session.masker.printed(&process.end());
                 tracing::error!("the JVM did not start:\n{output}");
                 let said = output.lines().filter(|line| !line.trim().is_empty()).take(3).join(" ");
                 return Err(Halt::Broken(format!(
@@ -84,8 +87,7 @@ impl<'a> Runner<'a> {
         let start = Instant::now();
         loop {
             self.session.carry_on()?;
-            let redact = |text: &str| self.session.redactor.redact(text);
-            match self.channel.receive(SLICE).map(|message| message.map_free_text(redact)) {
+            match self.channel.receive(SLICE).map(|message| self.masking.apply(message)) {
                 Ok(message) if message.name() == "warning" => self.session.console.warn(message.field(1)),
                 Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
                 Ok(message) => return Ok(Heard::Message(message)),
@@ -128,7 +130,7 @@ impl<'a> Runner<'a> {
     pub fn end(&mut self) -> String {
         let output = self.process.end();
         self.keep_crash_log();
-        self.session.redactor.redact(&output)
+        self.session.masker.printed(&output)
     }
 
     /// Only the part about the thread that crashed, because the rest lists the environment.
@@ -136,8 +138,7 @@ impl<'a> Runner<'a> {
         let Ok(bytes) = std::fs::read(self.scratch.path().join(CRASH_LOG)) else { return };
         let log = String::from_utf8_lossy(&bytes);
         let about_the_thread = log.split("P R O C E S S").next().unwrap_or_default();
-        // Best effort: it is there for a person to read, and nothing depends on it.
-        let _ = std::fs::write(self.session.logs().join(CRASH_LOG), self.session.redactor.redact(about_the_thread));
+        log::keep(about_the_thread, &self.session.logs().join(CRASH_LOG), &self.session.masker);
     }
 }
 

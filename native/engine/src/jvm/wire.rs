@@ -20,18 +20,11 @@ impl Message {
         self.0.get(index).map_or("", String::as_str)
     }
 
-    /// Rewrites the fields in which tests can say anything: messages, stack traces and thread dumps.
-    pub fn map_free_text(mut self, rewrite: impl Fn(&str) -> String) -> Self {
-        let free: &[usize] = match self.name() {
-            "finish" => &[5, 7],
-            "fixture" => &[3, 5],
-            "warning" | "error" | "dump" => &[1],
-            _ => &[],
-        };
-        for (_, field) in self.0.iter_mut().enumerate().filter(|(index, _)| free.contains(index)) {
+    /// Those of `fields` that were sent.
+    pub fn rewrite(&mut self, fields: &[usize], mut rewrite: impl FnMut(&str) -> String) {
+        for (_, field) in self.0.iter_mut().enumerate().filter(|(index, _)| fields.contains(index)) {
             *field = rewrite(field);
         }
-        self
     }
 
     pub fn number<T: std::str::FromStr>(&self, index: usize) -> Option<T> {

@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::{Report, SCHEMA};
 use crate::session::Session;
-use crate::whole_file;
 
 pub const FILE: &str = "report.json";
 
@@ -17,9 +16,7 @@ pub fn path(session: &Session) -> PathBuf {
 }
 
 pub fn save(session: &Session, report: &Report) -> Result<()> {
-    let mut json = serde_json::to_vec_pretty(report)?;
-    json.push(b'\n');
-    whole_file::write(&path(session), &json)
+    session.write_json(&path(session), &(serde_json::to_string_pretty(report)? + "\n"))
 }
 
 /// The report at `path`, or nothing if there is no such file.

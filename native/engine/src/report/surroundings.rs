@@ -47,7 +47,7 @@ fn settings(session: &Session, execution: &Execution) -> String {
     let Execution { working_dir, enable_assertions, use_module_path, class_order, .. } = execution;
     let rest = format!("{} {enable_assertions} {use_module_path} {class_order}", working_dir.display());
     let root = session.request.module.root_dir.to_string_lossy();
-    pairs.chain(arguments).chain([rest]).map(|line| session.redactor.redact(&line.replace(&*root, ""))).join("\n")
+    pairs.chain(arguments).chain([rest]).map(|line| session.masker.own(&line.replace(&*root, ""))).join("\n")
 }
 
 /// An update may keep the path, but not the `release` file. Java 8 has a `jre/bin/java`, one level deeper.

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::{ClassReport, Names, Reports, Status, last_changed};
 use crate::request::{Execution, Request};
+use crate::secrets::Masker;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
@@ -20,23 +21,29 @@ pub struct Comparison {
 }
 
 /// How many tests the build's reports of the same code show to have run.
-pub fn tests_run(request: &Request, execution: &Execution) -> usize {
-    let cases = current_reports(request, execution).classes.into_iter().flat_map(|class| class.cases);
+pub fn tests_run(request: &Request, masker: &Masker, execution: &Execution) -> usize {
+    let cases = current_reports(request, masker, execution).classes.into_iter().flat_map(|class| class.cases);
     cases.filter(|case| case.status != Status::Skipped).count()
 }
 
-fn current_reports(request: &Request, execution: &Execution) -> Reports {
+fn current_reports(request: &Request, masker: &Masker, execution: &Execution) -> Reports {
     let changed = last_changed(request, execution);
     let mut reports = Reports::default();
     Reports::paths(&execution.reports_dir)
         .filter(|path| path.metadata().and_then(|file| file.modified()).ok() >= changed)
-        .for_each(|path| reports.add(&path));
+        .for_each(|path| reports.add(&path, masker));
     reports
 }
 
 /// Compares a run of the build's own order with the build's reports of the same code.
-pub fn compare(request: &Request, execution: &Execution, suite: &Suite, sample: &Sample) -> Comparison {
-    let reports = current_reports(request, execution);
+pub fn compare(
+    request: &Request,
+    masker: &Masker,
+    execution: &Execution,
+    suite: &Suite,
+    sample: &Sample,
+) -> Comparison {
+    let reports = current_reports(request, masker, execution);
     if reports.classes.is_empty() {
         return Comparison { warnings: reports.warnings, ..Comparison::default() };
     }
@@ -170,17 +177,17 @@ mod tests {
         let (suite, sample) = all_passed();
 
         class.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
-        assert_eq!(compare(&request, &execution, &suite, &sample).compared, 1);
+        assert_eq!(compare(&request, &Masker::default(), &execution, &suite, &sample).compared, 1);
         class.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
-        assert_eq!(compare(&request, &execution, &suite, &sample), Comparison::default());
+        assert_eq!(compare(&request, &Masker::default(), &execution, &suite, &sample), Comparison::default());
 
         fs::create_dir(dir.join("src")).unwrap();
         let source = File::create(dir.join("src/B.java")).unwrap();
         fs::write(dir.join("TEST-a.B.xml"), suite_xml(&[case("a.B", "one", "")])).unwrap();
         request.module.build_dir = dir.join("target");
         request.compiler.test_source_roots.push(dir.join("src"));
-        assert_eq!(compare(&request, &execution, &suite, &sample).compared, 1);
+        assert_eq!(compare(&request, &Masker::default(), &execution, &suite, &sample).compared, 1);
         source.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
-        assert_eq!(compare(&request, &execution, &suite, &sample), Comparison::default());
+        assert_eq!(compare(&request, &Masker::default(), &execution, &suite, &sample), Comparison::default());
     }
 }

@@ -12,6 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{ClassReport, xml};
 use crate::request::{Execution, Request};
+use crate::secrets::Masker;
 
 const SIZE_LIMIT_MIB: u64 = 512;
 
@@ -29,10 +30,10 @@ pub struct Reports {
 
 impl Reports {
     /// Reads every `TEST-*.xml` under `root`, or `root` itself if it is a file.
-    pub fn read(root: &Path) -> Self {
+    pub fn read(root: &Path, masker: &Masker) -> Self {
         let mut reports = Self::default();
         for path in Self::paths(root) {
-            reports.add(&path);
+            reports.add(&path, masker);
         }
         reports
     }
@@ -42,8 +43,8 @@ impl Reports {
         walk.filter_entry(|entry| !is_second_copy(entry)).flatten().filter(is_report).map(DirEntry::into_path)
     }
 
-    pub fn add(&mut self, path: &Path) {
-        match read_report(path) {
+    pub fn add(&mut self, path: &Path, masker: &Masker) {
+        match read_report(path, masker) {
             Ok(report) => self.classes.push(report),
             Err(error) => self.warnings.push(format!("Passed over {}: {error:#}", path.display())),
         }
@@ -84,8 +85,8 @@ fn decode(bytes: &[u8]) -> String {
     declared.map_or(UTF_8, Encoding::output_encoding).decode(bytes).0.into_owned()
 }
 
-fn read_report(path: &Path) -> Result<ClassReport> {
-    let report = xml::parse(&read_text(path)?)?;
+fn read_report(path: &Path, masker: &Masker) -> Result<ClassReport> {
+    let report = xml::parse(&read_text(path)?, masker)?;
     let modified = fs::metadata(path).and_then(|file| file.modified()).context("its time cannot be read")?;
     Ok(ClassReport { path: path.to_owned(), modified: Some(modified), ..report })
 }
@@ -117,10 +118,10 @@ mod tests {
             encoding_rs::WINDOWS_1252.encode(&latin).0.into(),
             std::iter::once(0xFEFF).chain(utf16.encode_utf16()).flat_map(u16::to_le_bytes).collect(),
         ];
-        let expected = xml::parse(&clean).unwrap();
+        let expected = xml::parse(&clean, &Masker::default()).unwrap();
         assert_eq!(expected.cases[0].id(), "shop.CaféTest#crème");
         for bytes in variants {
-            assert_eq!(xml::parse(&decode(&bytes)).unwrap(), expected);
+            assert_eq!(xml::parse(&decode(&bytes), &Masker::default()).unwrap(), expected);
         }
     }
 
@@ -140,7 +141,7 @@ mod tests {
         }
         fs::File::create(folder.path().join("TEST-huge.xml")).unwrap().set_len(600 << 20).unwrap();
 
-        let reports = Reports::read(folder.path());
+        let reports = Reports::read(folder.path(), &Masker::default());
 
         assert_eq!(reports.classes.len(), 1);
         let [cut, empty, huge] = &reports.warnings[..] else { panic!("{:?}", reports.warnings) };

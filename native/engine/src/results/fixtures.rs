@@ -19,7 +19,7 @@ pub fn report(class: &str, names: &[&str]) -> ClassReport {
         (name, "?") => case(class, name, "<flakyFailure type='java.io.IOException' message='late'/>"),
         _ => case(class, name, ""),
     };
-    xml::parse(&suite_xml(&names.iter().map(element).collect::<Vec<_>>())).expect("a valid report")
+    xml::parse(&suite_xml(&names.iter().map(element).collect::<Vec<_>>()), &Default::default()).expect("a valid report")
 }
 
 /// A suite of these test ids, in which any order is legal.

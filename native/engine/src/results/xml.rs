@@ -11,6 +11,7 @@ use roxmltree::{Document, Node};
 
 use super::log::without_colours;
 use super::{Case, ClassReport, ReportedFailure, Status};
+use crate::secrets::Masker;
 
 const MESSAGE_CHARS: usize = 300;
 
@@ -29,7 +30,8 @@ static ESCAPED_CONTROL: Lazy<Regex> =
 static GROUPED_THOUSANDS: Lazy<Regex> =
     Lazy::new(|| Regex::new(r"^[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?$").expect("a valid pattern"));
 
-pub fn parse(text: &str) -> Result<ClassReport> {
+/// The report's properties tell `masker` what was secret in that build.
+pub fn parse(text: &str, masker: &Masker) -> Result<ClassReport> {
     let text = text.trim();
     ensure!(!text.is_empty(), "it is empty");
     let colourless = without_colours(text);
@@ -41,13 +43,15 @@ pub fn parse(text: &str) -> Result<ClassReport> {
     })?;
     let root = document.root_element();
     let suite = named(root, "testsuite").next().ok_or_else(|| anyhow!("it is not a test report"))?;
+    let properties = named(root, "property").filter_map(|it| it.attribute("name").zip(it.attribute("value")));
+    properties.for_each(|(name, value)| masker.learn_reported(name, value));
     let command = named(root, "property").find(|property| property.attribute("name") == Some("sun.java.command"));
     Ok(ClassReport {
         digest: digest(&text[root.range()]),
         started: suite.attribute("timestamp").and_then(timestamp),
         duration: duration(suite),
         jvm: command.and_then(|property| property.attribute("value")).map(digest),
-        cases: join_retries(named(root, "testcase").map(case)),
+        cases: join_retries(named(root, "testcase").map(|element| case(element, masker))),
         ..ClassReport::default()
     })
 }
@@ -62,11 +66,11 @@ fn digest(text: &str) -> [u8; 32] {
     hasher.finalize().into()
 }
 
-fn case(element: Node) -> Case {
+fn case(element: Node, masker: &Masker) -> Case {
     let class = element.attribute("classname").or_else(|| element.parent()?.attribute("name")).unwrap_or_default();
     let mut case = Case {
-        class: class.trim().to_owned(),
-        name: element.attribute("name").unwrap_or_default().trim().to_owned(),
+        class: masker.reported_name(class.trim()),
+        name: masker.reported_name(element.attribute("name").unwrap_or_default().trim()),
         duration: duration(element),
         ..Case::default()
     };
@@ -81,24 +85,25 @@ fn case(element: Node) -> Case {
             _ => continue,
         };
         case.status = case.status.max(status);
-        case.failures.push(failure(child, &case.class));
+        case.failures.push(failure(child, &case.class, masker));
     }
     case
 }
 
-fn failure(element: Node, class: &str) -> ReportedFailure {
+fn failure(element: Node, class: &str, masker: &Masker) -> ReportedFailure {
     let holder = element.children().find(|child| child.has_tag_name("stackTrace")).unwrap_or(element);
     let trace = holder.text().unwrap_or_default().trim_start();
     // Surefire cuts the type from the trace at the first colon, and takes the message too where there is none.
     let exception = element.attribute("type").unwrap_or(trace).split([':', '\n', ' ']).next().unwrap_or_default();
     let message = element.attribute("message").unwrap_or_default();
     let message = message.strip_prefix(exception).map_or(message, |rest| rest.trim_start_matches(':'));
-    let first_line = message.trim().lines().next().unwrap_or_default();
+    let first_line =
+        masker.message(&ESCAPED_CONTROL.replace_all(message.trim().lines().next().unwrap_or_default(), ""));
     let frames = trace.lines().filter_map(|line| line.trim().strip_prefix("at ")?.split('(').next()?.rsplit_once('.'));
     let mut own = frames.filter(|(owner, _)| owner.rsplit('/').next() == Some(class));
     ReportedFailure {
         exception: exception.to_owned(),
-        message: ESCAPED_CONTROL.replace_all(first_line, "").trim().chars().take(MESSAGE_CHARS).collect(),
+        message: first_line.trim().chars().take(MESSAGE_CHARS).collect(),
         method: own.next_back().map(|(_, method)| method.to_owned()),
     }
 }

@@ -13,7 +13,6 @@ use crate::report::key;
 use crate::request::Execution;
 use crate::session::Session;
 use crate::state;
-use crate::whole_file;
 
 /// What is still true of an earlier search.
 pub struct Recalled {
@@ -50,7 +49,7 @@ pub fn remember(session: &Session, execution: &Execution, suite: &Suite, leaks: 
         tests: suite.units().iter().map(|unit| unit.id.clone()).collect(),
         leaks: leaks.by_state.iter().map(|(state, leak)| (state.clone(), stored(leak))).collect(),
     };
-    whole_file::write(&path(session, execution), &serde_json::to_vec(&memory)?)
+    session.write_json(&path(session, execution), &serde_json::to_string(&memory)?)
 }
 
 /// A file that is lost or damaged costs only time.

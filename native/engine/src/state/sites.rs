@@ -103,5 +103,5 @@ pub fn repository(build_root: &Path) -> &Path {
 fn line_text(path: &Path, line: u32, charset: &str) -> Option<String> {
     let bytes = fs::read(path).ok()?;
     let (text, ..) = encoding_rs::Encoding::for_label(charset.as_bytes()).unwrap_or(encoding_rs::UTF_8).decode(&bytes);
-    Some(flaky_probe::mask_source(text.lines().nth(line.checked_sub(1)? as usize)?.trim()))
+    Some(crate::secrets::source_line(text.lines().nth(line.checked_sub(1)? as usize)?.trim()))
 }

@@ -5,13 +5,15 @@ use itertools::Itertools;
 use super::catalog::Origin;
 use super::shape::Shape;
 use super::{Field, Heap, Object};
-use crate::secrets::{MASK, is_secret_name};
+use crate::secrets::{MASK, SECRET_END, SECRET_START, Secrecy};
 use crate::vm::Ref;
 
 const DEEPEST: usize = 4;
 const MOST_ITEMS: usize = 24;
 /// How many fields or elements a text shows.
 const SHOWN: usize = 3;
+/// Under a name such as `key`, a shorter string is hidden there, but is most likely no secret.
+const SHORTEST_DOUBTFUL: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sketch {
@@ -50,14 +52,34 @@ impl Sketch {
         }
     }
 
-    /// Hides the value if `name` suggests a secret. That there is none, or a flag, gives nothing away.
+    /// Hides the value if `name` suggests a secret.
     pub fn under(self, name: &str) -> Self {
-        let is_blank = match &self {
-            Self::Atom(text) => matches!(&**text, "null" | "unset" | "true" | "false" | "\"\""),
-            Self::Container { size, .. } => *size == 0,
-            Self::Object { .. } => false,
-        };
-        if !is_blank && is_secret_name(name) { Self::Atom(MASK.into()) } else { self }
+        self.hidden(Secrecy::of(name))
+    }
+
+    fn hidden(self, secrecy: Secrecy) -> Self {
+        match self {
+            _ if secrecy == Secrecy::None => self,
+            Self::Atom(text) => Self::Atom(match text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+                _ if text.starts_with(SECRET_START) => text,
+                string if !secrecy.hides(string.unwrap_or(&text)) => text,
+                Some(string) if secrecy == Secrecy::Sure || string.len() >= SHORTEST_DOUBTFUL => {
+                    format!("{SECRET_START}{string}{SECRET_END}")
+                }
+                _ => MASK.into(),
+            }),
+            Self::Container { size: 0, .. } => self,
+            _ if secrecy == Secrecy::Sure => Self::Atom(MASK.into()),
+            Self::Object { class, fields } => {
+                let fields = fields.into_iter().map(|(name, value)| (name, value.hidden(secrecy)));
+                Self::Object { class, fields: fields.collect() }
+            }
+            Self::Container { size, keyed, items } => {
+                let hide = |value: Self| value.hidden(secrecy);
+                let items = items.into_iter().map(|(key, value)| (key.map(hide), hide(value)));
+                Self::Container { size, keyed, items: items.collect() }
+            }
+        }
     }
 }
 
@@ -135,7 +157,7 @@ impl Heap<'_> {
                 self.sketch_field(object.reference, only, budget.saturating_sub(1), depth)
             }
             fields => {
-                let shown = if budget > 0 && !is_secret_name(class) { fields } else { &[] };
+                let shown = if budget > 0 && Secrecy::of(class) == Secrecy::None { fields } else { &[] };
                 // Most fields need no share, so each is offered more than its part.
                 let share = budget / (fields.iter().filter(|field| field.is_reference()).count() / 2 + 2);
                 let fields = shown
@@ -171,6 +193,13 @@ mod tests {
         let cart =
             |lines| Sketch::Object { class: "Cart".into(), fields: vec![("tags", list(&["x"])), ("lines", lines)] };
         assert_eq!(cart(list(&["1"])).text(Some(&cart(list(&[])))), "Cart{lines=[1]}");
+    }
+
+    #[test]
+    fn a_doubtful_name_shows_only_plain_words() {
+        let words = list(&["\"draft\"", "\"k3y\""]);
+        assert_eq!(words.clone().under("filterTokens").text(None), "[\"draft\", ***]");
+        assert_eq!(words.under("apiTokens").text(None), "***");
     }
 
     #[test]

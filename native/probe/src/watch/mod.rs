@@ -16,17 +16,17 @@ use flaky_core::state::{Boundary, Change, Observation, StateKind, Value};
 use crate::disk::Activity;
 use crate::heap::catalog::Catalog;
 use crate::heap::{Field, Heap, Layouts, Object, of_text};
-use crate::secrets::Censor;
 use crate::settings::Settings;
 use crate::vm::{MethodId, Ref, Vm, Weak};
 
 /// The classes whose static fields are read by name.
 const LANDMARKS: [&str; 4] = ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME];
+/// Far more than is shown, since the engine masks secrets before it shortens a text.
+const LONGEST_TEXT: usize = 1000;
 
 pub struct Probe {
     layouts: Layouts,
     landmarks: Landmarks,
-    censor: Censor,
     pace: pace::Pace,
     statics: statics::Statics,
     properties: properties::Properties,
@@ -38,11 +38,9 @@ pub struct Probe {
 
 impl Probe {
     pub fn new(settings: Settings, activity: Option<&'static Activity>) -> Self {
-        let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
         Self {
             layouts: Layouts::new(Catalog { class_folders: settings.class_folders }),
             landmarks: Landmarks::default(),
-            censor: Censor::new(std::env::vars_os().map(|(name, value)| (text(name), text(value)))),
             pace: pace::Pace::default(),
             statics: statics::Statics::new(settings.local_fields),
             properties: properties::Properties::default(),
@@ -84,7 +82,9 @@ impl Probe {
             files.look(changes);
         }
         for value in changes.iter_mut().flat_map(|change| change.before.iter_mut().chain([&mut change.after])) {
-            value.text = self.censor.text(&value.text);
+            if let Some((end, _)) = value.text.char_indices().nth(LONGEST_TEXT) {
+                value.text.replace_range(end.., "…");
+            }
         }
         self.pace.end(heap.objects_read());
         (!seen.changes.is_empty() || !seen.initialised.is_empty()).then_some(seen)

@@ -103,13 +103,11 @@ fn journals_what_it_does_to_files() {
 }
 
 #[test]
-fn masks_secrets_and_the_environment() {
+fn marks_what_is_named_like_a_secret() {
+    let marked = format!("{}hunter2{}", flaky_probe::SECRET_START, flaky_probe::SECRET_END);
     for play in PLAYS.iter() {
         let afters: Vec<_> = play.seen("secret").iter().map(|seen| seen.changes[0].after.text.as_str()).collect();
-        assert_eq!(
-            afters,
-            ["***", "***", r#"{"password"=***}"#, r#""https://ann:***@example.com""#, r#""at ${SHOP_REGION}""#]
-        );
+        assert_eq!(afters, [&marked, &marked, &format!(r#"{{"password"={marked}}}"#)]);
     }
 }
 

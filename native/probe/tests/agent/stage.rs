@@ -54,7 +54,7 @@ impl Stage {
         let home = tempfile::tempdir_in(&self.folder).unwrap().keep();
         fs::create_dir(home.join("temporary")).unwrap();
         let mut command = Command::new(java);
-        command.current_dir(&home).env("SHOP_REGION", "north-of-the-river").arg("-Djava.io.tmpdir=temporary");
+        command.current_dir(&home).arg("-Djava.io.tmpdir=temporary");
         command.args(["-XX:TieredStopAtLevel=1", "-Duser.language=en", "-Duser.country=US"]);
         command.arg("-cp").arg(env::join_paths(["../project", "../library"]).unwrap());
         command.arg(argument(Task::Watch(self.folder.path().join("settings.json"))));

@@ -1,6 +1,5 @@
 //! The JVM that keeps the build's compiler warm. `dev.flaky.compiler.Main` is its other end.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -45,9 +44,11 @@ impl<'a> Javac<'a> {
             .envs(&request.host.environment)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(File::create(session.logs().join(LOG))?)
+            .stderr(Stdio::piped())
             .spawn()
             .with_context(|| format!("Repair needs a JDK, but {} does not start", java.display()))?;
+        let printed = process.stderr.take().context("the compiler has no output")?;
+        crate::log::follow(printed, &session.logs().join(LOG), &session.masker)?;
         let output = BufReader::new(process.stdout.take().context("the compiler has no output")?);
         let (sender, answers) = crossbeam::channel::unbounded();
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));

@@ -56,7 +56,7 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
     for (patch, number) in patches.iter().zip(1..) {
         let first = patch.differences.first().and_then(|difference| difference.path.file_stem());
         let name = format!("{number:0digits$}-{}.patch", first.unwrap_or_default().display());
-        let mut bytes = header::of(patch, report).into_bytes();
+        let mut bytes = session.masker.own(&header::of(patch, report)).into_bytes();
         for Difference { path, before, after } in &patch.differences {
             bytes.extend(diff::unified(path.strip_prefix(root).unwrap_or(path), &before.bytes(), &after.bytes()));
         }

@@ -5,6 +5,10 @@ use proptest::prelude::*;
 use super::super::fixtures::{case, suite_xml};
 use super::*;
 
+fn parse(text: &str) -> Result<ClassReport> {
+    super::parse(text, &Masker::default())
+}
+
 fn cases(elements: &[String]) -> Vec<Case> {
     parse(&suite_xml(elements)).unwrap().cases
 }
@@ -83,6 +87,15 @@ fn properties_are_not_kept() {
     let report = parse(&suite_xml(&[properties.to_owned()])).unwrap();
     assert!(report.jvm.is_some());
     assert!(!format!("{report:?}").contains("hunter2"));
+}
+
+#[test]
+fn a_reports_own_secrets_are_masked_before_a_message_is_cut() {
+    let property = "<properties><property name='db.password' value='plum&amp;otter-41'/></properties>";
+    let padding = "x".repeat(MESSAGE_CHARS - 3);
+    let failure = format!("<failure message='{padding}plum&amp;otter-41'/>");
+    let found = &cases(&[property.into(), case("a.B", "m[plum&amp;otter-41]", &failure)])[0];
+    assert_eq!((found.id(), &found.failures[0].message), ("a.B#m[***]".into(), &(padding + "***")));
 }
 
 #[test]

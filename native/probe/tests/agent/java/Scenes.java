@@ -104,8 +104,6 @@ public final class Scenes {
     scene(
         "secret",
         () -> Holder.value = new TreeMap<>(Collections.singletonMap("password", "hunter2")));
-    scene("secret", () -> Holder.value = "https://ann:hunter2@example.com");
-    scene("secret", () -> Holder.value = "at " + System.getenv("SHOP_REGION"));
   }
 
   static void threads() throws Exception {

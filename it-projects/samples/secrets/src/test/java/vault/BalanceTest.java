@@ -1,0 +1,38 @@
+package vault;
+
+import static org.junit.Assert.assertTrue;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.Properties;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.junit.runners.Parameterized;
+
+@RunWith(Parameterized.class)
+public class BalanceTest {
+  @Parameterized.Parameter public String login;
+
+  @Parameterized.Parameters(name = "{0}")
+  public static Object[] logins() {
+    String url = System.getProperty("ledger.url");
+    return new Object[] {System.getProperty("ledger.password"), url.split("=")[1]};
+  }
+
+  @Test
+  public void startsSignedOut() throws IOException {
+    Properties mail = new Properties();
+    mail.load(getClass().getResourceAsStream("/mail.properties"));
+    String seen =
+        String.join(
+            " ",
+            login,
+            System.getProperty("feed.token"),
+            URLEncoder.encode(mail.getProperty("mail.password"), "UTF-8"),
+            Ledger.sessionToken,
+            Ledger.filterToken,
+            Ledger.class.getName());
+    System.out.println(seen);
+    assertTrue(seen, Ledger.lastSeen.equals("nobody") || Ledger.filterToken.equals("all"));
+  }
+}

@@ -10,7 +10,9 @@ pub fn save(session: &Session, report: &Report) -> Result<()> {
     let report = &session.masker.data(report)?;
     store::save(session, report)?;
     gate::export(session, report)?;
-    let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
+    let patch = |file: &str| {
+        Some(session.masker.source(&String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?)))
+    };
     let links = pages::Links { patch: &patch, command: &|goal, options| session.command(goal, options) };
     session.write(&session.out.join(pages::REPORT), &pages::report(report, &links)?)
 }

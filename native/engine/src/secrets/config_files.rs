@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{UTF_8, WINDOWS_1252};
+use flaky_probe::is_plain;
 use itertools::Itertools;
 use java_properties::{LineContent, PropertiesIter};
 use walkdir::{DirEntry, WalkDir};
@@ -16,7 +17,7 @@ const LARGEST_FILE: u64 = 1 << 20;
 /// Looked at under each folder.
 const MOST_ENTRIES: usize = 50_000;
 const DEEPEST_IN_PROJECT: usize = 6;
-/// What such a file has under `login.password` is a label.
+/// What such a file has under `login.password` is a label, if it reads as one.
 const TRANSLATIONS: [&str; 4] = ["messages", "labels", "i18n", "bundle"];
 
 type Settings = Vec<(String, String)>;
@@ -64,13 +65,20 @@ fn read(path: &Path) -> Option<Settings> {
     let (bytes, parse) = (fs::read(path).ok()?, reader(path)?);
     // Java reads properties as Latin-1 or as UTF-8, whichever they were saved in. A byte order mark overrides both.
     let texts = [UTF_8, WINDOWS_1252].map(|encoding| encoding.decode(&bytes).0);
-    Some(texts.iter().dedup().flat_map(|text| parse(text)).collect())
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let has_labels = TRANSLATIONS.iter().any(|word| name.contains(word));
+    let settings = texts.iter().dedup().flat_map(|text| parse(text));
+    Some(settings.filter(|(_, value)| !(has_labels && is_label(value))).collect())
+}
+
+fn is_label(value: &str) -> bool {
+    let words = value.trim().trim_end_matches([':', '?', '!', '*']);
+    words.contains(' ') || !words.is_ascii() || is_plain(words)
 }
 
 fn reader(path: &Path) -> Option<fn(&str) -> Settings> {
     let name = path.file_name()?.to_str()?.to_lowercase();
     match name.rsplit_once('.')?.1 {
-        _ if TRANSLATIONS.iter().any(|word| name.contains(word)) => None,
         "properties" => Some(properties),
         "yml" | "yaml" => Some(yaml),
         extension if extension == "env" || name.starts_with(".env.") => Some(variables),

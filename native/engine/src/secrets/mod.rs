@@ -21,7 +21,6 @@ use itertools::Itertools;
 pub use shapes::source_line;
 use values::{Origin, Place, Values};
 
-const FRAME: &str = "\tat ";
 const LONGEST_STATE: usize = 120;
 
 /// Not `Debug`: it holds the secrets.
@@ -61,7 +60,7 @@ impl Masker {
 
     /// For a failure's message or trace. What has a secret's shape in it is known from then on.
     pub fn message(&self, text: &str) -> String {
-        for line in text.lines().filter(|line| !line.starts_with(FRAME)) {
+        for line in text.lines().filter(|line| !is_frame(line)) {
             shapes::credentials(line).into_iter().for_each(|range| self.write().add(&line[range], Origin::Run));
         }
         self.printed(text)
@@ -81,6 +80,15 @@ impl Masker {
         let mut short: String = letters.by_ref().take(LONGEST_STATE).collect();
         short.extend(letters.next().map(|_| '…'));
         short
+    }
+
+    /// For lines of Java.
+    pub fn source(&self, text: &str) -> String {
+        self.by_value(&text.split_inclusive('\n').map(source_line).join(""), Place::Quoted)
+    }
+
+    pub fn is_secret_source(&self, line: &str) -> bool {
+        self.source(line) != line
     }
 
     fn by_value(&self, text: &str, place: Place) -> String {
@@ -103,8 +111,14 @@ fn is_comparison(text: &str) -> bool {
     text.contains("expected:<")
 }
 
+/// Cucumber and Karate write a step, with its arguments, in the form of a frame.
+fn is_frame(line: &str) -> bool {
+    let method = line.strip_prefix("\tat ").and_then(|rest| rest.split('(').next());
+    method.is_some_and(|method| method.contains('.') && !method.contains([' ', '"', '\'', '=', ':']))
+}
+
 fn by_line<'a>(text: &str, find: impl Fn(&str) -> Vec<Hit<'a>>) -> String {
-    let mask = |line: &str| replace(line, if line.starts_with(FRAME) { Vec::new() } else { find(line) });
+    let mask = |line: &str| replace(line, if is_frame(line) { Vec::new() } else { find(line) });
     text.split_inclusive('\n').map(mask).collect()
 }
 

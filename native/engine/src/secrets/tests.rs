@@ -48,12 +48,14 @@ fn values_come_from_every_setting_and_from_urls() {
 #[test]
 fn values_come_from_files_as_users_save_them() {
     let dir = tempfile::tempdir().unwrap();
-    let files: [(&str, &[u8]); 7] = [
+    let files: [(&str, &[u8]); 9] = [
         ("local.properties", b"\xEF\xBB\xBFpassword = one\\:\\u0030\\\r\n   1\r\nbad=\\uZZ\r\npin two-02\r\n"),
         ("target/classes/app.properties", b"db.password=tr\xE8s-03\n"),
         ("my conf/app.yml", b"a: [1]\r\napi:\r\n  key: 'four-04'\r\n  host: open-01\r\n---\r\nsecret: five-05\r\n{"),
         (".env", b"export TOKEN=\"six 06\" # ours\nPASS=seven-07 # theirs\n"),
-        ("messages_de.properties", b"login.password=open-02\n"),
+        ("messages_de.properties", b"login.password=Kennwort:\npassword.old=open 02\n"),
+        ("messages-queue.properties", b"password=eight-08"),
+        ("odd.properties", b"\t a.password \t: \tnine-09 \t\r\x0Cb.token\tten-10"),
         ("target/classes/shop/oauth2/Client.class", b""),
         ("more.properties", b"client.secret=oauth2"),
     ];
@@ -65,10 +67,12 @@ fn values_come_from_files_as_users_save_them() {
     (request.module.base_dir, request.module.build_dir) = (dir.path().into(), dir.path().join("target"));
     request.executions = vec![Execution { classpath: vec![dir.path().join("target/classes")], ..Default::default() }];
     assert_eq!(
-        of(&request)
-            .printed("one:01 two-02 très-03 four-04 five-05 six 06 seven-07 oauth2 open-01 open-02 shop.oauth2.A"),
-        "*** *** *** *** *** *** *** *** open-01 open-02 shop.oauth2.A"
+        of(&request).printed(
+            "one:01 two-02 très-03 four-04 five-05 six 06 seven-07 oauth2 open-01 open 02 Kennwort: shop.oauth2.A"
+        ),
+        "*** *** *** *** *** *** *** *** open-01 open 02 Kennwort: shop.oauth2.A"
     );
+    assert_eq!(of(&request).printed("eight-08 nine-09 ten-10"), "*** *** ***");
 }
 
 #[test]
@@ -101,6 +105,19 @@ fn a_weak_password_mangles_nothing() {
     assert_eq!(masker.test_id("cart.A#cart[app/cart@db]"), "cart.A#cart[app/***@db]");
     assert_eq!(knowing(&[("password", "hunter2")]).test_id("A#is_hunter2[a-hunter2]"), "A#is_hunter2[a-***]");
     assert_eq!(knowing(&[("password", "hunter2")]).own("a.hunter2.B#hunter2 hunter2"), "a.hunter2.B#hunter2 ***");
+}
+
+#[test]
+fn a_long_word_is_masked_inside_others_but_not_in_ids() {
+    let masker = knowing(&[("password", "swordfish")]);
+    assert_eq!(masker.printed("app/swordfish app-swordfish appswordfish"), "app/*** app-*** app***");
+    assert_eq!(masker.test_id("A#eats_swordfish"), "A#eats_swordfish");
+}
+
+#[test]
+fn a_step_in_the_form_of_a_frame_is_masked() {
+    let step = "\tat ✽.I sign in with \"plum-otter-41\"(classpath:shop.feature:4)";
+    assert_eq!(knowing(&[("password", "plum-otter-41")]).message(step), step.replace("plum-otter-41", "***"));
 }
 
 #[test]

@@ -15,6 +15,7 @@ use super::spellings::{self, Part};
 const WELL_KNOWN: &str = "test tests testing password passwd pass secret token admin root user guest default none \
                           null true false example sample demo dummy local localhost postgres mysql oracle changeit";
 const SHORTEST: usize = 4;
+const SHORTEST_RARE_WORD: usize = 8;
 /// Of a variable that is not named like a secret.
 const SHORTEST_VARIABLE: usize = 8;
 /// Tests may make a new token each, and every value slows the search for all.
@@ -54,11 +55,16 @@ enum Likeness {
 
 struct Value {
     likeness: Likeness,
+    /// Whether tests would hardly say it by chance, even as a part of a longer word or a path.
+    is_rare: bool,
     /// None for a variable that is not named like a secret.
     origin: Option<Origin>,
     /// What stands for it in printed text.
     label: String,
 }
+
+/// Each pattern is a part of a spelling.
+type Searcher = (AhoCorasick, Vec<(String, Part)>);
 
 #[derive(Default)]
 pub struct Values {
@@ -67,8 +73,8 @@ pub struct Values {
     from_runs: usize,
     /// The paths of the project and its classes.
     pub project_names: String,
-    /// Made when first needed. Each pattern is a part of a spelling.
-    searcher: OnceLock<Option<(AhoCorasick, Vec<(String, Part)>)>>,
+    /// Made when first needed.
+    searcher: OnceLock<Option<Searcher>>,
 }
 
 impl Values {
@@ -90,10 +96,12 @@ impl Values {
             if origin == Origin::Run && likeness == Likeness::Word && line.len() < SHORTEST_VARIABLE {
                 continue;
             }
+            let is_rare = likeness != Likeness::Word
+                || origin != Origin::Run && line.len() >= SHORTEST_RARE_WORD && !self.is_in_project_names(line);
             self.from_runs += usize::from(origin == Origin::Run);
             for spelling in spellings::of(line) {
                 let label = self.all.remove(&spelling).map_or(MASK.into(), |known| known.label);
-                self.all.insert(spelling, Value { likeness, origin: Some(origin), label });
+                self.all.insert(spelling, Value { likeness, is_rare, origin: Some(origin), label });
             }
             self.searcher.take();
         }
@@ -108,7 +116,7 @@ impl Values {
                 _ if line.len() >= SHORTEST_VARIABLE || self.all.contains_key(line) => (line.to_owned(), label),
                 _ => (format!("\"{line}\""), format!("\"{label}\"")),
             };
-            let unnamed = Value { likeness: Likeness::Nothing, origin: None, label: String::new() };
+            let unnamed = Value { likeness: Likeness::Nothing, is_rare: true, origin: None, label: String::new() };
             self.all.entry(text).or_insert(unnamed).label = label;
         }
         self.searcher.take();
@@ -118,13 +126,17 @@ impl Values {
         let is_identifier = value.chars().all(|c| c.is_alphanumeric() || c == '_');
         let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
         let is_words = is_plain(value) && (is_identifier || value.len() < 12);
-        if is_words || is_number && value.len() < 16 || self.project_names.contains(&value.replace('.', "/")) {
+        if is_words || is_number && value.len() < 16 || self.is_in_project_names(value) {
             Likeness::Word
         } else if value.len() < if is_identifier { 20 } else { 6 } {
             Likeness::Identifier
         } else {
             Likeness::Nothing
         }
+    }
+
+    fn is_in_project_names(&self, value: &str) -> bool {
+        self.project_names.contains(&value.replace('.', "/"))
     }
 
     /// `compares` says that brackets may have been put into a value.
@@ -157,7 +169,7 @@ impl Values {
         searcher.find_overlapping_iter(line).filter_map(hit).collect()
     }
 
-    fn searcher(&self) -> Option<(AhoCorasick, Vec<(String, Part)>)> {
+    fn searcher(&self) -> Option<Searcher> {
         let parts = self.all.iter().flat_map(|(text, value)| {
             let telling = match (value.origin, value.likeness) {
                 (None, _) => 2 * SHORTEST_VARIABLE,
@@ -183,7 +195,7 @@ impl Value {
         match place {
             Place::Own => origin == Origin::Build && self.likeness != Likeness::Word && fits,
             Place::Name(latest) => origin <= latest && (fits || is_identifier && is_parameter()),
-            Place::Quoted | Place::Printed => fits || is_identifier,
+            Place::Quoted | Place::Printed => fits || self.is_rare,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Each file as it was verified, before and after. Applying from this record changes all files or none.
+//! The change to each file, as it was verified. Applying from this record changes all files or none.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::revision::Revision;
 use crate::repair::copy::Difference;
 use crate::report::{self, Report};
 use crate::session::Session;
@@ -23,13 +24,7 @@ pub struct Ledger {
     #[serde(default)]
     occasion: String,
     /// By path from the module's folder, so that the record holds when the project is moved or copied.
-    files: BTreeMap<PathBuf, Versions>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versions {
-    before: Vec<u8>,
-    after: Vec<u8>,
+    files: BTreeMap<PathBuf, Revision>,
 }
 
 impl Ledger {
@@ -41,10 +36,10 @@ impl Ledger {
         let mut files = BTreeMap::new();
         for Difference { path, before, after } in differences {
             let path = path.strip_prefix(&session.request.module.base_dir).unwrap_or(path).to_owned();
-            files.entry(path).or_insert_with(|| Versions { before: before.bytes(), after: Vec::new() }).after =
-                after.bytes();
+            files.entry(path).or_insert((before, after)).1 = after;
         }
-        let ledger = Self { occasion: occasion(session, report)?, files };
+        let files = files.into_iter().map(|(path, (old, new))| (path, Revision::new(&old.bytes(), &new.bytes())));
+        let ledger = Self { occasion: occasion(session, report)?, files: files.collect() };
         whole_file::write(&session.out.join(FILE), &serde_json::to_vec(&ledger)?)?;
         Ok(ledger)
     }
@@ -69,16 +64,16 @@ impl Ledger {
 
     /// Whether every file is still as it was when the patches were made.
     pub fn fits(&self, session: &Session) -> bool {
-        self.located(session).all(|(path, versions)| fs::read(path).is_ok_and(|bytes| bytes == versions.before))
+        self.located(session).all(|(path, revision)| fs::read(path).is_ok_and(|it| revision.applied_to(&it).is_some()))
     }
 
     /// Returns the files that it changed. One that already has its patches is left alone.
     pub fn apply(&self, session: &Session) -> Result<Vec<PathBuf>> {
         let mut pending = Vec::new();
-        for (path, versions) in self.located(session) {
-            match fs::read(&path) {
-                Ok(bytes) if bytes == versions.after => {}
-                Ok(bytes) if bytes == versions.before => pending.push((path, versions)),
+        for (path, revision) in self.located(session) {
+            match fs::read(&path).map(|bytes| (revision.applied_to(&bytes), bytes)) {
+                Ok((_, bytes)) if revision.is_made_in(&bytes) => {}
+                Ok((Some(after), before)) => pending.push((path, before, after)),
                 _ => bail!(
                     "{} has changed since its patch was verified, so nothing was applied. To verify it anew, run {}",
                     session.shown(&path),
@@ -87,9 +82,9 @@ impl Ledger {
             }
         }
         whole_file::write(&session.out.join(MARKER), &[])?;
-        for (done, (path, versions)) in pending.iter().enumerate() {
-            if let Err(error) = whole_file::replace(path, &versions.after) {
-                pending[..done].iter().try_for_each(|(path, versions)| whole_file::replace(path, &versions.before))?;
+        for (done, (path, _, after)) in pending.iter().enumerate() {
+            if let Err(error) = whole_file::replace(path, after) {
+                pending[..done].iter().try_for_each(|(path, before, _)| whole_file::replace(path, before))?;
                 Self::forget_interruption(session);
                 let shown = session.shown(path);
                 return Err(error).context(format!(
@@ -98,11 +93,11 @@ impl Ledger {
             }
         }
         Self::forget_interruption(session);
-        Ok(pending.into_iter().map(|(path, _)| path).collect())
+        Ok(pending.into_iter().map(|(path, ..)| path).collect())
     }
 
-    fn located<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = (PathBuf, &'a Versions)> {
-        self.files.iter().map(|(path, versions)| (session.request.module.base_dir.join(path), versions))
+    fn located<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = (PathBuf, &'a Revision)> {
+        self.files.iter().map(|(path, revision)| (session.request.module.base_dir.join(path), revision))
     }
 }
 
@@ -123,7 +118,7 @@ mod tests {
         let mut ledger = Ledger::default();
         for name in ["A.java", "B.java"] {
             fs::write(dir.path().join(name), "old").unwrap();
-            ledger.files.insert(name.into(), Versions { before: "old".into(), after: "new".into() });
+            ledger.files.insert(name.into(), Revision::new(b"old", b"new"));
         }
         let (session, _) = Session::for_test(dir.path(), &[]);
         (dir, session, ledger)

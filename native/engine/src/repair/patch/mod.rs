@@ -3,6 +3,7 @@
 mod diff;
 mod header;
 mod ledger;
+mod revision;
 
 use anyhow::{Context, Result};
 pub use ledger::Ledger;
@@ -58,7 +59,9 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
         let name = format!("{number:0digits$}-{}.patch", first.unwrap_or_default().display());
         let mut bytes = session.masker.own(&header::of(patch, report)).into_bytes();
         for Difference { path, before, after } in &patch.differences {
-            bytes.extend(diff::unified(path.strip_prefix(root).unwrap_or(path), &before.bytes(), &after.bytes()));
+            let path = path.strip_prefix(root).unwrap_or(path);
+            let is_secret = |line: &[u8]| session.masker.is_secret_source(&String::from_utf8_lossy(line));
+            bytes.extend(diff::unified(path, &before.bytes(), &after.bytes(), is_secret));
         }
         whole_file::write(&folder.join(&name), &bytes)?;
         for cause in &patch.causes {

@@ -11,4 +11,4 @@ mod testing;
 pub use command::{Launch, launch};
 pub use java_version::java_version;
 pub use old_frameworks::old_frameworks;
-pub use selection::{TestFilter, candidates, class_and_method, named_units, selects};
+pub use selection::{TestFilter, candidates, class_and_method, named_units, select};

@@ -24,8 +24,7 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
     let mut candidates = build::candidates(execution)?;
     candidates.retain(|class| excluded.as_ref().is_none_or(|filter| !filter.takes_whole(class)));
     let found = describe(session, execution, files, &candidates)?;
-    let selects = build::selects(execution)?;
-    let mut selected = found.retain(|unit| selects(&unit.class, &unit.method));
+    let mut selected = build::select(execution, &found)?;
     selected.unselected = found.units().len() - selected.units().len();
     if let Some(filter) = excluded {
         let matches = |id: &UnitId| {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::console::{duration, grouped};
+use crate::console::{count, duration};
 use crate::session::Session;
 
 const HEARTBEAT: Duration = Duration::from_secs(20);
@@ -61,7 +61,7 @@ impl Progress {
         let left =
             self.expected.saturating_sub(self.done) as f64 * self.began.elapsed().as_secs_f64() / self.done as f64;
         let outlook = if left > 0.0 { format!(", about {} left", duration(left)) } else { String::new() };
-        session.console.info(format!("  {} test executions so far{outlook}", grouped(self.done)));
+        session.console.info(format!("  {} so far{outlook}", count(self.done, "test execution")));
         self.advise(session, left);
     }
 

@@ -10,6 +10,7 @@ mod tests;
 use std::collections::HashSet;
 
 use anyhow::Result;
+use flaky_core::suite::{GroupId, Suite};
 use itertools::Itertools;
 
 pub use self::filter::{TestFilter, class_and_method, named_units};
@@ -44,10 +45,14 @@ pub fn candidates(execution: &Execution) -> Result<Vec<String>> {
     Ok(classes)
 }
 
-/// Tells, from a class's binary name and a method's name, whether the build runs a test found in the candidates.
-pub fn selects(execution: &Execution) -> Result<impl Fn(&str, &str) -> bool + use<>> {
+/// Of the tests found in the candidates, those that the build runs.
+pub fn select(execution: &Execution, found: &Suite) -> Result<Suite> {
     let selector = Selector::new(&execution.selection)?;
-    Ok(move |class: &str, method: &str| selector.takes_test(class, method))
+    Ok(found.retain(|unit| {
+        let groups = std::iter::successors(Some(GroupId(unit.group)), |group| found.group(*group).parent);
+        let suites = groups.filter_map(|group| found.group(group).class.as_deref()).collect_vec();
+        selector.takes_member(&suites, &unit.class, &unit.method)
+    }))
 }
 
 /// None for `module-info`, `package-info` and what lies under `META-INF`.
@@ -88,10 +93,14 @@ impl Selector {
             && !self.name_excludes.iter().any(|pattern| pattern.matches_class(class))
     }
 
-    fn takes_test(&self, class: &str, method: &str) -> bool {
+    /// A name that matches one of the `suites` around a test takes that test too.
+    fn takes_member(&self, suites: &[&str], class: &str, method: &str) -> bool {
+        let names = |pattern: &NamePattern| {
+            pattern.matches(class, method) || suites.iter().any(|suite| pattern.matches_class(suite))
+        };
         // Without a method pattern the scan has decided: a selected suite runs members of any name.
         (!self.paths.name_methods() || self.paths.takes_method(class, method))
-            && self.name_includes.iter().all(|list| list.iter().any(|pattern| pattern.matches(class, method)))
+            && self.name_includes.iter().all(|list| list.iter().any(names))
             && !self.name_excludes.iter().any(|pattern| pattern.matches(class, method))
     }
 }

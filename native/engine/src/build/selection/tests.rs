@@ -56,8 +56,8 @@ fn a_class_can_be_spelt_in_many_ways() {
 fn nested_classes_and_suite_members_run_although_the_scan_passes_them_over() {
     let selector = by_path(&["**/*Test.java"], &["**/*$*"]);
     assert!(!selector.takes_class("shop.CartTest$EmptyTest"));
-    assert!(selector.takes_test("shop.CartTest$EmptyTest", "total"));
-    assert!(selector.takes_test("shop.Member", "total"));
+    assert!(selector.takes_member(&[], "shop.CartTest$EmptyTest", "total"));
+    assert!(selector.takes_member(&[], "shop.Member", "total"));
 }
 
 #[test]
@@ -73,21 +73,22 @@ fn method_patterns_choose_and_refuse_methods() {
         ("shop.RatesTest$Nested", "fixed", true),
         ("shop.RatesTest", "slowly", false),
     ] {
-        assert_eq!(selector.takes_test(class, method), taken, "{class}#{method}");
+        assert_eq!(selector.takes_member(&[], class, method), taken, "{class}#{method}");
     }
     let regex = by_path(&["%regex[.*Test.class#to.+|tax]"], &[]);
-    assert!(regex.takes_test("shop.CartTest", "total") && !regex.takes_test("shop.CartTest", "taxes"));
+    assert!(regex.takes_member(&[], "shop.CartTest", "total") && !regex.takes_member(&[], "shop.CartTest", "taxes"));
 }
 
 #[test]
 fn name_patterns_must_match_in_every_list() {
     let selector = by_name(&[&["shop.*"], &["CartTest.total", "*.tax*", "RatesTest"]], &["*Slow*"]);
-    assert!(selector.takes_test("shop.CartTest", "total"));
-    assert!(selector.takes_test("shop.VatTest", "taxFree"));
-    assert!(selector.takes_test("shop.RatesTest$Nested", "any"));
-    assert!(!selector.takes_test("shop.CartTest", "empty"));
-    assert!(!selector.takes_test("bank.CartTest", "total"));
-    assert!(!selector.takes_test("shop.VatTest", "taxSlowly"));
+    assert!(selector.takes_member(&[], "shop.CartTest", "total"));
+    assert!(selector.takes_member(&[], "shop.VatTest", "taxFree"));
+    assert!(selector.takes_member(&[], "shop.RatesTest$Nested", "any"));
+    assert!(!selector.takes_member(&[], "shop.CartTest", "empty"));
+    assert!(selector.takes_member(&["shop.RatesTest"], "shop.CartTest", "empty"));
+    assert!(!selector.takes_member(&[], "bank.CartTest", "total"));
+    assert!(!selector.takes_member(&[], "shop.VatTest", "taxSlowly"));
     assert!(!selector.takes_class("bank.CartTest") && !selector.takes_class("shop.SlowTest"));
     assert!(by_name(&[&["shop.CartTest$Nested.total"]], &[]).takes_class("shop.CartTest"));
 }

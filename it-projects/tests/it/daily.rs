@@ -134,7 +134,7 @@ fn merged_shards_name_the_cause_and_a_lost_one_is_no_pass() {
     assert_eq!(report.json["complete"], true);
 
     project.write("flaky-known.txt", format!("{} order\n", report.causes()[0].json["key"].as_str().unwrap()));
-    let output = project.flaky("check", &["-Dflaky.reports=shards/1"]).failed();
+    let output = project.engine("check", &["-Dflaky.reports=shards/1"]).failed();
     output.says("Missing shards: 2/2").says("The search is incomplete, which is not a pass");
 }
 

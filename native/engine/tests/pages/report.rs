@@ -1,6 +1,6 @@
 //! `report.html`, as a reader uses it.
 
-use flaky_engine::report::Report;
+use flaky_engine::report::{Report, Why};
 use serde_json::json;
 
 use crate::samples::{self, HOSTILE, render};
@@ -26,9 +26,11 @@ fn a_cause_shows_who_did_what_to_whom_and_the_patch() {
 
 #[test]
 fn a_search_that_was_cut_short_says_so() {
-    let cut_short = Report { complete: false, ..Report::default() };
+    let mut cut_short = Report::default();
+    cut_short.leave_undone(Why::Budget, "the budget was spent", Vec::new());
     let Some(mut page) = browser::open("incomplete", &render(&cut_short)) else { return };
-    assert_eq!(page.shown(".notice b"), ["This search is incomplete."]);
+    let notice = page.shown(".notice").join("");
+    assert!(notice.starts_with("This search is incomplete: the budget was spent."), "{notice}");
     assert_eq!(page.shown("h2"), ["What was covered", "Where the time went"]);
 }
 

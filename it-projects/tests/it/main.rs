@@ -10,6 +10,7 @@ mod matrix;
 mod maven_plugin;
 mod maven_reactor;
 mod maven_settings;
+mod outside;
 mod release;
 mod repair;
 mod secrets;

@@ -45,7 +45,7 @@ unsafe fn load(java: *mut JavaVM, options: &CStr) -> Option<()> {
     let task = Task::parse(options.to_bytes())?;
     let files = disk::watch(environment()?);
     match task {
-        Task::Journal(path) => files?.journal_to(&path),
+        Task::Journal(path) => files?.keep_journal(serde_json::from_slice(&std::fs::read(path).ok()?).ok()?),
         Task::Watch(settings) => watch(environment()?, &settings, files),
     }
 }
@@ -117,4 +117,10 @@ unsafe extern "system" fn Java_dev_flaky_runner_Probe_look(
             null_mut()
         }
     }
+}
+
+/// `Probe.putBack`: gives the user's files back when no engine is left to do it.
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_flaky_runner_Probe_putBack(_: *mut JNIEnv, _: jclass) {
+    let _ = catch_unwind(disk::put_back);
 }

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk::Places;
+
 /// What one `-agentpath` argument asks for. A JVM may be given both.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     /// Answer `Probe.look`, with the [`Settings`] in this JSON file.
     Watch(PathBuf),
-    /// Only append an [`Entry`](crate::Entry) to this file for what the JVM does on disk.
+    /// Keep the journal of files and servers, with the [`JournalSettings`] in this JSON file.
     Journal(PathBuf),
 }
 
@@ -20,6 +22,19 @@ pub struct Settings {
     pub class_folders: Vec<PathBuf>,
     /// The static fields that only one test class uses.
     pub local_fields: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct JournalSettings {
+    /// Holds the journal and the copies. The JVMs of one search share it.
+    pub store: PathBuf,
+    /// This JVM's alone, and nothing in it is journalled.
+    pub own_folder: PathBuf,
+    /// Holds the locks of servers and ports. All the user's searches share it.
+    pub locks: PathBuf,
+    /// Where the engine listens for this JVM.
+    pub channel_port: u16,
+    pub places: Places,
 }
 
 impl Task {

@@ -19,7 +19,7 @@ const ENVIRONMENT: [(&str, &str); 3] = [
 static SEARCHED: LazyLock<Project> = LazyLock::new(|| {
     let project =
         ENVIRONMENT.iter().fold(Project::copy("rowdy"), |project, (name, value)| project.with_env(name, value));
-    project.write("../unprinted", "");
+    project.write("../printed", "");
     project.engine("detect", &["-Dflaky.seed=1"]).succeeded().says("RowdyTest#crashes ended its JVM");
     project.engine("replay", &["-Dflaky.tests=RowdyTest#showsTheEnvironment"]).failed();
     project
@@ -47,7 +47,7 @@ fn those_that_never_pass_are_failing_and_the_others_are_sound() {
 
 #[test]
 fn memory_and_disk_stay_bounded() {
-    assert!(!SEARCHED.path("../unprinted").exists());
+    assert_eq!(SEARCHED.read("../printed"), "once");
     let peak = SEARCHED.report().json["stats"]["engine_peak_bytes"].as_u64().unwrap();
     assert!((1..50 << 20).contains(&peak), "{peak}");
     let on_disk: u64 = files(&SEARCHED.path("")).map(|file| file.metadata().unwrap().len()).sum();

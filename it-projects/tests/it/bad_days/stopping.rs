@@ -14,7 +14,13 @@ fn stalling() -> Project {
 }
 
 #[track_caller]
+fn assert_the_moved_file_is_back(project: &Project) {
+    assert_eq!(project.read("local.conf"), "The user's own.\n");
+}
+
+#[track_caller]
 fn assert_partial_report(project: &Project, build_dir: &str) {
+    assert_the_moved_file_is_back(project);
     let report = project.report_in(build_dir);
     assert_eq!(report.json["complete"], false);
     assert_eq!(report.verdicts(), [], "the test that was cut short is not to blame");
@@ -59,6 +65,7 @@ fn a_second_run_and_sigkill_lose_neither_the_report_nor_a_source() {
     build.signal(Signal::Kill);
     build.end().failed();
     assert_listed_processes_end(&project);
+    assert_the_moved_file_is_back(&project);
     assert_eq!(project.read("target/flaky/report.json"), stored);
 
     // A second name for the same file shows a write in place, however the kill is timed.

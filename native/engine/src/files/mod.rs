@@ -1,217 +1,160 @@
-//! Makes every run start from the same files, so that state on disk neither hides a cause nor fakes one.
+//! Makes every run start from the same files and have its servers to itself, so that nothing outside a JVM hides a
+//! cause or fakes one.
 //!
-//! The build directory is put back from a snapshot. Elsewhere the user may be at work, so nothing is overwritten, and
-//! only what a test JVM's own journal shows it to have created is removed.
+//! The agent in each test JVM keeps the original of whatever it changes, and a journal. The user and other programs may
+//! be at work too, so only what that journal shows is undone without keeping a copy.
 
-mod ownership;
-mod snapshot;
+mod aside;
+mod books;
+mod decision;
+mod doubts;
+mod home;
+mod jvm_folder;
+mod ledger;
+mod restore;
+mod store;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod traces;
+mod turns;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use flaky_probe::Entry;
-use ownership::Ownership;
-use snapshot::{Snapshot, Stamp};
-use tempfile::TempDir;
-use traces::Touches;
-pub use traces::Traces;
-use walkdir::{DirEntry, WalkDir};
+use aside::{Aside, Told, shown};
+use books::Books;
+use flaky_core::run::Halt;
+use flaky_probe::disk::{ANY_SERVER, Places, Stop, resolved};
+pub use jvm_folder::JvmFolder;
+use store::Store;
+use survey::Survey;
 
+use crate::console;
 use crate::request::Execution;
 use crate::session::Session;
 
+/// How long the JVMs of a killed engine are taken to have gone on writing after their last entry.
+const AFTER_A_KILL: Duration = Duration::from_secs(1);
+
 /// Leaves the files as it found them when it is dropped.
-pub struct Guard {
-    jvm_args: Vec<String>,
-    snapshot: Snapshot,
-    build_dir: PathBuf,
-    working_dir: PathBuf,
-    kept_dir: PathBuf,
-    /// What the working directory held at first. Child processes keep no journal, but often write there.
-    known_names: BTreeSet<PathBuf>,
-    /// Unless the build names one, each JVM's temporary folder is its own.
-    private_temp_dirs: bool,
-    ledger: Mutex<Ledger>,
-    /// Holds the journal and the snapshot's copies.
-    #[cfg_attr(not(test), expect(dead_code, reason = "kept for its drop"))]
-    scratch: TempDir,
+pub struct Guard<'a> {
+    session: &'a Session,
+    places: Places,
+    home: PathBuf,
+    has_agent: bool,
+    books: Mutex<Books>,
+    told: Mutex<Told>,
+    first_wait: Once,
 }
 
-/// What the journal has said so far.
-struct Ledger {
-    journal: File,
-    unfinished_line: Vec<u8>,
-    /// Ours, devices, and the JVMs' private temporary folders.
-    ignored: BTreeSet<PathBuf>,
-    ownership: Ownership,
-    touches: Touches,
-    /// Each created file as the last run left it.
-    stamps: BTreeMap<PathBuf, Stamp>,
-    /// Those of which there is a copy.
-    kept: BTreeSet<PathBuf>,
-}
-
-impl Guard {
-    /// Call it before the first run.
-    pub fn new(session: &Session, execution: &Execution) -> Result<Self> {
-        let cannot_write = || format!("Cannot write to {}", session.out.display());
-        let scratch = tempfile::Builder::new().prefix("files-").tempdir_in(&session.out).with_context(cannot_write)?;
-        let path = scratch.path().join("journal");
-        let journal = File::create_new(&path).with_context(cannot_write)?;
-        let jvm_args = crate::state::journal_args(session, execution, &path).unwrap_or_else(|error| {
-            session.console.warn(format!("Files that tests create outside the build directory will stay: {error:#}."));
-            Vec::new()
+impl<'a> Guard<'a> {
+    /// Call it before the first run. It first puts back what a killed engine has left.
+    pub fn new(session: &'a Session, execution: &Execution) -> Result<Self> {
+        let loads = crate::state::check_agent(session, execution).inspect_err(|error| {
+            session.console.warn(format!("Files outside the module and servers are not watched: {error:#}."));
         });
-        let (module, out) = (&session.request.module, resolved(&session.out));
-        let ledger = Ledger {
-            journal,
-            unfinished_line: Vec::new(),
-            ignored: BTreeSet::from([out.clone(), "/dev".into()]),
-            ownership: Ownership::default(),
-            touches: Touches::default(),
-            stamps: BTreeMap::new(),
-            kept: BTreeSet::new(),
-        };
-        let (build_dir, working_dir) = (resolved(&module.build_dir), resolved(&execution.working_dir));
-        // A build directory that holds the sources is the user's like any other.
-        let snapshot = match resolved(&module.base_dir).starts_with(&build_dir) {
-            true => Snapshot::default(),
-            false => Snapshot::take(&build_dir, vec![out, resolved(&execution.reports_dir)], scratch.path())?,
-        };
-        Ok(Self {
-            jvm_args,
-            snapshot,
-            build_dir,
-            known_names: names_in(&working_dir),
-            working_dir,
-            kept_dir: session.out.join("left-by-tests"),
-            private_temp_dirs: !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")),
-            ledger: Mutex::new(ledger),
-            scratch,
-        })
+        Self::with_agent(session, execution, loads.is_ok())
     }
 
-    /// For every test JVM, faithful ones too. They make it keep the journal, and change nothing else.
-    pub fn jvm_args(&self) -> &[String] {
-        &self.jvm_args
+    fn with_agent(session: &'a Session, execution: &Execution, has_agent: bool) -> Result<Self> {
+        let home = home::folder(session).with_context(|| format!("Cannot write to {}", session.out.display()))?;
+        let (places, module) = (home::places(session, execution, &home), resolved(&session.request.module.base_dir));
+        let mut told = Told::default();
+        for store in Store::abandoned(&home, &module) {
+            let end = store.last_written()? + AFTER_A_KILL;
+            let mut books = Books::new(store);
+            put_back(&mut books, &mut Aside { session, places: &places, home: &home, told: &mut told }, Some(end))?;
+            books.store.remove()?;
+        }
+        let store = Store::create(&home, &module).with_context(|| format!("Cannot write to {}", home.display()))?;
+        let (books, told) = (Mutex::new(Books::new(store)), Mutex::new(told));
+        Ok(Self { session, places, home, has_agent, books, told, first_wait: Once::new() })
     }
 
-    /// Call it whenever a JVM has ended; others may still be running. It tells of all runs since the last restore.
-    pub fn after_run(&self) -> Result<Traces> {
-        let mut ledger = self.ledger();
-        self.read_journal(&mut ledger)?;
-        ledger.stamps = ledger.ownership.ours().filter_map(|path| Some((path.to_owned(), Stamp::of(path)?))).collect();
-        let mut unjournalled = self.snapshot.differences();
-        unjournalled.extend(names_in(&self.working_dir).difference(&self.known_names).cloned());
-        let altered = ledger.ownership.altered().filter(|path| !self.snapshot.can_restore(path));
-        Ok(ledger.touches.traces(unjournalled, altered, &self.build_dir))
+    /// Why JVMs must not overlap, if they must not. Call it whenever one has ended; others may still be running.
+    pub fn meeting(&self) -> Result<Option<String>> {
+        let mut books = self.books();
+        books.catch_up()?;
+        if !self.has_agent {
+            return Ok(Some("there is no telling which files and servers they use".into()));
+        }
+        let cases =
+            Survey { ledger: &books.ledger, places: &self.places, end: SystemTime::now() }.cases(&books.store.folder);
+        let file = traces::shared_file(&cases, &books.ledger.appended, &books.habits, &self.places.root_dir);
+        let file = file.or(if let Some(Stop::CannotKeep { path, .. }) = &books.stop { Some(path) } else { None });
+        Ok(books.turns.meeting.clone().or(file.map(|file| format!("tests write {}", shown(&self.places, file)))))
     }
 
     /// Call it with no JVM running.
     pub fn restore(&self) -> Result<()> {
-        let mut ledger = self.ledger();
-        self.read_journal(&mut ledger)?;
-        // A test that was cut short may have left the only copy of a file that it overwrote.
-        let may_be_backups = self.has_lost_files(&ledger);
-        // Backwards, so that a folder comes after what it holds.
-        for path in ledger.ownership.take_ours().iter().rev() {
-            let Some(now) = Stamp::of(path) else { continue };
-            if may_be_backups && now != Stamp::Folder && !path.starts_with(&self.build_dir) {
-                self.keep_a_copy(&mut ledger, path)?;
+        let Self { session, places, home, .. } = self;
+        put_back(&mut self.books(), &mut Aside { session, places, home, told: &mut locked(&self.told) }, None)
+    }
+
+    /// Does `run` with no other JVM of ours at its servers, again if it was held back at one. Call it with no JVM
+    /// running, and restore afterwards.
+    pub fn alone<T, E: From<Halt>>(&self, mut run: impl FnMut() -> Result<T, E>) -> Result<T, E> {
+        loop {
+            // In the order of their names, so that two engines cannot wait for each other.
+            let (contested, mut locks) = (self.books().turns.contested.clone(), Vec::new());
+            for (name, endpoint) in &contested {
+                let doing = turns::doing(endpoint);
+                let tell = || {
+                    self.session.console.info(format!("Taking turns with another module or build whose tests {doing}."))
+                };
+                locks.push(turns::wait_for(self.session, &self.locks(), name, || self.first_wait.call_once(tell))?);
             }
-            // Someone who has edited the file since, or put another in the folder, has made it theirs.
-            if ledger.stamps.get(path).is_none_or(|left| *left == now)
-                && let Err(error) = if now == Stamp::Folder { fs::remove_dir(path) } else { fs::remove_file(path) }
-            {
-                tracing::info!("left {}: {error}", path.display());
+            self.books().held = contested.into_keys().chain([ANY_SERVER.into()]).collect();
+            let result = run();
+            self.books().held.clear();
+            let stop = self.books().stop.clone();
+            match stop {
+                None => return result,
+                Some(Stop::Busy(_)) => self.restore().map_err(|error| Halt::Broken(console::explain(&error)))?,
+                Some(Stop::CannotKeep { path, reason }) => Err(Halt::Broken(format!(
+                    "A test was about to change {}, and flaky cannot keep a copy in {}: {reason}. So the test was \
+                     stopped. Make room or move the file away, or leave the test out with {}exclude",
+                    path.display(),
+                    self.home.display(),
+                    self.session.request.commands.option_prefix
+                )))?,
             }
         }
-        ledger.stamps.clear();
-        self.snapshot.restore(ledger.touches.take())
     }
 
-    /// For a JVM that was killed. A test may have put a file of the user's aside, in its temporary folder or in the
-    /// build directory, and both are about to be cleared.
-    pub fn rescue(&self, temp_dir: &Path) -> Result<()> {
-        let mut ledger = self.ledger();
-        self.read_journal(&mut ledger)?;
-        if !self.has_lost_files(&ledger) {
-            return Ok(());
-        }
-        let temporary = WalkDir::new(temp_dir).into_iter().flatten().map(DirEntry::into_path);
-        temporary.chain(self.snapshot.differences()).try_for_each(|file| self.keep_a_copy(&mut ledger, &file))
+    fn books(&self) -> MutexGuard<'_, Books> {
+        locked(&self.books)
     }
 
-    fn has_lost_files(&self, ledger: &Ledger) -> bool {
-        ledger.ownership.altered().any(|path| !self.snapshot.can_restore(path))
-    }
-
-    /// The first version is the one nearest to what the user had. Copies from earlier goals stay too.
-    fn keep_a_copy(&self, ledger: &mut Ledger, file: &Path) -> Result<()> {
-        if !file.is_file() || !ledger.kept.insert(file.to_owned()) {
-            return Ok(());
-        }
-        let name = file.strip_prefix(&self.working_dir).unwrap_or(file.file_name().unwrap_or_default().as_ref());
-        let numbered = (2..).map(|number| self.kept_dir.join(format!("{}.{number}", name.display())));
-        let copy = || {
-            let bytes = fs::read(file)?;
-            let mut places = std::iter::once(self.kept_dir.join(name)).chain(numbered);
-            let place = places.find(|place| fs::read(place).map_or(!place.exists(), |kept| kept == bytes));
-            let place = place.unwrap_or_default();
-            fs::create_dir_all(place.parent().unwrap_or(&self.kept_dir))?;
-            fs::write(place, bytes)
-        };
-        copy().with_context(|| format!("Cannot keep a copy of {}", file.display()))
-    }
-
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn read_journal(&self, ledger: &mut Ledger) -> Result<()> {
-        let mut text = std::mem::take(&mut ledger.unfinished_line);
-        ledger.journal.read_to_end(&mut text).context("Cannot read the journal of the files that tests wrote")?;
-        let complete = text.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-        ledger.unfinished_line = text.split_off(complete);
-        for entry in text.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Entry>(line).ok()) {
-            let entry = entry.map(resolved_parent);
-            if let (Entry::TempDir(folder), true) = (&entry, self.private_temp_dirs) {
-                // A JVM that a test starts may have the system's, which can hold the project.
-                ledger.ignored.extend(Some(resolved(folder)).filter(|folder| !self.working_dir.starts_with(folder)));
-            }
-            let is_ignored = |path: &Path| path.ancestors().any(|folder| ledger.ignored.contains(folder));
-            ledger.ownership.note(&entry, is_ignored);
-            ledger.touches.note(&entry, is_ignored);
-        }
-        Ok(())
+    fn locks(&self) -> PathBuf {
+        self.home.join("locks")
     }
 }
 
-impl Drop for Guard {
+impl Drop for Guard<'_> {
     fn drop(&mut self) {
-        if let Err(error) = self.restore() {
-            tracing::warn!("{error:#}");
+        match self.restore() {
+            Ok(()) => {
+                let books = self.books();
+                books.doubts.hand_back();
+                books.store.remove().unwrap_or_else(|error| tracing::warn!("{error}"));
+            }
+            Err(error) => self.session.console.warn(console::explain(&error)),
         }
     }
 }
 
-fn names_in(folder: &Path) -> BTreeSet<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+/// `killed_at` is for the books of an engine that was killed.
+fn put_back(books: &mut Books, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
+    books.catch_up()?;
+    restore::restore(books, aside, killed_at)?;
+    (books.ledger, books.stop) = Default::default();
+    books.store.clear().with_context(|| format!("Cannot clear {}", books.store.folder.display()))
 }
 
-/// One spelling for each place, as far as the path still exists.
-fn resolved(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| resolved_parent(path))
-}
-
-/// A link stays itself, so that it is the link that gets removed.
-fn resolved_parent(path: &Path) -> PathBuf {
-    path.parent().zip(path.file_name()).map_or_else(|| path.to_owned(), |(parent, name)| resolved(parent).join(name))
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

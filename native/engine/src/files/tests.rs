@@ -1,42 +1,21 @@
-//! Plays a test JVM's part against real folders.
+//! Plays the agent's part against real folders.
 
 use std::fs;
-use std::io::Write;
+use std::path::Path;
+
+use flaky_probe::disk::{COPIES, Entry, Mark, Original, State, copy, listing};
 
 use super::*;
 
-struct Project {
-    guard: Guard,
-    root: PathBuf,
-    _folder: TempDir,
+struct Project<'a> {
+    guard: Guard<'a>,
 }
 
-impl Project {
-    fn with(files: &[&str]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let root = resolved(folder.path());
-        files.iter().for_each(|name| write(&root.join(name), "original"));
-        let (session, _events) = Session::for_test(&root, &[]);
-        let execution = Execution { working_dir: root.clone(), ..Execution::default() };
-        Self { guard: Guard::new(&session, &execution).unwrap(), root, _folder: folder }
-    }
-
-    fn journal(&self, entry: Entry) {
-        let mut journal = File::options().append(true).open(self.guard.scratch.path().join("journal")).unwrap();
-        writeln!(journal, "{}", serde_json::to_string(&entry.map(|path| self.root.join(path))).unwrap()).unwrap();
-    }
-
-    fn test_writes(&self, name: &str) {
-        match self.root.join(name).exists() {
-            true => self.journal(Entry::Changed(name.into())),
-            false => [Entry::Absent, Entry::Created].iter().for_each(|entry| self.journal(entry(name.into()))),
-        }
-        write(&self.root.join(name), "by a test");
-    }
-
-    fn read(&self, name: &str) -> Option<String> {
-        fs::read_to_string(self.root.join(name)).ok()
-    }
+fn with_files(files: &[&str], story: impl FnOnce(&Session)) {
+    let folder = tempfile::tempdir().unwrap();
+    let root = resolved(folder.path()).join("project");
+    files.iter().for_each(|name| write(&root.join(name), "original"));
+    story(&Session::for_test(&root, &[]).0);
 }
 
 fn write(path: &Path, text: &str) {
@@ -44,104 +23,164 @@ fn write(path: &Path, text: &str) {
     fs::write(path, text).unwrap();
 }
 
-#[test]
-fn puts_the_build_directory_back_whoever_changed_it() {
-    let project = Project::with(&["target/test-classes/a.txt", "target/data/b.txt", "target/c"]);
-    write(&project.root.join("target/test-classes/a.txt"), "changed");
-    write(&project.root.join("target/new/d.txt"), "new");
-    fs::remove_dir_all(project.root.join("target/data")).unwrap();
-    fs::remove_file(project.root.join("target/c")).unwrap();
-    write(&project.root.join("target/c/inside"), "a folder now");
-    assert_eq!(project.guard.after_run().unwrap().in_build_dir.len(), 4);
+fn path(session: &Session, name: &str) -> PathBuf {
+    resolved(&session.request.module.root_dir.join(name))
+}
 
-    project.guard.restore().unwrap();
-    for name in ["target/test-classes/a.txt", "target/data/b.txt", "target/c"] {
-        assert_eq!(project.read(name).unwrap(), "original", "{name}");
+fn read(session: &Session, name: &str) -> Option<String> {
+    fs::read_to_string(path(session, name)).ok()
+}
+
+impl<'a> Project<'a> {
+    fn of(session: &'a Session) -> Self {
+        let execution = Execution { working_dir: path(session, ""), ..Execution::default() };
+        Self { guard: Guard::with_agent(session, &execution, true).unwrap() }
     }
-    assert!(!project.root.join("target/new").exists());
-    assert_eq!(project.guard.after_run().unwrap(), Traces::default());
+
+    fn journal(&self, entry: Entry) {
+        self.guard.books().store.record(&entry).unwrap();
+    }
+
+    /// `None` deletes the file.
+    fn test_leaves(&self, name: &str, text: Option<&str>) {
+        let path = path(self.guard.session, name);
+        let state = State::of(&path);
+        let kept = self.guard.books().store.folder.join(COPIES).join(rand::random::<u64>().to_string());
+        let copy = state.file().map(|facts| copy(&path, &kept, facts).map(|()| kept).unwrap());
+        self.journal(Entry::Found(path.clone(), Original { state, copy }));
+        self.journal(Entry::Changing { path: path.clone(), in_place: false });
+        text.map_or_else(|| fs::remove_file(&path).unwrap(), |text| write(&path, text));
+        self.journal(Entry::Left(path.clone(), Mark::of(&path)));
+    }
+
+    fn test_writes(&self, name: &str) {
+        self.test_leaves(name, Some("by a test"));
+    }
+
+    fn while_a_child_runs(&self, work: impl FnOnce()) {
+        listing::take(&self.guard.places, &self.guard.books().store.folder).unwrap();
+        self.journal(Entry::Unseen { id: "child".into(), by_child: true, from: SystemTime::now() });
+        work();
+        self.journal(Entry::UnseenEnded { id: "child".into(), at: SystemTime::now() });
+    }
+
+    /// What the warning about `name` says that it is kept in.
+    fn kept(&self, name: &str) -> String {
+        let warnings = self.guard.session.console.warnings();
+        let warning = warnings.iter().find(|warning| warning.contains(name) && warning.contains("kept")).unwrap();
+        read(self.guard.session, warning.rsplit_once(" is in ").unwrap().1).unwrap()
+    }
 }
 
 #[test]
-fn leaves_our_output_and_the_compilers_alone() {
-    let project = Project::with(&["target/classes/A.class"]);
-    let others =
-        ["target/flaky/report.json", "target/classes/A.class", "target/classes/more/B.class", "target/libs/a.jar"];
-    others.iter().for_each(|name| write(&project.root.join(name), "newer"));
-    project.guard.restore().unwrap();
-    others.iter().for_each(|name| assert_eq!(project.read(name).unwrap(), "newer", "{name}"));
+fn undoes_what_tests_did_and_nothing_else() {
+    let (ours, theirs) = (["a.conf", "../b.conf", "target/c.txt"], ["d.conf", "target/classes/e.txt"]);
+    with_files(&[&ours[..], &theirs, &["gone.txt"]].concat(), |session| {
+        let project = Project::of(session);
+        ours.iter().chain(&["new.txt", "target/new.txt"]).for_each(|name| project.test_writes(name));
+        project.test_leaves("gone.txt", None);
+        theirs.iter().chain(&["target/ide.txt"]).for_each(|name| write(&path(session, name), "by an IDE"));
+        project.guard.restore().unwrap();
+
+        ours.iter().chain(&["gone.txt"]).for_each(|name| assert_eq!(read(session, name).unwrap(), "original"));
+        theirs.iter().chain(&["target/ide.txt"]).for_each(|name| assert_eq!(read(session, name).unwrap(), "by an IDE"));
+        assert_eq!([read(session, "new.txt"), read(session, "target/new.txt")], [None, None]);
+        let [warning] = &session.console.warnings()[..] else { panic!("{:?}", session.console.warnings()) };
+        assert!(warning.ends_with("b.conf, a.conf, gone.txt. flaky put them back."), "{warning}");
+    });
 }
 
 #[test]
-fn elsewhere_removes_only_what_a_test_created_and_nobody_edited() {
-    let project = Project::with(&["src/settings.txt"]);
-    ["src/settings.txt", "src/left.txt", "src/adopted.txt"].iter().for_each(|name| project.test_writes(name));
-    write(&project.root.join("src/Draft.java"), "by the user");
-    let traces = project.guard.after_run().unwrap();
-    assert_eq!((traces.elsewhere.len(), traces.lasting), (3, vec![project.root.join("src/settings.txt")]));
-
-    write(&project.root.join("src/adopted.txt"), "by the user");
-    project.guard.restore().unwrap();
-    assert_eq!(project.read("src/left.txt"), None);
-    assert_eq!(project.read("target/flaky/left-by-tests/src/left.txt").unwrap(), "by a test");
-    assert_eq!(project.read("src/settings.txt").unwrap(), "by a test");
-    assert_eq!(project.read("src/adopted.txt").unwrap(), "by the user");
-    assert_eq!(project.read("src/Draft.java").unwrap(), "by the user");
+fn an_edit_after_a_tests_change_stays_and_the_original_is_kept() {
+    with_files(&["a.conf"], |session| {
+        let project = Project::of(session);
+        for name in ["a.conf", "adopted.txt"] {
+            project.test_writes(name);
+            write(&path(session, name), "by the user");
+        }
+        project.guard.restore().unwrap();
+        ["a.conf", "adopted.txt"].iter().for_each(|name| assert_eq!(read(session, name).unwrap(), "by the user"));
+        assert_eq!(project.kept("a.conf"), "original");
+    });
 }
 
 #[test]
-fn a_backup_that_a_killed_test_made_is_kept_beside_earlier_ones() {
-    let project = Project::with(&["settings.txt", "target/flaky/left-by-tests/backup", "tmp/harmless"]);
-    project.guard.rescue(&project.root.join("tmp")).unwrap();
-    assert_eq!(project.read("target/flaky/left-by-tests/tmp/harmless"), None);
-
-    let temp_dir = tempfile::tempdir().unwrap();
-    write(&temp_dir.path().join("backup"), "the user's");
-    write(&project.root.join("target/settings.bak"), "the user's too");
-    project.test_writes("settings.txt");
-    project.guard.rescue(temp_dir.path()).unwrap();
-    project.guard.restore().unwrap();
-    let kept = |name| project.read(&format!("target/flaky/left-by-tests/{name}")).unwrap();
-    assert_eq!(["backup", "backup.2", "target/settings.bak"].map(kept), ["original", "the user's", "the user's too"]);
+fn what_a_child_may_have_overwritten_is_kept() {
+    with_files(&["a.conf"], |session| {
+        let project = Project::of(session);
+        project.while_a_child_runs(|| write(&path(session, "a.conf"), "by either"));
+        project.guard.restore().unwrap();
+        assert_eq!([read(session, "a.conf").unwrap(), project.kept("a.conf")], ["by either", "original"]);
+    });
 }
 
 #[test]
-fn the_builds_own_log_is_not_rolled_back() {
-    let project = Project::with(&["target/build.log"]);
-    write(&project.root.join("target/build.log"), "longer now");
-    project.test_writes("target/app.log");
-    project.guard.restore().unwrap();
-    assert_eq!(
-        (project.read("target/build.log").unwrap(), project.read("target/app.log")),
-        ("longer now".into(), None)
-    );
+fn what_came_only_once_while_a_child_ran_is_handed_back() {
+    with_files(&["target/classes/a.txt"], |session| {
+        let project = Project::of(session);
+        let theirs = ["target/classes/a.txt", "target/site-data/b.txt"];
+        for by_an_ide in [&theirs[..], &[]] {
+            project.while_a_child_runs(|| {
+                write(&path(session, "target/child.txt"), "by a child");
+                by_an_ide.iter().for_each(|name| write(&path(session, name), "by an IDE"));
+            });
+            project.guard.restore().unwrap();
+            assert_eq!(read(session, "target/child.txt"), None);
+        }
+        drop(project);
+        theirs.iter().for_each(|name| assert_eq!(read(session, name).unwrap(), "by an IDE"));
+        assert_eq!(read(session, "target/child.txt"), None);
+    });
+}
+
+#[test]
+fn the_next_engine_finishes_the_work_of_a_killed_one() {
+    with_files(&["a.conf"], |session| {
+        let killed = Project::of(session);
+        killed.test_leaves("a.conf", None);
+        killed.test_writes("left.txt");
+        drop(Project::of(session));
+        assert_eq!(read(session, "a.conf"), None, "that engine is still at work");
+
+        killed.guard.books().store.abandon().unwrap();
+        std::mem::forget(killed);
+        drop(Project::of(session));
+        assert_eq!([read(session, "a.conf"), read(session, "left.txt")], [Some("original".into()), None]);
+        assert!(session.console.warnings()[0].starts_with("In a run that was killed"));
+    });
 }
 
 #[test]
 fn a_log_only_counts_once_a_test_reads_it() {
-    let project = Project::with(&["old.log"]);
-    ["old.log", "logs/app.log", "target/junit1234567890123.tmp"].iter().for_each(|name| project.test_writes(name));
-    assert_eq!(project.guard.after_run().unwrap(), Traces::default());
-    project.journal(Entry::ReadLog("logs/app.log".into()));
-    assert_eq!(project.guard.after_run().unwrap().shared_file().unwrap(), project.root.join("logs/app.log"));
+    with_files(&["old.log"], |session| {
+        let project = Project::of(session);
+        ["old.log", "logs/app.log", "target/junit1234567890123.tmp"].iter().for_each(|name| project.test_writes(name));
+        assert_eq!(project.guard.meeting().unwrap(), None);
+        project.journal(Entry::ReadLog(path(session, "old.log")));
+        assert_eq!(project.guard.meeting().unwrap().unwrap(), "tests write old.log");
+    });
 }
 
 #[test]
 fn a_file_that_is_removed_again_only_counts_outside_the_build_directory() {
-    let project = Project::with(&["target/a.txt"]);
-    for name in ["target/scratch.txt", "scratch.txt"] {
-        project.test_writes(name);
-        fs::remove_file(project.root.join(name)).unwrap();
-    }
-    let expected = Traces { elsewhere: vec![project.root.join("scratch.txt")], ..Traces::default() };
-    assert_eq!(project.guard.after_run().unwrap(), expected);
+    with_files(&["target/a.txt"], |session| {
+        let project = Project::of(session);
+        for (name, meeting) in [("target/scratch.txt", None), ("scratch.txt", Some("tests write scratch.txt"))] {
+            project.test_writes(name);
+            project.test_leaves(name, None);
+            assert_eq!(project.guard.meeting().unwrap().as_deref(), meeting);
+        }
+    });
 }
 
 #[test]
 fn cleans_up_when_dropped() {
-    let project = Project::with(&["target/a.txt"]);
-    ["target/a.txt", "left.txt"].iter().for_each(|name| project.test_writes(name));
-    drop(project.guard);
-    assert_eq!(fs::read_to_string(project.root.join("target/a.txt")).unwrap(), "original");
-    assert!(!project.root.join("left.txt").exists());
+    with_files(&["target/a.txt"], |session| {
+        let project = Project::of(session);
+        ["target/a.txt", "left.txt"].iter().for_each(|name| project.test_writes(name));
+        let store = project.guard.books().store.folder.clone();
+        drop(project);
+        assert_eq!([read(session, "target/a.txt"), read(session, "left.txt")], [Some("original".into()), None]);
+        assert!(!store.exists());
+    });
 }

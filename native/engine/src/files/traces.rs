@@ -1,74 +1,37 @@
 //! Tells the writes that could disturb another JVM from those that cannot.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use flaky_probe::{Entry, is_log, is_random};
+use flaky_probe::disk::{State, Zone, is_random};
 
-/// The shared files that tests wrote. Logs that nobody reads and made-up names are left out.
-#[derive(Debug, Default, PartialEq)]
-pub struct Traces {
-    /// Without those that were removed again: a clash over one is unlikely, and shows as a failure that vanishes.
-    pub in_build_dir: Vec<PathBuf>,
-    /// If only for a moment.
-    pub elsewhere: Vec<PathBuf>,
-    /// Files that were there before us and that we will not put back.
-    pub lasting: Vec<PathBuf>,
+use super::decision::{Case, Difference, Habits, Step, Writer};
+
+/// A file that JVMs running side by side would share. Logs that nobody reads and made-up names do not count.
+pub fn shared_file<'a>(
+    cases: &'a BTreeMap<PathBuf, Case>,
+    appended: &'a BTreeSet<PathBuf>,
+    habits: &Habits,
+    root_dir: &Path,
+) -> Option<&'a Path> {
+    let written = cases.iter().filter(|(path, case)| counts(case, habits.decide(path, case)));
+    let written: BTreeSet<_> = written.map(|(path, _)| path).chain(appended).map(PathBuf::as_path).collect();
+    let is_made_up = |path: &Path| {
+        let parts = path.iter().zip(root_dir.iter().map(Some).chain(std::iter::repeat(None)));
+        parts.skip_while(|(part, shared)| Some(*part) == *shared).any(|(part, _)| is_random(&part.to_string_lossy()))
+    };
+    // A folder that was made to hold something is judged by what it holds.
+    let folders: BTreeSet<_> = cases.keys().chain(appended).flat_map(|path| path.ancestors().skip(1)).collect();
+    written.into_iter().find(|path| !folders.contains(path) && !habits.is_unread_log(path) && !is_made_up(path))
 }
 
-impl Traces {
-    /// A file that JVMs running side by side would share, if there is one.
-    pub fn shared_file(&self) -> Option<&Path> {
-        self.elsewhere.iter().chain(&self.in_build_dir).next().map(PathBuf::as_path)
-    }
-}
-
-#[derive(Default)]
-pub struct Touches {
-    written: BTreeSet<PathBuf>,
-    logs_read: BTreeSet<PathBuf>,
-}
-
-impl Touches {
-    pub fn note(&mut self, entry: &Entry, is_private: impl Fn(&Path) -> bool) {
-        let paths = match entry {
-            Entry::Created(path) | Entry::Changed(path) | Entry::Deleted(path) => vec![path],
-            Entry::Moved { from, to } => vec![from, to],
-            Entry::ReadLog(path) => {
-                self.logs_read.insert(path.clone());
-                return;
-            }
-            Entry::Absent(_) | Entry::TempDir(_) => return,
-        };
-        self.written.extend(paths.into_iter().filter(|path| !is_private(path)).cloned());
-    }
-
-    pub fn take(&mut self) -> BTreeSet<PathBuf> {
-        std::mem::take(&mut self.written)
-    }
-
-    /// `also_written` holds changes that were found by looking.
-    pub fn traces<'a>(
-        &self,
-        mut also_written: BTreeSet<PathBuf>,
-        altered: impl Iterator<Item = &'a Path>,
-        build_dir: &Path,
-    ) -> Traces {
-        also_written.extend(self.written.iter().filter(|path| !path.starts_with(build_dir) || path.exists()).cloned());
-        let is_harmless = |path: &Path| {
-            let own_parts = path.iter().zip(build_dir.iter().map(Some).chain(std::iter::repeat(None)));
-            let mut own_parts = own_parts.skip_while(|(part, shared)| Some(*part) == *shared);
-            is_log(path) && !self.logs_read.contains(path)
-                || own_parts.any(|(part, _)| is_random(&part.to_string_lossy()))
-        };
-        // A folder that was made to hold something is judged by what it holds.
-        let folders: BTreeSet<_> = also_written.iter().flat_map(|path| path.ancestors().skip(1)).collect();
-        let shared = also_written.iter().filter(|path| !folders.contains(path.as_path()) && !is_harmless(path));
-        let (in_build_dir, elsewhere) = shared.cloned().partition(|path| path.starts_with(build_dir));
-        Traces {
-            in_build_dir,
-            elsewhere,
-            lasting: altered.filter(|path| !is_harmless(path)).map(Path::to_owned).collect(),
-        }
+fn counts(case: &Case, step: Step) -> bool {
+    let is_new = case.original.state == State::Absent;
+    match case.difference {
+        // A clash over a file in the build directory that is removed again is unlikely, and shows as a failure that
+        // vanishes.
+        Difference::None if is_new => case.ever_existed && case.zone != Zone::Build,
+        Difference::None => case.changed_by_a_jvm && !case.now.is_folder(),
+        _ => case.changed_by_a_jvm || step != Step::Nothing || is_new && case.writer != Writer::Other,
     }
 }

@@ -33,9 +33,13 @@ impl Door {
         Ok(Self { listener, token: format!("{:032x}", rand::random::<u128>()), callers: Vec::new() })
     }
 
+    pub fn port(&self) -> Result<u16> {
+        Ok(self.listener.local_addr()?.port())
+    }
+
     /// The line that tells the runner where to call.
     pub fn invitation(&self) -> Result<String> {
-        Ok(wire::line(&["connect", &self.listener.local_addr()?.port().to_string(), &self.token]))
+        Ok(wire::line(&["connect", &self.port()?.to_string(), &self.token]))
     }
 
     /// The runner's channel, if it has called by now.

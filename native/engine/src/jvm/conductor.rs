@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::patience::{Patience, was_stopped};
 use super::progress::Progress;
 use super::recorder::Recorder;
-use super::runner::{Heard, Runner, Setup, broken};
+use super::runner::{Heard, Runner, Setup};
 use super::{waiting, wire};
 use crate::console::{duration, short};
 use crate::files::Guard;
@@ -26,7 +26,7 @@ pub struct Conductor<'a> {
     pub session: &'a Session,
     pub execution: &'a Execution,
     pub suite: Arc<Suite>,
-    pub files: Guard,
+    pub files: Guard<'a>,
     pub patience: Mutex<Patience>,
     pub progress: Mutex<Progress>,
 }
@@ -68,18 +68,13 @@ impl Conductor<'_> {
         notes: &mut Notes,
     ) -> Result<Order, Halt> {
         let (started, steps_before) = (Instant::now(), sample.steps.len());
-        let mut runner = Runner::start(self.session, self.execution, setup)?;
+        let mut runner = Runner::start(self.session, self.execution, &self.files, setup)?;
         let units: String = order.iter().map(|unit| self.unit_line(run, *unit)).collect();
         runner.send(&(units + &wire::line(&["run"])));
 
         let left = self.follow(run, &mut runner, Recorder::new(order, sample, &mut notes.failures));
         notes.output = runner.end();
         let steps = &sample.steps[steps_before..];
-        let ended_the_jvm =
-            |failure: &Arc<Failure>| matches!(failure.kind, FailureKind::TimedOut | FailureKind::Crashed);
-        if left.is_err() || steps.iter().filter_map(|step| step.outcome.failure()).any(ended_the_jvm) {
-            self.files.rescue(&runner.temp_dir()).map_err(broken)?;
-        }
         self.session.meter.count_jvm(steps.len());
         let failed = steps.iter().filter(|step| step.outcome.failure().is_some()).count();
         let slowest = steps.iter().max_by_key(|step| step.micros);
@@ -100,7 +95,7 @@ impl Conductor<'_> {
         let failure = loop {
             let limit = locked(&self.patience).limit(recorder.awaited(), run, self.session.meter.slowest_test());
             let heard = runner.listen(limit.unwrap_or(notice.saturating_sub(last_step.elapsed())));
-            if heard.is_err() && last_step.elapsed() >= WORTH_A_WORD {
+            if matches!(heard, Err(Halt::BudgetSpent | Halt::Cancelled)) && last_step.elapsed() >= WORTH_A_WORD {
                 self.tell_of_wait(recorder.awaited(), last_step.elapsed(), "");
             }
             match heard? {

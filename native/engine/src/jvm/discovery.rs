@@ -46,9 +46,8 @@ fn describe(session: &Session, execution: &Execution, files: &Guard, candidates:
     if candidates.is_empty() && !execution.framework_settings.iter().any(|(key, _)| key == "suiteFile") {
         return Ok(tree.into_suite());
     }
-    let jvm_args = [&flags::quick_start(execution), files.jvm_args()].concat();
-    let setup = Setup { jvm_args, fork: 1, ..Setup::default() };
-    let mut runner = Runner::start(session, execution, &setup)?;
+    let setup = Setup { jvm_args: flags::quick_start(execution), fork: 1, ..Setup::default() };
+    let mut runner = Runner::start(session, execution, files, &setup)?;
     session.meter.count_jvm(0);
     let names: String = candidates.iter().map(|class| wire::line(&["candidate", class])).collect();
     runner.send(&(names + &wire::line(&["discover"])));

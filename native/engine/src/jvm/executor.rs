@@ -28,7 +28,7 @@ pub struct Jvms<'a> {
 }
 
 impl<'a> Jvms<'a> {
-    pub fn new(session: &'a Session, execution: &'a Execution, suite: Arc<Suite>, files: Guard) -> Self {
+    pub fn new(session: &'a Session, execution: &'a Execution, suite: Arc<Suite>, files: Guard<'a>) -> Self {
         let patience = Mutex::new(Patience::new(suite.units().len(), session.options.timeout));
         let conductor = Conductor { session, execution, suite, files, patience, progress: Mutex::new(Progress::new()) };
         let forks = session.options.forks.unwrap_or_else(flags::default_forks);
@@ -44,7 +44,7 @@ impl<'a> Jvms<'a> {
             Mode::Fast | Mode::Probed => flags::quick_start(execution),
         };
         let agent = probed.then(|| self.probing.args(session, execution)).flatten();
-        jvm_args.extend(self.conductor.files.jvm_args().iter().chain(agent.unwrap_or_default()).cloned());
+        jvm_args.extend(agent.unwrap_or_default().iter().cloned());
         Setup { jvm_args, variant, probe: agent.is_some(), fork: 1 }
     }
 
@@ -61,7 +61,7 @@ impl<'a> Jvms<'a> {
 
     fn once(&mut self, run: &Run, probed: bool) -> Result<Sample, Halt> {
         let setup = self.setup(run, probed);
-        let result = self.conductor.conduct(run, &setup, &mut self.workers[0]);
+        let result = self.conductor.files.alone(|| self.conductor.conduct(run, &setup, &mut self.workers[0]));
         if run.profile.mode == Mode::Faithful && result.is_ok() {
             let session = self.conductor.session;
             crate::log::keep(&self.workers[0].output, &session.logs().join("output.log"), &session.masker);
@@ -70,8 +70,8 @@ impl<'a> Jvms<'a> {
         result
     }
 
-    /// The longest runs start first, so that no JVM is left to finish alone. Once a test writes a shared file, what
-    /// was running may have been disturbed, so it and the rest run alone.
+    /// The longest runs start first, so that no JVM is left to finish alone. Once a test uses a shared file, a
+    /// server or a fixed port, what was running may have been disturbed, so it and the rest run alone.
     fn together(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
         let jobs = runs.iter().map(|run| (run, self.setup(run, run.profile.mode == Mode::Probed))).enumerate();
         let queue = Mutex::new(jobs.sorted_by_key(|(_, (run, _))| run.order.len()).collect_vec());
@@ -80,7 +80,7 @@ impl<'a> Jvms<'a> {
             let mut done = Vec::new();
             while let Some((index, (run, setup))) = std::iter::from_fn(|| locked(queue).pop()).next() {
                 let result = conductor.conduct(run, &Setup { fork, ..setup }, notes);
-                let undisturbed = files.after_run().is_ok_and(|traces| traces.shared_file().is_none());
+                let undisturbed = files.meeting().is_ok_and(|meeting| meeting.is_none());
                 if result.is_err() || !undisturbed {
                     locked(queue).clear();
                 }
@@ -108,14 +108,10 @@ impl<'a> Jvms<'a> {
 
     /// Puts the files back, with no JVM running.
     fn tidy_up(&mut self) -> Result<(), Halt> {
-        let session = self.conductor.session;
-        let traces = self.conductor.files.after_run().map_err(broken)?;
-        if let Some(file) = traces.shared_file() {
-            self.go_serial(&format!("tests write {}", session.shown(file)));
-        }
-        if let Some(file) = traces.lasting.first() {
-            let file = session.shown(file);
-            session.console.warn(format!("Tests change {file}, which flaky does not put back. Check it afterwards."));
+        if self.width() > 1
+            && let Some(reason) = self.conductor.files.meeting().map_err(broken)?
+        {
+            self.go_serial(&reason);
         }
         self.conductor.files.restore().map_err(broken)
     }

@@ -27,7 +27,7 @@ use crate::session::Session;
 /// The tests of `execution`, and the means to run them.
 pub fn open<'a>(session: &'a Session, execution: &'a Execution) -> Result<Lab<'a>> {
     let files = Guard::new(session, execution)?;
-    let discover = || Ok(Arc::new(discovery::discover(session, execution, &files)?));
+    let discover = || files.alone(|| discovery::discover(session, execution, &files)).map(Arc::new);
     let suite = session.suites.get_or_try(&execution.id, discover)?;
     // Listing the tests runs some of their code.
     files.restore()?;

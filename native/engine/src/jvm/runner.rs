@@ -7,12 +7,13 @@ use anyhow::Context;
 use crossbeam::channel::RecvTimeoutError;
 use flaky_core::run::{Halt, Variant};
 use itertools::Itertools;
-use tempfile::{TempDir, TempPath};
+use tempfile::TempPath;
 
 use super::channel::{Channel, Door};
 use super::masking::Masking;
 use super::process::Process;
 use super::wire::{self, Message};
+use crate::files::{Guard, JvmFolder};
 use crate::request::Execution;
 use crate::session::Session;
 use crate::{build, console, log};
@@ -51,15 +52,16 @@ pub struct Runner<'a> {
     /// The JVM deletes this as the last step of its shutdown.
     sentinel: TempPath,
     /// Last, so that it is removed once nothing writes to it.
-    scratch: TempDir,
+    scratch: JvmFolder<'a>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn start(session: &'a Session, execution: &Execution, setup: &Setup) -> Result<Self, Halt> {
+    pub fn start(session: &'a Session, execution: &Execution, files: &'a Guard, setup: &Setup) -> Result<Self, Halt> {
         session.carry_on()?;
         let mut door = Door::open().map_err(broken)?;
         let sentinel = sentinel(session).map_err(broken)?;
-        let (mut process, scratch) = spawn(session, execution, setup, &door, &sentinel).map_err(broken)?;
+        let scratch = door.port().and_then(|port| JvmFolder::new(files, port)).map_err(broken)?;
+        let mut process = spawn(session, execution, setup, &door, &sentinel, &scratch).map_err(broken)?;
         let started = Instant::now();
         loop {
             if let Some(channel) = door.poll().map_err(broken)? {
@@ -67,6 +69,7 @@ impl<'a> Runner<'a> {
                 return Ok(Self { session, channel, masking, process, sentinel, scratch });
             }
             session.carry_on()?;
+            is_free(&scratch)?;
             if process.exit_within(TICK).is_some() || started.elapsed() > START_LIMIT {
                 let output = session.masker.printed(&process.end());
                 tracing::error!("the JVM did not start:\n{output}");
@@ -92,8 +95,10 @@ impl<'a> Runner<'a> {
                 Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
                 Ok(message) => return Ok(Heard::Message(message)),
                 Err(RecvTimeoutError::Disconnected) => return Ok(Heard::Gone),
-                Err(RecvTimeoutError::Timeout) if start.elapsed() >= patience => return Ok(Heard::Silence),
-                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Timeout) => is_free(&self.scratch)?,
+            }
+            if start.elapsed() >= patience {
+                return Ok(Heard::Silence);
             }
         }
     }
@@ -122,10 +127,6 @@ impl<'a> Runner<'a> {
         self.process.exit_within(GRACE).map_or("it closed our channel".into(), |status| status.to_string())
     }
 
-    pub fn temp_dir(&self) -> PathBuf {
-        self.scratch.path().join(TEMP_DIR)
-    }
-
     /// Kills what is left, and returns the end of what was printed.
     pub fn end(&mut self) -> String {
         let output = self.process.end();
@@ -146,6 +147,11 @@ pub fn broken(error: anyhow::Error) -> Halt {
     Halt::Broken(console::explain(&error))
 }
 
+/// The guard knows why the agent holds a JVM back, and what to do about it.
+fn is_free(scratch: &JvmFolder) -> Result<(), Halt> {
+    scratch.stop().map_or(Ok(()), |stop| Err(Halt::Broken(format!("The agent held a JVM back: {stop:?}"))))
+}
+
 /// In our own folder, where the guard of files does not look.
 fn sentinel(session: &Session) -> anyhow::Result<TempPath> {
     let file = tempfile::Builder::new().prefix("jvm-").tempfile_in(session.logs());
@@ -158,11 +164,9 @@ fn spawn(
     setup: &Setup,
     door: &Door,
     sentinel: &Path,
-) -> anyhow::Result<(Process, TempDir)> {
+    scratch: &JvmFolder,
+) -> anyhow::Result<Process> {
     let host = &session.request.host;
-    let scratch = tempfile::Builder::new().prefix("flaky-").tempdir_in(&host.temp_dir).map_err(|error| {
-        anyhow::anyhow!("Cannot make a folder in {}: {error}. Free some space there.", host.temp_dir.display())
-    })?;
     let private: PathBuf = scratch.path().join(TEMP_DIR);
     std::fs::create_dir(&private)?;
 
@@ -172,7 +176,7 @@ fn spawn(
     if !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")) {
         args.push(format!("-Djava.io.tmpdir={}", private.display()));
     }
-    args.extend(setup.jvm_args.iter().chain(&setup.variant.jvm_args).cloned());
+    args.extend(scratch.agent.iter().chain(&setup.jvm_args).chain(&setup.variant.jvm_args).cloned());
     let launch =
         build::launch(execution, &host.runner_jar, &setup.variant.classes_ahead, &args, scratch.path(), setup.fork)?;
 
@@ -184,5 +188,5 @@ fn spawn(
     input.extend(setup.probe.then(|| wire::line(&["probe"])));
     input.push_str(&wire::line(&["sentinel", &sentinel.to_string_lossy()]));
     input.push_str(&door.invitation()?);
-    Ok((Process::start(launch.command, input)?, scratch))
+    Process::start(launch.command, input)
 }

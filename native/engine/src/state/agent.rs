@@ -25,22 +25,19 @@ pub fn agent_args(session: &Session, execution: &Execution) -> Result<Vec<String
     let settings = serde_json::to_vec(&Settings { class_folders: folders.cloned().collect(), local_fields })?;
     let path = session.logs().join(format!("probe-{}.json", &blake3::hash(&settings).to_hex()[..8]));
     fs::write(&path, settings).with_context(|| format!("Cannot write {}", path.display()))?;
-    arguments(session, execution, &Task::Watch(path))
+    check_agent(session, execution)?;
+    Ok(vec![Task::Watch(path).jvm_argument(&session.request.host.library)?])
 }
 
-/// For a JVM that only notes in `journal` what it does to files. Fails if the tests' JVM cannot load the agent.
-pub fn journal_args(session: &Session, execution: &Execution, journal: &Path) -> Result<Vec<String>> {
-    arguments(session, execution, &Task::Journal(journal.to_owned()))
-}
-
-fn arguments(session: &Session, execution: &Execution, task: &Task) -> Result<Vec<String>> {
+/// Fails if the tests' JVM cannot load the agent.
+pub fn check_agent(session: &Session, execution: &Execution) -> Result<()> {
     let library = &session.request.host.library;
     let pair = (execution.java.clone(), library.clone());
     if !LOADABLE.with_borrow(|known| known.contains(&pair)) {
         check_loads(execution, library)?;
         LOADABLE.with_borrow_mut(|known| known.push(pair));
     }
-    Ok(vec![task.jvm_argument(library)?])
+    Ok(())
 }
 
 /// A JVM that cannot load an agent does not start. That happens when it is built for another processor than the

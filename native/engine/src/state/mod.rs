@@ -12,7 +12,7 @@ mod subject;
 mod tests;
 mod writes;
 
-pub use agent::{agent_args, journal_args};
+pub use agent::{agent_args, check_agent};
 pub use code::{Code, code};
 pub use races::reads_a_setting;
 pub use readers::readers;

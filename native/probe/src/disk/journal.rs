@@ -1,39 +1,68 @@
-//! The record of what test JVMs did on disk: one entry, as JSON, on each line.
+//! The record of what test JVMs did outside themselves: one entry, as JSON, on each line.
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Endpoint, Mark, Original};
+
+/// The names of what lies in the folder that the JVMs of one search share.
+pub const JOURNAL: &str = "journal";
+pub const COPIES: &str = "copies";
+/// The name of the file, in a JVM's own folder, that holds its [`Stop`].
+pub const STOP: &str = "stop";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Entry {
-    /// A JVM started with this `java.io.tmpdir`.
-    TempDir(PathBuf),
-    /// Nothing was there when the JVM set out to create it.
-    Absent(PathBuf),
-    Created(PathBuf),
-    /// A file that was there is about to be written or replaced.
-    Changed(PathBuf),
-    Deleted(PathBuf),
-    Moved {
-        from: PathBuf,
-        to: PathBuf,
+    /// A JVM is given this folder for itself.
+    Folder(PathBuf),
+    /// What was there before this JVM first touched it.
+    Found(PathBuf, Original),
+    /// Comes before each change. In place means that the file is opened with its content left in it.
+    Changing {
+        path: PathBuf,
+        in_place: bool,
     },
+    /// Comes after each change, which for a write is when the file is closed.
+    Left(PathBuf, Mark),
+    /// Someone else wrote this between two of the JVM's changes.
+    Interposed(PathBuf, Original),
+    /// Opened only to be added to, and no copy was kept.
+    Appended(PathBuf),
     /// A log was opened for reading, so it may matter to a test.
     ReadLog(PathBuf),
+    /// From now on a child process or a native library is at work, and neither keeps a journal.
+    Unseen {
+        id: String,
+        by_child: bool,
+        from: SystemTime,
+    },
+    UnseenEnded {
+        id: String,
+        at: SystemTime,
+    },
+    /// The JVM has taken the lock of a server or a fixed port.
+    Used(Endpoint),
+    /// The JVM outlived its engine. The journal's time then tells when it ended.
+    Orphaned,
+}
+
+/// Why the agent holds a thread back for good. The engine ends that JVM, and its run counts for nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    /// Another JVM has its lock.
+    Busy(Endpoint),
+    /// The thread was about to change this file.
+    CannotKeep { path: PathBuf, reason: String },
 }
 
 impl Entry {
-    /// The same entry with each path spelt anew.
-    pub fn map(self, spell: impl Fn(&Path) -> PathBuf) -> Self {
-        match self {
-            Self::TempDir(path) => Self::TempDir(spell(&path)),
-            Self::Absent(path) => Self::Absent(spell(&path)),
-            Self::Created(path) => Self::Created(spell(&path)),
-            Self::Changed(path) => Self::Changed(spell(&path)),
-            Self::Deleted(path) => Self::Deleted(spell(&path)),
-            Self::Moved { from, to } => Self::Moved { from: spell(&from), to: spell(&to) },
-            Self::ReadLog(path) => Self::ReadLog(spell(&path)),
-        }
+    /// One write for each line, so that the lines of several JVMs do not mix, and a JVM that is killed loses none.
+    pub fn append_to(&self, mut journal: &File) -> io::Result<()> {
+        journal.write_all(format!("{}\n", serde_json::to_string(self)?).as_bytes())
     }
 }
 

@@ -1,161 +1,128 @@
-//! Follows what the JVM does to files, as it does it. Scanning folders instead would cost more than the tests.
+//! Follows what the JVM does to files and servers, as it does it. Scanning folders instead would cost more than the
+//! tests, and could not tell a test's work from the user's.
 
-mod hooks;
+mod command_line;
 mod journal;
+mod keeper;
+pub mod listing;
+mod natives;
+mod original;
+mod places;
+mod servers;
+mod state;
+mod touched;
+pub mod undo;
+mod witness;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use flaky_core::state::Value;
-pub use journal::{Entry, is_log, is_random};
+pub use journal::{COPIES, Entry, JOURNAL, STOP, Stop, is_log, is_random};
 use jvmti_bindings::env::Jvmti;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+pub use original::{Original, copy};
+pub use places::{Places, Zone, resolved, resolved_parent};
+pub use servers::{ANY_SERVER, Endpoint, held_marker};
+pub use state::{Access, Facts, Mark, State};
+use touched::Touched;
+pub(crate) use touched::{ABSENT, describe};
+use witness::Witness;
 
-pub const ABSENT: &str = "absent";
-/// Of a larger file, only the length and this many bytes count.
-const HASHED_BYTES: u64 = 16 * 1024;
+use crate::JournalSettings;
 
 static ACTIVITY: OnceLock<Option<Activity>> = OnceLock::new();
 
-pub struct Activity {
+pub(crate) struct Activity {
     pub temp_dir: PathBuf,
-    journal: OnceLock<File>,
-    notes: Mutex<Notes>,
+    witness: OnceLock<Witness>,
+    touched: Mutex<Touched>,
 }
 
-#[derive(Default)]
-struct Notes {
-    /// What each file was before it was first touched since the last look. Only kept for the probe.
-    touched: Option<BTreeMap<PathBuf, Value>>,
-    logs_read: BTreeSet<PathBuf>,
-}
-
-/// What a native method of the JDK is about to do.
+/// What a native method of the JDK is about to do to files.
 enum Operation {
     Read(PathBuf),
-    Write(PathBuf),
-    /// Makes a folder, a link or an empty file, unless something is there.
+    Write(PathBuf, Opening),
+    /// Makes a folder, a symbolic link or a new file, unless something is there.
     Create(PathBuf),
+    /// Gives a file a second name.
+    Link(PathBuf, PathBuf),
+    SetAttributes(PathBuf),
     Delete(PathBuf),
     Move(PathBuf, PathBuf),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    Truncate,
+    Append,
+    InPlace,
+}
+
 /// Starts following, once however often the agent is loaded. `None` on a JVM that does not allow it.
-pub fn watch(jvmti: Jvmti) -> Option<&'static Activity> {
+pub(crate) fn watch(jvmti: Jvmti) -> Option<&'static Activity> {
     let start = || {
-        hooks::install(&jvmti)?;
+        natives::install(&jvmti)?;
         let temp_dir = jvmti.get_system_property("java.io.tmpdir").map_or_else(|_| std::env::temp_dir(), PathBuf::from);
         Some(Activity {
             temp_dir: std::path::absolute(temp_dir).ok()?,
-            journal: OnceLock::new(),
-            notes: Mutex::default(),
+            witness: OnceLock::new(),
+            touched: Mutex::default(),
         })
     };
     ACTIVITY.get_or_init(start).as_ref()
 }
 
+/// For a JVM whose engine was killed.
+pub(crate) fn put_back() {
+    if let Some(witness) = witness() {
+        witness.put_back();
+    }
+}
+
+fn witness() -> Option<&'static Witness> {
+    ACTIVITY.get()?.as_ref()?.witness.get()
+}
+
 impl Activity {
-    pub fn journal_to(&self, path: &Path) -> Option<()> {
-        self.journal.set(File::options().append(true).open(path).ok()?).ok()?;
-        self.record(&Entry::TempDir(self.temp_dir.clone()));
-        Some(())
+    pub fn keep_journal(&self, settings: JournalSettings) -> Option<()> {
+        self.witness.set(Witness::new(settings)?).ok()
     }
 
     pub fn keep_first_values(&self) {
-        self.notes().touched = Some(BTreeMap::new());
+        locked(&self.touched).first_values = Some(BTreeMap::new());
     }
 
-    /// The files touched since the last call, with what they were before. A log that nobody reads is no state.
+    /// The files touched since the last call, with what they were before.
     pub fn take_touched(&self) -> BTreeMap<PathBuf, Value> {
-        let mut notes = self.notes();
-        let mut touched = notes.touched.as_mut().map(std::mem::take).unwrap_or_default();
-        touched.retain(|path, _| !is_log(path) || notes.logs_read.contains(path));
-        touched
+        locked(&self.touched).take()
     }
 
-    fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Notes how things stand, and returns the entry to record if the operation turns out to succeed.
-    fn before(&self, operation: Operation) -> Option<Entry> {
+    /// Returns the paths whose state is to be journalled once the operation is over.
+    fn before(&self, operation: &Operation) -> Vec<PathBuf> {
+        let witness = self.witness.get();
+        let remember = |path| locked(&self.touched).remember(path, |path| witness.is_some_and(|w| w.is_cache(path)));
         match operation {
             Operation::Read(path) => {
-                if is_log(&path) && self.notes().logs_read.insert(path.clone()) {
-                    self.record(&Entry::ReadLog(path));
+                if is_log(path) && locked(&self.touched).logs_read.insert(path.clone()) {
+                    witness.inspect(|witness| witness.record(&Entry::ReadLog(resolved(path))));
                 }
-                None
+                return Vec::new();
             }
-            Operation::Create(path) if exists(&path) => None,
-            Operation::Write(path) | Operation::Create(path) => {
-                self.remember(&path);
-                if exists(&path) {
-                    if path.is_file() {
-                        self.record(&Entry::Changed(path));
-                    }
-                    return None;
-                }
-                self.record(&Entry::Absent(path.clone()));
-                Some(Entry::Created(path))
+            Operation::Create(path) | Operation::Link(_, path) if State::of(path) != State::Absent => {}
+            Operation::Create(path)
+            | Operation::Link(_, path)
+            | Operation::Write(path, _)
+            | Operation::Delete(path) => {
+                remember(path);
             }
-            Operation::Delete(path) => exists(&path).then(|| {
-                self.remember(&path);
-                Entry::Deleted(path)
-            }),
-            Operation::Move(from, to) => exists(&from).then(|| {
-                self.remember(&from);
-                self.remember(&to);
-                self.record(&if exists(&to) { Entry::Changed(to.clone()) } else { Entry::Absent(to.clone()) });
-                Entry::Moved { from, to }
-            }),
+            Operation::Move(from, to) => [from, to].into_iter().for_each(|path| remember(path)),
+            Operation::SetAttributes(_) => {}
         }
-    }
-
-    fn after(&self, entry: &Entry) {
-        let happened = match entry {
-            Entry::Deleted(path) | Entry::Moved { from: path, .. } => !exists(path),
-            Entry::Created(path) => exists(path),
-            _ => false,
-        };
-        if happened {
-            self.record(entry);
-        }
-    }
-
-    fn remember(&self, path: &Path) {
-        if let Some(touched) = self.notes().touched.as_mut().filter(|touched| !touched.contains_key(path)) {
-            touched.insert(path.to_owned(), describe(path));
-        }
-    }
-
-    /// One write for each line, so that the lines of several JVMs do not mix, and a JVM that is killed loses none.
-    fn record(&self, entry: &Entry) {
-        if let (Some(mut journal), Ok(line)) = (self.journal.get(), serde_json::to_string(entry)) {
-            // A file that is missing from the journal is left alone, which is the safe side.
-            let _ = journal.write_all(format!("{line}\n").as_bytes());
-        }
+        witness.map(|witness| witness.before(operation)).unwrap_or_default()
     }
 }
 
-fn exists(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
-}
-
-pub fn describe(path: &Path) -> Value {
-    let mut start = Vec::new();
-    let text = match fs::metadata(path) {
-        Err(_) => ABSENT.to_owned(),
-        Ok(metadata) if metadata.is_dir() => "a folder".to_owned(),
-        Ok(metadata) => {
-            // Opening a pipe would block, and on Unix closing any handle of a file drops the process's lock on it.
-            if metadata.is_file() && !hooks::may_hold_locks() {
-                let _ = File::open(path).and_then(|file| file.take(HASHED_BYTES).read_to_end(&mut start));
-            }
-            format!("{} bytes", metadata.len())
-        }
-    };
-    Value { fingerprint: xxh3_64_with_seed(&start, crate::heap::of_text(&text)), text }
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

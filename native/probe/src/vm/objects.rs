@@ -1,5 +1,6 @@
 //! Reads fields, arrays and strings.
 
+use std::ffi::CStr;
 use std::ptr::null_mut;
 
 use jvmti_bindings::jni_call;
@@ -68,6 +69,26 @@ impl Vm {
             return None;
         }
         unsafe { Ref::new(jni_call!(self.jni, GetObjectField, file.raw(), field)) }
+    }
+
+    /// A field of one of the JDK's own objects, which has it. `descriptor` is `I`, `J` or that of a class.
+    pub fn named_field(&self, object: Ref, name: &CStr, descriptor: &CStr) -> Option<Slot> {
+        let class = self.class_of(object)?;
+        let field = unsafe { jni_call!(self.jni, GetFieldID, class.raw(), name.as_ptr(), descriptor.as_ptr()) };
+        if field.is_null() {
+            unsafe { jni_call!(self.jni, ExceptionClear) };
+            return None;
+        }
+        Some(match descriptor.to_bytes() {
+            b"I" => Slot::Bits(unsafe { jni_call!(self.jni, GetIntField, object.raw(), field) }.into()),
+            b"J" => Slot::Bits(unsafe { jni_call!(self.jni, GetLongField, object.raw(), field) }),
+            _ => Slot::Reference(unsafe { Ref::new(jni_call!(self.jni, GetObjectField, object.raw(), field)) }),
+        })
+    }
+
+    /// While it is, no other call may be made.
+    pub fn is_throwing(&self) -> bool {
+        unsafe { jni_call!(self.jni, ExceptionCheck) != 0 }
     }
 
     pub fn array_length(&self, array: Ref) -> usize {

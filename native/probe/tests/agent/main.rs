@@ -2,7 +2,7 @@
 
 mod stage;
 
-use flaky_probe::Entry;
+use flaky_probe::disk::{Endpoint, Entry, Original};
 use stage::{PLAYS, Stage, javas, run};
 
 #[track_caller]
@@ -87,18 +87,28 @@ fn follows_files() {
 
 #[test]
 fn journals_what_it_does_to_files() {
-    let start = [
-        Entry::TempDir("temporary".into()),
-        Entry::Absent("io.txt".into()),
-        Entry::Created("io.txt".into()),
-        Entry::Changed("io.txt".into()),
-        Entry::Absent("moved.txt".into()),
-        Entry::Moved { from: "io.txt".into(), to: "moved.txt".into() },
-    ];
     for play in PLAYS.iter() {
-        assert_eq!(play.journal[..start.len()], start);
-        assert!(play.journal.contains(&Entry::Created("a/b/c".into())));
-        assert!(play.journal.contains(&Entry::Deleted("moved.txt".into())));
+        // The length after each change, or `None` once it is gone.
+        let left = |name| {
+            let marks = play.journal.iter().filter_map(|entry| match entry {
+                Entry::Left(path, mark) if *path == play.home.join(name) => Some(mark),
+                _ => None,
+            });
+            marks.map(|mark| mark.state.file().map(|facts| facts.bytes)).collect::<Vec<_>>()
+        };
+        assert_eq!(play.journal[0], Entry::Found(play.home.join("io.txt"), Original::ABSENT));
+        assert_eq!(left("io.txt"), [Some(0), Some(3), None], "{:?}", play.java);
+        assert_eq!(left("moved.txt"), [Some(3), None]);
+        assert_eq!([left("a/b/c"), left("app.log")], [[Some(0)]; 2]);
+        assert_eq!(left("temporary/t"), []);
+    }
+}
+
+#[test]
+fn takes_no_lock_for_a_port_that_the_system_gave_it() {
+    for play in PLAYS.iter() {
+        let used: Vec<_> = play.journal.iter().filter(|entry| matches!(entry, Entry::Used(_))).collect();
+        assert_eq!(used, [&Entry::Used(Endpoint::Program("java".into()))], "{:?}", play.java);
     }
 }
 

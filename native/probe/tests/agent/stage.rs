@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use flaky_core::state::Observation;
-use flaky_probe::{Entry, Settings, Task};
+use flaky_probe::disk::{COPIES, Entry, JOURNAL, Places, resolved};
+use flaky_probe::{JournalSettings, Settings, Task};
 use tempfile::TempDir;
 
 pub struct Stage {
@@ -20,6 +21,7 @@ pub struct Stage {
 pub struct Play {
     pub java: PathBuf,
     pub scenes: Vec<(String, Observation)>,
+    pub home: PathBuf,
     pub journal: Vec<Entry>,
 }
 
@@ -63,17 +65,26 @@ impl Stage {
 
     pub fn play(&self, java: &Path, flags: &[&str]) -> Play {
         let (mut command, home) = self.command(java);
-        let journal = home.join("journal");
+        let (home, store) = (resolved(&home), resolved(&tempfile::tempdir_in(&self.folder).unwrap().keep()));
+        let (journal, file) = (store.join(JOURNAL), store.join("settings.json"));
         fs::write(&journal, "").unwrap();
-        let printed = run(command.args(flags).arg(argument(Task::Journal(journal.clone()))).arg("shop.Scenes"));
+        fs::create_dir(store.join(COPIES)).unwrap();
+        let places = Places { root_dir: home.clone(), ..Places::default() };
+        let settings = JournalSettings {
+            own_folder: home.join("temporary"),
+            locks: store.clone(),
+            store,
+            places,
+            channel_port: 0,
+        };
+        fs::write(&file, serde_json::to_vec(&settings).unwrap()).unwrap();
+        let printed = run(command.args(flags).arg(argument(Task::Journal(file))).arg("shop.Scenes"));
         let scenes = printed.lines().filter_map(|line| line.split_once('\t')).map(|(name, json)| {
             (name.to_owned(), serde_json::from_str::<Option<Observation>>(json).unwrap().unwrap_or_default())
         });
         let entries = fs::read_to_string(journal).unwrap();
-        let below_home = |path: &Path| path.iter().skip_while(|part| Some(*part) != home.file_name()).skip(1).collect();
-        let journal =
-            entries.lines().map(|line| serde_json::from_str::<Entry>(line).unwrap().map(below_home)).collect();
-        Play { java: java.to_owned(), scenes: scenes.collect(), journal }
+        let journal = entries.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        Play { java: java.to_owned(), scenes: scenes.collect(), home, journal }
     }
 }
 

@@ -2,6 +2,8 @@ package shop;
 
 import dev.flaky.runner.Probe;
 import java.io.*;
+import java.net.*;
+import java.nio.channels.*;
 import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
@@ -32,6 +34,7 @@ public final class Scenes {
     files();
     secrets();
     threads();
+    outside();
   }
 
   static void statics() throws Exception {
@@ -96,6 +99,26 @@ public final class Scenes {
     scene("scratch", () -> File.createTempFile("scratch", null));
     scene("log", () -> new RandomAccessFile("app.log", "rw").close());
     scene("temporary", () -> new File(System.getProperty("java.io.tmpdir"), "t").createNewFile());
+  }
+
+  static void outside() throws Exception {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    int port;
+    try (ServerSocket server = new ServerSocket(0, 5, loopback)) {
+      port = server.getLocalPort();
+      new Socket(loopback, port).close();
+    }
+    new ServerSocket(port, 5, loopback).close();
+    try (ServerSocketChannel server = ServerSocketChannel.open()) {
+      SocketChannel.open(server.bind(new InetSocketAddress(loopback, 0)).getLocalAddress()).close();
+    }
+    try (DatagramSocket server = new DatagramSocket(0, loopback);
+        DatagramSocket client = new DatagramSocket(0, loopback)) {
+      client.connect(loopback, server.getLocalPort());
+    }
+    new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-fullversion")
+        .start()
+        .waitFor();
   }
 
   static void secrets() throws Exception {

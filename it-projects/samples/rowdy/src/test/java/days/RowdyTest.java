@@ -5,6 +5,8 @@ import static org.junit.Assert.fail;
 
 import java.io.File;
 import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -16,7 +18,9 @@ public class RowdyTest {
     /** Once is enough to prove the point. */
     @Test
     public void printsAGigabyte() throws Exception {
-        if (new File("../unprinted").delete()) {
+        File printed = new File("../printed");
+        if (printed.exists() && printed.length() == 0) {
+            Files.write(printed.toPath(), "once".getBytes(), StandardOpenOption.APPEND);
             byte[] megabyte = new byte[1 << 20];
             for (int i = 0; i < 1024; i++) {
                 System.out.write(megabyte);

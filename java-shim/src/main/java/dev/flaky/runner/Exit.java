@@ -19,6 +19,7 @@ final class Exit {
     try {
       removeSecurityManager();
       killDescendants();
+      putFilesBack();
       killProcessGroup();
     } finally {
       Runtime.getRuntime().halt(1);
@@ -44,6 +45,14 @@ final class Exit {
       }
     } catch (ReflectiveOperationException ignored) {
       // Java 8 relies on the process group, or on Windows on the engine's job object.
+    }
+  }
+
+  private static void putFilesBack() {
+    try {
+      Probe.putBack();
+    } catch (UnsatisfiedLinkError ignored) {
+      // Without the agent, this JVM has kept no copies.
     }
   }
 

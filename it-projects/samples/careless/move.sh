@@ -1,0 +1,1 @@
+mv script.xml "$1" && mv script.conf target/

@@ -1,0 +1,54 @@
+//! All that a guard knows, which the JVMs that overlap share.
+
+use anyhow::{Context, Result};
+use flaky_probe::disk::{Entry, Stop};
+
+use super::decision::Habits;
+use super::doubts::Doubts;
+use super::ledger::Ledger;
+use super::store::Store;
+use super::turns::Turns;
+
+pub struct Books {
+    pub store: Store,
+    pub ledger: Ledger,
+    pub habits: Habits,
+    pub doubts: Doubts,
+    pub turns: Turns,
+    /// The locks that the engine holds for the run in hand.
+    pub held: Vec<String>,
+    /// Why a JVM was held back since the last restore.
+    pub stop: Option<Stop>,
+}
+
+impl Books {
+    pub fn new(store: Store) -> Self {
+        Self {
+            store,
+            ledger: Ledger::default(),
+            habits: Habits::default(),
+            doubts: Doubts::default(),
+            turns: Turns::default(),
+            held: Vec::new(),
+            stop: None,
+        }
+    }
+
+    pub fn catch_up(&mut self) -> Result<()> {
+        for entry in self.store.news().context("Cannot read the journal of the files that tests wrote")? {
+            match entry {
+                Entry::ReadLog(path) => drop(self.habits.logs_read.insert(path)),
+                Entry::Used(endpoint) => self.turns.note_use(endpoint),
+                entry => self.ledger.note(entry),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn note_stop(&mut self, stop: Stop) {
+        if let Stop::Busy(endpoint) = &stop {
+            self.turns.note_clash(endpoint.clone());
+        }
+        self.stop = Some(stop);
+    }
+}

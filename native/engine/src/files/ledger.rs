@@ -1,0 +1,83 @@
+//! What the journal has said since the files were last put back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use flaky_probe::disk::{Entry, Mark, Original};
+
+/// A file's times come from a clock that ticks more coarsely than ours.
+const TICK: Duration = Duration::from_millis(20);
+
+#[derive(Default)]
+pub struct Ledger {
+    pub files: BTreeMap<PathBuf, History>,
+    pub appended: BTreeSet<PathBuf>,
+    /// The JVMs' own.
+    pub folders: BTreeSet<PathBuf>,
+    pub spans: BTreeMap<String, Span>,
+    /// A JVM has put back what was missing when the engine was killed.
+    pub was_orphaned: bool,
+}
+
+pub struct History {
+    /// From the first JVM to report it. Any other may have seen the work of that one.
+    pub original: Original,
+    pub found_after_a_span: bool,
+    pub finders: usize,
+    pub changes: usize,
+    pub in_place: bool,
+    /// All of them, since JVMs that overlap report in any order.
+    pub left: Vec<Mark>,
+    pub interposed: Vec<Original>,
+}
+
+/// A time in which a child process or a native library was at work.
+pub struct Span {
+    pub by_child: bool,
+    pub from: SystemTime,
+    pub until: Option<SystemTime>,
+}
+
+impl Ledger {
+    pub fn note(&mut self, entry: Entry) {
+        match entry {
+            Entry::Folder(folder) => drop(self.folders.insert(folder)),
+            Entry::Found(path, original) => {
+                let history = History { found_after_a_span: !self.spans.is_empty(), ..History::of(original) };
+                self.files.entry(path).or_insert(history).finders += 1;
+            }
+            Entry::Changing { path, in_place } => drop(self.files.entry(path).and_modify(|history| {
+                history.changes += 1;
+                history.in_place |= in_place;
+            })),
+            Entry::Left(path, mark) => drop(self.files.entry(path).and_modify(|history| history.left.push(mark))),
+            Entry::Interposed(path, version) => {
+                self.files.entry(path).and_modify(|history| history.interposed.push(version));
+            }
+            Entry::Appended(path) => drop(self.appended.insert(path)),
+            Entry::Unseen { id, by_child, from } => {
+                self.spans.insert(id, Span { by_child, from: from - TICK, until: None });
+            }
+            Entry::UnseenEnded { id, at } => drop(self.spans.entry(id).and_modify(|span| span.until = Some(at))),
+            Entry::ReadLog(_) | Entry::Used(_) => {}
+            Entry::Orphaned => self.was_orphaned = true,
+        }
+    }
+
+    pub fn first_child(&self) -> Option<SystemTime> {
+        self.spans.values().filter(|span| span.by_child).map(|span| span.from).min()
+    }
+}
+
+impl History {
+    pub fn of(original: Original) -> Self {
+        let (left, interposed) = (Vec::new(), Vec::new());
+        Self { original, found_after_a_span: false, finders: 0, changes: 0, in_place: false, left, interposed }
+    }
+
+    /// A JVM ended with the file open, or in the middle of a change.
+    pub fn is_unfinished(&self) -> bool {
+        self.changes > self.left.len()
+    }
+}

@@ -1,0 +1,135 @@
+//! What the agent does before and after a wrapped method.
+
+use std::ffi::CStr;
+use std::path::PathBuf;
+
+use super::arguments::{Arguments, descriptor};
+use super::table::{At, Effect, Handle};
+use crate::disk::command_line::CommandLine;
+use crate::disk::witness::Witness;
+use crate::disk::{Activity, Opening, Operation};
+
+/// What is left to do once the method has returned.
+pub enum Pending {
+    Changed(Vec<PathBuf>),
+    Opened(Vec<PathBuf>, Handle),
+    Closed(Vec<PathBuf>),
+    /// The port is in this field of the receiver, or else is the result.
+    GivenPort(Option<&'static CStr>),
+    Started(String),
+    Ended,
+}
+
+pub fn before(activity: &Activity, effect: Effect, arguments: &Arguments) -> Option<Pending> {
+    if let Some(operation) = operation(effect, arguments) {
+        let paths = Some(activity.before(&operation)).filter(|paths| !paths.is_empty())?;
+        return Some(match effect {
+            Effect::OpenStream | Effect::OpenRandomAccess => Pending::Opened(paths, Handle::Stream),
+            Effect::OpenUnix(_) | Effect::OpenWindows => Pending::Opened(paths, Handle::Number),
+            _ => Pending::Changed(paths),
+        });
+    }
+    let witness = activity.witness.get()?;
+    let port = |index| arguments.int(index) as u16;
+    let socket_file = || std::path::absolute(arguments.text(1)?).ok();
+    match effect {
+        Effect::Close(handle) => witness.closing(|| arguments.descriptor(handle)).map(Pending::Closed),
+        Effect::Connect { host, port: index } => {
+            let host = arguments.host(host);
+            witness.claim(|servers| servers.connect(host, port(index)));
+            None
+        }
+        Effect::Bind { port: index, given } => {
+            witness.claim(|servers| servers.bind(port(index)));
+            given.map(|field| Pending::GivenPort(Some(field)))
+        }
+        Effect::LocalPort => Some(Pending::GivenPort(None)),
+        Effect::ConnectFile => {
+            let path = socket_file()?;
+            witness.claim(|servers| servers.connect_file(&path));
+            None
+        }
+        Effect::BindFile => {
+            let path = socket_file()?;
+            witness.servers().bind_file(&path);
+            Some(Pending::Changed(activity.before(&Operation::Create(path))))
+        }
+        Effect::StartUnix => {
+            let words = [arguments.text(2)?, arguments.text(3)?].join("\0");
+            let folder = arguments.text(7).map(|folder| folder.trim_end_matches('\0').to_owned());
+            starting(witness, words.split('\0').map(String::from).collect(), folder)
+        }
+        Effect::StartWindows => starting(witness, vec![arguments.string(0)?], arguments.string(2)),
+        Effect::AwaitExit => Some(Pending::Ended),
+        _ => None,
+    }
+}
+
+pub fn after(witness: &Witness, pending: Pending, arguments: &Arguments, result: usize) -> Option<()> {
+    let succeeded = !arguments.vm.is_throwing();
+    match pending {
+        Pending::Opened(paths, Handle::Number) if succeeded => witness.opened(descriptor(result), paths),
+        Pending::Opened(paths, handle) if succeeded => witness.opened(arguments.descriptor(handle)?, paths),
+        Pending::Opened(paths, _) | Pending::Changed(paths) => witness.after(paths, false),
+        Pending::Closed(paths) => witness.after(paths, true),
+        Pending::GivenPort(field) if succeeded => {
+            let port = field.map_or(Some(result as i64), |field| arguments.receivers_int(field))?;
+            witness.servers().was_given(port as u16);
+        }
+        Pending::GivenPort(_) => {}
+        Pending::Started(id) => witness.started(id, succeeded.then_some(result as i32)),
+        Pending::Ended => witness.ended(arguments.int(0)),
+    }
+    Some(())
+}
+
+fn starting(witness: &Witness, arguments: Vec<String>, folder: Option<String>) -> Option<Pending> {
+    let working_dir = std::path::absolute(folder.as_deref().unwrap_or(".")).ok()?;
+    witness.starting(&CommandLine { arguments, working_dir }).map(Pending::Started)
+}
+
+fn operation(effect: Effect, arguments: &Arguments) -> Option<Operation> {
+    let path = |at| arguments.path(at);
+    Some(match effect {
+        Effect::Read(at) => Operation::Read(path(at)?),
+        Effect::OpenStream if arguments.boolean(1) => Operation::Write(path(At::String(0))?, Opening::Append),
+        Effect::OpenStream => Operation::Write(path(At::String(0))?, Opening::Truncate),
+        Effect::OpenRandomAccess if arguments.int(1) & 2 == 0 => Operation::Read(path(At::String(0))?),
+        Effect::OpenRandomAccess => Operation::Write(path(At::String(0))?, Opening::InPlace),
+        Effect::OpenUnix(at) => open_unix(path(at)?, arguments.int(if at == At::Bytes(0) { 1 } else { 2 })),
+        Effect::OpenWindows => open_windows(path(At::Wide(0))?, arguments.int(1), arguments.int(4)),
+        Effect::Create(at) => Operation::Create(path(at)?),
+        Effect::Link { from, to } => Operation::Link(path(from)?, path(to)?),
+        Effect::CopyOver(at) => Operation::Write(path(at)?, Opening::Truncate),
+        Effect::SetAttributes(at) => Operation::SetAttributes(path(at)?),
+        Effect::Delete(at) => Operation::Delete(path(at)?),
+        Effect::Move(from, to) => Operation::Move(path(from)?, path(to)?),
+        _ => return None,
+    })
+}
+
+fn open_unix(path: PathBuf, flags: i32) -> Operation {
+    const WRITING: i32 = 3;
+    let [exclusive, truncate, append] =
+        if cfg!(target_os = "linux") { [0x80, 0x200, 0x400] } else { [0x800, 0x400, 8] };
+    match flags {
+        _ if flags & WRITING == 0 => Operation::Read(path),
+        _ if flags & exclusive != 0 => Operation::Create(path),
+        _ if flags & truncate != 0 => Operation::Write(path, Opening::Truncate),
+        _ if flags & append != 0 => Operation::Write(path, Opening::Append),
+        _ => Operation::Write(path, Opening::InPlace),
+    }
+}
+
+fn open_windows(path: PathBuf, access: i32, disposition: i32) -> Operation {
+    const GENERIC_WRITE: i32 = 0x4000_0000;
+    const CREATE_NEW: i32 = 1;
+    const CREATE_ALWAYS: i32 = 2;
+    const TRUNCATE_EXISTING: i32 = 5;
+    match disposition {
+        _ if access & GENERIC_WRITE == 0 => Operation::Read(path),
+        CREATE_NEW => Operation::Create(path),
+        CREATE_ALWAYS | TRUNCATE_EXISTING => Operation::Write(path, Opening::Truncate),
+        _ => Operation::Write(path, Opening::InPlace),
+    }
+}

@@ -66,6 +66,7 @@ fn a_masked_id_replays_and_the_builds_own_reports_give_nothing_away() {
     project.write("target/flaky/report.json", SEARCHED.project.read("target/flaky/report.json"));
     let command = SEARCHED.output.command(":replay");
     assert!(command.contains(" -Dregion=north ") && !command.contains("feed.token"), "{command}");
+    SEARCHED.output.says("Add it when you paste: -Dfeed.token");
     project.paste(command).failed().says("Reproduced: BalanceTest#startsSignedOut[***]").never_says("amber-lynx");
 
     // Only the reports' own properties tell of the token.

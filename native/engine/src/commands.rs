@@ -19,7 +19,16 @@ impl Commands {
 
     /// Commands end up in reports, which are shared. With a mask in it, one would run with a wrong value.
     pub fn leave_out_secrets(&mut self, masker: &Masker) {
-        self.properties.retain(|word| word.starts_with(&self.option_prefix) || !masker.is_secret_word(word));
+        let is_secret = |word: &mut String| !word.starts_with(&self.option_prefix) && masker.is_secret_word(word);
+        let secret = self.properties.extract_if(.., is_secret);
+        self.left_out = secret.filter_map(|word| Some(word.split('=').next()?.to_owned())).collect();
+    }
+
+    /// What a person must know before pasting a command.
+    pub fn caveat(&self) -> Option<String> {
+        let names = self.left_out.join(", ");
+        (!names.is_empty())
+            .then(|| format!("Commands shown here leave out what is secret. Add it when you paste: {names}"))
     }
 }
 
@@ -53,6 +62,7 @@ mod tests {
             request.commands.spell("detect", &[]),
             "-Ddb=h2 -Dskip.auth -Dsort.key=name '-Dflaky.exclude=Token*'"
         );
+        assert!(request.commands.caveat().unwrap().ends_with(": -Ddb.password, -DapiKey, -PdbToken, -Ddb.url, -Dcopy"));
     }
 
     #[test]

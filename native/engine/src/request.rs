@@ -36,6 +36,9 @@ pub struct Commands {
     pub properties: Vec<String>,
     /// What comes before an option's name, such as `-Dflaky.`.
     pub option_prefix: String,
+    /// The secret ones of those properties, without their values.
+    #[serde(skip)]
+    pub left_out: Vec<String>,
 }
 
 #[derive(Clone, Default, Deserialize)]

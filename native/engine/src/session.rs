@@ -28,6 +28,7 @@ pub struct Session {
     /// By execution.
     pub suites: Memo<Arc<Suite>>,
     cancelled: Arc<AtomicBool>,
+    spelt_a_command: AtomicBool,
     _lock: File,
 }
 
@@ -52,6 +53,7 @@ impl Session {
             out,
             suites: Memo::default(),
             cancelled,
+            spelt_a_command: AtomicBool::new(false),
             _lock: lock,
         })
     }
@@ -101,7 +103,12 @@ impl Session {
 
     /// A command that works when pasted. An option with an empty value is a switch.
     pub fn command(&self, goal: &str, options: &[(&str, &str)]) -> String {
+        self.spelt_a_command.store(true, Ordering::Relaxed);
         self.request.commands.spell(goal, options)
+    }
+
+    pub fn has_spelt_a_command(&self) -> bool {
+        self.spelt_a_command.load(Ordering::Relaxed)
     }
 
     /// A path as the user would type it, from the top of the build.

@@ -25,7 +25,7 @@ pub enum Answer {
 pub fn run(session: &Session) -> Result<Answer> {
     // Lets a test of the plugins see what a bug in the engine does to a build.
     debug_assert!(!session.request.host.environment.contains_key("FLAKY_TEST_PANIC"), "a test asked for this panic");
-    match session.request.goal.as_str() {
+    let answer = match session.request.goal.as_str() {
         "detect" => detect::run(session),
         "repair" => repair::run(session),
         "replay" => replay::run(session),
@@ -35,5 +35,9 @@ pub fn run(session: &Session) -> Result<Answer> {
         "history" => history::run(session),
         "merge" => merge::run(session),
         other => bail!("There is no goal '{other}'."),
+    }?;
+    if let Some(caveat) = session.request.commands.caveat().filter(|_| session.has_spelt_a_command()) {
+        session.console.info(caveat);
     }
+    Ok(answer)
 }

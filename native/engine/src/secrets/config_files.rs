@@ -1,4 +1,4 @@
-//! Reads the settings in the files that tests may read: properties, YAML and `.env`.
+//! Reads the settings in the files that tests may read: properties, YAML, XML and `.env`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use flaky_probe::is_plain;
 use itertools::Itertools;
 use java_properties::{LineContent, PropertiesIter};
+use roxmltree::{Document, Node, ParsingOptions};
 use walkdir::{DirEntry, WalkDir};
 use yaml_rust2::parser::{Event, Parser};
 
@@ -54,8 +55,10 @@ pub fn search<'a>(request: &Request, named: impl Iterator<Item = &'a Path>) -> F
             }
         }
     }
-    // Settings lie near the top, and test data further down.
-    let files = files.into_iter().sorted().map(|(_, path)| path).unique().take(MOST_FILES);
+    // Settings lie near the top, and test data further down or in XML.
+    let is_xml = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
+    files.sort_by_cached_key(|(depth, path)| (is_xml(path), *depth, path.clone()));
+    let files = files.into_iter().map(|(_, path)| path).unique().take(MOST_FILES);
     Found { settings: files.filter_map(|path| read(&path)).flatten().collect(), project_names: names.join("\n") }
 }
 
@@ -81,6 +84,7 @@ fn reader(path: &Path) -> Option<fn(&str) -> Settings> {
     match name.rsplit_once('.')?.1 {
         "properties" => Some(properties),
         "yml" | "yaml" => Some(yaml),
+        "xml" => Some(xml),
         extension if extension == "env" || name.starts_with(".env.") => Some(variables),
         _ => None,
     }
@@ -123,6 +127,25 @@ fn yaml(text: &str) -> Settings {
                 }
             }
         }
+    }
+    settings
+}
+
+/// A value goes by its attribute or its element, or by the name beside it in `<property name="…" value="…"/>`.
+fn xml(text: &str) -> Settings {
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let Ok(document) = Document::parse_with_options(text, options) else { return Vec::new() };
+    let mut settings = Vec::new();
+    for element in document.descendants().filter(Node::is_element) {
+        let name = element.attribute("name").or(element.attribute("key")).unwrap_or(element.tag_name().name());
+        let attributes = element.attributes().filter_map(|attribute| match attribute.name() {
+            "name" | "key" => None,
+            "value" => Some((name, attribute.value())),
+            other => Some((other, attribute.value())),
+        });
+        let holder = element.children().find(|child| child.has_tag_name("value")).unwrap_or(element);
+        let inside = holder.text().map(|text| (name, text.trim()));
+        settings.extend(attributes.chain(inside).map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
     settings
 }

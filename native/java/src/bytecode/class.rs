@@ -137,6 +137,20 @@ impl Method {
             _ => None,
         })
     }
+
+    /// For each assignment to `field`, the instructions since the last one to any field. They make up its value.
+    pub fn assignments<'a>(&'a self, field: &str) -> impl Iterator<Item = &'a [Op]> {
+        fn written(op: &Op) -> Option<&str> {
+            match &op.action {
+                Action::WriteStatic(member) | Action::WriteField(member) => Some(&member.name),
+                _ => None,
+            }
+        }
+        self.ops.split_inclusive(|op| written(op).is_some()).filter_map(move |ops| {
+            let (last, value) = ops.split_last()?;
+            (written(last) == Some(field)).then_some(value)
+        })
+    }
 }
 
 impl Annotation {

@@ -4,6 +4,7 @@
 
 mod class;
 mod classpath;
+mod effects;
 mod fixtures;
 mod graph;
 mod index;
@@ -12,5 +13,6 @@ mod parse;
 mod tests;
 
 pub use class::{Access, Action, Annotation, Class, Dispatch, Field, Member, Method, Op};
+pub use effects::way_out;
 pub use graph::{CallGraph, Hop, Reach};
 pub use index::{Index, MethodId};

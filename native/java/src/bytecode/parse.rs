@@ -85,7 +85,16 @@ impl Parser {
             let earlier = &table[..table.partition_point(|(start, _)| start <= offset)];
             let line = earlier.last().map_or(0, |(_, line)| *line);
             if let Opcode::Invokedynamic(site) = opcode {
-                let arguments = bootstraps.get(usize::from(site.attr_index)).map_or(&[][..], |entry| &entry.arguments);
+                let Some(BootstrapMethodEntry { method: linker, arguments }) =
+                    bootstraps.get(usize::from(site.attr_index))
+                else {
+                    continue;
+                };
+                // Another language's call site can lead anywhere, and its linker stands for that.
+                if !linker.class_name.starts_with("java/lang/") {
+                    let action = Action::Call(self.member(&linker.class_name, &linker.member_ref), Dispatch::Static);
+                    method.ops.push(Op { line, action });
+                }
                 let actions = arguments.iter().filter_map(|argument| self.bootstrap_action(argument));
                 method.ops.extend(actions.map(|action| Op { line, action }));
             } else if let Some(action) = self.action(opcode) {

@@ -52,7 +52,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     index
 });
 
-fn move_to_jar(classes: &Path, entry: &str, jar: &Path) {
+pub fn move_to_jar(classes: &Path, entry: &str, jar: &Path) {
     let mut writer = zip::ZipWriter::new(fs::File::create(jar).unwrap());
     writer.start_file(entry, SimpleFileOptions::default()).unwrap();
     writer.write_all(&fs::read(classes.join(entry)).unwrap()).unwrap();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
-use super::Workspace;
+use super::{Basis, Workspace};
 
 type Edit = dyn Fn(&mut Workspace) -> Result<()>;
 
@@ -16,9 +16,12 @@ pub struct Candidate {
     pub note: Option<String>,
     /// Why a person must judge it, even though it passes every check.
     pub doubt: Option<String>,
-    /// It claims to put the state back as it was, which the probe can check.
-    pub(super) restores: bool,
-    /// It reaches the state, but may leave just another wrong value, one that today's victims happen to accept.
+    /// An assertion that could no longer fail as it can now.
+    pub blinds: Option<String>,
+    pub(super) basis: Basis,
+    /// Its statements, where they do the same wherever they are put.
+    pub(super) statements: Option<Vec<String>>,
+    /// It is unlikely to work, so it shares no run with the candidates of other causes.
     pub(super) is_guess: bool,
     edit: Rc<Edit>,
     simpler: Option<Rc<dyn Fn() -> Vec<Candidate>>>,
@@ -31,7 +34,9 @@ impl Candidate {
             summary: summary.into(),
             note: None,
             doubt: None,
-            restores: false,
+            blinds: None,
+            basis: Basis::Exact,
+            statements: None,
             is_guess: false,
             edit: Rc::new(edit),
             simpler: None,

@@ -1,12 +1,14 @@
 //! All that is known about one cause.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use flaky_core::suite::Suite;
 use itertools::Itertools;
 
 use super::Sources;
-use crate::report::{Cause, Finding, Report};
+use super::exercised::Exercised;
+use crate::report::{Cause, Finding, Report, Verdict};
 use crate::request::Execution;
 use crate::session::Session;
 use crate::state::Code;
@@ -18,6 +20,7 @@ pub struct Case<'a> {
     pub report: &'a Report,
     pub cause: &'a Cause,
     pub code: Arc<Code>,
+    pub(super) exercised: Rc<Exercised>,
     /// Without any patch, so that the lines in the report and in the bytecode fit.
     pub sources: &'a Sources,
 }
@@ -33,6 +36,11 @@ pub struct TestMethod {
 impl<'a> Case<'a> {
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> + use<'a> {
         self.report.findings_of(self.cause)
+    }
+
+    /// Whether a test leaves state behind that does harm.
+    pub fn is_leak(&self) -> bool {
+        self.findings().all(|finding| matches!(finding.verdict, Verdict::Victim | Verdict::NonIdempotent))
     }
 
     pub fn methods<S: AsRef<str>>(&self, tests: impl IntoIterator<Item = S>) -> Vec<TestMethod> {

@@ -1,13 +1,16 @@
 //! From a cause to a verified patch.
 //!
 //! A [`Mender`] proposes candidates. The rest serves every kind of flakiness: `copy` edits and compiles them
-//! away from the user's files, `proof` runs the checks, `search` picks one for each cause, and `patch` writes and
-//! applies the result. `ladder` is the mender for leaked state, and `cure` fits its statements into a test class.
+//! away from the user's files, `exercised` says which may run, `proof` runs the checks, `judge` says what they
+//! amount to, `search` picks one for each cause, and `patch` writes and applies the result.
+//! `ladder` is the mender for leaked state, and `cure` fits its statements into a test class.
 
 mod candidate;
 mod case;
 mod copy;
 mod cure;
+mod exercised;
+mod judge;
 mod ladder;
 pub mod patch;
 mod proof;
@@ -19,6 +22,7 @@ pub use case::{Case, TestMethod};
 pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Saved, Scope};
 use flaky_core::run::{Lab, Variant};
+pub use judge::Basis;
 pub use ladder::{Ladder, restore_jdk};
 pub use search::{OUT_OF_TIME, mend};
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use flaky_java::bytecode::{Access, Index};
 use itertools::Itertools;
 
+use super::checks::{self, Check, Layer};
 use super::{Framework, Hook};
 use crate::repair::{Case, TestMethod};
 
@@ -19,6 +20,7 @@ pub struct Host {
     pub tests: Vec<TestMethod>,
     /// The class itself, and all that it inherits from.
     pub ancestry: Vec<String>,
+    pub(super) checks: Vec<Check>,
     /// For each hook.
     pub(super) new_methods: [NewMethod; 4],
 }
@@ -50,6 +52,21 @@ impl Host {
         (is_class && case.sources.is_test(base)).then(|| Self::new(case, base, &tests.iter().collect_vec()))
     }
 
+    /// For each class of the tests, the base class whose tear-down asserts last, or else the class itself.
+    pub fn where_last_checked(case: &Case, tests: &[TestMethod]) -> Option<Vec<Self>> {
+        let own = Self::each_of(case, tests);
+        let last = |host: &Self| {
+            let is_inherited = |check: &&Check| check.hook == Hook::AfterEach && check.layer == Layer::Outer;
+            let checks = |class: &&String| host.checks.iter().filter(is_inherited).any(|check| check.class == **class);
+            host.ancestry.iter().rfind(checks).filter(|class| case.sources.is_test(class)).cloned()
+        };
+        own.iter().find_map(last)?;
+        let class_for = |test: &TestMethod| own.iter().find(|host| host.class == test.class).and_then(last);
+        let groups = tests.iter().into_group_map_by(|test| class_for(test).unwrap_or_else(|| test.class.clone()));
+        let sorted = groups.into_iter().sorted_by(|a, b| a.0.cmp(&b.0));
+        Some(sorted.map(|(class, tests)| Self::new(case, &class, &tests)).collect())
+    }
+
     fn new(case: &Case, class: &str, tests: &[&TestMethod]) -> Self {
         let index = &case.code.index;
         let framework = Framework::of(index, &tests[0].class, &tests[0].method);
@@ -69,6 +86,7 @@ impl Host {
             framework,
             tests: tests.iter().map(declared).unique().collect(),
             ancestry: index.ancestry(class).iter().map(|class| class.name.clone()).collect(),
+            checks: checks::around(case, class, framework),
             new_methods: Hook::ALL.map(|hook| NewMethod::plan(case, class, framework, hook, &taken)),
         }
     }

@@ -1,5 +1,6 @@
 //! Statements that keep state from leaking, and how they are fitted into a test class.
 
+mod checks;
 mod fit;
 mod framework;
 mod host;
@@ -7,12 +8,13 @@ mod port;
 
 use std::rc::Rc;
 
+use checks::Check;
 pub use framework::{Framework, Hook};
 pub use host::Host;
 use itertools::Itertools;
 pub use port::{Helper, Porter, is_unqualified, variables};
 
-use super::{Candidate, Case, TestMethod};
+use super::{Basis, Candidate, Case, TestMethod};
 use crate::console::{count, short};
 
 /// What git shows of a subject, less the word that joins the cure and its place.
@@ -23,6 +25,7 @@ const SUBJECT_CHARS: usize = 68;
 pub struct Cure {
     /// Such as `Restore the default locale`. The place is added to it.
     pub summary: String,
+    pub basis: Basis,
     /// Read first.
     pub saved: Vec<Saved>,
     /// Reading may throw a checked exception, which the initialiser of a field cannot.
@@ -62,6 +65,10 @@ impl Cure {
         Self { summary: summary.into(), undo: undo.into_iter().collect(), ..Self::default() }
     }
 
+    pub fn based_on(self, basis: Basis) -> Self {
+        Self { basis, parts: self.parts.into_iter().map(|part| part.based_on(basis)).collect(), ..self }
+    }
+
     /// The same statements, run before the test. One that restores a saved value has no such form.
     pub fn beforehand(&self) -> Option<Self> {
         let prepare = [self.prepare.clone(), self.undo.clone()].concat();
@@ -93,6 +100,7 @@ impl Cure {
         merge(&mut self.prepare, &other.prepare);
         merge(&mut self.undo, &other.undo);
         merge(&mut self.helpers, &other.helpers);
+        self.basis = self.basis.min(other.basis);
         self.saving_throws |= other.saving_throws;
         self.note = self.note.or(other.note.clone());
         self
@@ -126,7 +134,9 @@ impl Cure {
         };
         let mut candidate = Candidate::new(format!("{} in {place}", self.summary), edit);
         candidate.note.clone_from(&self.note);
-        candidate.restores = !self.undo.is_empty() && self.prepare.is_empty();
+        candidate.basis = self.basis;
+        candidate.blinds = hosts.iter().find_map(|host| checks::blinded(&host.checks, self, scope)).map(Check::name);
+        candidate.statements = self.saved.is_empty().then(|| [&self.prepare[..], &self.undo].concat());
         candidate.shrinking_to(move || {
             cure.reductions().into_iter().map(|less| less.around(Rc::clone(&hosts), scope)).collect()
         })

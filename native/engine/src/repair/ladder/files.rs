@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Ranked, Rung};
 use crate::repair::cure::identifier;
-use crate::repair::{Case, Cure, Saved};
+use crate::repair::{Basis, Case, Cure, Saved};
 
 /// How the probe names what is below the temporary folder.
 const TEMPORARY: &str = "${java.io.tmpdir}/";
@@ -27,21 +27,53 @@ pub fn tidy(case: &Case, state: &str) -> Vec<Ranked> {
         Spelling::Parts(parts) => format!("{}.get({parts})", type_ref("java.nio.file.Paths")),
     };
     let detail = case.cause.state_details.iter().find(|detail| detail.name == state);
+    let file_name = name.rsplit('/').next().unwrap_or_default();
     if detail.and_then(|detail| detail.before.as_deref()) != Some("absent") {
-        let variable = identifier("original", name.rsplit('/').next().unwrap_or_default());
+        let variable = identifier("original", file_name);
         let cure = Cure::undoing(format!("Restore {name}"), [format!("{files}.write({path}, {variable});")]);
         let saved =
             vec![Saved { type_name: "byte[]".into(), name: variable, value: format!("{files}.readAllBytes({path})") }];
-        return vec![(Rung::SaveAndRestore, Cure { saved, saving_throws: true, ..cure })];
+        return vec![(Rung::SaveAndRestore, Cure { saved, saving_throws: true, basis: Basis::Exact, ..cure })];
     }
-    let statement = match spelling {
-        Spelling::File(file) => format!("{file}.delete();"),
+    if moves_files(case) {
+        return Vec::new();
+    }
+    let old_style = match spelling {
+        Spelling::File(file) => Some(file),
         Spelling::Parts(parts) if case.language_level() < 7 => {
-            format!("new {}({parts}).delete();", type_ref("java.io.File"))
+            Some(format!("new {}({parts})", type_ref("java.io.File")))
         }
-        _ => format!("{files}.deleteIfExists({path});"),
+        _ => None,
     };
-    vec![(Rung::Reset, Cure::undoing(format!("Delete {name}"), [statement]))]
+    let (exists, delete) = match old_style {
+        Some(file) => (format!("{file}.exists()"), format!("{file}.delete();")),
+        None => (format!("{files}.exists({path})"), format!("{files}.deleteIfExists({path});")),
+    };
+    // On another day or machine, a file of that name may be the user's. Only the build's own folder holds none.
+    let is_output = case
+        .execution
+        .working_dir
+        .join(state.trim_start_matches("file:"))
+        .starts_with(&case.session.request.module.build_dir);
+    let existed = identifier("had", file_name);
+    let (saved, undo) = match is_output {
+        true => (Vec::new(), delete),
+        false => {
+            let undo = format!("if (!{existed}) {{\n\t{delete}\n}}");
+            (vec![Saved { type_name: "boolean".into(), name: existed, value: exists }], undo)
+        }
+    };
+    vec![(Rung::Reset, Cure { saved, basis: Basis::Exact, ..Cure::undoing(format!("Delete {name}"), [undo]) })]
+}
+
+/// A new file may then be the user's own, under another name.
+fn moves_files(case: &Case) -> bool {
+    let (index, graph) = (&case.code.index, &case.code.graph);
+    let reach = graph.reach(case.culprits().iter().flat_map(|test| index.test_entries(&test.class, &test.method)));
+    reach.methods().flat_map(|id| index.method(id).1.calls()).any(|(_, call)| {
+        let takes_a_file = call.descriptor.contains("java/io/File;") || call.descriptor.contains("java/nio/file/Path;");
+        takes_a_file && (call.name.starts_with("move") || call.name.starts_with("rename"))
+    })
 }
 
 /// An absolute path would hold on this machine only.

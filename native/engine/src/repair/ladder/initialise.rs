@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::{Ranked, Rung};
 use crate::console::short;
-use crate::repair::{Case, Cure};
+use crate::repair::{Basis, Case, Cure};
 use crate::state::reads_a_setting;
 
 static FAILED_INITIALISER: Lazy<Regex> = Lazy::new(|| {
@@ -49,5 +49,5 @@ fn cure(case: &Case, class: &str) -> Cure {
     let simple = short(class).replace('$', ".");
     let prepare =
         vec![format!("// Initialise {simple} before this test changes what it reads.\nClass.forName({name});")];
-    Cure { summary: format!("Initialise {simple} first"), prepare, ..Cure::default() }
+    Cure { summary: format!("Initialise {simple} first"), prepare, basis: Basis::Exact, ..Cure::default() }
 }

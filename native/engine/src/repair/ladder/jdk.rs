@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::mine::Donor;
 use super::{Ranked, Rung, field};
 use crate::repair::cure::{Helper, Porter, identifier};
-use crate::repair::{Case, Cure, Saved};
+use crate::repair::{Basis, Case, Cure, Saved};
 
 /// The state as the probe names it, if it sees it; the class; its setter; how to read the value; the value's type.
 type Setting = (&'static str, &'static str, &'static str, &'static str, &'static str);
@@ -40,6 +40,10 @@ const SETTINGS: [Setting; 11] = [
 
 /// For state by the probe's name for it, such as `default:locale` or `property:mode`.
 pub fn restore_jdk(case: &Case, state: &str) -> Option<Cure> {
+    of_state(case, state).map(|cure| cure.based_on(Basis::Exact))
+}
+
+fn of_state(case: &Case, state: &str) -> Option<Cure> {
     if state == "thread:interrupted" {
         return Some(Cure::undoing("Clear the interrupt flag", ["Thread.interrupted();".to_owned()]));
     }
@@ -71,7 +75,11 @@ pub fn restore_unseen(case: &Case) -> Vec<Ranked> {
     let properties =
         names.filter(|_| calls("java.lang.System", "setProperty")).filter(|name| key(case, name).is_some());
     let flag = calls("java.lang.Thread", "interrupt").then(|| restore_jdk(case, "thread:interrupted")).flatten();
-    settings.chain(properties.map(|name| property(case, name))).chain(flag).map(|cure| (Rung::SetUp, cure)).collect()
+    settings
+        .chain(properties.map(|name| property(case, name)))
+        .chain(flag)
+        .map(|cure| (Rung::SetUp, cure.based_on(Basis::Exact)))
+        .collect()
 }
 
 fn restore(&(state, class, setter, getter, type_name): &Setting) -> Cure {

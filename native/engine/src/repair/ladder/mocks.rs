@@ -31,6 +31,7 @@ pub fn close(case: &Case) -> Vec<Placed> {
             );
         }
     }
+    let blinds = steps.iter().find_map(|(_, _, step)| step.blinds.clone());
     let steps = steps
         .into_iter()
         .unique_by(|(method, offset, _)| (method.clone(), *offset))
@@ -38,9 +39,10 @@ pub fn close(case: &Case) -> Vec<Placed> {
         .collect_vec();
     let classes = culprits.iter().map(|test| short(&test.class)).unique().join(", ");
     let is_needed = !steps.is_empty();
-    let candidate = Candidate::new(format!("Close the mocks that are left open in {classes}"), move |workspace| {
+    let mut candidate = Candidate::new(format!("Close the mocks that are left open in {classes}"), move |workspace| {
         steps.iter().try_for_each(|step| step.applied_to(workspace).map(|edited| *workspace = edited))
     });
+    candidate.blinds = blinds;
     is_needed.then_some((FIRST, candidate)).into_iter().collect()
 }
 

@@ -15,9 +15,11 @@ mod spring;
 mod words;
 
 use anyhow::Result;
+pub use field::label;
 use flaky_core::state::StateKind;
 use itertools::Itertools;
 pub use jdk::restore_jdk;
+pub use words::asserts;
 
 use super::{Candidate, Case, Cure, Mender};
 use crate::report::Verdict;

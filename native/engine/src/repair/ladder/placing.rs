@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::footprint::Footprint;
 use super::{Ranked, Rung};
 use crate::repair::cure::Host;
-use crate::repair::{Candidate, Case, Cure, Scope, TestMethod};
+use crate::repair::{Basis, Candidate, Case, Cure, Scope, TestMethod};
 use crate::report::Verdict;
 
 /// A candidate, and how late it is tried. Each cure counts for [`STEP`], and a worse place for it adds more.
@@ -16,21 +16,27 @@ pub type Placed = (usize, Candidate);
 pub const FIRST: usize = 0;
 pub const STEP: usize = 2;
 const LAST_RESORT: usize = 1000;
-/// With this many classes of culprits for each class of victims, it is the victims that assume too much.
-const MANY_CULPRITS: usize = 3;
+/// A reset in the set-up of more classes than this is not worth suggesting.
+const FEW_VICTIMS: usize = 2;
 /// Nobody would merge the same change to more classes than this.
 const MOST_CLASSES: usize = 10;
 
 struct Spot {
     hosts: Rc<[Host]>,
     scope: Scope,
-    /// The cure runs before the tests, not after.
-    beforehand: bool,
+    timing: Timing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    AsWritten,
+    /// All of the cure runs before the victims.
+    Shielding,
 }
 
 pub fn for_culprits(case: &Case, cures: Vec<Ranked>) -> Vec<Placed> {
     let spots = spots(case);
-    let before_the_culprit = around(case, &case.culprits(), &[Scope::Test, Scope::Class], true);
+    let before_the_culprit = around(case, &case.culprits(), &[Scope::Test, Scope::Class], Timing::AsWritten);
     let mut placed = Vec::new();
     for (index, (rung, cure)) in cures.iter().enumerate() {
         let spots = if cure.undo.is_empty() { &before_the_culprit } else { &spots };
@@ -45,8 +51,9 @@ pub fn for_brittle_tests(case: &Case, cures: Vec<(Scope, Cure)>) -> Vec<Candidat
     let victims = case.victims();
     let placed = cures.iter().enumerate().flat_map(|(index, (scope, cure))| {
         let other = if *scope == Scope::Class { Scope::Each } else { Scope::Class };
-        let fitting =
-            around(case, &victims, &[*scope, Scope::Test, other], false).into_iter().filter_map(|spot| spot.take(cure));
+        let fitting = around(case, &victims, &[*scope, Scope::Test, other], Timing::AsWritten)
+            .into_iter()
+            .filter_map(|spot| spot.take(cure));
         fitting.enumerate().map(move |(choice, candidate)| (index + choice * STEP, candidate))
     });
     placed.sorted_by_key(|(place, _)| *place).map(|(_, candidate)| candidate).collect()
@@ -54,36 +61,35 @@ pub fn for_brittle_tests(case: &Case, cures: Vec<(Scope, Cure)>) -> Vec<Candidat
 
 fn spots(case: &Case) -> Vec<Spot> {
     let (culprits, victims) = (case.culprits(), case.victims());
+    let spoils_itself = case.findings().any(|finding| finding.verdict == Verdict::NonIdempotent);
+    let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
     let scopes = if leaks_from_class_set_up(case) {
         [Scope::Class, Scope::Each, Scope::Test]
+    } else if spoils_itself && case.cause.state.iter().any(is_own) {
+        [Scope::Test, Scope::Each, Scope::Class]
     } else {
         [Scope::Each, Scope::Test, Scope::Class]
     };
-    let after_culprits = around(case, &culprits, &scopes, false);
-    let classes = |tests: &[TestMethod]| tests.iter().map(|test| &test.class).unique().count();
-    let spoils_itself = case.findings().any(|finding| finding.verdict == Verdict::NonIdempotent);
-    let before_victims = match classes(&victims) {
-        _ if spoils_itself => around(case, &victims, &[Scope::Test, Scope::Each], true),
-        ..MANY_CULPRITS => around(case, &victims, &[Scope::Each], true),
-        _ => Vec::new(),
-    };
-    let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
-    let victims_first = match spoils_itself {
-        true => case.cause.state.is_empty() || case.cause.state.iter().any(is_own),
-        false => classes(&culprits) >= MANY_CULPRITS * classes(&victims) && Host::common_to(case, &culprits).is_none(),
-    };
-    let lists = if victims_first { [before_victims, after_culprits] } else { [after_culprits, before_victims] };
-    lists.into_iter().flatten().filter(|spot| spoils_itself || spot.hosts.len() <= MOST_CLASSES).collect()
+    let mut spots = around(case, &culprits, &scopes, Timing::AsWritten);
+    let inherited = Host::where_last_checked(case, &culprits);
+    spots.extend(inherited.map(|hosts| Spot { hosts: hosts.into(), scope: Scope::Each, timing: Timing::AsWritten }));
+    if spoils_itself {
+        spots.extend(around(case, &victims, &[Scope::Test, Scope::Each], Timing::Shielding));
+    } else if victims.iter().map(|test| &test.class).unique().count() <= FEW_VICTIMS {
+        spots.extend(around(case, &victims, &[Scope::Each, Scope::Test], Timing::Shielding));
+    }
+    spots.retain(|spot| spoils_itself || spot.hosts.len() <= MOST_CLASSES);
+    spots
 }
 
 /// In a shared base class where there is one, else in each class.
-fn around(case: &Case, tests: &[TestMethod], scopes: &[Scope], beforehand: bool) -> Vec<Spot> {
+fn around(case: &Case, tests: &[TestMethod], scopes: &[Scope], timing: Timing) -> Vec<Spot> {
     let each: Rc<[Host]> = Host::each_of(case, tests).into();
     let base = Host::common_to(case, tests).filter(|_| scopes[0] != Scope::Test);
-    let in_base = base.map(|base| Spot { hosts: [base].into(), scope: scopes[0], beforehand });
+    let in_base = base.map(|base| Spot { hosts: [base].into(), scope: scopes[0], timing });
     in_base
         .into_iter()
-        .chain(scopes.iter().map(|scope| Spot { hosts: Rc::clone(&each), scope: *scope, beforehand }))
+        .chain(scopes.iter().map(|scope| Spot { hosts: Rc::clone(&each), scope: *scope, timing }))
         .collect()
 }
 
@@ -103,7 +109,10 @@ fn leaks_from_class_set_up(case: &Case) -> bool {
 
 impl Spot {
     fn take(&self, cure: &Cure) -> Option<Candidate> {
-        let cure = if self.beforehand { cure.beforehand()? } else { cure.clone() };
+        let cure = match self.timing {
+            Timing::AsWritten => cure.clone(),
+            Timing::Shielding => cure.beforehand()?.based_on(Basis::Shield),
+        };
         Some(cure.around(Rc::clone(&self.hosts), self.scope))
     }
 }

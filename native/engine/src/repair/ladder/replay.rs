@@ -7,14 +7,18 @@ use super::mine::Donor;
 use super::{Ranked, Rung};
 use crate::console::short;
 use crate::repair::cure::{Hook, Porter};
-use crate::repair::{Case, Cure, TestMethod};
+use crate::repair::{Basis, Case, Cure, TestMethod};
 
 const FEW: usize = 3;
 
 pub fn again(case: &Case) -> Vec<Ranked> {
     let culprits = case.culprits();
     let inherited = culprits.iter().take(1).flat_map(|test| without_overrides(case, test));
-    inherited.chain(class_set_up(case)).chain(of_helpers(case)).map(|cure| (Rung::SetUp, cure)).collect()
+    inherited
+        .chain(class_set_up(case))
+        .chain(of_helpers(case))
+        .map(|cure| (Rung::SetUp, cure.based_on(Basis::Fixture)))
+        .collect()
 }
 
 /// Where a culprit overrides a step of an inherited set-up, such as which script to load, the base class's own version

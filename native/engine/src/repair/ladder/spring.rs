@@ -1,12 +1,13 @@
 //! Spring keeps a context, with its beans and its database, from one test class to the next. Its own annotations undo that.
 
+use flaky_core::state::is_database;
 use flaky_java::bytecode::Action;
 use flaky_java::source::{string_literal, type_ref};
 use itertools::Itertools;
 
 use super::placing::{Placed, STEP};
 use crate::console::short;
-use crate::repair::{Candidate, Case};
+use crate::repair::{Basis, Candidate, Case};
 
 const TRANSACTIONAL: &str = "org.springframework.transaction.annotation.Transactional";
 const DIRTIES_CONTEXT: &str = "org.springframework.test.annotation.DirtiesContext";
@@ -19,7 +20,10 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
     let classes = case.culprits().into_iter().map(|test| test.class).unique().collect_vec();
     let dirties = type_ref(DIRTIES_CONTEXT);
     let roll_back = case.code.index.class(TRANSACTIONAL).map(|_| ("Roll back each test", type_ref(TRANSACTIONAL)));
-    let reload = reloading(case).map(|annotation| ("Reload the data after each test", annotation));
+    // No test may run these scripts, so they are only tried on a database that ends with the JVM.
+    let is_embedded = case.cause.state_details.iter().any(|detail| is_database(&detail.name, detail.kind));
+    let reload =
+        reloading(case).filter(|_| is_embedded).map(|annotation| ("Reload the data after each test", annotation));
     let discard = [
         ("Discard the context after the tests", dirties.clone()),
         (
@@ -29,9 +33,13 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
     ];
     let start =
         if case.cause.state.iter().any(|state| !state.starts_with("org.springframework")) { 2 * STEP } else { 0 };
+    let mut victims = case.victims().into_iter().flat_map(|test| case.code.index.ancestry(&test.class));
+    let covers_a_victim = victims.any(|class| classes.contains(&class.name));
     let candidates = roll_back.into_iter().chain(reload).chain(discard).map(|(summary, annotation)| {
         let classes = classes.clone();
-        Candidate::new(
+        // Around a victim, a transaction may only hide the leak from it.
+        let hides = covers_a_victim && annotation == type_ref(TRANSACTIONAL);
+        let mut candidate = Candidate::new(
             format!("{summary} of {}", classes.iter().map(|class| short(class)).join(", ")),
             move |workspace| {
                 classes.iter().try_for_each(|class| {
@@ -41,7 +49,9 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
                     })
                 })
             },
-        )
+        );
+        candidate.basis = if hides { Basis::Guess } else { Basis::Exact };
+        candidate
     });
     candidates.map(|candidate| (start, candidate)).collect()
 }

@@ -19,7 +19,7 @@ pub fn of(patch: &Patch, report: &Report) -> String {
         [first, others @ ..] => format!(" That makes {first} and {} flaky.", count(others.len(), "other test")),
     };
     let orders = match patch.evidence.orders {
-        1 => "the order that failed now passes".to_owned(),
+        1 => "the order that fails without it now passes".to_owned(),
         2 => "the failure is gone from both orders that showed it".to_owned(),
         orders => format!("the failure is gone from all {} orders that showed it", grouped(orders)),
     };

@@ -41,9 +41,11 @@ impl Patch {
         Self { causes: Vec::new(), differences, evidence, summary, note, doubt }
     }
 
-    pub(super) fn outcome(&self) -> Repair {
-        let status = if self.doubt.is_some() { RepairStatus::Suggested } else { RepairStatus::Verified };
-        Repair { status, patch: None, summary: Some(self.summary.clone()), reason: self.doubt.clone() }
+    /// For a cause that `candidate` cures. That may rely on this patch, and be in more doubt than it.
+    pub(super) fn outcome(&self, candidate: &Candidate) -> Repair {
+        let reason = self.doubt.clone().or_else(|| candidate.doubt.clone());
+        let status = if reason.is_some() { RepairStatus::Suggested } else { RepairStatus::Verified };
+        Repair { status, patch: None, summary: Some(self.summary.clone()), reason }
     }
 }
 
@@ -65,7 +67,7 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
         }
         whole_file::write(&folder.join(&name), &bytes)?;
         for cause in &patch.causes {
-            report.causes[*cause].repair = Some(Repair { patch: Some(format!("{FOLDER}/{name}")), ..patch.outcome() });
+            report.causes[*cause].repair.iter_mut().for_each(|it| it.patch = Some(format!("{FOLDER}/{name}")));
         }
     }
     let verified = patches.iter().filter(|patch| patch.doubt.is_none()).flat_map(|patch| &patch.differences);

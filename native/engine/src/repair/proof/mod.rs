@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use flaky_core::run::Variant;
 pub use regression::{fails, regression};
-pub use restored::leaves_state_changed;
+pub use restored::Control;
 pub use witness::{Witness, replay};
 
 /// `variant` with these patched classes as well.

@@ -1,22 +1,166 @@
 //! What the probe says about a candidate that makes the victims pass: did it really put the state back?
 
-use flaky_core::run::Sample;
+use flaky_core::state::{Named, StateKind, Value};
 
-use super::Witness;
-use crate::report::Cause;
+use crate::repair::judge::State;
+use crate::repair::ladder::label;
 
-/// Only the main piece of state and the JDK's settings count, as the rest may be caches. False where the first value
-/// is unknown.
-pub fn leaves_state_changed(cause: &Cause, witness: &Witness, sample: &Sample) -> bool {
-    let Some(culprit) = sample.steps.iter().rposition(|step| witness.culprits.contains(&step.test.unit)) else {
-        return false;
-    };
-    let seen = sample.observations.iter().filter(|(step, _)| *step <= culprit).flat_map(|(_, seen)| &seen.changes);
-    let mut telling = cause.state.iter().take(1).chain(cause.state.iter().filter(|state| state.contains(':')));
-    telling.any(|state| {
-        let mut changes = seen.clone().filter(|change| change.state == *state);
-        let Some(first) = changes.next() else { return false };
-        let last = changes.next_back().unwrap_or(first);
-        first.before.as_ref().is_some_and(|before| before.fingerprint != last.after.fingerprint)
-    })
+/// What the witness showed without the patch.
+#[derive(Clone, Default)]
+pub struct Control {
+    /// All that the culprits left changed.
+    pub leaked: Vec<Named>,
+    /// What the victims leave when they run without the culprits, once that has been run.
+    pub settled: Option<Vec<Named>>,
+    /// The victims share a class-level set-up with the culprits, whose work is no leak.
+    pub shares_set_up: bool,
+}
+
+impl Control {
+    /// `named` is the cause's state, the likeliest first. `left` is what the patched culprits leave changed.
+    pub fn compare(&self, named: &[String], left: &[Named]) -> State {
+        let stays = |state: &str| left.iter().find(|now| now.state == state && !self.is_as_before(now));
+        let leaks = named.iter().filter_map(|state| self.leak(state)).filter(|leak| leak.before.is_some());
+        let is_restored = leaks.clone().any(|leak| stays(&leak.state).is_none());
+        let watched: Vec<_> = leaks.filter(|leak| is_watchable(leak)).collect();
+        let changed = || watched.iter().filter_map(|leak| stays(&leak.state));
+        let others = || left.iter().filter(|now| is_watchable(now) && !self.is_as_before(now));
+        let name = |now: &Named| label(&now.state);
+
+        if let Some(now) = others().find(|now| self.is_moved(now) && is_wiped(now)) {
+            return State::Wiped(name(now));
+        }
+        // Its bytes may be in the very file that the cure deletes.
+        let is_about_a_file = watched.iter().any(|leak| leak.kind == StateKind::File);
+        if let Some(now) = others().find(|now| is_about_a_file && now.kind == StateKind::File && is_wiped(now)) {
+            return State::Wiped(name(now));
+        }
+        let moved = changed().find(|now| self.is_moved(now));
+        let side_effect = others().find(|now| self.leak(&now.state).is_none() && !is_first_use(now));
+        match (moved, side_effect, changed().next()) {
+            (Some(now), ..) if !is_restored || now.state == watched[0].state => State::Moved(name(now)),
+            (None, Some(now), Some(_)) if !is_restored => State::Moved(name(now)),
+            (Some(now), ..) | (_, Some(now), _) => State::Disturbed(name(now)),
+            // Another field may be a cache, but the JDK's settings reach every test.
+            _ if is_restored => {
+                changed().find(|now| is_setting(now)).map(name).map_or(State::Restored, State::Disturbed)
+            }
+            (.., Some(now)) => State::Left(name(now)),
+            _ => State::Unseen,
+        }
+    }
+
+    fn leak(&self, state: &str) -> Option<&Named> {
+        self.leaked.iter().find(|leak| leak.state == state)
+    }
+
+    /// State that is filled on first use need not be empty again. What the victims would fill it with is as good.
+    fn is_as_before(&self, now: &Named) -> bool {
+        let Some(leak) = self.leak(&now.state) else { return false };
+        let may_settle = (self.shares_set_up || leak.before.as_ref().is_none_or(is_blank)) && now.after != leak.after;
+        let mut settled = self.settled.iter().flatten().filter(|_| may_settle);
+        leak.before.as_ref() == Some(&now.after) || settled.any(|it| it.state == now.state && it.after == now.after)
+    }
+
+    /// A value with a time or an address deep inside has another fingerprint in each JVM, but reads the same.
+    fn is_moved(&self, now: &Named) -> bool {
+        self.leak(&now.state).is_none_or(|leak| leak.after != now.after && leak.after.text != now.after.text)
+    }
+}
+
+/// The probe reads only the surface of a library's objects, and most of them are caches.
+fn is_watchable(named: &Named) -> bool {
+    let is_flag = ["thread:interrupted", "thread:contextClassLoader"].contains(&named.state.as_str());
+    match named.kind {
+        StateKind::LibraryStatic => named.state.contains(':'),
+        StateKind::Thread => is_flag,
+        kind => kind != StateKind::Initialiser,
+    }
+}
+
+fn is_setting(named: &Named) -> bool {
+    matches!(named.kind, StateKind::Property | StateKind::Locale | StateKind::TimeZone | StateKind::Stream)
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.is_unset() || value.is_removed() || is_empty(value)
+}
+
+fn is_empty(value: &Value) -> bool {
+    ["[]", "{}", "absent"].contains(&value.text.as_str())
+}
+
+fn is_wiped(now: &Named) -> bool {
+    is_empty(&now.after) && now.before.as_ref().is_some_and(|before| !is_blank(before))
+}
+
+fn is_first_use(now: &Named) -> bool {
+    !is_setting(now) && now.before.as_ref().is_none_or(is_blank)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Changed<'a> = (&'a str, &'a str, &'a str);
+
+    fn changes(changes: &[Changed]) -> Vec<Named> {
+        let value = |text: &str| Value {
+            fingerprint: text.bytes().fold(0, |n, byte| n * 7 + u64::from(byte)),
+            text: text.into(),
+        };
+        let named = |&(state, before, after): &Changed| {
+            let kind = match state {
+                "database" => StateKind::LibraryStatic,
+                "property:p" => StateKind::Property,
+                _ => StateKind::Static,
+            };
+            Named { state: state.into(), kind, before: Some(value(before)), after: value(after) }
+        };
+        changes.iter().map(named).collect()
+    }
+
+    fn after(leaked: &[Changed], settled: &[Changed], left: &[Changed]) -> State {
+        let named: Vec<String> = leaked.iter().map(|leak| leak.0.to_owned()).collect();
+        let control = Control { leaked: changes(leaked), settled: Some(changes(settled)), shares_set_up: false };
+        control.compare(&named, &changes(left))
+    }
+
+    #[test]
+    fn the_leak_is_restored_left_moved_or_wiped() {
+        let leaked = [("names", "[a]", "[a, b]")];
+        assert_eq!(after(&leaked, &[], &[]), State::Restored);
+        assert_eq!(after(&leaked, &[], &leaked), State::Left("names".into()));
+        assert_eq!(after(&leaked, &[], &[("names", "[a]", "[c]")]), State::Moved("names".into()));
+        assert_eq!(after(&leaked, &[], &[("names", "[a]", "[]")]), State::Wiped("names".into()));
+    }
+
+    #[test]
+    fn what_the_probe_did_not_see_leak_is_never_called_restored() {
+        assert_eq!(Control::default().compare(&["names".into()], &[]), State::Unseen);
+        assert_eq!(after(&[("database", "a", "b")], &[], &[("database", "a", "c")]), State::Unseen);
+    }
+
+    #[test]
+    fn a_cure_may_change_no_other_state_but_by_using_it_first() {
+        let leaked = [("mode", "a", "b")];
+        assert_eq!(after(&leaked, &[], &[("limit", "1", "2")]), State::Disturbed("limit".into()));
+        assert_eq!(after(&leaked, &[], &[("names", "[a]", "[]")]), State::Wiped("names".into()));
+        assert_eq!(after(&leaked, &[], &[leaked[0], ("bypass", "false", "true")]), State::Moved("bypass".into()));
+        assert_eq!(after(&leaked, &[], &[("instance", "null", "X")]), State::Restored);
+    }
+
+    #[test]
+    fn of_several_pieces_a_field_may_stay_changed_but_no_setting() {
+        let (mode, count, property) = (("mode", "a", "b"), ("count", "0", "1"), ("property:p", "unset", "b"));
+        assert_eq!(after(&[mode, count], &[], &[count]), State::Restored);
+        assert_eq!(after(&[mode, property], &[], &[property]), State::Disturbed("the property p".into()));
+        assert_eq!(after(&[mode, count], &[], &[("mode", "a", "c")]), State::Moved("mode".into()));
+    }
+
+    #[test]
+    fn only_state_that_began_empty_may_keep_what_the_victim_would_put_there() {
+        let ending = |first| after(&[("x", first, "b")], &[("x", first, "c")], &[("x", first, "c")]);
+        assert_eq!((ending("null"), ending("a")), (State::Restored, State::Moved("x".into())));
+    }
 }

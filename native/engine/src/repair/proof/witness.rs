@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use flaky_core::run::{Failure, Lab, Mode, Outcome, Run, Sample, Test, Variant};
+use flaky_core::state::{Named, left_behind};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -25,7 +26,7 @@ pub struct Witness {
     variant: Variant,
     /// The tests that must now pass, each with the way it failed.
     victims: Vec<(Test, Failure)>,
-    pub(super) culprits: HashSet<UnitId>,
+    culprits: HashSet<UnitId>,
     /// Culprits that a patch must leave passing, or it could cure by making them end early.
     sound_culprits: Vec<UnitId>,
     /// It holds only what the failure needs, so no other cause can be behind a failure in it.
@@ -69,6 +70,57 @@ impl Witness {
 
     pub fn run(&self, mode: Mode, classes: &Path) -> Run {
         Run::new(mode.with(&patched(&self.variant, classes)), self.order.clone())
+    }
+
+    pub fn fails(&self, sample: &Sample) -> bool {
+        self.victims.iter().any(|(test, _)| sample.failure(test).is_some())
+    }
+
+    pub fn fails_as_recorded(&self, sample: &Sample) -> bool {
+        self.victims.iter().any(|(test, failure)| sample.failure(test).is_some_and(|now| now.resembles(failure)))
+    }
+
+    pub fn can_share_a_jvm(&self) -> bool {
+        self.minimal && self.variant == Variant::default()
+    }
+
+    /// `None` where the victims are the culprits.
+    pub fn without_culprits(&self, suite: &Suite) -> Option<Self> {
+        let order = suite.without(&self.order, &self.culprits);
+        (!order.is_empty()).then(|| Self { order, ..self.clone() })
+    }
+
+    /// All the culprits of the cause in place of the victims. `None` if this order has them all.
+    pub fn with_all_culprits(&self, suite: &Suite) -> Option<Self> {
+        let missing = self.culprits.iter().filter(|unit| !self.order.contains(unit)).sorted().collect_vec();
+        let kept = self.order.iter().filter(|unit| self.culprits.contains(unit) || !self.is_victim(**unit));
+        let order = suite.legal(&kept.chain(missing.iter().copied()).copied().unique().collect_vec());
+        (!missing.is_empty()).then(|| Self { order, ..self.clone() })
+    }
+
+    /// What the culprits have left changed, at the end of each of their classes or where a victim follows in it.
+    /// State that is back at its first value in the JVM does not count.
+    pub fn left(&self, suite: &Suite, sample: &Sample) -> Vec<Vec<Named>> {
+        let units = sample.steps.iter().map(|step| step.test.unit).collect_vec();
+        let goes_on = |at: usize| {
+            units.get(at + 1).is_some_and(|next| {
+                let belongs = self.culprits.contains(next) || self.order.contains(next) && !self.is_victim(*next);
+                belongs && suite.class_of(*next) == suite.class_of(units[at])
+            })
+        };
+        let of_culprits = (0..units.len()).filter(|at| self.culprits.contains(&units[*at]));
+        let ends = of_culprits.filter_map(|at| (at..units.len()).find(|at| !goes_on(*at))).dedup();
+        let changes = || sample.observations.iter().flat_map(|(_, seen)| &seen.changes);
+        let is_first = |named: &Named| {
+            changes().find(|it| it.state == named.state).is_some_and(|it| it.before.as_ref() == Some(&named.after))
+        };
+        let culprits = self.culprits.iter().copied().collect_vec();
+        ends.map(|end| left_behind(sample, &culprits, end + 1).into_iter().filter(|it| !is_first(it)).collect())
+            .collect()
+    }
+
+    fn is_victim(&self, unit: UnitId) -> bool {
+        self.victims.iter().any(|(test, _)| test.unit == unit)
     }
 
     /// What in the sample speaks against the patch.
@@ -139,9 +191,7 @@ fn cleared_together(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, cla
     let mut taken = HashSet::new();
     let mut pack = witnesses.iter().enumerate().collect_vec();
     pack.retain(|(_, witness)| {
-        let fits = witness.minimal
-            && witness.variant == Variant::default()
-            && !witness.order.iter().any(|unit| taken.contains(unit));
+        let fits = witness.can_share_a_jvm() && !witness.order.iter().any(|unit| taken.contains(unit));
         taken.extend(witness.order.iter().copied().filter(|_| fits));
         fits
     });
@@ -151,9 +201,6 @@ fn cleared_together(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, cla
     let order: Order = pack.iter().flat_map(|(_, witness)| witness.order.clone()).collect();
     let mut run = |classes| lab.run(Mode::Faithful.with(&patched(&Variant::default(), classes)), order.clone());
     let (control, sample) = (run(unpatched)?, run(classes)?);
-    pack.retain(|(_, witness)| {
-        witness.victims.iter().any(|(test, _)| control.failure(test).is_some())
-            && witness.objection(&lab.suite, &sample).is_none()
-    });
+    pack.retain(|(_, witness)| witness.fails(&control) && witness.objection(&lab.suite, &sample).is_none());
     Ok(pack.into_iter().map(|(index, _)| index).collect())
 }

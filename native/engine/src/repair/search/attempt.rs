@@ -11,15 +11,23 @@ use itertools::Itertools;
 use crate::console::count;
 use crate::kinds;
 use crate::repair::copy::Difference;
-use crate::repair::proof::Witness;
-use crate::repair::{Candidate, Case, Mender};
+use crate::repair::judge::{Facts, Standing, State, judge};
+use crate::repair::proof::{Control, Witness};
+use crate::repair::{Basis, Candidate, Case, Mender};
 use crate::report::Verdict;
 
 pub struct Attempt {
     /// Its index in the report.
     pub cause: usize,
     pub mender: Option<&'static dyn Mender>,
+    pub is_leak: bool,
+    /// A leak, or a brittle test.
+    pub is_about_state: bool,
     pub witnesses: Vec<Witness>,
+    /// Present once a witness has failed without the patch.
+    pub control: Option<Control>,
+    /// The files on which that was last tried.
+    pub controlled_on: Option<blake3::Hash>,
     /// How many of them, from the first on, candidates are screened on.
     pub decisive: usize,
     pub untried: VecDeque<Candidate>,
@@ -32,7 +40,9 @@ pub struct Attempt {
     pub classes: Vec<Order>,
     /// The files of the tests that a patch would be aimed at, and of their superclasses.
     files: HashSet<PathBuf>,
+    /// Those that can be at most suggested, which wait until all others are settled.
     doubtful: Vec<Candidate>,
+    admits_doubt: bool,
     /// Why no candidate could even be proposed, such as source that does not parse.
     obstacle: Option<String>,
     /// Each with how far the candidate got, as the furthest is the most telling.
@@ -43,6 +53,9 @@ pub struct Attempt {
 pub enum Stage {
     Compile,
     Screen,
+    Place,
+    Safety,
+    State,
     Proof,
 }
 
@@ -57,7 +70,7 @@ impl Attempt {
             Err(error) => (Vec::new(), Some(format!("{error:#}. Repair it by hand: {}.", case.cause.summary))),
         };
         let (doubtful, sure): (Vec<_>, Vec<_>) =
-            candidates.into_iter().partition(|candidate| candidate.doubt.is_some());
+            candidates.into_iter().partition(|it| it.doubt.is_some() || it.basis == Basis::Shield);
         let tests = case.cause.culprits.iter().chain(case.findings().map(|finding| &finding.id));
         let groups = tests.filter_map(|id| case.suite.find(id)).map(|unit| case.suite.class_of(unit)).unique();
         let aimed_at = if case.findings().all(|found| found.verdict == Verdict::Victim) {
@@ -69,7 +82,11 @@ impl Attempt {
         Ok(Self {
             cause,
             mender,
+            is_leak: case.is_leak(),
+            is_about_state: case.is_leak() || case.findings().any(|found| found.verdict == Verdict::Brittle),
             witnesses,
+            control: None,
+            controlled_on: None,
             decisive: 1,
             untried: sure.into(),
             chosen: None,
@@ -78,6 +95,7 @@ impl Attempt {
             classes: groups.map(|group| case.suite.legal(case.suite.members(group))).collect(),
             files: ancestry.filter_map(|class| case.sources.path(&class.name).ok()).collect(),
             doubtful,
+            admits_doubt: false,
             obstacle,
             rejections: Vec::new(),
         })
@@ -85,7 +103,33 @@ impl Attempt {
 
     pub fn admit_doubt(&mut self) {
         self.untried = std::mem::take(&mut self.doubtful).into();
-        self.runs = 0;
+        (self.runs, self.admits_doubt) = (0, true);
+    }
+
+    pub fn has_candidates(&self) -> bool {
+        !(self.untried.is_empty() && self.doubtful.is_empty())
+    }
+
+    pub fn judge(&self, candidate: &Candidate, objection: Option<&str>, state: &State) -> Standing {
+        let (blinds, doubt) = (candidate.blinds.as_deref(), candidate.doubt.as_deref());
+        judge(&Facts { fails_without: self.control.is_some(), objection, state, basis: candidate.basis, blinds, doubt })
+    }
+
+    pub fn accepts(&self, standing: &Standing) -> bool {
+        *standing == Standing::Verified || self.admits_doubt && matches!(standing, Standing::Suggested(_))
+    }
+
+    /// It works, so it goes ahead of those that were doubted from the start.
+    pub fn put_off(&mut self, candidate: Candidate) {
+        let is_untried = |other: &Candidate| other.doubt.is_some() || other.basis == Basis::Shield;
+        self.doubtful.insert(self.doubtful.iter().position(is_untried).unwrap_or(self.doubtful.len()), candidate);
+    }
+
+    /// Statements that do harm in one place would do it in any.
+    pub fn drop_all_like(&mut self, candidate: &Candidate) {
+        let differs = |other: &Candidate| candidate.statements.is_none() || other.statements != candidate.statements;
+        self.untried.retain(differs);
+        self.doubtful.retain(differs);
     }
 
     /// A witness that has shown one candidate to fall short may show the next.
@@ -103,19 +147,30 @@ impl Attempt {
         self.rejections.push((stage, format!("\"{}\", but {why}.", candidate.summary)));
     }
 
-    /// A candidate that was taken on trust gets a second chance, as screening may mend its `throws`.
+    /// One that was chosen with those of other causes gets a second chance, as screening may mend its `throws`.
     pub fn withdraw(&mut self, why: &str) {
-        let Some(candidate) = self.chosen.take() else { return };
-        if std::mem::replace(&mut self.screened, true) {
+        if !self.screened {
+            self.release();
+        } else if let Some(candidate) = self.chosen.take() {
             self.note_rejection(Stage::Proof, &candidate, why);
-        } else {
+        }
+    }
+
+    /// Sends the chosen candidate back, to be screened alone.
+    pub fn release(&mut self) {
+        if let Some(candidate) = self.chosen.take() {
             self.untried.push_front(candidate);
+            self.screened = true;
         }
     }
 
     pub fn reason(&self, case: &Case) -> String {
         if let Some(obstacle) = &self.obstacle {
             return obstacle.clone();
+        }
+        if self.control.is_none() && self.controlled_on.is_some() {
+            let detect = case.session.command("detect", &[]);
+            return format!("The recorded order no longer fails, so no patch can be shown to help. Run {detect}");
         }
         let diagnosis = self.mender.map(|mender| mender.diagnosis(case));
         let nearest =

@@ -2,17 +2,23 @@
 
 mod attempt;
 mod choose;
+mod control;
 mod hidden;
+mod left;
+mod pool;
 mod prove;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use attempt::Attempt;
 use flaky_core::run::{Halt, Lab};
 
 use super::copy::Compiler;
+use super::exercised::Exercised;
 use super::patch::{Evidence, Patch};
 use super::{Case, Sources, Workspace};
 use crate::build::TestFilter;
@@ -26,6 +32,7 @@ struct Search<'a> {
     session: &'a Session,
     report: &'a mut Report,
     labs: BTreeMap<String, Lab<'a>>,
+    exercised: BTreeMap<String, Rc<Exercised>>,
     compiler: Compiler<'a>,
     /// With every patch so far.
     workspace: Workspace,
@@ -41,6 +48,7 @@ pub fn mend(session: &Session, report: &mut Report) -> Result<Vec<Patch>> {
         session,
         report,
         labs: BTreeMap::new(),
+        exercised: BTreeMap::new(),
         compiler,
         workspace: Workspace::new(Sources::new(
             &session.request,
@@ -62,9 +70,12 @@ impl<'a> Search<'a> {
     fn run(&mut self) -> Result<()> {
         self.start_over();
         for execution in &self.session.request.executions {
-            self.labs.insert(execution.id.clone(), jvm::open(self.session, execution)?);
+            let (lab, skipped) = (jvm::open(self.session, execution)?, &self.report.coverage.skipped_in_build_order);
+            let exercised = Exercised::new(&*state::code(execution)?, execution, &lab.suite, skipped);
+            self.exercised.insert(execution.id.clone(), Rc::new(exercised));
+            self.labs.insert(execution.id.clone(), lab);
         }
-        let mut left_over = Vec::new();
+        let mut left_over: Vec<Attempt> = Vec::new();
         let mut taken_up = 0;
         while taken_up < self.report.causes.len() {
             let attempts = self.take_up(taken_up)?;
@@ -76,6 +87,9 @@ impl<'a> Search<'a> {
                 (left_over, taken_up) = (Vec::new(), 0);
             }
         }
+        // A cause that another one hid fails only now.
+        let (hidden, mut left_over): (Vec<_>, _) = left_over.into_iter().partition(|it| it.control.is_none());
+        left_over.extend(self.settle(hidden)?);
         // These come last, so that the verified patches apply without them.
         left_over.iter_mut().for_each(Attempt::admit_doubt);
         for attempt in self.settle(left_over)? {
@@ -108,6 +122,8 @@ impl<'a> Search<'a> {
 
     /// Returns the attempts that ran out of candidates.
     fn settle(&mut self, mut attempts: Vec<Attempt>) -> Result<Vec<Attempt>> {
+        self.control(&mut attempts)?;
+        self.choose_together(&mut attempts)?;
         loop {
             let stack = self.choose(&mut attempts)?;
             if stack.is_empty() {
@@ -140,7 +156,7 @@ impl<'a> Search<'a> {
         };
         patch.causes.push(attempt.cause);
         patch.evidence.orders += attempt.witnesses.len();
-        self.report.causes[attempt.cause].repair = Some(patch.outcome());
+        self.report.causes[attempt.cause].repair = Some(patch.outcome(candidate));
         self.workspace = workspace;
         Ok(())
     }
@@ -160,6 +176,7 @@ impl<'a> Search<'a> {
             report: self.report,
             cause,
             code: state::code(execution)?,
+            exercised: Rc::clone(&self.exercised[&execution.id]),
             sources: &self.workspace.sources,
         };
         work(&case, lab)

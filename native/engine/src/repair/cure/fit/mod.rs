@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use flaky_java::source::{Class, Editor, Method, Place, Source, mentions, plain, type_ref};
 use itertools::Itertools;
 
-use super::{Cure, Framework, Helper, Hook, Host, Saved, Scope};
+use super::{Cure, Framework, Helper, Hook, Host, Saved, Scope, checks};
 use crate::repair::Workspace;
 
 pub(super) fn into(workspace: &mut Workspace, cure: &Cure, host: &Host, scope: Scope) -> Result<()> {
@@ -58,6 +58,10 @@ impl<'a> Fitter<'a, '_> {
         if self.holds(self.existing(set_up), &cure.prepare) && self.holds(self.existing(tear_down), &cure.undo) {
             return Ok(());
         }
+        if let Some(check) = checks::extended(&self.host.checks, tear_down).filter(|check| check.may_see_state) {
+            let is_followed = self.existing(tear_down).is_some_and(|method| method.name == check.method);
+            ensure!(is_followed || cure.undo.is_empty(), "it cannot be made to run after {}", check.name());
+        }
         let in_initialisers = framework.makes_an_instance_per_test() && !set_up.is_class_level() && !cure.saving_throws;
         let (mut fields, mut before) = (Vec::new(), Vec::new());
         for Saved { type_name, name, value } in &cure.saved {
@@ -83,13 +87,18 @@ impl<'a> Fitter<'a, '_> {
         Ok(())
     }
 
-    /// One that runs for some groups only will not do.
+    /// One that runs for some groups only will not do. One that asserts comes first, as the cure must follow it.
     fn existing(&self, hook: Hook) -> Option<&'a Method> {
         let is_selective = |method: &Method| {
             let mut annotations = method.modifiers.annotations.iter().map(|known| self.source.slice(&known.span));
             annotations.any(|text| text.contains("roups") || text.contains("enabled"))
         };
-        self.class.methods.iter().find(|method| self.host.framework.is_hook(method, hook) && !is_selective(method))
+        let hooks = self.class.methods.iter().filter(|it| self.host.framework.is_hook(it, hook) && !is_selective(it));
+        hooks.min_by_key(|method| !self.asserts(method, hook))
+    }
+
+    fn asserts(&self, method: &Method, hook: Hook) -> bool {
+        checks::extended(&self.host.checks, hook).is_some_and(|check| check.method == method.name)
     }
 
     fn holds(&self, method: Option<&Method>, statements: &[String]) -> bool {
@@ -97,15 +106,20 @@ impl<'a> Fitter<'a, '_> {
         statements.iter().all(|statement| body.contains(&plain(statement)))
     }
 
-    /// A call on `super` stays outermost. Ahead of a `return` or a check is the only place that is sure to be reached.
+    /// A call on `super` stays outermost. After a `return` or a check, only a `finally` is sure to be reached.
     fn extend(&mut self, method: &Method, hook: Hook, code: &str) -> Result<()> {
         let body = method.body.as_ref().context("the fixture has no body")?;
         let text = self.source.slice(&body.span);
         let calls_super = |statement: &&_| self.source.slice(statement).starts_with("super.");
-        let may_end_early = mentions(text, "return") > 0 || text.contains("assert") || text.contains("verify");
+        let may_end_early = mentions(text, "return") > 0 || self.asserts(method, hook);
+        let all = body.statements.first().zip(body.statements.last()).map(|(first, last)| first.start..last.end);
+        if let Some(all) = all.filter(|_| may_end_early && !hook.is_set_up()) {
+            self.editor.wrap_in_finally(&all, code);
+            return Ok(());
+        }
         match (body.statements.first().filter(calls_super), body.statements.last().filter(calls_super)) {
             (Some(first), _) if hook.is_set_up() => self.editor.insert_after(first, code),
-            _ if hook.is_set_up() || may_end_early => self.editor.prepend(body, code),
+            _ if hook.is_set_up() => self.editor.prepend(body, code),
             (_, Some(last)) => self.editor.insert_before(last, code),
             _ => self.editor.append(body, code),
         }

@@ -1,6 +1,7 @@
 //! One cure, fitted into classes of each framework.
 
 use super::*;
+use crate::repair::cure::checks::{Check, Layer};
 use crate::repair::cure::host::NewMethod;
 
 fn fitted(framework: Framework, set_up: Hook, text: &str) -> String {
@@ -12,8 +13,11 @@ fn fitted(framework: Framework, set_up: Hook, text: &str) -> String {
         throws: true,
         marks_overrides: true,
     };
-    let host =
-        Host { class: "T".into(), framework, tests: Vec::new(), ancestry: Vec::new(), new_methods: Hook::ALL.map(new) };
+    let (class, method) = ("T".to_owned(), "check".to_owned());
+    let check = Check { class, method, hook: Hook::AfterEach, layer: Layer::Own, may_see_state: true };
+    let checks = Vec::from_iter(text.contains("check()").then_some(check));
+    let new_methods = Hook::ALL.map(new);
+    let host = Host { class: "T".into(), framework, tests: Vec::new(), ancestry: Vec::new(), checks, new_methods };
     let source = Source::parse(text).unwrap();
     let mut editor = source.edit();
     Fitter { editor: &mut editor, source: &source, class: &source.classes[0], host: &host }
@@ -46,18 +50,23 @@ fn junit_3_keeps_the_calls_on_super_outermost() {
 }
 
 #[test]
-fn a_tear_down_that_may_end_early_restores_first() {
+fn the_cure_follows_the_tear_down_that_asserts_and_runs_when_that_fails() {
     let text = fitted(
         Framework::JUnit4,
         Hook::BeforeEach,
-        "class T {\n\t@After public void check() {\n\t\tverify(mock);\n\t}\n}",
+        "class T {\n\t@After public void close() {}\n\n\t@After public void check() {\n\t\tverify(mock);\n\t}\n}",
     );
     let expected = "class T {
 \tprivate final int original = Level.get();
 
+\t@After public void close() {}
+
 \t@After public void check() {
-\t\tLevel.set(original);
-\t\tverify(mock);
+\t\ttry {
+\t\t\tverify(mock);
+\t\t} finally {
+\t\t\tLevel.set(original);
+\t\t}
 \t}
 }";
     assert_eq!(text, expected);

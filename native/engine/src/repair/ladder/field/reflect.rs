@@ -4,11 +4,11 @@ use flaky_java::bytecode::Access;
 use flaky_java::source::{string_literal, type_ref};
 
 use super::slot::Slot;
-use super::value;
+use super::{restore, value};
 use crate::console::short;
-use crate::repair::Cure;
-use crate::repair::cure::identifier;
+use crate::repair::cure::{Helper, identifier};
 use crate::repair::ladder::{Ranked, Rung};
+use crate::repair::{Basis, Cure, Saved};
 
 pub fn cures(slot: &Slot) -> Vec<Ranked> {
     let (mut opening, field) = open(slot);
@@ -26,13 +26,40 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
     let initial = slot.initial().filter(|_| !slot.is_final());
     let assignment = initial.map(|initial| format!("{field}.set({object}, {});", initial.code));
     let owner = short(&slot.owner.name).replace('$', ".");
-    let cures = in_place.into_iter().chain(assignment).map(|statement| {
-        let comment = format!("// Last resort: {owner} offers no way to reset this field.");
-        let undo = [comment].into_iter().chain(opening.iter().cloned()).chain([statement]);
-        let note = format!("Reflection is the last resort. A reset method in {owner} would be the better fix.");
-        Cure { note: Some(note), ..Cure::undoing(format!("Reset {} by reflection", slot.label()), undo) }
+    let comment = format!("// Last resort: {owner} offers no way to reset this field.");
+    let resets = in_place.into_iter().chain(assignment).map(|statement| {
+        let undo = [comment.clone()].into_iter().chain(opening.iter().cloned()).chain([statement]);
+        Cure::undoing(format!("Reset {} by reflection", slot.label()), undo)
     });
-    cures.map(|cure| (Rung::Reflection, cure)).collect()
+    let restoring = restoring(slot, &[std::slice::from_ref(&comment), &opening].concat(), &field, &object);
+    let note = format!("Reflection is the last resort. A reset method in {owner} would be the better fix.");
+    resets.chain(restoring).map(|cure| (Rung::Reflection, Cure { note: Some(note.clone()), ..cure })).collect()
+}
+
+/// Saves the contents of a collection, or else the value of a field that can be assigned, through a helper method.
+fn restoring(slot: &Slot, opening: &[String], field: &str, object: &str) -> Option<Cure> {
+    let (method, variable) = (identifier("reflected", &slot.name), identifier("original", &slot.name));
+    let (head, result, (type_name, value, undo)) = match restore::copied(slot, &format!("{method}()"), &variable) {
+        Some(copying) => {
+            let declared = slot.type_code();
+            let head = format!("@SuppressWarnings(\"unchecked\")\nprivate static {declared}");
+            (head, format!("({declared}) {field}.get({object})"), copying)
+        }
+        None if slot.is_final() || slot.holder.is_some() => return None,
+        None => {
+            let undo = vec![format!("{method}().set(null, {variable});")];
+            let head = format!("private static {}", type_ref("java.lang.reflect.Field"));
+            (head, field.to_owned(), ("Object".to_owned(), format!("{method}().get(null)"), undo))
+        }
+    };
+    let code = format!("{head} {method}() throws Exception {{\n\t{}\n\treturn {result};\n}}", opening.join("\n\t"));
+    Some(Cure {
+        basis: Basis::Exact,
+        saved: vec![Saved { type_name, name: variable, value }],
+        saving_throws: true,
+        helpers: vec![Helper { name: method, owner: String::new(), is_method: true, is_private: true, code }],
+        ..Cure::undoing(format!("Restore {} by reflection", slot.label()), undo)
+    })
 }
 
 /// The statements that make the field accessible, and the variable that then holds it.

@@ -5,14 +5,18 @@ use itertools::Itertools;
 
 use super::slot::{Callable, Slot};
 use super::value;
-use crate::repair::Cure;
 use crate::repair::ladder::{Ranked, Rung, words};
+use crate::repair::{Basis, Cure};
 
 /// How many calls away from the field a reset method in another class may be.
 const NEAR: u32 = 2;
 
 pub fn cures(slot: &Slot) -> Vec<Ranked> {
-    let cure = |statement: String| Cure::undoing(format!("Reset {}", slot.label()), [statement]);
+    let cure = |statement: String| {
+        // The probe does not look into a mock.
+        let basis = if statement.contains("org.mockito.Mockito#reset") { Basis::Exact } else { Basis::Guess };
+        Cure::undoing(format!("Reset {}", slot.label()), [statement]).based_on(basis)
+    };
     let sure = methods(slot).into_iter().chain(in_place(slot)).chain(elsewhere(slot));
     let mut cures = sure.map(|statement| (Rung::Reset, cure(statement))).collect_vec();
     if let Some(initial) = slot.initial() {

@@ -7,13 +7,16 @@ use super::slot::Slot;
 use super::value;
 use crate::repair::cure::identifier;
 use crate::repair::ladder::{Ranked, Rung};
-use crate::repair::{Cure, Saved};
+use crate::repair::{Basis, Cure, Saved};
 
 pub fn cures(slot: &Slot) -> Vec<Ranked> {
     let name = identifier("original", &slot.name);
     let cure = |type_name: String, value: String, undo: Vec<String>| {
         let saved = vec![Saved { type_name, name: name.clone(), value }];
-        (Rung::SaveAndRestore, Cure { saved, ..Cure::undoing(format!("Restore {}", slot.label()), undo) })
+        (
+            Rung::SaveAndRestore,
+            Cure { saved, basis: Basis::Exact, ..Cure::undoing(format!("Restore {}", slot.label()), undo) },
+        )
     };
     let mut cures = Vec::new();
     let callables = slot.callables();
@@ -33,19 +36,23 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
             cures.push(cure(type_name, format!("{}()", getter.call), vec![setter.with(&name)]));
         }
     }
-    if let Some((value, (class, refill))) = slot.value().zip(copying(slot)) {
-        let type_name = slot.type_code();
-        let arguments = type_name
-            .find('<')
-            .map_or("", |start| if slot.case.language_level() >= 7 { "<>" } else { &type_name[start..] });
-        let copy = format!("new {}{arguments}({value})", type_ref(class));
-        let general = type_ref(if refill == "putAll" { "java.util.Map" } else { "java.util.List" });
-        let general = general + type_name.find('<').map_or("", |start| &type_name[start..]);
-        cures.push(cure(general, copy, vec![format!("{value}.clear();"), format!("{value}.{refill}({name});")]));
+    if let Some((type_name, copy, undo)) = slot.value().and_then(|value| copied(slot, &value, &name)) {
+        cures.push(cure(type_name, copy, undo));
     } else if let Some(field) = slot.direct().filter(|_| !slot.is_final()) {
         cures.push(cure(slot.type_code(), field.clone(), vec![format!("{field} = {name};")]));
     }
     cures
+}
+
+/// For a collection that `value` leads to: the type of a copy, the copy, and what puts it back from `variable`.
+pub fn copied(slot: &Slot, value: &str, variable: &str) -> Option<(String, String, Vec<String>)> {
+    let (class, refill) = copying(slot)?;
+    let declared = slot.type_code();
+    let arguments = declared.find('<').map_or("", |start| &declared[start..]);
+    let inferred = if slot.case.language_level() >= 7 && !arguments.is_empty() { "<>" } else { arguments };
+    let general = type_ref(if refill == "putAll" { "java.util.Map" } else { "java.util.List" });
+    let undo = vec![format!("{value}.clear();"), format!("{value}.{refill}({variable});")];
+    Some((general + arguments, format!("new {}{inferred}({value})", type_ref(class)), undo))
 }
 
 /// For a collection: the class that can hold a copy of it, and the method that fills it again.

@@ -1,5 +1,6 @@
 //! What a field holds at first, and how values of its type are spelt and emptied.
 
+use flaky_java::bytecode::Action;
 use flaky_java::source::{Node, Source, children, descendants, mentions, type_ref};
 use itertools::Itertools;
 
@@ -30,7 +31,7 @@ pub struct Initial {
 
 impl Slot<'_> {
     /// Unknown where there is no source, where an initialiser block or a constructor has a say, or where the expression
-    /// needs something private.
+    /// needs something private or may reach outside the JVM.
     pub fn initial(&self) -> Option<Initial> {
         let source = self.case.sources.of(&self.owner.name).ok()?;
         let class = source.class(&self.owner.name)?;
@@ -53,7 +54,13 @@ impl Slot<'_> {
             }
             _ => return None,
         };
-        self.port(&source, node)
+        let lines = node.start_position().row + 1..=node.end_position().row + 1;
+        let ops = self.owner.methods.iter().flat_map(|method| &method.ops);
+        let calls = ops.filter(|op| lines.contains(&(op.line as usize)) && matches!(op.action, Action::Call(..)));
+        let calls = calls.map(|op| op.action.clone()).collect_vec();
+        let is_safe = self.case.sources.is_test(&self.owner.name)
+            || self.case.exercised.way_out(&self.case.code.index, &self.case.cause.state, &calls).is_none();
+        self.port(&source, node).filter(|_| is_safe)
     }
 
     fn port(&self, source: &Source, node: Node<'_>) -> Option<Initial> {

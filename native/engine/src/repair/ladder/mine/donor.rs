@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::console::short;
 use crate::repair::cure::{Framework, Hook, Porter, is_unqualified, variables};
 use crate::repair::ladder::words;
-use crate::repair::{Case, Cure, Scope, TestMethod};
+use crate::repair::{Basis, Case, Cure, Scope, TestMethod};
 
 /// A longer slice is no longer a statement with its variables, but a test of its own.
 const MAX_SLICE: usize = 8;
@@ -26,13 +26,13 @@ pub struct Donor {
 }
 
 impl Donor {
-    /// Every method of the tests that has such an instruction.
+    /// Every method of the tests that runs, and has such an instruction.
     pub fn all(case: &Case, wanted: impl Fn(&Op) -> bool) -> Vec<Self> {
         let index = &case.code.index;
-        let tests = index.classes().filter(|class| case.execution.test_classes.contains(&class.origin));
-        let methods = tests.flat_map(|class| class.methods.iter().map(move |method| (class, method)));
-        let methods = methods.filter(|(_, method)| !method.name.starts_with('<') && method.ops.iter().any(&wanted));
-        methods.filter_map(|(class, method)| Self::new(case, &class.name, &method.name, Framework::JUnit4)).collect()
+        let running = index.methods().filter(|(id, _)| case.exercised.runs(*id)).map(|(id, _)| index.method(id));
+        let methods = running.filter(|(_, method)| !method.name.starts_with('<') && method.ops.iter().any(&wanted));
+        let donor = |class: &str, name: &str| Self::new(case, class, name, Framework::of(index, class, name));
+        methods.filter_map(|(class, method)| donor(&class.name, &method.name)).collect()
     }
 
     /// The tests themselves, then their fixtures, inherited ones too.
@@ -103,6 +103,15 @@ impl Donor {
         statements.filter(|statement| !self.is_assertion(*statement)).filter_map(|statement| children(statement).pop())
     }
 
+    /// Whether the expression is in a tear-down or a `finally`, and so is meant for the tests that follow.
+    pub fn cleans_up_with(&self, expression: Node<'_>) -> bool {
+        self.is_tear_down() || ancestors(expression).any(|outer| outer.kind() == "finally_clause")
+    }
+
+    fn is_tear_down(&self) -> bool {
+        self.hook.is_some_and(|hook| !hook.is_set_up())
+    }
+
     pub fn callee(&self, expression: Node<'_>) -> Option<&str> {
         self.source.part(expression, "name").filter(|_| expression.kind() == "method_invocation")
     }
@@ -157,7 +166,8 @@ impl Donor {
     fn cure(&self, case: &Case, statements: &[Span], summary: &str) -> Cure {
         let mut porter = Porter::new(case);
         let undo = statements.iter().map(|span| porter.port(&self.source, span)).collect_vec();
-        Cure { helpers: porter.helpers, ..Cure::undoing(summary, undo) }
+        let basis = if self.is_tear_down() { Basis::Fixture } else { Basis::Guess };
+        Cure { helpers: porter.helpers, basis, ..Cure::undoing(summary, undo) }
     }
 
     fn gives_value(&self, statement: Node<'_>, name: &str) -> bool {

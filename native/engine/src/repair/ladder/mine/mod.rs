@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::footprint::Footprint;
 use super::{Ranked, Rung, field, restore_jdk, words};
 use crate::console::short;
-use crate::repair::{Case, Cure, Scope};
+use crate::repair::{Basis, Case, Cure, Scope};
 
 /// How many statements of one sort are worth a run.
 const FEW: usize = 4;
@@ -29,11 +29,12 @@ pub fn cleanup(case: &Case, state: &str) -> Vec<Ranked> {
             donor.expressions().filter(|statement| donor.ops(*statement).any(|op| footprint.is_touched_by(op)))
         {
             let tidy = is_tidy(&donor, statement, &culprits);
-            found.extend(tidy.then(|| donor.slice(case, statement, &summary)).flatten());
+            let basis = if donor.cleans_up_with(statement) { Basis::OwnCleanup } else { Basis::Guess };
+            found.extend(tidy.then(|| donor.slice(case, statement, &summary)).flatten().map(|it| it.based_on(basis)));
         }
     }
     let uses = found.iter().map(|cure| cure.undo.clone()).counts();
-    found.sort_by_cached_key(|cure| (cure.undo.len(), cure.helpers.len(), Reverse(uses[&cure.undo])));
+    found.sort_by_cached_key(|cure| (cure.undo.len(), cure.helpers.len(), Reverse((uses[&cure.undo], cure.basis))));
     let sure = found.into_iter().unique_by(|cure| cure.undo.clone()).take(FEW).map(|cure| (Rung::OwnCleanup, cure));
     let cleaners = Donor::around(case, &case.methods(&case.cause.cleaners));
     let touching =

@@ -1,0 +1,91 @@
+//! Runs each cause's witness without its patch. A report's word that it fails is not enough.
+
+use anyhow::Result;
+use flaky_core::run::{Mode, Sample};
+use flaky_core::state::{Change, Named};
+use itertools::Itertools;
+
+use super::Search;
+use super::attempt::Attempt;
+use crate::repair::Case;
+use crate::repair::proof::{Control, Witness};
+
+/// How many runs a witness gets to fail, as it may be one of several, or fail by chance.
+const MOST_RUNS: usize = 8;
+
+impl Search<'_> {
+    /// On the patches that were accepted so far, since a cause may show only behind them.
+    pub(super) fn control(&mut self, attempts: &mut [Attempt]) -> Result<()> {
+        self.session.meter.enter("reproducing failures");
+        let (classes, files) = (self.accepted_classes()?, self.workspace.hash());
+        let is_due = |attempt: &&mut Attempt| {
+            attempt.control.is_none() && attempt.has_candidates() && attempt.controlled_on != Some(files)
+        };
+        let mut due = attempts.iter_mut().filter(is_due).collect_vec();
+        for (place, sample) in self.run_pooled(&due.iter().map(|attempt| &**attempt).collect_vec(), &classes)? {
+            let attempt = &mut *due[place];
+            attempt.control = self.with_case(attempt.cause, |case, _| {
+                let witness = &attempt.witnesses[0];
+                let control = control_of(case, witness, &sample);
+                // Among other causes, a failure counts only with this one's leak.
+                let leaks = control.leaked.iter().any(|leak| case.cause.state.contains(&leak.state));
+                Ok((leaks && witness.fails_as_recorded(&sample)).then_some(control))
+            })?;
+        }
+        for attempt in due.into_iter().filter(|attempt| attempt.control.is_none()) {
+            attempt.controlled_on = Some(files);
+            self.with_case(attempt.cause, |case, lab| {
+                let modes = if case.is_leak() { &[Mode::Probed, Mode::Faithful][..] } else { &[Mode::Faithful] };
+                let trials =
+                    modes.iter().cartesian_product(0..attempt.witnesses.len().min(MOST_RUNS / 2)).collect_vec();
+                let by_chance = case.findings().any(|finding| finding.rate.is_some());
+                for (mode, place) in trials.iter().cycle().take(if by_chance { MOST_RUNS } else { trials.len() }) {
+                    let witness = &attempt.witnesses[*place];
+                    let sample = lab.run_all(vec![witness.run(**mode, &classes)])?.remove(0);
+                    if witness.fails(&sample) {
+                        attempt.control = Some(control_of(case, witness, &sample));
+                        attempt.witnesses[..=*place].rotate_right(1);
+                        break;
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Before a cure is blamed for what it leaves: the witness by itself, and its victims without the culprits.
+    pub(super) fn refine_control(&mut self, attempt: &mut Attempt) -> Result<()> {
+        if attempt.control.as_ref().is_none_or(|control| control.settled.is_some()) {
+            return Ok(());
+        }
+        let classes = self.accepted_classes()?;
+        attempt.control = self.with_case(attempt.cause, |case, lab| {
+            let witness = &attempt.witnesses[0];
+            let innocent = witness.without_culprits(&case.suite);
+            let runs = [witness].into_iter().chain(&innocent).map(|witness| witness.run(Mode::Probed, &classes));
+            let samples = lab.run_all(runs.collect())?;
+            let settled = samples.get(1).map(|sample| values_in(sample)).unwrap_or_default();
+            Ok(Some(Control { settled: Some(settled), ..control_of(case, witness, &samples[0]) }))
+        })?;
+        Ok(())
+    }
+}
+
+fn values_in(sample: &Sample) -> Vec<Named> {
+    let changes = sample.observations.iter().flat_map(|(_, seen)| seen.changes.clone());
+    changes.map(|Change { state, kind, before, after }| Named { state, kind, before, after }).collect()
+}
+
+fn control_of(case: &Case, witness: &Witness, sample: &Sample) -> Control {
+    let (index, culprits) = (&case.code.index, case.culprits());
+    let is_class_set_up = |id| {
+        let mut annotations = index.method(id).1.annotations.iter();
+        annotations.any(|known| matches!(known.simple_name(), "BeforeClass" | "BeforeAll"))
+    };
+    let shares_set_up = case.victims().iter().any(|victim| {
+        culprits.iter().any(|culprit| culprit.class == victim.class)
+            && index.fixtures(&victim.class).into_iter().any(is_class_set_up)
+    });
+    Control { leaked: witness.left(&case.suite, sample).pop().unwrap_or_default(), settled: None, shares_set_up }
+}

@@ -22,6 +22,10 @@ pub fn pass<'s>(source: &'s Source, line: u32, setting: &Setting, value: &str) -
         .collect()
 }
 
+pub fn asserts_a_default(source: &Source, line: u32) -> bool {
+    calls_at(source, line).iter().any(|call| is_asserted_default(source, call))
+}
+
 /// With a constant in its place, the assertion would check nothing.
 fn is_asserted_default(source: &Source, call: &Call) -> bool {
     let mut around = ancestors(call.node).filter_map(|node| Call::of(source, node));

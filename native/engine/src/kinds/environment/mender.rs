@@ -6,12 +6,16 @@ use flaky_java::source::type_ref;
 use itertools::Itertools;
 
 use super::settings::{self, LOCALE, Setting, ZONE};
-use super::{Environment, LAUNCHER, explicit, plans};
+use super::{Environment, LAUNCHER, clock, explicit, plans};
+use crate::console::short;
 use crate::kinds::perturb::edits;
 use crate::repair::{Candidate, Case, Cure, Mender, restore_jdk};
 
 impl Mender for Environment {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
+        if depends_on_the_hour(case) {
+            return Ok(Vec::new());
+        }
         let assumed = assumed(case);
         let nouns = assumed.iter().map(|(setting, _)| setting.noun).join(" and ");
         let passing = |in_tests_only: bool| {
@@ -25,24 +29,47 @@ impl Mender for Environment {
         let pin = pins.into_iter().flatten().reduce(|all, next| all.and(&next));
 
         let mut candidates = Vec::from_iter(passing(true));
-        candidates.extend(pin.into_iter().flat_map(|cure| cure.candidates(case, &case.victims())));
+        let asserted = case.cause.sites.iter().find(|site| {
+            case.sources.of(&site.class).is_ok_and(|source| explicit::asserts_a_default(&source, site.line))
+        });
+        candidates.extend(pin.into_iter().flat_map(|cure| cure.candidates(case, &case.victims())).map(
+            |mut pinning| {
+                let blinds = asserted.map(|site| format!("the assertion in {}#{}", short(&site.class), site.method));
+                pinning.blinds = blinds.or(pinning.blinds.take());
+                pinning
+            },
+        ));
         candidates.extend(passing(false).filter(|candidate| candidate.doubt.is_some()));
         Ok(candidates)
     }
 
     fn diagnosis(&self, case: &Case) -> String {
+        if depends_on_the_hour(case) {
+            return "No zone cures that. Start from a constant time, or give the code a fixed Clock.".into();
+        }
         format!("{}. Pass the value that the test assumes, or set it in the test JVM's arguments.", case.cause.summary)
     }
 
-    /// Tries the other values of the settings at fault.
+    /// Tries the other values of the settings at fault. A fixed zone must also hold at other hours.
     fn check(&self, case: &Case, lab: &mut Lab, patched: &Variant) -> Result<Option<String>> {
         let at_fault =
             settings::ALL.iter().filter(|setting| case.cause.state.iter().any(|state| state == setting.state));
         let names = at_fault.map(|setting| setting.name).collect_vec();
         let mut plans = plans(case.session, case.execution)?;
         plans.iter_mut().for_each(|plan| plan.settings.retain(|name, _| names.contains(&name.as_str())));
+        if names.contains(&ZONE.name) {
+            let now = clock::now();
+            let hours = plans.iter().filter_map(|plan| clock::in_place_of_zone(plan, now)).collect_vec();
+            plans.splice(..0, clock::around_midnight(now).into_iter().chain(hours));
+        }
         edits::check(LAUNCHER, case, lab, patched, &plans)
     }
+}
+
+fn depends_on_the_hour(case: &Case) -> bool {
+    let mut perturbations =
+        case.cause.failing_runs.iter().filter_map(|run| case.report.orders[*run].perturbation.as_ref());
+    perturbations.all(|recorded| recorded.settings.contains_key(clock::NAME))
 }
 
 /// The settings at fault, each with the value under which the tests pass.

@@ -1,5 +1,6 @@
 //! Tests that pass only in some time zones, locales or default charsets.
 
+mod clock;
 mod explicit;
 mod mender;
 mod search;
@@ -13,6 +14,7 @@ use super::perturb::publish::{Scene, Story, hunt_with};
 use super::perturb::{self, Conviction, Frame, Launcher, Plan, Tracing};
 use super::{Hunt, Kind};
 use crate::build::java_version;
+use crate::console::short;
 use crate::repair::Mender;
 use crate::report::{Perturbation, StateDetail, Verdict};
 use crate::request::Execution;
@@ -30,7 +32,7 @@ impl Kind for Environment {
     fn search(&self, hunt: &mut Hunt) -> Result<()> {
         let (units, baseline, plans) = (hunt.own_units(), hunt.baseline.clone(), plans(hunt.session, hunt.execution)?);
         hunt_with(hunt, (LAUNCHER, Verdict::EnvironmentDependent, tell), |stage, haul| {
-            search::search(stage, &units, &baseline, &plans, haul)
+            search::search(stage, &units, &baseline, &plans, &clock::now, haul)
         })?;
         for setting in settings::ALL {
             let values = plans.iter().filter_map(|plan| plan.settings.get(setting.name)).join(", ");
@@ -55,6 +57,11 @@ fn plans(session: &Session, execution: &Execution) -> Result<Vec<Plan>> {
 /// Only to find the lines at fault is the JDK patched. A test is convicted under the real setting.
 fn variant(session: &Session, execution: &Execution, plan: &Plan) -> Result<Variant> {
     match plan.tracing {
+        _ if clock::zone(plan).is_some() => {
+            let mut variant = perturb::patched(session, execution, clock::NAME, plan)?;
+            variant.jvm_args.extend(settings::jvm_args(plan));
+            Ok(variant)
+        }
         Tracing::Off => Ok(Variant { jvm_args: settings::jvm_args(plan), ..Variant::default() }),
         _ => perturb::patched(session, execution, LAUNCHER.kind, plan),
     }
@@ -62,6 +69,18 @@ fn variant(session: &Session, execution: &Execution, plan: &Plan) -> Result<Vari
 
 fn tell(conviction: &Conviction, scene: &Scene) -> Story {
     let plan = &conviction.failing.plan;
+    let Some(zone) = clock::zone(plan) else { return tell_of_settings(plan, conviction, scene) };
+    // The zone showed it and names its lines, so the cause has one key whichever of the two is blamed.
+    let mut story = tell_of_settings(&plan.with(settings::ZONE.name, zone), conviction, scene);
+    let reader = story.sites.first().map_or_else(|| short(scene.class).to_owned(), |(_, frame)| frame.name());
+    story.summary =
+        format!("{reader} depends on the time of day, in any zone: it fails at the hour that it was in {zone}");
+    story.sites.iter_mut().for_each(|(role, _)| *role = "reads the local time".into());
+    story.state.retain(|detail| detail.name != settings::ZONE.state);
+    story
+}
+
+fn tell_of_settings(plan: &Plan, conviction: &Conviction, scene: &Scene) -> Story {
     let changed = settings::ALL.into_iter().filter(|setting| plan.settings.contains_key(setting.name)).collect_vec();
     let nouns = changed.iter().map(|setting| setting.noun).join(" and ");
     let values = changed.iter().map(|setting| plan.get(setting.name)).join(" and ");

@@ -7,11 +7,19 @@ use flaky_core::run::{Mode, Sample, Test};
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
+use super::clock;
 use crate::kinds::perturb::blame::{Suspect, blame};
 use crate::kinds::perturb::evidence::{confirm, isolate, screen};
 use crate::kinds::perturb::{CHECKING, Conviction, Haul, Plan, Stage, Tracing};
 
-pub fn search(stage: &mut dyn Stage, units: &Order, baseline: &Sample, plans: &[Plan], haul: &mut Haul) -> Result<()> {
+pub fn search(
+    stage: &mut dyn Stage,
+    units: &Order,
+    baseline: &Sample,
+    plans: &[Plan],
+    now: &dyn Fn() -> u64,
+    haul: &mut Haul,
+) -> Result<()> {
     let trials = plans.iter().map(|plan| plan.trial(Mode::Fast, units)).collect();
     let sweep = stage.play("Trying other zones, locales and charsets", trials)?;
     // One value of a setting is enough to convict a test of depending on it.
@@ -23,8 +31,17 @@ pub fn search(stage: &mut dyn Stage, units: &Order, baseline: &Sample, plans: &[
         for (plan, mut tests) in narrow(stage, &suspects, &shown.plan)? {
             let names = plan.settings.keys().cloned().collect_vec();
             tests.retain(|test| !settled.contains(&(test.clone(), names.clone())));
-            let isolated = isolate(stage, &tests, &plan)?;
             let first = haul.convictions.len();
+            if let Some(hour) = clock::in_place_of_zone(&plan, now()) {
+                let mut by_hour = Vec::new();
+                if let Some(then) = screen(stage, CHECKING, &tests, std::slice::from_ref(&hour))?.pop() {
+                    let signatures = |test: &Test| [shown, &then].map(|it| Some(it.sample.failure(test)?.signature()));
+                    (by_hour, tests) = tests.into_iter().partition(|test| signatures(test).iter().all_equal());
+                }
+                let isolated = isolate(stage, &by_hour, &hour)?;
+                haul.convictions.extend(confirm(stage, &isolated, &hour, &Plan::default())?);
+            }
+            let isolated = isolate(stage, &tests, &plan)?;
             haul.convictions.extend(confirm(stage, &isolated, &plan, &Plan::default())?);
             let convictions = &mut haul.convictions[first..];
             settled.extend(convictions.iter().map(|conviction| (conviction.test.clone(), names.clone())));
@@ -80,7 +97,7 @@ mod tests {
     fn hunt(mut stage: Simulation) -> Haul {
         let plans = [Plan::of([("zone", "west"), ("locale", "de")]), Plan::of([("zone", "east"), ("locale", "tr")])];
         let (baseline, units, mut haul) = (stage.baseline(), stage.suite().build_order(), Haul::default());
-        search(&mut stage, &units, &baseline, &plans, &mut haul).unwrap();
+        search(&mut stage, &units, &baseline, &plans, &|| 7, &mut haul).unwrap();
         haul
     }
 
@@ -94,6 +111,15 @@ mod tests {
         let settings = settings.map(|it| it.failing.plan.settings.values().join(" ")).collect_vec();
         assert_eq!(settings, ["west", "tr", "de west"]);
         assert_eq!(convicted(&haul)[..2], [(0, vec![1]), (1, vec![2])]);
+    }
+
+    #[test]
+    fn the_zone_is_not_blamed_where_its_hour_is_enough() {
+        let haul = hunt(Simulation::new(2, 1, |act| {
+            read(act, "zone", 1) == "east" || act.unit == 0 && act.plan.get("clock") == "east@7"
+        }));
+        let plans = haul.convictions.iter().map(|it| it.failing.plan.clone()).collect_vec();
+        assert_eq!(plans, [Plan::of([("clock", "east@7")]), Plan::of([("zone", "east")])]);
     }
 
     #[test]

@@ -29,6 +29,9 @@ public abstract class Perturbation {
       case "environment":
         current = Environment.start(plan);
         break;
+      case "clock":
+        current = Clock.start(plan);
+        break;
       default:
         current = Timing.start(plan);
     }

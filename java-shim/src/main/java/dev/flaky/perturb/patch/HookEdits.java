@@ -3,6 +3,7 @@ package dev.flaky.perturb.patch;
 import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.CHECKCAST;
 
+import dev.flaky.perturb.Clock;
 import dev.flaky.perturb.Environment;
 import dev.flaky.perturb.Timing;
 import dev.flaky.perturb.Unordered;
@@ -43,6 +44,20 @@ final class HookEdits {
         Insert.call(Environment.class, "charset"));
   }
 
+  static void addClocks(JdkPatch patch) {
+    String[] readers = {
+      "java/time/Clock",
+      "java/time/Clock$SystemClock",
+      "java/util/Date",
+      "java/util/GregorianCalendar",
+      "sun/util/locale/provider/CalendarProviderImpl"
+    };
+    for (String reader : readers) {
+      filterCalls(patch, reader, "java/lang/System.currentTimeMillis", "millis");
+      filterCalls(patch, reader, "jdk/internal/misc/VM.getNanoTimeAdjustment", "nanos");
+    }
+  }
+
   static void addHandOffs(JdkPatch patch) {
     Consumer<MethodVisitor> hook = Insert.call(Timing.class, "handedOver");
     JdkPatch.MethodEdit first = (next, name, type) -> Insert.atStart(next, hook);
@@ -70,6 +85,12 @@ final class HookEdits {
                   Insert.call(Unordered.class, "reflected").accept(code);
                   code.visitTypeInsn(CHECKCAST, Type.getReturnType(descriptor).getInternalName());
                 }));
+  }
+
+  private static void filterCalls(JdkPatch patch, String className, String callee, String hook) {
+    Consumer<MethodVisitor> shift = Insert.call(Clock.class, hook);
+    patch.editMethods(
+        className, ".*", (next, name, type) -> Insert.atCalls(next, callee, code -> {}, shift));
   }
 
   private static void filterResult(

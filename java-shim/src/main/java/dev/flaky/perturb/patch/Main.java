@@ -1,6 +1,7 @@
 package dev.flaky.perturb.patch;
 
 import dev.flaky.perturb.agent.Agent;
+import dev.flaky.perturb.agent.ClockCalls;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,9 +34,13 @@ public final class Main {
       case "environment":
         HookEdits.addDefaults(patch);
         break;
+      case "clock":
+        HookEdits.addClocks(patch);
+        writeAgent(out.resolve("agent.jar"), ClockCalls.class);
+        break;
       default:
         HookEdits.addHandOffs(patch);
-        writeAgent(out.resolve("agent.jar"));
+        writeAgent(out.resolve("agent.jar"), Agent.class);
     }
     patch.writeTo(classes);
     copyHooks(classes);
@@ -56,10 +61,10 @@ public final class Main {
   }
 
   /** A manifest is enough, as the agent's class is on the classpath with the runner. */
-  private static void writeAgent(Path file) throws IOException {
+  private static void writeAgent(Path file, Class<?> agent) throws IOException {
     Manifest manifest = new Manifest();
     manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-    manifest.getMainAttributes().putValue("Premain-Class", Agent.class.getName());
+    manifest.getMainAttributes().putValue("Premain-Class", agent.getName());
     new JarOutputStream(Files.newOutputStream(file), manifest).close();
   }
 }

@@ -18,3 +18,4 @@ mod state;
 mod stored_files;
 mod unruly_tests;
 mod verdicts;
+mod verified;

@@ -1,0 +1,23 @@
+package ruled;
+
+import static org.junit.Assert.assertFalse;
+
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.Verifier;
+
+public class SaveTest {
+  @Rule
+  public final Verifier noErrors =
+      new Verifier() {
+        @Override
+        protected void verify() {
+          assertFalse(Log.has("error"));
+        }
+      };
+
+  @Test
+  public void saves() {
+    Log.add(System.getProperty("outcome", "saved"));
+  }
+}

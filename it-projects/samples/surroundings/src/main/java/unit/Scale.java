@@ -1,0 +1,5 @@
+package unit;
+
+public final class Scale {
+  public static String unit = "kg";
+}

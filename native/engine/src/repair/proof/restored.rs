@@ -14,6 +14,8 @@ pub struct Control {
     pub settled: Option<Vec<Named>>,
     /// The victims share a class-level set-up with the culprits, whose work is no leak.
     pub shares_set_up: bool,
+    /// State that two runs left at different values, such as a port or a time.
+    pub varying: Vec<String>,
 }
 
 impl Control {
@@ -35,10 +37,11 @@ impl Control {
         if let Some(now) = others().find(|now| is_about_a_file && now.kind == StateKind::File && is_wiped(now)) {
             return State::Wiped(name(now));
         }
-        let moved = changed().find(|now| self.is_moved(now));
+        let is_main = |now: &Named| now.state == watched[0].state;
+        let moved = changed().find(|now| self.is_moved(now) && (is_main(now) || !self.varying.contains(&now.state)));
         let side_effect = others().find(|now| self.leak(&now.state).is_none() && !is_first_use(now));
         match (moved, side_effect, changed().next()) {
-            (Some(now), ..) if !is_restored || now.state == watched[0].state => State::Moved(name(now)),
+            (Some(now), ..) if !is_restored || is_main(now) => State::Moved(name(now)),
             (None, Some(now), Some(_)) if !is_restored => State::Moved(name(now)),
             (Some(now), ..) | (_, Some(now), _) => State::Disturbed(name(now)),
             // Another field may be a cache, but the JDK's settings reach every test.
@@ -48,6 +51,13 @@ impl Control {
             (.., Some(now)) => State::Left(name(now)),
             _ => State::Unseen,
         }
+    }
+
+    /// With what another run of the witness leaked, and what the victims leave by themselves.
+    pub fn refined(&self, leaked: Vec<Named>, settled: Vec<Named>) -> Self {
+        let differs = |again: &&Named| self.leak(&again.state).is_some_and(|first| first.after != again.after);
+        let varying = leaked.iter().filter(differs).map(|again| again.state.clone()).collect();
+        Self { leaked, settled: Some(settled), shares_set_up: self.shares_set_up, varying }
     }
 
     fn leak(&self, state: &str) -> Option<&Named> {
@@ -122,8 +132,7 @@ mod tests {
 
     fn after(leaked: &[Changed], settled: &[Changed], left: &[Changed]) -> State {
         let named: Vec<String> = leaked.iter().map(|leak| leak.0.to_owned()).collect();
-        let control = Control { leaked: changes(leaked), settled: Some(changes(settled)), shares_set_up: false };
-        control.compare(&named, &changes(left))
+        Control::default().refined(changes(leaked), changes(settled)).compare(&named, &changes(left))
     }
 
     #[test]
@@ -156,6 +165,16 @@ mod tests {
         assert_eq!(after(&[mode, count], &[], &[count]), State::Restored);
         assert_eq!(after(&[mode, property], &[], &[property]), State::Disturbed("the property p".into()));
         assert_eq!(after(&[mode, count], &[], &[("mode", "a", "c")]), State::Moved("mode".into()));
+    }
+
+    #[test]
+    fn a_cure_is_not_blamed_for_a_lesser_piece_that_differs_in_every_run() {
+        let run = |port| changes(&[("mode", "a", "b"), ("port", "0", port)]);
+        let ending = |again| {
+            let control = Control { leaked: run("1"), ..Control::default() }.refined(run(again), Vec::new());
+            control.compare(&["mode".into(), "port".into()], &changes(&[("port", "0", "3")]))
+        };
+        assert_eq!((ending("2"), ending("1")), (State::Restored, State::Disturbed("port".into())));
     }
 
     #[test]

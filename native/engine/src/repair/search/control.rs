@@ -56,9 +56,7 @@ impl Search<'_> {
 
     /// Before a cure is blamed for what it leaves: the witness by itself, and its victims without the culprits.
     pub(super) fn refine_control(&mut self, attempt: &mut Attempt) -> Result<()> {
-        if attempt.control.as_ref().is_none_or(|control| control.settled.is_some()) {
-            return Ok(());
-        }
+        let Some(first) = attempt.control.as_ref().filter(|control| control.settled.is_none()) else { return Ok(()) };
         let classes = self.accepted_classes()?;
         attempt.control = self.with_case(attempt.cause, |case, lab| {
             let witness = &attempt.witnesses[0];
@@ -66,7 +64,7 @@ impl Search<'_> {
             let runs = [witness].into_iter().chain(&innocent).map(|witness| witness.run(Mode::Probed, &classes));
             let samples = lab.run_all(runs.collect())?;
             let settled = samples.get(1).map(|sample| values_in(sample)).unwrap_or_default();
-            Ok(Some(Control { settled: Some(settled), ..control_of(case, witness, &samples[0]) }))
+            Ok(Some(first.refined(control_of(case, witness, &samples[0]).leaked, settled)))
         })?;
         Ok(())
     }
@@ -87,5 +85,5 @@ fn control_of(case: &Case, witness: &Witness, sample: &Sample) -> Control {
         culprits.iter().any(|culprit| culprit.class == victim.class)
             && index.fixtures(&victim.class).into_iter().any(is_class_set_up)
     });
-    Control { leaked: witness.left(&case.suite, sample).pop().unwrap_or_default(), settled: None, shares_set_up }
+    Control { leaked: witness.left(&case.suite, sample).pop().unwrap_or_default(), shares_set_up, ..Control::default() }
 }

@@ -28,8 +28,8 @@ static HOST: LazyLock<PathBuf> = LazyLock::new(|| {
 impl Project {
     /// Does what `flaky` does, for a sample of one module whose pom has only properties and dependencies.
     ///
-    /// Every argument is a `-D`. It knows `flaky.*`, `argLine`, `test` and `surefire.runOrder`, and gives the tests
-    /// all but the first as system properties.
+    /// Every argument is a `-D`. It knows `flaky.*`, `argLine`, `test`, `forkCount` and `surefire.runOrder`, and gives
+    /// the tests all but the first as system properties.
     pub fn engine(&self, goals: &str, args: &[&str]) -> Output {
         let pom = Pom::read(self, args);
         let jars = jars::of(&pom);

@@ -66,6 +66,7 @@ fn execution(project: &Project, pom: &Pom, jars: &[PathBuf]) -> Value {
             None => json!({ "includes": INCLUDES, "excludes": ["**/*$*"] }),
         },
         "class_order": pom.get("surefire.runOrder").unwrap_or("filesystem").replace("reverse", "reverse-"),
+        "parallel_forks": pom.get("forkCount").map(|forks| format!("Surefire's forkCount={forks}")),
         "reports_dir": project.path("target/surefire-reports"),
     })
 }

@@ -16,6 +16,11 @@ fn search(project: &Project, args: &[&str]) -> Output {
     output
 }
 
+/// Below those that the system hands out, so that no other test is given it meanwhile.
+fn free_port(from: u16) -> u16 {
+    (from..30_000).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+}
+
 #[cfg(unix)]
 #[test]
 fn files_are_put_back_wherever_tests_take_them_and_a_cache_stays_full() {
@@ -86,8 +91,17 @@ fn the_jvms_of_two_builds_take_turns_at_a_server_that_no_first_run_shows() {
 fn jvms_overlap_unless_their_port_is_fixed() {
     let project = Project::copy("servers");
     search(&project, &[]).never_says(ONE_AT_A_TIME);
-    // Below those that the system hands out, so that no other test is given it meanwhile.
-    let port = (20_000..30_000).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
+    let port = free_port(20_000);
     search(&project, &[&format!("-Dbind={port}")])
         .says(&format!("{ONE_AT_A_TIME} from here on: tests bind port {port}"));
+}
+
+#[test]
+fn a_build_whose_own_forks_could_meet_is_not_called_clean() {
+    let project = Project::copy("servers").with_property("forkCount", "2").with_property("test", "BTest,CTest");
+    search(&project, &[]);
+    let port = free_port(25_000);
+    let output = project.engine("check", &["-Dflaky.kinds=order", &format!("-Dbind={port}")]).failed();
+    output.says(&format!("(Surefire's forkCount=2), tests of different classes bind port {port}"));
+    assert_eq!(project.report().json["complete"], false);
 }

@@ -34,6 +34,8 @@ pub struct Sample {
     pub fixture_failures: Vec<(String, Arc<Failure>)>,
     /// Another test JVM ran at the same time.
     pub overlapped: bool,
+    /// What tests of different classes did outside the JVM, such as `bind port 8080`. Only known for a first run.
+    pub shared: Option<String>,
 }
 
 impl Test {
@@ -62,7 +64,14 @@ impl From<UnitId> for Test {
 
 impl Sample {
     pub fn new(profile: Profile) -> Self {
-        Self { profile, steps: Vec::new(), observations: Vec::new(), fixture_failures: Vec::new(), overlapped: false }
+        Self {
+            profile,
+            steps: Vec::new(),
+            observations: Vec::new(),
+            fixture_failures: Vec::new(),
+            overlapped: false,
+            shared: None,
+        }
     }
 
     /// The step that speaks for `test`: its first failure, or else its first outcome.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use flaky_probe::disk::{Entry, Mark, Original};
+use flaky_probe::disk::{Entry, Mark, Original, Resource};
 
 /// A file's times come from a clock that ticks more coarsely than ours.
 const TICK: Duration = Duration::from_millis(20);
@@ -13,6 +13,8 @@ const TICK: Duration = Duration::from_millis(20);
 pub struct Ledger {
     pub files: BTreeMap<PathBuf, History>,
     pub appended: BTreeSet<PathBuf>,
+    /// How many test classes used each.
+    pub classes: BTreeMap<Resource, usize>,
     /// The JVMs' own.
     pub folders: BTreeSet<PathBuf>,
     pub spans: BTreeMap<String, Span>,
@@ -61,6 +63,7 @@ impl Ledger {
             }
             Entry::UnseenEnded { id, at } => drop(self.spans.entry(id).and_modify(|span| span.until = Some(at))),
             Entry::ReadLog(_) | Entry::Used(_) => {}
+            Entry::ByClass(resource) => *self.classes.entry(resource).or_default() += 1,
             Entry::Orphaned => self.was_orphaned = true,
         }
     }

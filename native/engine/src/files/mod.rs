@@ -27,7 +27,7 @@ use anyhow::{Context, Result};
 use aside::{Aside, Told, shown};
 use books::Books;
 use flaky_core::run::Halt;
-use flaky_probe::disk::{ANY_SERVER, Places, Stop, resolved};
+use flaky_probe::disk::{ANY_SERVER, Places, Resource, Stop, resolved};
 pub use jvm_folder::JvmFolder;
 use store::Store;
 use survey::Survey;
@@ -86,6 +86,15 @@ impl<'a> Guard<'a> {
         let file = traces::shared_file(&cases, &books.ledger.appended, &books.habits, &self.places.root_dir);
         let file = file.or(if let Some(Stop::CannotKeep { path, .. }) = &books.stop { Some(path) } else { None });
         Ok(books.turns.meeting.clone().or(file.map(|file| format!("tests write {}", shown(&self.places, file)))))
+    }
+
+    /// What tests of different classes have done since the last restore, such as `bind port 8080`.
+    pub fn shared_by_classes(&self) -> Option<String> {
+        let books = self.books();
+        Some(match traces::shared_by_classes(&books.ledger, &books.habits, &self.places.root_dir)? {
+            Resource::File(path) => format!("write {}", shown(&self.places, path)),
+            Resource::Endpoint(endpoint) => turns::doing(endpoint),
+        })
     }
 
     /// Call it with no JVM running.

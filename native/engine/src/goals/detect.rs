@@ -155,6 +155,7 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
     lab.executor
         .announce(if whole { "Running the build's own order" } else { "Running what may have changed" }, order.len());
     let baseline = lab.run_first(order.clone())?;
+    gaps::note_parallel_forks(execution, &baseline, report);
     // Only a run tells how many invocations there are.
     report.stats.tests = report.stats.tests - order.len() as u64 + baseline.steps.len() as u64;
     if whole {

@@ -66,8 +66,9 @@ impl<'a> Jvms<'a> {
             let session = self.conductor.session;
             crate::log::keep(&self.workers[0].output, &session.logs().join("output.log"), &session.masker);
         }
+        let shared = run.is_first.then(|| self.conductor.files.shared_by_classes()).flatten();
         self.tidy_up()?;
-        result
+        result.map(|sample| Sample { shared, ..sample })
     }
 
     /// The longest runs start first, so that no JVM is left to finish alone. Once a test uses a shared file, a

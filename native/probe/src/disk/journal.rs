@@ -46,8 +46,17 @@ pub enum Entry {
     },
     /// The JVM has taken the lock of a server or a fixed port.
     Used(Endpoint),
+    /// Comes once for each test class that uses it. Only the probe tells where a class ends.
+    ByClass(Resource),
     /// The JVM outlived its engine. The journal's time then tells when it ended.
     Orphaned,
+}
+
+/// What two JVMs could meet at.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Resource {
+    File(PathBuf),
+    Endpoint(Endpoint),
 }
 
 /// Why the agent holds a thread back for good. The engine ends that JVM, and its run counts for nothing.

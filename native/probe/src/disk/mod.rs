@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use flaky_core::state::Value;
-pub use journal::{COPIES, Entry, JOURNAL, STOP, Stop, is_log, is_random};
+pub use journal::{COPIES, Entry, JOURNAL, Resource, STOP, Stop, is_log, is_random};
 use jvmti_bindings::env::Jvmti;
 pub use original::{Original, copy};
 pub use places::{Places, Zone, resolved, resolved_parent};
@@ -77,6 +77,12 @@ pub(crate) fn watch(jvmti: Jvmti) -> Option<&'static Activity> {
 pub(crate) fn put_back() {
     if let Some(witness) = witness() {
         witness.put_back();
+    }
+}
+
+pub(crate) fn end_class() {
+    if let Some(witness) = witness() {
+        witness.end_class();
     }
 }
 

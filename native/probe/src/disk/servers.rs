@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -51,8 +51,10 @@ pub fn held_marker(own_folder: &Path, lock_name: &str) -> PathBuf {
 pub struct Servers {
     settings: &'static JournalSettings,
     journal: &'static File,
-    /// The system chose them for this JVM, or it has bound them.
-    own_ports: HashSet<u16>,
+    /// The system chose them for this JVM.
+    given_ports: HashSet<u16>,
+    /// The JVM has bound them.
+    fixed_ports: HashSet<u16>,
     own_files: HashSet<PathBuf>,
     used: HashSet<Option<String>>,
     /// The system drops them with the process.
@@ -61,20 +63,23 @@ pub struct Servers {
 
 impl Servers {
     pub fn new(settings: &'static JournalSettings, journal: &'static File) -> Self {
-        let own_ports = HashSet::from([settings.channel_port]);
-        Self { settings, journal, own_ports, own_files: HashSet::new(), used: HashSet::new(), locks: Vec::new() }
-    }
-
-    pub fn was_given(&mut self, port: u16) {
-        self.own_ports.insert(port);
-    }
-
-    pub fn bind(&mut self, port: u16) -> Result<(), Stop> {
-        if port != 0 && !self.own_ports.contains(&port) {
-            self.take(Endpoint::Port(port))?;
-            self.own_ports.insert(port);
+        let (given_ports, fixed_ports) = (HashSet::from([settings.channel_port]), HashSet::new());
+        Self {
+            settings,
+            journal,
+            given_ports,
+            fixed_ports,
+            own_files: HashSet::new(),
+            used: HashSet::new(),
+            locks: Vec::new(),
         }
-        Ok(())
+    }
+
+    /// The JVM has asked for the port of one of its sockets.
+    pub fn was_given(&mut self, port: u16) {
+        if !self.fixed_ports.contains(&port) {
+            self.given_ports.insert(port);
+        }
     }
 
     /// The file that this makes is journalled like any other.
@@ -82,39 +87,33 @@ impl Servers {
         self.own_files.insert(resolved(path));
     }
 
-    /// `host` is `None` if it could not be read.
-    pub fn connect(&mut self, host: Option<IpAddr>, port: u16) -> Result<(), Stop> {
-        let host = host.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
-        let is_this_machine = || host.is_loopback() || host.is_unspecified() || UdpSocket::bind((host, 0)).is_ok();
-        if port == 0 || self.own_ports.contains(&port) && is_this_machine() {
-            return Ok(());
+    /// Whether no other JVM can be there, so that it needs no lock.
+    pub fn is_own(&self, endpoint: &Endpoint) -> bool {
+        let is_given = |port| port == 0 || self.given_ports.contains(&port);
+        let is_here = |host: IpAddr| host.is_loopback() || host.is_unspecified() || UdpSocket::bind((host, 0)).is_ok();
+        match endpoint {
+            Endpoint::Port(port) => is_given(*port),
+            Endpoint::Server(at) => (is_given(at.port()) || self.fixed_ports.contains(&at.port())) && is_here(at.ip()),
+            Endpoint::SocketFile(path) => self.own_files.contains(path) || path.starts_with(&self.settings.own_folder),
+            Endpoint::Program(_) => false,
         }
-        self.take(Endpoint::Server((host, port).into()))
     }
 
-    pub fn connect_file(&mut self, path: &Path) -> Result<(), Stop> {
-        let path = resolved(path);
-        let is_own = self.own_files.contains(&path) || path.starts_with(&self.settings.own_folder);
-        if is_own { Ok(()) } else { self.take(Endpoint::SocketFile(path)) }
-    }
-
-    pub fn start(&mut self, program: String) -> Result<(), Stop> {
-        self.take(Endpoint::Program(program))
-    }
-
-    fn take(&mut self, endpoint: Endpoint) -> Result<(), Stop> {
+    pub fn take(&mut self, endpoint: &Endpoint) -> Result<(), Stop> {
         let (settings, name) = (self.settings, endpoint.lock_name());
-        if self.used.contains(&name) {
-            return Ok(());
+        if !self.used.contains(&name) {
+            let is_free = (!endpoint.is_server() || self.lock(&settings.store, ANY_SERVER))
+                && name.as_ref().is_none_or(|name| self.lock(&settings.locks, name));
+            if !is_free {
+                return Err(Stop::Busy(endpoint.clone()));
+            }
+            self.used.insert(name);
+            // The locks keep JVMs apart without it; the entry only saves them from trying.
+            let _ = Entry::Used(endpoint.clone()).append_to(self.journal);
         }
-        let is_free = (!endpoint.is_server() || self.lock(&settings.store, ANY_SERVER))
-            && name.as_ref().is_none_or(|name| self.lock(&settings.locks, name));
-        if !is_free {
-            return Err(Stop::Busy(endpoint));
+        if let Endpoint::Port(port) = endpoint {
+            self.fixed_ports.insert(*port);
         }
-        self.used.insert(name);
-        // The locks keep JVMs apart without it; the entry only saves them from trying.
-        let _ = Entry::Used(endpoint).append_to(self.journal);
         Ok(())
     }
 

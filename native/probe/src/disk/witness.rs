@@ -1,6 +1,6 @@
 //! The agent's side of the journal. It ties the JDK's native calls to the keeper of files and to the locks of servers.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use super::command_line::CommandLine;
 use super::keeper::Keeper;
 use super::servers::Servers;
-use super::{Entry, JOURNAL, Operation, STOP, Stop, Zone, listing, locked, resolved_parent};
+use super::{Endpoint, Entry, JOURNAL, Operation, Resource, STOP, Stop, Zone, listing, locked, resolved_parent};
 use crate::JournalSettings;
 
 pub struct Witness {
@@ -26,6 +26,7 @@ pub struct Witness {
     unseen: AtomicUsize,
     first_library: Once,
     is_orphaned: AtomicBool,
+    used_by_this_class: Mutex<BTreeSet<Resource>>,
 }
 
 impl Witness {
@@ -43,6 +44,7 @@ impl Witness {
             unseen: AtomicUsize::new(0),
             first_library: Once::new(),
             is_orphaned: AtomicBool::new(false),
+            used_by_this_class: Mutex::default(),
         })
     }
 
@@ -58,7 +60,19 @@ impl Witness {
 
     pub(super) fn before(&self, operation: &Operation) -> Vec<PathBuf> {
         let changing = locked(&self.keeper).before(operation);
-        changing.unwrap_or_else(|stop| self.hold_back(&stop))
+        let paths = changing.unwrap_or_else(|stop| self.hold_back(&stop));
+        paths.iter().for_each(|path| self.note_use(Resource::File(path.clone())));
+        paths
+    }
+
+    pub fn end_class(&self) {
+        locked(&self.used_by_this_class).clear();
+    }
+
+    fn note_use(&self, resource: Resource) {
+        if locked(&self.used_by_this_class).insert(resource.clone()) {
+            self.record(&Entry::ByClass(resource));
+        }
     }
 
     pub fn after(&self, paths: Vec<PathBuf>, was_closed: bool) {
@@ -82,10 +96,16 @@ impl Witness {
         locked(&self.servers)
     }
 
-    /// Returns only if `take` has got its locks.
-    pub fn claim(&self, take: impl FnOnce(&mut Servers) -> Result<(), Stop>) {
-        let result = take(&mut self.servers());
-        result.unwrap_or_else(|stop| self.hold_back(&stop));
+    /// Returns only once the JVM has the endpoint to itself.
+    pub fn claim(&self, endpoint: Endpoint) {
+        if self.servers().is_own(&endpoint) {
+            return;
+        }
+        let taken = self.servers().take(&endpoint);
+        taken.unwrap_or_else(|stop| self.hold_back(&stop));
+        if !matches!(endpoint, Endpoint::Program(_)) {
+            self.note_use(Resource::Endpoint(endpoint));
+        }
     }
 
     /// Returns the id to pass to [`Witness::started`].
@@ -94,7 +114,7 @@ impl Witness {
             return None;
         }
         if let Some(program) = command.networked_program() {
-            self.claim(|servers| servers.start(program));
+            self.claim(Endpoint::Program(program));
         }
         let named = command.named_files(&self.settings.own_folder);
         let kept = named.iter().try_for_each(|path| locked(&self.keeper).keep(path));

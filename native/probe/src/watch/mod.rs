@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use flaky_core::state::{Boundary, Change, Observation, StateKind, Value};
 
-use crate::disk::Activity;
+use crate::disk::{self, Activity};
 use crate::heap::catalog::Catalog;
 use crate::heap::{Field, Heap, Layouts, Object, of_text};
 use crate::settings::Settings;
@@ -77,6 +77,9 @@ impl Probe {
         self.mocks.update(mocks::open(&heap, &self.landmarks), StateKind::LibraryStatic, "not mocked", changes);
         if class_ended || self.threads.0.is_none() {
             self.threads.update(threads::live(&heap), StateKind::Thread, "none", changes);
+        }
+        if class_ended {
+            disk::end_class();
         }
         if let Some(files) = &mut self.files {
             files.look(changes);

@@ -38,8 +38,17 @@ impl Arguments {
 
     /// A `byte[]`.
     pub fn text(&self, index: usize) -> Option<String> {
-        let array = reference(self.values[index])?;
-        Some(self.vm.with_bytes(array, self.vm.array_length(array), |bytes| String::from_utf8_lossy(bytes).into()))
+        Some(String::from_utf8_lossy(&self.bytes(index)?).into())
+    }
+
+    pub fn bytes(&self, index: usize) -> Option<Vec<u8>> {
+        self.bytes_of(self.values[index])
+    }
+
+    /// A `byte[]` that is an argument or the result.
+    pub fn bytes_of(&self, value: usize) -> Option<Vec<u8>> {
+        let array = reference(value)?;
+        Some(self.vm.with_bytes(array, self.vm.array_length(array), <[u8]>::to_vec))
     }
 
     pub fn path(&self, at: At) -> Option<PathBuf> {

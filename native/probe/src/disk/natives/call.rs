@@ -1,13 +1,14 @@
 //! What the agent does before and after a wrapped method.
 
 use std::ffi::CStr;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::path::PathBuf;
 
 use super::arguments::{Arguments, descriptor};
 use super::table::{At, Effect, Handle};
 use crate::disk::command_line::CommandLine;
 use crate::disk::witness::Witness;
-use crate::disk::{Activity, Opening, Operation};
+use crate::disk::{Activity, Endpoint, Opening, Operation, resolved};
 
 /// What is left to do once the method has returned.
 pub enum Pending {
@@ -16,6 +17,8 @@ pub enum Pending {
     Closed(Vec<PathBuf>),
     /// The port is in this field of the receiver, or else is the result.
     GivenPort(Option<&'static CStr>),
+    /// The result is an array that ends in the port.
+    GivenAddress,
     Started(String),
     Ended,
 }
@@ -35,18 +38,27 @@ pub fn before(activity: &Activity, effect: Effect, arguments: &Arguments) -> Opt
     match effect {
         Effect::Close(handle) => witness.closing(|| arguments.descriptor(handle)).map(Pending::Closed),
         Effect::Connect { host, port: index } => {
-            let host = arguments.host(host);
-            witness.claim(|servers| servers.connect(host, port(index)));
+            let host = arguments.host(host).unwrap_or(Ipv4Addr::UNSPECIFIED.into());
+            witness.claim(Endpoint::Server((host, port(index)).into()));
             None
         }
         Effect::Bind { port: index, given } => {
-            witness.claim(|servers| servers.bind(port(index)));
+            witness.claim(Endpoint::Port(port(index)));
             given.map(|field| Pending::GivenPort(Some(field)))
         }
         Effect::LocalPort => Some(Pending::GivenPort(None)),
+        Effect::NettyConnect => {
+            let host = Ipv6Addr::from(<[u8; 16]>::try_from(arguments.bytes(2)?).ok()?).to_canonical();
+            witness.claim(Endpoint::Server((host, port(4)).into()));
+            None
+        }
+        Effect::NettyBind => {
+            witness.claim(Endpoint::Port(port(4)));
+            None
+        }
+        Effect::NettyLocalAddress => Some(Pending::GivenAddress),
         Effect::ConnectFile => {
-            let path = socket_file()?;
-            witness.claim(|servers| servers.connect_file(&path));
+            witness.claim(Endpoint::SocketFile(resolved(&socket_file()?)));
             None
         }
         Effect::BindFile => {
@@ -76,7 +88,10 @@ pub fn after(witness: &Witness, pending: Pending, arguments: &Arguments, result:
             let port = field.map_or(Some(result as i64), |field| arguments.receivers_int(field))?;
             witness.servers().was_given(port as u16);
         }
-        Pending::GivenPort(_) => {}
+        Pending::GivenAddress if succeeded => {
+            witness.servers().was_given(u16::from_be_bytes(*arguments.bytes_of(result)?.last_chunk()?));
+        }
+        Pending::GivenPort(_) | Pending::GivenAddress => {}
         Pending::Started(id) => witness.started(id, succeeded.then_some(result as i32)),
         Pending::Ended => witness.ended(arguments.int(0)),
     }

@@ -54,6 +54,10 @@ pub enum Effect {
         given: Option<&'static CStr>,
     },
     LocalPort,
+    /// Netty's native transports have sockets of their own.
+    NettyConnect,
+    NettyBind,
+    NettyLocalAddress,
     ConnectFile,
     BindFile,
     StartUnix,
@@ -124,6 +128,13 @@ pub fn recognise(class: &str, method: &str, descriptor: &str) -> Option<Effect> 
         }
         ("java/lang/ProcessImpl", "create") if takes(&"Ljava/lang/String;".repeat(3)) => Effect::StartWindows,
         ("java/lang/UNIXProcess" | "java/lang/ProcessHandleImpl", "waitForProcessExit") => Effect::AwaitExit,
+        // Libraries carry copies of Netty under names of their own.
+        _ if class.ends_with("netty/channel/unix/Socket") => match (method, descriptor) {
+            ("connect", "(IZ[BII)I") => Effect::NettyConnect,
+            ("bind", "(IZ[BII)I") => Effect::NettyBind,
+            ("localAddress", "(I)[B") => Effect::NettyLocalAddress,
+            _ => return None,
+        },
         _ if class == "sun/nio/ch/Net" || class.starts_with("java/net/") && class.ends_with("SocketImpl") => {
             on_sockets(method, descriptor)?
         }

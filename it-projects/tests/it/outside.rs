@@ -28,7 +28,7 @@ fn files_are_put_back_wherever_tests_take_them_and_a_cache_stays_full() {
     use std::os::unix::fs::PermissionsExt;
 
     let files = "nio.conf io.conf data/deep/a.csv ../outside.conf winner.conf loser.conf rewritten.conf ../child.conf \
-        script.xml script.conf";
+        script.xml script.conf private.conf";
     let project = Project::copy("careless");
     let (cache, state) = (project.path("../cache"), project.path("../state"));
     let project = project.with_env("XDG_CACHE_HOME", cache).with_env("XDG_STATE_HOME", &state);

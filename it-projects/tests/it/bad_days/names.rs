@@ -29,7 +29,8 @@ fn the_printed_commands_work_when_pasted() {
     assert_eq!(report.cause_of(victim).culprits(), ["days.SpoilerTest#spoilsThéName"]);
 
     project.paste(detected.command(":replay")).failed().says("AssertionError: it was spoilt");
-    project.paste(detected.command(":repair")).succeeded();
+    let repaired = project.paste(detected.command(":repair")).succeeded();
+    project.paste(repaired.command("flaky.apply")).succeeded();
     assert!(project.path("src/test/java/days").is_symlink());
     assert!(project.read("vraies sources/SpoilerTest.java").contains("@After"));
 }

@@ -109,8 +109,10 @@ impl Aside<'_> {
         });
         let new = new.collect_vec();
         let names = new.iter().take(MOST_MESSAGES).map(|path| self.shown(path)).join(", ");
-        let more =
-            new.len().checked_sub(MOST_MESSAGES + 1).map_or(String::new(), |more| format!(" and {} more", more + 1));
+        let more = new
+            .len()
+            .checked_sub(MOST_MESSAGES + 1)
+            .map_or(String::new(), |more| format!(" and {} more, which the log names", more + 1));
         let who = if after_a_kill { "In a run that was killed, tests" } else { "Tests" };
         if !new.is_empty() {
             tracing::info!("put back {new:?}");

@@ -148,7 +148,7 @@ impl Witness {
         locked(&self.keeper).put_back();
     }
 
-    fn lose_sight(&self, by_child: bool) -> String {
+    pub fn lose_sight(&self, by_child: bool) -> String {
         let settings = self.settings;
         if let Err(error) = listing::take(&settings.places, &settings.store) {
             self.hold_back(&Stop::CannotKeep { path: settings.places.root_dir.clone(), reason: error.to_string() });

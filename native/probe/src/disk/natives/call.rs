@@ -20,6 +20,7 @@ pub enum Pending {
     /// The result is an array that ends in the port.
     GivenAddress,
     Started(String),
+    Moved(String),
     Ended,
 }
 
@@ -72,6 +73,8 @@ pub fn before(activity: &Activity, effect: Effect, arguments: &Arguments) -> Opt
             starting(witness, words.split('\0').map(String::from).collect(), folder)
         }
         Effect::StartWindows => starting(witness, vec![arguments.string(0)?], arguments.string(2)),
+        // A name that is not UTF-8 cannot go in the journal, so the file is looked for as one that a child has moved.
+        Effect::Move(..) => Some(Pending::Moved(witness.lose_sight(true))),
         Effect::AwaitExit => Some(Pending::Ended),
         _ => None,
     }
@@ -93,6 +96,7 @@ pub fn after(witness: &Witness, pending: Pending, arguments: &Arguments, result:
         }
         Pending::GivenPort(_) | Pending::GivenAddress => {}
         Pending::Started(id) => witness.started(id, succeeded.then_some(result as i32)),
+        Pending::Moved(id) => witness.started(id, None),
         Pending::Ended => witness.ended(arguments.int(0)),
     }
     Some(())

@@ -104,6 +104,7 @@ pub fn recognise(class: &str, method: &str, descriptor: &str) -> Option<Effect> 
             "symlink" | "clonefile" if takes("JJ") => Effect::Create(At::Bytes(1)),
             "link" if takes("JJ") => Effect::Link { from: At::Bytes(0), to: At::Bytes(1) },
             "chmod" if takes("J") => Effect::SetAttributes(At::Bytes(0)),
+            "fchmodat" if takes("IJ") => Effect::SetAttributes(At::Relative(1)),
             "unlink" | "rmdir" if takes("J") => Effect::Delete(At::Bytes(0)),
             "unlinkat" if takes("IJ") => Effect::Delete(At::Relative(1)),
             "rename" if takes("JJ") => Effect::Move(At::Bytes(0), At::Bytes(1)),

@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.FileWriter;
 import java.io.Writer;
 import java.nio.file.*;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.Test;
 
 /** Each fails unless its file was put back after the last run. */
@@ -55,6 +56,13 @@ public class MoversTest {
   @Test
   public void byAScript() throws Exception {
     assertEquals(0, new ProcessBuilder("sh", "move.sh", TEMP.toString()).start().waitFor());
+  }
+
+  @Test
+  public void opensOneUp() throws Exception {
+    Path file = Paths.get("private.conf");
+    assertEquals("rw-r-----", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
   }
 
   @Test

@@ -68,6 +68,13 @@ fn a_method_that_no_running_test_calls_is_not_run_if_it_reaches_a_file() {
 }
 
 #[test]
+fn a_collection_that_may_be_kept_in_a_file_is_not_emptied_by_reflection() {
+    let cause = TEMPTING.1.cause_of("stored.EmptyTest#hasNoOrders");
+    assert_eq!(cause.repair_status(), Some("none"), "{}", cause.json["repair"]);
+    assert!(!TEMPTING.0.read("target/flaky/logs/repair.log").contains("Orders.ROWS by reflection"));
+}
+
+#[test]
 fn no_patch_outlives_the_leak_that_it_was_made_for() {
     let project = Project::copy("surroundings");
     let only = [SEED, "-Dtest=ImportTest,DisplayTest", "-Dflaky.tests=DisplayTest"];

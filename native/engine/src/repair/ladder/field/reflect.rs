@@ -1,6 +1,8 @@
 //! Rung 6, the last resort: reach a private field by reflection, and say so in the patch.
 
-use flaky_java::bytecode::Access;
+use std::sync::Arc;
+
+use flaky_java::bytecode::{Access, Action, Member};
 use flaky_java::source::{string_literal, type_ref};
 
 use super::slot::Slot;
@@ -11,6 +13,9 @@ use crate::repair::ladder::{Ranked, Rung};
 use crate::repair::{Basis, Cure, Saved};
 
 pub fn cures(slot: &Slot) -> Vec<Ranked> {
+    if may_be_stored(slot) {
+        return Vec::new();
+    }
     let (mut opening, field) = open(slot);
     let object = match slot.holder {
         None => "null".to_owned(),
@@ -34,6 +39,18 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
     let restoring = restoring(slot, &[std::slice::from_ref(&comment), &opening].concat(), &field, &object);
     let note = format!("Reflection is the last resort. A reset method in {owner} would be the better fix.");
     resets.chain(restoring).map(|cure| (Rung::Reflection, Cure { note: Some(note.clone()), ..cure })).collect()
+}
+
+/// Whether the field's collection may be backed by a file or a server. The patch's own bytecode cannot show that.
+fn may_be_stored(slot: &Slot) -> bool {
+    let (case, descriptor) = (slot.case, slot.field().descriptor.clone());
+    let state = format!("{}.{}", slot.owner.name, slot.name);
+    // The probe lists the elements of the JDK's own collections only.
+    let is_listed = case.cause.state_details.iter().any(|it| it.name == state && it.after.starts_with(['[', '{']));
+    let is_unknown = value::emptying(&descriptor) == Some("clear()") && !is_listed;
+    let read =
+        Action::ReadField(Arc::new(Member { class: slot.owner.name.clone(), name: slot.name.clone(), descriptor }));
+    is_unknown && case.exercised.way_out(&case.code.index, &case.cause.state, &[read]).is_some()
 }
 
 /// Saves the contents of a collection, or else the value of a field that can be assigned, through a helper method.

@@ -42,7 +42,7 @@ pub struct Attempt {
     files: HashSet<PathBuf>,
     /// Those that can be at most suggested, which wait until all others are settled.
     doubtful: Vec<Candidate>,
-    admits_doubt: bool,
+    pub admits_doubt: bool,
     /// Why no candidate could even be proposed, such as source that does not parse.
     obstacle: Option<String>,
     /// Each with how far the candidate got, as the furthest is the most telling.

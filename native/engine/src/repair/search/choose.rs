@@ -103,6 +103,8 @@ impl Search<'_> {
         let (Built { candidate, workspace, .. }, trial) = self.shrink(attempt, best, base)?;
         attempt.chosen = Some(match trial.standing {
             Standing::Suggested(why) => candidate.suggested(why),
+            // It would be applied without the patches below it.
+            _ if attempt.admits_doubt => candidate.suggested("it was checked only together with suggested patches"),
             _ => candidate,
         });
         Ok(Some(workspace))

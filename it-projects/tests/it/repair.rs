@@ -200,5 +200,7 @@ fn changes_to_the_database_of_a_cached_spring_context_are_undone() {
 fn testng_gets_its_own_fixtures_and_a_test_resets_what_it_spoils() {
     let (_, report) = repaired("leaks-testng", &[SEED, "-Dflaky.kinds=order,idempotence"]);
     check(&report, "units.MetricTest#isTheDefault", "ImperialTest#usesMiles");
-    assert_eq!(report.cause_of("units.TripTest#countsStops").added_lines(), ["stops.clear();"]);
+    let trip = report.cause_of("units.TripTest#countsStops");
+    assert_eq!(trip.repair_status(), Some("verified"));
+    assert_eq!(trip.added_lines()[3..], ["} finally {", "stops.clear();", "}"]);
 }

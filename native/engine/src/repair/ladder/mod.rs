@@ -83,10 +83,17 @@ fn cures(case: &Case) -> Vec<Ranked> {
     rest.sort_by_key(|(rung, _)| *rung);
     let main = states.iter().zip(&by_state).find(|((state, _), _)| case.cause.state.first() == Some(state));
     let best = main.and_then(|(_, cures)| cures.first()).filter(|(rung, _)| *rung < Rung::Sequence);
-    let mut cures = Vec::from_iter(best.cloned());
-    cures.extend(together(&of_project.map(|(_, cures)| cures.clone()).collect_vec()));
+    let mut cures = together(&of_project.map(|(_, cures)| cures.clone()).collect_vec());
+    // What a test records in the tests' own fields is no cache, so all of it is reset.
+    let place = usize::from(spoils_its_own_fields(case)).min(cures.len());
+    cures.splice(place..place, best.cloned());
     cures.extend(rest);
     cures.into_iter().unique_by(|(_, cure)| (cure.prepare.clone(), cure.undo.clone())).collect()
+}
+
+fn spoils_its_own_fields(case: &Case) -> bool {
+    let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
+    case.findings().all(|finding| finding.verdict == Verdict::NonIdempotent) && case.cause.state.iter().all(is_own)
 }
 
 /// The JDK's state is restored last, since a setter of the project's may write to it.

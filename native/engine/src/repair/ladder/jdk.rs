@@ -86,11 +86,8 @@ fn restore(&(state, class, setter, getter, type_name): &Setting) -> Cure {
     let receiver = type_ref(class) + if setter == "setContextClassLoader" { ".currentThread()" } else { "" };
     let noun = if setter == "setDefault" { class.rsplit('.').next().unwrap_or_default() } else { &setter[3..] };
     let name = identifier("original", noun);
-    let what = match state.strip_prefix("stream:") {
-        Some(stream) => format!("System.{stream}"),
-        None if state.starts_with("default:") => field::label(state),
-        None => format!("the {noun}"),
-    };
+    let is_named = state.starts_with("stream:") || state.starts_with("default:");
+    let what = if is_named { field::label(state) } else { format!("the {noun}") };
     let saved =
         vec![Saved { type_name: type_ref(type_name), name: name.clone(), value: format!("{receiver}.{getter}") }];
     Cure { saved, ..Cure::undoing(format!("Restore {what}"), [format!("{receiver}.{setter}({name});")]) }

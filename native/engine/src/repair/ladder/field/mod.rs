@@ -24,6 +24,7 @@ pub fn is_field(kind: StateKind) -> bool {
 pub fn label(state: &str) -> String {
     match (state.split_once(':'), state.rsplit_once('.')) {
         (Some(("default", what)), _) => format!("the default {}", what.replace("timezone", "time zone")),
+        (Some(("stream", name)), _) => format!("System.{name}"),
         (Some((kind, name)), _) => format!("the {kind} {name}"),
         (None, Some((owner, field))) => format!("{}.{field}", short(owner).rsplit('$').next().unwrap_or_default()),
         (None, None) => state.to_owned(),

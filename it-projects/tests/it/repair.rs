@@ -196,6 +196,14 @@ fn changes_to_the_database_of_a_cached_spring_context_are_undone() {
 }
 
 #[test]
+#[ignore = "each JVM loads Mockito or Spring"]
+fn a_victim_is_kept_out_of_the_transaction_that_rolls_back_its_culprit() {
+    let cause = LIBRARIES.1.cause_of("rollback.ShelfTest#holdsTwoBooks");
+    assert_eq!(cause.repair_status(), Some("verified"), "{}", cause.json["repair"]);
+    assert!(cause.patch().contains("+  @Transactional\n   void sellsEverything()"), "{}", cause.patch());
+}
+
+#[test]
 #[ignore = "a whole search for one more framework"]
 fn testng_gets_its_own_fixtures_and_a_test_resets_what_it_spoils() {
     let (_, report) = repaired("leaks-testng", &[SEED, "-Dflaky.kinds=order,idempotence"]);

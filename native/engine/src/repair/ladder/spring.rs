@@ -1,12 +1,13 @@
 //! Spring keeps a context, with its beans and its database, from one test class to the next. Its own annotations undo that.
 
+use anyhow::Context;
 use flaky_core::state::is_database;
 use flaky_java::bytecode::Action;
 use flaky_java::source::{string_literal, type_ref};
 use itertools::Itertools;
 
 use super::placing::{Placed, STEP};
-use crate::console::short;
+use crate::console::{count, short};
 use crate::repair::{Basis, Candidate, Case};
 
 const TRANSACTIONAL: &str = "org.springframework.transaction.annotation.Transactional";
@@ -53,7 +54,29 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
         candidate.basis = if hides { Basis::Guess } else { Basis::Exact };
         candidate
     });
-    candidates.map(|candidate| (start, candidate)).collect()
+    let narrow = rolling_back_culprits(case).filter(|_| covers_a_victim);
+    narrow.into_iter().chain(candidates).map(|candidate| (start, candidate)).collect()
+}
+
+/// The victims stay outside any transaction, so they pass only if the culprits' writes are really gone.
+fn rolling_back_culprits(case: &Case) -> Option<Candidate> {
+    case.code.index.class(TRANSACTIONAL)?;
+    let (culprits, victims) = (case.culprits(), case.victims());
+    let is_apart = victims.iter().all(|victim| culprits.iter().all(|culprit| culprit.method != victim.method));
+    let place = match culprits.as_slice() {
+        [only] => format!("{}#{}", short(&only.class), only.method),
+        several => count(several.len(), "test"),
+    };
+    let candidate = Candidate::new(format!("Roll back {place}"), move |workspace| {
+        culprits.iter().try_for_each(|test| {
+            workspace.edit(&test.class, |editor, _, class| {
+                let method = class.method(&test.method).context("the test is inherited")?;
+                editor.annotate(&method.span, &format!("@{}", type_ref(TRANSACTIONAL)));
+                Ok(())
+            })
+        })
+    });
+    is_apart.then_some(candidate)
 }
 
 /// Whether Spring's test framework runs the culprits.

@@ -59,7 +59,7 @@ pub enum Step {
 
 /// What is remembered from run to run.
 #[derive(Default)]
-pub struct Habits {
+pub struct Remembered {
     pub logs_read: BTreeSet<PathBuf>,
     /// Outside the project, the files whose changes last: one that began empty, or a database's.
     lasting: BTreeSet<PathBuf>,
@@ -67,7 +67,7 @@ pub struct Habits {
     databases: BTreeSet<PathBuf>,
 }
 
-impl Habits {
+impl Remembered {
     pub fn is_unread_log(&self, path: &Path) -> bool {
         is_log(path) && !self.logs_read.contains(path)
     }

@@ -38,16 +38,16 @@ impl<'a> JvmFolder<'a> {
 
     fn prepare(&mut self, channel_port: u16) -> io::Result<()> {
         let (guard, own_folder) = (self.guard, resolved(&self.path));
-        let books = guard.books();
-        let store = books.store.folder.clone();
-        books.store.record(&Entry::Folder(own_folder.clone()))?;
+        let records = guard.records();
+        let store = records.store.folder.clone();
+        records.store.record(&Entry::Folder(own_folder.clone()))?;
         if !guard.has_agent {
             // Then the JVM is as much out of sight as a child process.
             listing::take(&guard.places, &store)?;
             let id = own_folder.display().to_string();
-            return books.store.record(&Entry::Unseen { id, by_child: true, from: SystemTime::now() });
+            return records.store.record(&Entry::Unseen { id, by_child: true, from: SystemTime::now() });
         }
-        books.held.iter().try_for_each(|name| File::create(held_marker(&own_folder, name)).map(drop))?;
+        records.held.iter().try_for_each(|name| File::create(held_marker(&own_folder, name)).map(drop))?;
         let (locks, places, file) = (guard.locks(), guard.places.clone(), self.path.join("journal.json"));
         fs::write(&file, serde_json::to_vec(&JournalSettings { store, own_folder, locks, channel_port, places })?)?;
         self.agent = Some(Task::Journal(file).jvm_argument(&guard.session.request.host.library)?);
@@ -70,11 +70,11 @@ impl<'a> JvmFolder<'a> {
 impl Drop for JvmFolder<'_> {
     /// If a child process has run, the folder may hold the only copy of something, and is left to the next restore.
     fn drop(&mut self) {
-        let mut books = self.guard.books();
+        let mut records = self.guard.records();
         if let Some(stop) = self.stop() {
-            books.note_stop(stop);
+            records.note_stop(stop);
         }
-        if books.catch_up().is_ok() && books.ledger.first_child().is_none() {
+        if records.catch_up().is_ok() && records.journal.first_child().is_none() {
             let _ = fs::remove_dir_all(&self.path);
         }
     }

@@ -5,12 +5,12 @@
 //! be at work too, so only what that journal shows is undone without keeping a copy.
 
 mod aside;
-mod books;
+mod records;
 mod decision;
-mod doubts;
+mod uncertain;
 mod home;
 mod jvm_folder;
-mod ledger;
+mod journal;
 mod restore;
 mod store;
 mod survey;
@@ -25,7 +25,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use aside::{Aside, Told, shown};
-use books::Books;
+use records::Records;
 use flaky_core::run::Halt;
 use flaky_probe::disk::{ANY_SERVER, Places, Resource, Stop, resolved};
 pub use jvm_folder::JvmFolder;
@@ -45,7 +45,7 @@ pub struct Guard<'a> {
     places: Places,
     home: PathBuf,
     has_agent: bool,
-    books: Mutex<Books>,
+    records: Mutex<Records>,
     told: Mutex<Told>,
     first_wait: Once,
 }
@@ -65,33 +65,33 @@ impl<'a> Guard<'a> {
         let mut told = Told::default();
         for store in Store::abandoned(&home, &module) {
             let end = store.last_written()? + AFTER_A_KILL;
-            let mut books = Books::new(store);
-            put_back(&mut books, &mut Aside { session, places: &places, home: &home, told: &mut told }, Some(end))?;
-            books.store.remove()?;
+            let mut records = Records::new(store);
+            put_back(&mut records, &mut Aside { session, places: &places, home: &home, told: &mut told }, Some(end))?;
+            records.store.remove()?;
         }
         let store = Store::create(&home, &module).with_context(|| format!("Cannot write to {}", home.display()))?;
-        let (books, told) = (Mutex::new(Books::new(store)), Mutex::new(told));
-        Ok(Self { session, places, home, has_agent, books, told, first_wait: Once::new() })
+        let (records, told) = (Mutex::new(Records::new(store)), Mutex::new(told));
+        Ok(Self { session, places, home, has_agent, records, told, first_wait: Once::new() })
     }
 
     /// Why JVMs must not overlap, if they must not. Call it whenever one has ended; others may still be running.
     pub fn meeting(&self) -> Result<Option<String>> {
-        let mut books = self.books();
-        books.catch_up()?;
+        let mut records = self.records();
+        records.catch_up()?;
         if !self.has_agent {
             return Ok(Some("there is no telling which files and servers they use".into()));
         }
         let cases =
-            Survey { ledger: &books.ledger, places: &self.places, end: SystemTime::now() }.cases(&books.store.folder);
-        let file = traces::shared_file(&cases, &books.ledger.appended, &books.habits, &self.places.root_dir);
-        let file = file.or(if let Some(Stop::CannotKeep { path, .. }) = &books.stop { Some(path) } else { None });
-        Ok(books.turns.meeting.clone().or(file.map(|file| format!("tests write {}", shown(&self.places, file)))))
+            Survey { journal: &records.journal, places: &self.places, end: SystemTime::now() }.cases(&records.store.folder);
+        let file = traces::shared_file(&cases, &records.journal.appended, &records.remembered, &self.places.root_dir);
+        let file = file.or(if let Some(Stop::CannotKeep { path, .. }) = &records.stop { Some(path) } else { None });
+        Ok(records.turns.meeting.clone().or(file.map(|file| format!("tests write {}", shown(&self.places, file)))))
     }
 
     /// What tests of different classes have done since the last restore, such as `bind port 8080`.
     pub fn shared_by_classes(&self) -> Option<String> {
-        let books = self.books();
-        Some(match traces::shared_by_classes(&books.ledger, &books.habits, &self.places.root_dir)? {
+        let records = self.records();
+        Some(match traces::shared_by_classes(&records.journal, &records.remembered, &self.places.root_dir)? {
             Resource::File(path) => format!("write {}", shown(&self.places, path)),
             Resource::Endpoint(endpoint) => turns::doing(endpoint),
         })
@@ -100,7 +100,7 @@ impl<'a> Guard<'a> {
     /// Call it with no JVM running.
     pub fn restore(&self) -> Result<()> {
         let Self { session, places, home, .. } = self;
-        put_back(&mut self.books(), &mut Aside { session, places, home, told: &mut locked(&self.told) }, None)
+        put_back(&mut self.records(), &mut Aside { session, places, home, told: &mut locked(&self.told) }, None)
     }
 
     /// Does `run` with no other JVM of ours at its servers, again if it was held back at one. Call it with no JVM
@@ -108,7 +108,7 @@ impl<'a> Guard<'a> {
     pub fn alone<T, E: From<Halt>>(&self, mut run: impl FnMut() -> Result<T, E>) -> Result<T, E> {
         loop {
             // In the order of their names, so that two engines cannot wait for each other.
-            let (contested, mut locks) = (self.books().turns.contested.clone(), Vec::new());
+            let (contested, mut locks) = (self.records().turns.contested.clone(), Vec::new());
             for (name, endpoint) in &contested {
                 let doing = turns::doing(endpoint);
                 let tell = || {
@@ -116,10 +116,10 @@ impl<'a> Guard<'a> {
                 };
                 locks.push(turns::wait_for(self.session, &self.locks(), name, || self.first_wait.call_once(tell))?);
             }
-            self.books().held = contested.into_keys().chain([ANY_SERVER.into()]).collect();
+            self.records().held = contested.into_keys().chain([ANY_SERVER.into()]).collect();
             let result = run();
-            self.books().held.clear();
-            let stop = self.books().stop.clone();
+            self.records().held.clear();
+            let stop = self.records().stop.clone();
             match stop {
                 None => return result,
                 Some(Stop::Busy(_)) => self.restore().map_err(|error| Halt::Broken(console::explain(&error)))?,
@@ -134,8 +134,8 @@ impl<'a> Guard<'a> {
         }
     }
 
-    fn books(&self) -> MutexGuard<'_, Books> {
-        locked(&self.books)
+    fn records(&self) -> MutexGuard<'_, Records> {
+        locked(&self.records)
     }
 
     fn locks(&self) -> PathBuf {
@@ -147,21 +147,21 @@ impl Drop for Guard<'_> {
     fn drop(&mut self) {
         match self.restore() {
             Ok(()) => {
-                let books = self.books();
-                books.doubts.hand_back();
-                books.store.remove().unwrap_or_else(|error| tracing::warn!("{error}"));
+                let records = self.records();
+                records.uncertain.hand_back();
+                records.store.remove().unwrap_or_else(|error| tracing::warn!("{error}"));
             }
             Err(error) => self.session.console.warn(console::explain(&error)),
         }
     }
 }
 
-/// `killed_at` is for the books of an engine that was killed.
-fn put_back(books: &mut Books, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
-    books.catch_up()?;
-    restore::restore(books, aside, killed_at)?;
-    (books.ledger, books.stop) = Default::default();
-    books.store.clear().with_context(|| format!("Cannot clear {}", books.store.folder.display()))
+/// `killed_at` is for the records of an engine that was killed.
+fn put_back(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
+    records.catch_up()?;
+    restore::restore(records, aside, killed_at)?;
+    (records.journal, records.stop) = Default::default();
+    records.store.clear().with_context(|| format!("Cannot clear {}", records.store.folder.display()))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -11,26 +11,26 @@ use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
 use super::aside::{Aside, Reason};
-use super::books::Books;
+use super::records::Records;
 use super::decision::{Case, Difference, Step, Writer};
 use super::survey::{Survey, begins_with};
 
 type Cases = BTreeMap<PathBuf, Case>;
 
-/// `killed_at` is for the books of an engine that was killed.
-pub fn restore(books: &mut Books, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
+/// `killed_at` is for the records of an engine that was killed.
+pub fn restore(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
     let survey =
-        &Survey { ledger: &books.ledger, places: aside.places, end: killed_at.unwrap_or_else(SystemTime::now) };
-    let (store, habits) = (&books.store.folder, &mut books.habits);
-    if !survey.ledger.spans.is_empty() {
-        books.doubts.begin_round();
+        &Survey { journal: &records.journal, places: aside.places, end: killed_at.unwrap_or_else(SystemTime::now) };
+    let (store, remembered) = (&records.store.folder, &mut records.remembered);
+    if !survey.journal.spans.is_empty() {
+        records.uncertain.begin_round();
     }
     let mut cases = survey.cases(store);
     for stray in strays(survey, &cases) {
         place(&stray, survey, &mut cases, store, aside)?;
     }
-    habits.learn(&cases, &survey.places.root_dir);
-    let plan = cases.iter().map(|(path, case)| (path.as_path(), case, habits.decide(path, case))).collect_vec();
+    remembered.learn(&cases, &survey.places.root_dir);
+    let plan = cases.iter().map(|(path, case)| (path.as_path(), case, remembered.decide(path, case))).collect_vec();
     for (path, case, step) in &plan {
         for version in case.overwritten.iter().filter_map(|version| version.copy.as_ref()) {
             aside.keep(path, version, Reason::Displaced, true)?;
@@ -39,7 +39,7 @@ pub fn restore(books: &mut Books, aside: &mut Aside, killed_at: Option<SystemTim
             (Step::KeepAndUndo, _) if !is_a_kept_file(path, &cases) => {
                 let kept = aside.keep(path, path, Reason::Displaced, true)?;
                 if case.zone == Zone::Build && !case.journalled {
-                    books.doubts.note(path, kept, &case.original.state);
+                    records.uncertain.note(path, kept, &case.original.state);
                 }
             }
             (Step::KeepOriginal, Some(kept)) => {
@@ -51,16 +51,16 @@ pub fn restore(books: &mut Books, aside: &mut Aside, killed_at: Option<SystemTim
     carry_out(&plan)?;
 
     let matters = |path: &Path| {
-        !habits.is_unread_log(path) && !is_random(&path.file_name().unwrap_or_default().to_string_lossy())
+        !remembered.is_unread_log(path) && !is_random(&path.file_name().unwrap_or_default().to_string_lossy())
     };
     let lasting = plan.iter().filter(|(_, case, step)| *step == Step::Leave && case.original.state != State::Absent);
-    let lasting = lasting.map(|(path, ..)| *path).chain(survey.ledger.appended.iter().map(PathBuf::as_path));
+    let lasting = lasting.map(|(path, ..)| *path).chain(survey.journal.appended.iter().map(PathBuf::as_path));
     lasting.filter(|path| matters(path)).for_each(|path| aside.tell_lasting(path));
     let put_back = plan
         .iter()
         .filter(|(_, case, step)| is_undone(*step) && case.zone != Zone::Build && case.original.state != State::Absent);
     aside.tell_put_back(put_back.map(|(path, ..)| *path), killed_at.is_some());
-    for folder in survey.ledger.folders.iter().filter(|folder| folder.exists()) {
+    for folder in survey.journal.folders.iter().filter(|folder| folder.exists()) {
         fs::remove_dir_all(folder).unwrap_or_else(|error| tracing::info!("left {}: {error}", folder.display()));
     }
     Ok(())
@@ -103,10 +103,10 @@ fn carry_out(plan: &[(&Path, &Case, Step)]) -> Result<()> {
 
 /// What a child process may have brought to the folders that we clear.
 fn strays(survey: &Survey, cases: &Cases) -> Vec<PathBuf> {
-    if survey.ledger.first_child().is_none() {
+    if survey.journal.first_child().is_none() {
         return Vec::new();
     }
-    let temporary = survey.ledger.folders.iter().flat_map(|folder| WalkDir::new(folder).min_depth(2));
+    let temporary = survey.journal.folders.iter().flat_map(|folder| WalkDir::new(folder).min_depth(2));
     let built = cases.iter().filter(|(_, case)| {
         case.zone == Zone::Build && case.writer == Writer::MaybeChild && case.difference != Difference::None
     });
@@ -130,7 +130,7 @@ fn place(stray: &Path, survey: &Survey, cases: &mut Cases, store: &Path, aside: 
     let mut lost = cases.values_mut().filter(is_lost).peekable();
     // Moving a file keeps its time.
     let may_be_the_users =
-        lost.peek().is_some() || survey.ledger.first_child().is_some_and(|from| facts.modified < from);
+        lost.peek().is_some() || survey.journal.first_child().is_some_and(|from| facts.modified < from);
     if let Some(case) = lost.find(|case| case.now == State::Absent && case.original.state.file().is_some_and(was_moved))
     {
         let kept = store.join(COPIES).join(format!("stray-{:x}", rand::random::<u64>()));

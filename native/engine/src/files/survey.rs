@@ -1,4 +1,4 @@
-//! Compares the files with the ledger and the listing, and works out who made each change.
+//! Compares the files with the journal and the listing, and works out who made each change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -10,20 +10,20 @@ use flaky_probe::disk::listing::{self, Listing};
 use flaky_probe::disk::{Mark, Original, Places, State, Zone};
 
 use super::decision::{Case, Difference, Writer};
-use super::ledger::{History, Ledger, Span};
+use super::journal::{History, Journal, Span};
 
 pub struct Survey<'a> {
-    pub ledger: &'a Ledger,
+    pub journal: &'a Journal,
     pub places: &'a Places,
-    /// No JVM of the ledger ran later.
+    /// No JVM of the journal ran later.
     pub end: SystemTime,
 }
 
 impl Survey<'_> {
     /// Each path that a JVM has touched, or that has changed while something unseen was at work.
     pub fn cases(&self, store: &Path) -> BTreeMap<PathBuf, Case> {
-        let listed = if self.ledger.spans.is_empty() { None } else { listing::read(store) };
-        let journalled = self.ledger.files.iter();
+        let listed = if self.journal.spans.is_empty() { None } else { listing::read(store) };
+        let journalled = self.journal.files.iter();
         let mut cases: BTreeMap<_, _> =
             journalled.map(|(path, history)| (path.clone(), self.journalled(path, history, listed.as_ref()))).collect();
         let Some(listed) = listed else { return cases };
@@ -42,14 +42,14 @@ impl Survey<'_> {
         // A child may have been at the file before the JVM first touched it.
         let written_unseen = found.state.file().is_some_and(|facts| self.span_at(facts.modified).is_some());
         let earlier = listed.filter(|_| history.found_after_a_span).and_then(|listed| match listed.get(path) {
-            Some(earlier) => (written_unseen || self.ledger.first_child().is_some()).then_some(earlier),
+            Some(earlier) => (written_unseen || self.journal.first_child().is_some()).then_some(earlier),
             None => (written_unseen && self.places.zone(path) == Zone::Build).then_some(&Original::ABSENT),
         });
         let earlier = earlier.filter(|earlier| earlier.state != found.state);
         let mut case = self.case(path, history, earlier.unwrap_or(found).clone());
         case.overwritten.extend(earlier.and(Some(found.clone())));
         // With two JVMs or a child at work, what came between is most likely theirs.
-        if history.finders == 1 && self.ledger.spans.is_empty() {
+        if history.finders == 1 && self.journal.spans.is_empty() {
             case.overwritten.extend(history.interposed.iter().cloned());
         }
         case
@@ -76,7 +76,7 @@ impl Survey<'_> {
         if history.left.iter().any(|left| left.holds_for(now)) {
             return Writer::Jvm;
         }
-        if self.ledger.was_orphaned && history.finders > 0 && history.changes == 0 && now.state == State::Absent {
+        if self.journal.was_orphaned && history.finders > 0 && history.changes == 0 && now.state == State::Absent {
             return Writer::Other;
         }
         // What is gone has no time, and a folder's is that of the last change in it. Both only set a limit.
@@ -87,9 +87,9 @@ impl Survey<'_> {
         let is_likely = history.is_unfinished() || may_be_mapped || history.left.iter().any(|left| left.resembles(now));
         let came_in_a_folder = !history.found_after_a_span
             && history.original.state == State::Absent
-            && self.ledger.first_child().is_some()
-            && self.ledger.spans.values().all(|span| changed < span.from);
-        let spans = self.ledger.spans.values();
+            && self.journal.first_child().is_some()
+            && self.journal.spans.values().all(|span| changed < span.from);
+        let spans = self.journal.spans.values();
         // After a kill, what is gone may have been deleted by the user any time since.
         let may_be_earlier = !is_exact && (history.finders > 0 || changed <= self.end);
         let by_child = spans.filter(|span| self.covers(span, changed) || may_be_earlier && span.from <= changed);
@@ -103,7 +103,7 @@ impl Survey<'_> {
     }
 
     fn span_at(&self, time: SystemTime) -> Option<&Span> {
-        self.ledger.spans.values().find(|span| self.covers(span, time))
+        self.journal.spans.values().find(|span| self.covers(span, time))
     }
 
     fn covers(&self, span: &Span, time: SystemTime) -> bool {

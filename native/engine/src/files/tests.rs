@@ -38,14 +38,14 @@ impl<'a> Project<'a> {
     }
 
     fn journal(&self, entry: Entry) {
-        self.guard.books().store.record(&entry).unwrap();
+        self.guard.records().store.record(&entry).unwrap();
     }
 
     /// `None` deletes the file.
     fn test_leaves(&self, name: &str, text: Option<&str>) {
         let path = path(self.guard.session, name);
         let state = State::of(&path);
-        let kept = self.guard.books().store.folder.join(COPIES).join(rand::random::<u64>().to_string());
+        let kept = self.guard.records().store.folder.join(COPIES).join(rand::random::<u64>().to_string());
         let copy = state.file().map(|facts| copy(&path, &kept, facts).map(|()| kept).unwrap());
         self.journal(Entry::Found(path.clone(), Original { state, copy }));
         self.journal(Entry::Changing { path: path.clone(), in_place: false });
@@ -58,7 +58,7 @@ impl<'a> Project<'a> {
     }
 
     fn while_a_child_runs(&self, work: impl FnOnce()) {
-        listing::take(&self.guard.places, &self.guard.books().store.folder).unwrap();
+        listing::take(&self.guard.places, &self.guard.records().store.folder).unwrap();
         self.journal(Entry::Unseen { id: "child".into(), by_child: true, from: SystemTime::now() });
         work();
         self.journal(Entry::UnseenEnded { id: "child".into(), at: SystemTime::now() });
@@ -142,7 +142,7 @@ fn the_next_engine_finishes_the_work_of_a_killed_one() {
         drop(Project::of(session));
         assert_eq!(read(session, "a.conf"), None, "that engine is still at work");
 
-        killed.guard.books().store.abandon().unwrap();
+        killed.guard.records().store.abandon().unwrap();
         std::mem::forget(killed);
         drop(Project::of(session));
         assert_eq!([read(session, "a.conf"), read(session, "left.txt")], [Some("original".into()), None]);
@@ -180,7 +180,7 @@ fn classes_share_a_file_that_two_of_them_write_unless_it_is_a_log() {
         for (names, shared) in [(["a.txt", "b.log", "b.log"], None), (["c.txt", "a.txt", "d.txt"], Some("write a.txt"))]
         {
             names.iter().for_each(|name| project.journal(Entry::ByClass(Resource::File(path(session, name)))));
-            project.guard.books().catch_up().unwrap();
+            project.guard.records().catch_up().unwrap();
             assert_eq!(project.guard.shared_by_classes().as_deref(), shared);
         }
     });
@@ -191,7 +191,7 @@ fn cleans_up_when_dropped() {
     with_files(&["target/a.txt"], |session| {
         let project = Project::of(session);
         ["target/a.txt", "left.txt"].iter().for_each(|name| project.test_writes(name));
-        let store = project.guard.books().store.folder.clone();
+        let store = project.guard.records().store.folder.clone();
         drop(project);
         assert_eq!([read(session, "target/a.txt"), read(session, "left.txt")], [Some("original".into()), None]);
         assert!(!store.exists());

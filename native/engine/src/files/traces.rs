@@ -5,30 +5,30 @@ use std::path::{Path, PathBuf};
 
 use flaky_probe::disk::{Resource, State, Zone, is_random};
 
-use super::decision::{Case, Difference, Habits, Step, Writer};
-use super::ledger::Ledger;
+use super::decision::{Case, Difference, Remembered, Step, Writer};
+use super::journal::Journal;
 
 /// A file that JVMs running side by side would share. Logs that nobody reads and made-up names do not count.
 pub fn shared_file<'a>(
     cases: &'a BTreeMap<PathBuf, Case>,
     appended: &'a BTreeSet<PathBuf>,
-    habits: &Habits,
+    remembered: &Remembered,
     root_dir: &Path,
 ) -> Option<&'a Path> {
-    let written = cases.iter().filter(|(path, case)| counts(case, habits.decide(path, case)));
+    let written = cases.iter().filter(|(path, case)| counts(case, remembered.decide(path, case)));
     let written: BTreeSet<_> = written.map(|(path, _)| path).chain(appended).map(PathBuf::as_path).collect();
     // A folder that was made to hold something is judged by what it holds.
     let folders: BTreeSet<_> = cases.keys().chain(appended).flat_map(|path| path.ancestors().skip(1)).collect();
     written
         .into_iter()
-        .find(|path| !folders.contains(path) && !habits.is_unread_log(path) && !is_made_up(path, root_dir))
+        .find(|path| !folders.contains(path) && !remembered.is_unread_log(path) && !is_made_up(path, root_dir))
 }
 
 /// What several test classes used, and so would meet at if the build gave them to different JVMs.
-pub fn shared_by_classes<'a>(ledger: &'a Ledger, habits: &Habits, root_dir: &Path) -> Option<&'a Resource> {
-    let mut shared = ledger.classes.iter().filter(|(_, classes)| **classes > 1).map(|(resource, _)| resource);
+pub fn shared_by_classes<'a>(journal: &'a Journal, remembered: &Remembered, root_dir: &Path) -> Option<&'a Resource> {
+    let mut shared = journal.classes.iter().filter(|(_, classes)| **classes > 1).map(|(resource, _)| resource);
     shared.find(|resource| match resource {
-        Resource::File(path) => !habits.is_unread_log(path) && !is_made_up(path, root_dir),
+        Resource::File(path) => !remembered.is_unread_log(path) && !is_made_up(path, root_dir),
         Resource::Endpoint(_) => true,
     })
 }

@@ -12,7 +12,7 @@ mod servers;
 mod state;
 mod touched;
 pub mod undo;
-mod witness;
+mod watcher;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -27,7 +27,7 @@ pub use servers::{ANY_SERVER, Endpoint, held_marker};
 pub use state::{Access, Facts, Mark, State};
 use touched::Touched;
 pub(crate) use touched::{ABSENT, describe};
-use witness::Witness;
+use watcher::Watcher;
 
 use crate::JournalSettings;
 
@@ -35,7 +35,7 @@ static ACTIVITY: OnceLock<Option<Activity>> = OnceLock::new();
 
 pub(crate) struct Activity {
     pub temp_dir: PathBuf,
-    witness: OnceLock<Witness>,
+    watcher: OnceLock<Watcher>,
     touched: Mutex<Touched>,
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn watch(jvmti: Jvmti) -> Option<&'static Activity> {
         let temp_dir = jvmti.get_system_property("java.io.tmpdir").map_or_else(|_| std::env::temp_dir(), PathBuf::from);
         Some(Activity {
             temp_dir: std::path::absolute(temp_dir).ok()?,
-            witness: OnceLock::new(),
+            watcher: OnceLock::new(),
             touched: Mutex::default(),
         })
     };
@@ -75,24 +75,24 @@ pub(crate) fn watch(jvmti: Jvmti) -> Option<&'static Activity> {
 
 /// For a JVM whose engine was killed.
 pub(crate) fn put_back() {
-    if let Some(witness) = witness() {
-        witness.put_back();
+    if let Some(watcher) = watcher() {
+        watcher.put_back();
     }
 }
 
 pub(crate) fn end_class() {
-    if let Some(witness) = witness() {
-        witness.end_class();
+    if let Some(watcher) = watcher() {
+        watcher.end_class();
     }
 }
 
-fn witness() -> Option<&'static Witness> {
-    ACTIVITY.get()?.as_ref()?.witness.get()
+fn watcher() -> Option<&'static Watcher> {
+    ACTIVITY.get()?.as_ref()?.watcher.get()
 }
 
 impl Activity {
     pub fn keep_journal(&self, settings: JournalSettings) -> Option<()> {
-        self.witness.set(Witness::new(settings)?).ok()
+        self.watcher.set(Watcher::new(settings)?).ok()
     }
 
     pub fn keep_first_values(&self) {
@@ -106,12 +106,12 @@ impl Activity {
 
     /// Returns the paths whose state is to be journalled once the operation is over.
     fn before(&self, operation: &Operation) -> Vec<PathBuf> {
-        let witness = self.witness.get();
-        let remember = |path| locked(&self.touched).remember(path, |path| witness.is_some_and(|w| w.is_cache(path)));
+        let watcher = self.watcher.get();
+        let remember = |path| locked(&self.touched).remember(path, |path| watcher.is_some_and(|w| w.is_cache(path)));
         match operation {
             Operation::Read(path) => {
                 if is_log(path) && locked(&self.touched).logs_read.insert(path.clone()) {
-                    witness.inspect(|witness| witness.record(&Entry::ReadLog(resolved(path))));
+                    watcher.inspect(|watcher| watcher.record(&Entry::ReadLog(resolved(path))));
                 }
                 return Vec::new();
             }
@@ -125,7 +125,7 @@ impl Activity {
             Operation::Move(from, to) => [from, to].into_iter().for_each(|path| remember(path)),
             Operation::SetAttributes(_) => {}
         }
-        witness.map(|witness| witness.before(operation)).unwrap_or_default()
+        watcher.map(|watcher| watcher.before(operation)).unwrap_or_default()
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::arguments::{Arguments, descriptor};
 use super::table::{At, Effect, Handle};
 use crate::disk::command_line::CommandLine;
-use crate::disk::witness::Witness;
+use crate::disk::watcher::Watcher;
 use crate::disk::{Activity, Endpoint, Opening, Operation, resolved};
 
 /// What is left to do once the method has returned.
@@ -33,78 +33,78 @@ pub fn before(activity: &Activity, effect: Effect, arguments: &Arguments) -> Opt
             _ => Pending::Changed(paths),
         });
     }
-    let witness = activity.witness.get()?;
+    let watcher = activity.watcher.get()?;
     let port = |index| arguments.int(index) as u16;
     let socket_file = || std::path::absolute(arguments.text(1)?).ok();
     match effect {
-        Effect::Close(handle) => witness.closing(|| arguments.descriptor(handle)).map(Pending::Closed),
+        Effect::Close(handle) => watcher.closing(|| arguments.descriptor(handle)).map(Pending::Closed),
         Effect::Connect { host, port: index } => {
             let host = arguments.host(host).unwrap_or(Ipv4Addr::UNSPECIFIED.into());
-            witness.claim(Endpoint::Server((host, port(index)).into()));
+            watcher.claim(Endpoint::Server((host, port(index)).into()));
             None
         }
         Effect::Bind { port: index, given } => {
-            witness.claim(Endpoint::Port(port(index)));
+            watcher.claim(Endpoint::Port(port(index)));
             given.map(|field| Pending::GivenPort(Some(field)))
         }
         Effect::LocalPort => Some(Pending::GivenPort(None)),
         Effect::NettyConnect => {
             let host = Ipv6Addr::from(<[u8; 16]>::try_from(arguments.bytes(2)?).ok()?).to_canonical();
-            witness.claim(Endpoint::Server((host, port(4)).into()));
+            watcher.claim(Endpoint::Server((host, port(4)).into()));
             None
         }
         Effect::NettyBind => {
-            witness.claim(Endpoint::Port(port(4)));
+            watcher.claim(Endpoint::Port(port(4)));
             None
         }
         Effect::NettyLocalAddress => Some(Pending::GivenAddress),
         Effect::ConnectFile => {
-            witness.claim(Endpoint::SocketFile(resolved(&socket_file()?)));
+            watcher.claim(Endpoint::SocketFile(resolved(&socket_file()?)));
             None
         }
         Effect::BindFile => {
             let path = socket_file()?;
-            witness.servers().bind_file(&path);
+            watcher.servers().bind_file(&path);
             Some(Pending::Changed(activity.before(&Operation::Create(path))))
         }
         Effect::StartUnix => {
             let words = [arguments.text(2)?, arguments.text(3)?].join("\0");
             let folder = arguments.text(7).map(|folder| folder.trim_end_matches('\0').to_owned());
-            starting(witness, words.split('\0').map(String::from).collect(), folder)
+            starting(watcher, words.split('\0').map(String::from).collect(), folder)
         }
-        Effect::StartWindows => starting(witness, vec![arguments.string(0)?], arguments.string(2)),
+        Effect::StartWindows => starting(watcher, vec![arguments.string(0)?], arguments.string(2)),
         // A name that is not UTF-8 cannot go in the journal, so the file is looked for as one that a child has moved.
-        Effect::Move(..) => Some(Pending::Moved(witness.lose_sight(true))),
+        Effect::Move(..) => Some(Pending::Moved(watcher.lose_sight(true))),
         Effect::AwaitExit => Some(Pending::Ended),
         _ => None,
     }
 }
 
-pub fn after(witness: &Witness, pending: Pending, arguments: &Arguments, result: usize) -> Option<()> {
+pub fn after(watcher: &Watcher, pending: Pending, arguments: &Arguments, result: usize) -> Option<()> {
     let succeeded = !arguments.vm.is_throwing();
     match pending {
-        Pending::Opened(paths, Handle::Number) if succeeded => witness.opened(descriptor(result), paths),
-        Pending::Opened(paths, handle) if succeeded => witness.opened(arguments.descriptor(handle)?, paths),
-        Pending::Opened(paths, _) | Pending::Changed(paths) => witness.after(paths, false),
-        Pending::Closed(paths) => witness.after(paths, true),
+        Pending::Opened(paths, Handle::Number) if succeeded => watcher.opened(descriptor(result), paths),
+        Pending::Opened(paths, handle) if succeeded => watcher.opened(arguments.descriptor(handle)?, paths),
+        Pending::Opened(paths, _) | Pending::Changed(paths) => watcher.after(paths, false),
+        Pending::Closed(paths) => watcher.after(paths, true),
         Pending::GivenPort(field) if succeeded => {
             let port = field.map_or(Some(result as i64), |field| arguments.receivers_int(field))?;
-            witness.servers().was_given(port as u16);
+            watcher.servers().was_given(port as u16);
         }
         Pending::GivenAddress if succeeded => {
-            witness.servers().was_given(u16::from_be_bytes(*arguments.bytes_of(result)?.last_chunk()?));
+            watcher.servers().was_given(u16::from_be_bytes(*arguments.bytes_of(result)?.last_chunk()?));
         }
         Pending::GivenPort(_) | Pending::GivenAddress => {}
-        Pending::Started(id) => witness.started(id, succeeded.then_some(result as i32)),
-        Pending::Moved(id) => witness.started(id, None),
-        Pending::Ended => witness.ended(arguments.int(0)),
+        Pending::Started(id) => watcher.started(id, succeeded.then_some(result as i32)),
+        Pending::Moved(id) => watcher.started(id, None),
+        Pending::Ended => watcher.ended(arguments.int(0)),
     }
     Some(())
 }
 
-fn starting(witness: &Witness, arguments: Vec<String>, folder: Option<String>) -> Option<Pending> {
+fn starting(watcher: &Watcher, arguments: Vec<String>, folder: Option<String>) -> Option<Pending> {
     let working_dir = std::path::absolute(folder.as_deref().unwrap_or(".")).ok()?;
-    witness.starting(&CommandLine { arguments, working_dir }).map(Pending::Started)
+    watcher.starting(&CommandLine { arguments, working_dir }).map(Pending::Started)
 }
 
 fn operation(effect: Effect, arguments: &Arguments) -> Option<Operation> {

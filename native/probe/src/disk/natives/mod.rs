@@ -19,7 +19,7 @@ use jvmti_bindings::sys::jni::{JNIEnv, jmethodID, jthread};
 use jvmti_bindings::sys::jvmti::{JVMTI_EVENT_NATIVE_METHOD_BIND, jvmtiEnv, jvmtiEventCallbacks};
 use table::Effect;
 
-use super::{ACTIVITY, Activity, witness};
+use super::{ACTIVITY, Activity, watcher};
 
 /// Every wrapped method takes at most ten integers or pointers and returns at most one. On the 64-bit platforms a
 /// caller clears up its own arguments, so one signature can pass on any of them.
@@ -78,7 +78,7 @@ unsafe extern "system" fn on_bind(
         let (class, _) = jvmti.get_class_signature(jvmti.get_method_declaring_class(method).ok()?).ok()?;
         LOCKING_BOUND.fetch_or(name == "lock0", Ordering::Relaxed);
         if table::is_a_librarys(&class) {
-            witness()?.library_bound();
+            watcher()?.library_bound();
         }
         let effect = table::recognise(&class, &name, &descriptor)?;
         let slot = HOOKS_USED.fetch_add(1, Ordering::Relaxed);
@@ -101,7 +101,7 @@ unsafe extern "system" fn wrapper<const SLOT: usize>(
     // SAFETY: the original gets what it was called with.
     let result = unsafe { original(jni, receiver, a, b, c, d, e, f, g, h, i, j) };
     if let Ok(Some(pending)) = pending {
-        let _ = catch_unwind(AssertUnwindSafe(|| call::after(witness()?, pending, &arguments, result)));
+        let _ = catch_unwind(AssertUnwindSafe(|| call::after(watcher()?, pending, &arguments, result)));
     }
     result
 }

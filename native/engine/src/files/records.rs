@@ -3,17 +3,17 @@
 use anyhow::{Context, Result};
 use flaky_probe::disk::{Entry, Stop};
 
-use super::decision::Habits;
-use super::doubts::Doubts;
-use super::ledger::Ledger;
+use super::decision::Remembered;
+use super::uncertain::UncertainChanges;
+use super::journal::Journal;
 use super::store::Store;
 use super::turns::Turns;
 
-pub struct Books {
+pub struct Records {
     pub store: Store,
-    pub ledger: Ledger,
-    pub habits: Habits,
-    pub doubts: Doubts,
+    pub journal: Journal,
+    pub remembered: Remembered,
+    pub uncertain: UncertainChanges,
     pub turns: Turns,
     /// The locks that the engine holds for the run in hand.
     pub held: Vec<String>,
@@ -21,13 +21,13 @@ pub struct Books {
     pub stop: Option<Stop>,
 }
 
-impl Books {
+impl Records {
     pub fn new(store: Store) -> Self {
         Self {
             store,
-            ledger: Ledger::default(),
-            habits: Habits::default(),
-            doubts: Doubts::default(),
+            journal: Journal::default(),
+            remembered: Remembered::default(),
+            uncertain: UncertainChanges::default(),
             turns: Turns::default(),
             held: Vec::new(),
             stop: None,
@@ -37,9 +37,9 @@ impl Books {
     pub fn catch_up(&mut self) -> Result<()> {
         for entry in self.store.news().context("Cannot read the journal of the files that tests wrote")? {
             match entry {
-                Entry::ReadLog(path) => drop(self.habits.logs_read.insert(path)),
+                Entry::ReadLog(path) => drop(self.remembered.logs_read.insert(path)),
                 Entry::Used(endpoint) => self.turns.note_use(endpoint),
-                entry => self.ledger.note(entry),
+                entry => self.journal.note(entry),
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use super::servers::Servers;
 use super::{Endpoint, Entry, JOURNAL, Operation, Resource, STOP, Stop, Zone, listing, locked, resolved_parent};
 use crate::JournalSettings;
 
-pub struct Witness {
+pub struct Watcher {
     settings: &'static JournalSettings,
     journal: &'static File,
     keeper: Mutex<Keeper>,
@@ -29,7 +29,7 @@ pub struct Witness {
     used_by_this_class: Mutex<BTreeSet<Resource>>,
 }
 
-impl Witness {
+impl Watcher {
     pub fn new(settings: JournalSettings) -> Option<Self> {
         let journal = &*Box::leak(Box::new(File::options().append(true).open(settings.store.join(JOURNAL)).ok()?));
         let settings = &*Box::leak(Box::new(settings));
@@ -108,7 +108,7 @@ impl Witness {
         }
     }
 
-    /// Returns the id to pass to [`Witness::started`].
+    /// Returns the id to pass to [`Watcher::started`].
     pub fn starting(&self, command: &CommandLine) -> Option<String> {
         if command.only_attaches_an_agent() || self.is_orphaned.load(Ordering::Relaxed) {
             return None;

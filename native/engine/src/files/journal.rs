@@ -10,7 +10,7 @@ use flaky_probe::disk::{Entry, Mark, Original, Resource};
 const TICK: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Journal {
     pub files: BTreeMap<PathBuf, History>,
     pub appended: BTreeSet<PathBuf>,
     /// How many test classes used each.
@@ -41,7 +41,7 @@ pub struct Span {
     pub until: Option<SystemTime>,
 }
 
-impl Ledger {
+impl Journal {
     pub fn note(&mut self, entry: Entry) {
         match entry {
             Entry::Folder(folder) => drop(self.folders.insert(folder)),

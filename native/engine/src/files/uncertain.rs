@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use flaky_probe::disk::{Original, State, undo};
 
 #[derive(Default)]
-pub struct Doubts {
+pub struct UncertainChanges {
     /// Counts the restores after runs in which something was out of sight.
     round: usize,
     /// `None` for a change that has come back.
@@ -21,7 +21,7 @@ struct Change {
     before: State,
 }
 
-impl Doubts {
+impl UncertainChanges {
     pub fn begin_round(&mut self) {
         self.round += 1;
     }

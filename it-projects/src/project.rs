@@ -197,6 +197,7 @@ impl Project {
         let quick = self.java.is_none().then(|| format!("-Djvm={}", self.java().display()));
         maven_opts.extend(quick.filter(|option| !option.contains(' ')).map(|option| format!(" {option}")));
         let mut command = Command::new(program);
+        command.env("XDG_STATE_HOME", copies::folder().join("state"));
         command.current_dir(&self.dir).env("PATH", path).env("MAVEN_OPTS", maven_opts).envs(self.environment.clone());
         command
     }

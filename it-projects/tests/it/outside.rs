@@ -27,19 +27,27 @@ fn files_are_put_back_wherever_tests_take_them_and_a_cache_stays_full() {
     use std::fs::{self, Permissions};
     use std::os::unix::fs::PermissionsExt;
 
+    use walkdir::WalkDir;
+
     let files = "nio.conf io.conf data/deep/a.csv ../outside.conf winner.conf loser.conf rewritten.conf ../child.conf \
-        script.xml script.conf private.conf";
+        script.xml script.conf overwritten.conf private.conf ../home/a.conf";
     let project = Project::copy("careless");
     let (cache, state) = (project.path("../cache"), project.path("../state"));
     let project = project.with_env("XDG_CACHE_HOME", cache).with_env("XDG_STATE_HOME", &state);
     project.write("../downloads", "");
+    project.write("../unseen.conf", "out of sight");
     for file in files.split(' ') {
         project.write(file, format!("the only {file}"));
         fs::set_permissions(project.path(file), Permissions::from_mode(0o640)).unwrap();
     }
     fs::set_permissions(project.path("data"), Permissions::from_mode(0o750)).unwrap();
 
-    search(&project, &[]).says("Tests changed, moved or deleted").says("io.conf").says("flaky put them back");
+    let output = search(&project, &[]);
+    output.says("Tests changed, moved or deleted").says("io.conf").says("flaky put them back");
+    let (_, folder) = output.lines_with("left files in its temporary folder")[0].split_once("now in ").unwrap();
+    let kept = WalkDir::new(folder).into_iter().flatten().find(|file| file.file_name() == "backup.conf").unwrap();
+    assert_eq!(fs::read_to_string(kept.path()).unwrap(), "out of sight");
+    fs::remove_dir_all(folder).unwrap();
     let mode = |file| project.path(file).metadata().unwrap().permissions().mode() & 0o777;
     for file in files.split(' ') {
         assert_eq!((project.read(file), mode(file)), (format!("the only {file}"), 0o640));
@@ -48,7 +56,7 @@ fn files_are_put_back_wherever_tests_take_them_and_a_cache_stays_full() {
     assert!(["io.conf", "data", "script.conf"].iter().all(|name| !project.path("target").join(name).exists()));
     assert_eq!(project.read("../downloads"), "x");
     let left: Vec<_> = fs::read_dir(state.join("flaky")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(left, ["locks"]);
+    assert!(left.iter().all(|name| name == "locks" || name == "kept"), "{left:?}");
 }
 
 /// The server also plays an IDE, which writes to the build directory while a test runs.

@@ -10,6 +10,7 @@ const TOKEN: &str = "-Dfeed.token=ivory-moth-40";
 /// Of each secret, a part that no encoding changes.
 const OF_THE_BUILD: [&str; 4] = ["amber-lynx", "olive-crane", "ivory-moth", "finch"];
 const OF_A_FIELD: &str = "slate-wren";
+const OF_A_FILE_ELSEWHERE: &str = "umber-vole";
 const VICTIM: &str = "vault.BalanceTest#startsSignedOut[***]";
 
 struct Searched {
@@ -19,6 +20,7 @@ struct Searched {
 
 static SEARCHED: LazyLock<Searched> = LazyLock::new(|| {
     let project = Project::copy("secrets").in_git();
+    project.write("../home/vault.properties", format!("pin=+{OF_A_FILE_ELSEWHERE}-7"));
     let args = [TOKEN, "-Dregion=north", "-Dflaky.seed=1", "-Dflaky.kinds=order"];
     let output = project.flaky("detect repair", &args).succeeded();
     Searched { project, output }
@@ -37,7 +39,7 @@ fn assert_none_under(project: &Project, folder: &str, secrets: &[&str]) {
 
 #[test]
 fn none_reaches_the_console_or_any_file() {
-    let secrets = [&OF_THE_BUILD[..], &[OF_A_FIELD]].concat();
+    let secrets = [&OF_THE_BUILD[..], &[OF_A_FIELD, OF_A_FILE_ELSEWHERE]].concat();
     secrets.iter().for_each(|secret| _ = SEARCHED.output.never_says(secret));
     assert_none_under(&SEARCHED.project, "target/flaky", &secrets);
 }
@@ -46,7 +48,7 @@ fn none_reaches_the_console_or_any_file() {
 fn the_rest_of_the_report_stays_readable() {
     let report = SEARCHED.project.report();
     assert_eq!(report.verdicts(), [(VICTIM, "victim"), (&format!("{VICTIM}[2]"), "victim")]);
-    assert_eq!(report.finding(VICTIM)["failure"]["message"], "*** *** *** *** open entries vault.Ledger");
+    assert_eq!(report.finding(VICTIM)["failure"]["message"], "*** *** *** *** open entries vault.Ledger***");
     let details = report.json["causes"][0]["state_details"].as_array().unwrap();
     let after =
         |field: &str| &details.iter().find(|it| it["name"] == format!("vault.Ledger.{field}")).unwrap()["after"];

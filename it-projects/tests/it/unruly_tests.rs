@@ -37,7 +37,7 @@ fn a_coin_toss_has_a_rate_and_no_culprit() {
 fn a_hanging_test_is_killed_with_its_children_and_its_culprit_is_found() {
     let project = Project::copy("hanging-test");
     project.write("../ports", "");
-    project.engine("detect", &["-Dflaky.seed=1", "-Dsurefire.runOrder=alphabetical"]).succeeded();
+    project.engine("detect", &["-Dflaky.timeout=8s", "-Dsurefire.runOrder=alphabetical"]).succeeded();
     let report = project.report();
     assert_eq!(report.verdicts(), [("hanging.CallerTest#passesTheGate", "victim")]);
     assert_eq!(report.causes()[0].culprits(), ["hanging.GateTest#closes"]);

@@ -73,7 +73,7 @@ fn a_build_that_runs_tests_at_the_same_time_is_not_called_clean() {
 #[test]
 fn a_build_with_tests_of_which_we_select_none_is_not_called_clean() {
     let project = Project::copy("verdicts");
-    let output = project.engine("check", &["-Dtest=ReceiptTest#multiplies"]).failed();
+    let output = project.engine("check", &["-Dtest=ReceiptTest#multiplies", "-Dflaky.exclude=NightTest"]).failed();
     output.says("the build's filter names classes that hold 2 tests, but flaky selected none");
     assert_eq!(undone(&project.report()), ["selection []"]);
 }

@@ -5,7 +5,7 @@ use flaky_core::run::Sample;
 use flaky_core::suite::Suite;
 
 use crate::console::count;
-use crate::report::{Report, Why};
+use crate::report::{Finding, Report, Verdict, Why};
 use crate::request::Execution;
 use crate::session::Session;
 use crate::{build, results};
@@ -30,6 +30,16 @@ pub fn note_parallel_forks(execution: &Execution, first_run: &Sample, report: &m
     }
 }
 
+/// Runs before and after such a change differ for a reason, so no test can be said to fail by chance.
+pub fn note_changed_data(session: &Session, report: &mut Report) {
+    let Some(file) = session.data_files.first_changed() else { return };
+    let has_no_cause =
+        |finding: &mut Finding| finding.verdict == Verdict::Nondeterministic && finding.causes.is_empty();
+    let suspects = report.tests.extract_if(.., has_no_cause).map(|finding| finding.id).collect();
+    let what = format!("{}, which tests read, changed during the search", session.shown(&file));
+    report.leave_undone(Why::Stopped, what, suspects);
+}
+
 /// For an execution in which we selected no test. That is in order only if the build has none either.
 pub fn note_empty_selection(
     session: &Session,
@@ -41,7 +51,7 @@ pub fn note_empty_selection(
     let is_narrowed = request.narrowed_by.keys().any(|name| name.starts_with('-'));
     // A module or an execution may well have none of the tests that were asked for.
     let is_one_of_several = !request.modules.is_empty() || request.executions.len() > 1;
-    if session.options.exclude.is_some() || (is_narrowed && is_one_of_several) {
+    if suite.has_exclusions || (is_narrowed && is_one_of_several) {
         return Ok(());
     }
     let classes = build::candidates(execution)?.len();

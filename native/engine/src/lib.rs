@@ -5,6 +5,7 @@
 pub mod build;
 mod commands;
 pub mod console;
+mod data_files;
 pub mod event;
 pub mod explain;
 pub mod files;

@@ -10,6 +10,7 @@ use flaky_core::run::Halt;
 use flaky_core::suite::Suite;
 
 use crate::console::Console;
+use crate::data_files::DataFiles;
 use crate::memo::Memo;
 use crate::meter::Meter;
 use crate::options::Options;
@@ -22,6 +23,7 @@ pub struct Session {
     pub options: Options,
     pub console: Console,
     pub meter: Meter,
+    pub data_files: DataFiles,
     pub masker: Arc<Masker>,
     /// The module's output folder. It exists, and no other run writes to it.
     pub out: PathBuf,
@@ -50,6 +52,7 @@ impl Session {
             options,
             console,
             meter: Meter::start(),
+            data_files: DataFiles::default(),
             out,
             suites: Memo::default(),
             cancelled,
@@ -126,7 +129,8 @@ impl Session {
             ..Default::default()
         };
         let options = options.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        let request = Request { goal: "detect".into(), module, commands, options, ..Request::default() };
+        let mut request = Request { goal: "detect".into(), module, commands, options, ..Request::default() };
+        request.host.temp_dir = dir.join("target/flaky/temp");
         let (sender, events) = crossbeam::channel::unbounded();
         let options = Options::parse(&request.options, &request.goal).unwrap();
         (Self::open(request, options, Console::new(sender), Arc::default()).unwrap(), events)

@@ -21,8 +21,10 @@ const OF_TEXT: &str = "filter search query sort page next current last previous 
                        separator delimiter cancel cancellation";
 /// A name that ends in one of these is about a secret, and does not hold it.
 const ABOUT: &str = "file path dir location sock length size count timeout ttl expiry expiration validity enabled \
-                     required type class name user username header prefix algorithm encoder policy pattern mode \
-                     provider helper label title hint message error invalid description";
+                     required type class name prefix algorithm encoder policy pattern mode provider helper label \
+                     title hint message error invalid description";
+/// A name that ends in one of these may say whose secret it holds, or only where one goes.
+const PERHAPS_ABOUT: &str = "user username header";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Secrecy {
@@ -45,7 +47,8 @@ impl Secrecy {
             return Self::None;
         }
         let earlier = std::iter::once(&"").chain(&words);
-        earlier.zip(&words).map(|(earlier, word)| Self::of_word(earlier, word)).max().unwrap_or(Self::None)
+        let most = earlier.zip(&words).map(|(earlier, word)| Self::of_word(earlier, word)).max().unwrap_or(Self::None);
+        if words.last().is_some_and(|last| has(PERHAPS_ABOUT, last)) { most.min(Self::Doubtful) } else { most }
     }
 
     /// By its last word alone, so that `PasswordException` is none.
@@ -102,7 +105,7 @@ mod tests {
     fn names_are_judged_by_their_words() {
         let sure = "dbPassword API_KEY apikey aws.secretAccessKey \"X-Auth-Token\" javax.net.ssl.keyStorePassword \
                     PGPASSWORD dbpass GITHUBTOKEN MYSQL_PWD DB_PASSWORD_2 pass2";
-        let doubtful = "filterToken sortKey sonar.login";
+        let doubtful = "filterToken sortKey sonar.login db.password.user";
         let none = "tokenizer author passed keyboard monkey bypass PWD SSH_AUTH_SOCK password.file tokenTimeout";
         for (names, secrecy) in [(sure, Secrecy::Sure), (doubtful, Secrecy::Doubtful), (none, Secrecy::None)] {
             names.split(' ').for_each(|name| assert_eq!(Secrecy::of(name), secrecy, "{name}"));

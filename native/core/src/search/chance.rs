@@ -108,9 +108,12 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Failures beside another JVM do not count, as they may be our own doing.
+    /// Failures beside another JVM or at a quick run's time limit do not count, as they may be our own doing.
     fn failures(&self, test: &Test) -> usize {
-        let failed = self.evidence.legal().filter(|trial| trial.failure(test).is_some());
+        let failed = self.evidence.legal().filter(|trial| {
+            let is_faithful = trial.sample.profile.mode == Mode::Faithful;
+            trial.failure(test).is_some_and(|failure| is_faithful || failure.kind != FailureKind::TimedOut)
+        });
         let disturbed = self.lab.executor.width() == 1;
         failed.filter(|trial| !(disturbed && trial.sample.overlapped)).count()
     }

@@ -53,7 +53,7 @@ pub enum Arrangement {
     Whole,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Suite {
     units: Vec<Unit>,
     groups: Vec<Group>,
@@ -66,14 +66,15 @@ pub struct Suite {
     pub parallel_modes: Vec<String>,
     /// How many units the build's filter took out of the classes that it names.
     pub unselected: usize,
+    /// The user has left out some of the tests that the build runs.
+    pub has_exclusions: bool,
 }
 
 impl Suite {
     pub fn new(groups: Vec<Group>, units: Vec<Unit>) -> Self {
         let by_id = units.iter().zip(0..).map(|(unit, index)| (unit.id.clone(), UnitId(index))).collect();
         let members = vec![Vec::new(); groups.len()];
-        let (blocks, isolates_classes, parallel_modes, unselected) = Default::default();
-        let mut suite = Self { units, groups, members, blocks, by_id, isolates_classes, parallel_modes, unselected };
+        let mut suite = Self { units, groups, members, by_id, ..Self::default() };
         for unit in suite.build_order() {
             let path = suite.path(unit);
             let class = path.iter().find(|group| suite.group(**group).class.is_some());
@@ -100,6 +101,7 @@ impl Suite {
             isolates_classes: self.isolates_classes,
             parallel_modes: self.parallel_modes.clone(),
             unselected: self.unselected,
+            has_exclusions: self.has_exclusions,
             ..Self::new(self.groups.clone(), units.collect())
         }
     }

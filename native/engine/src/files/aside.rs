@@ -13,6 +13,8 @@ use crate::session::Session;
 
 /// What turns up in every run is the tests' own work.
 const MOST_VERSIONS: usize = 3;
+/// In one goal. Tests' children may fill the temporary folder with new names in every run.
+const MOST_LEFTOVERS: usize = 2000;
 /// Of each kind. The log has them all.
 const MOST_MESSAGES: usize = 5;
 
@@ -24,6 +26,8 @@ pub enum Reason {
     Displaced,
     /// A child process moved it to a folder that we clear.
     Stray,
+    /// A child process wrote it to the temporary folder. It may be a backup.
+    Leftover,
 }
 
 pub struct Aside<'a> {
@@ -37,6 +41,10 @@ pub struct Aside<'a> {
 #[derive(Default)]
 pub struct Told {
     versions: BTreeMap<(Reason, PathBuf), usize>,
+    copies: BTreeSet<PathBuf>,
+    /// In the system's temporary folder, for what the build would have left there or in its own directory.
+    spare: Option<PathBuf>,
+    leftovers: usize,
     put_back: BTreeSet<PathBuf>,
     lasting: BTreeSet<PathBuf>,
     messages: BTreeMap<&'static str, usize>,
@@ -46,6 +54,10 @@ impl Aside<'_> {
     /// Keeps the file at `source` as a version of `path`. `is_routine` says that a test may well do this in every run.
     pub fn keep(&mut self, path: &Path, source: &Path, reason: Reason, is_routine: bool) -> Result<Option<PathBuf>> {
         let is_output = reason == Reason::Displaced && self.places.zone(path) == Zone::Build;
+        self.told.leftovers += usize::from(reason == Reason::Leftover);
+        if reason == Reason::Leftover && self.told.leftovers > MOST_LEFTOVERS {
+            return Ok(None);
+        }
         let versions = self.told.versions.entry((reason, path.to_owned())).or_default();
         let name = path.file_name().unwrap_or_default();
         let is_scratch = is_output
@@ -62,7 +74,7 @@ impl Aside<'_> {
         };
         *versions += 1;
         let is_first = *versions == 1;
-        let folder = if is_output { self.session.out.join("displaced") } else { self.home.join("kept") };
+        let folder = if is_output || reason == Reason::Leftover { self.spare()? } else { self.home.join("kept") };
         let store = || {
             let hash = blake3::Hasher::new().update_reader(File::open(source)?)?.finalize();
             let kept = folder.join(&hash.to_hex()[..12]).join(name);
@@ -78,7 +90,15 @@ impl Aside<'_> {
         let (file, kept) = (self.shown(path), self.shown(&place));
         tracing::info!("kept a version of {file} as {kept}");
         match reason {
-            _ if is_routine && !is_first => {}
+            _ if !self.told.copies.insert(place.clone()) || is_routine && !is_first => {}
+            Reason::Leftover => {
+                if self.told.messages.insert("leftover", 1).is_none() {
+                    self.session.console.info(format!(
+                        "A test's child process left files in its temporary folder. They are now in {}",
+                        folder.display()
+                    ));
+                }
+            }
             Reason::Original => self.tell("original", format!(
                 "{file} changed while tests ran, and flaky left it so, as the change may not be theirs alone. What it held before is in {kept}"
             )),
@@ -126,6 +146,14 @@ impl Aside<'_> {
             let file = self.shown(path);
             self.tell("lasting", format!("Tests change {file}, which flaky does not put back. Check it afterwards."));
         }
+    }
+
+    /// Not in the build directory, which a CI job may publish.
+    fn spare(&mut self) -> Result<PathBuf> {
+        let name = || format!("flaky-kept-{:016x}", rand::random::<u64>());
+        let folder = self.told.spare.get_or_insert_with(|| self.session.request.host.temp_dir.join(name()));
+        make_private(folder).with_context(|| format!("Cannot make {}", folder.display()))?;
+        Ok(folder.clone())
     }
 
     fn shown(&self, path: &Path) -> String {

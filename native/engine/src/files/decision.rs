@@ -19,6 +19,8 @@ pub struct Case {
     pub changed_by_a_jvm: bool,
     pub ever_existed: bool,
     pub in_place: bool,
+    /// It changed in the short life of a child process.
+    pub by_a_brief_child: bool,
     /// Versions by someone else that a test has written over.
     pub overwritten: Vec<Original>,
 }
@@ -109,6 +111,7 @@ impl Remembered {
             (Zone::Project, Writer::MaybeLibrary) if !case.journalled && is_source => Step::Nothing,
             (Zone::Project, _) if !case.journalled && case.original.state == State::Absent => Step::Nothing,
             (Zone::Project, Writer::MaybeChild) if !case.journalled && is_gone && !is_source => Step::Undo,
+            (Zone::Project, _) if !case.journalled && case.by_a_brief_child && !is_source => Step::KeepAndUndo,
             (Zone::Project, _) if !case.journalled => leave,
             (_, Writer::Jvm) => Step::Undo,
             (_, Writer::LikelyJvm) if !had_bytes || case.zone == Zone::Build || self.is_unread_log(path) => Step::Undo,

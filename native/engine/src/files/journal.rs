@@ -8,6 +8,7 @@ use flaky_probe::disk::{Entry, Mark, Original, Resource};
 
 /// A file's times come from a clock that ticks more coarsely than ours.
 const TICK: Duration = Duration::from_millis(20);
+const BRIEF: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Journal {
@@ -41,6 +42,13 @@ pub struct Span {
     pub until: Option<SystemTime>,
 }
 
+impl Span {
+    /// Whether it is a child's, and too brief for a person's edit to be likely in it.
+    pub fn is_brief_child(&self) -> bool {
+        self.by_child && self.until.is_some_and(|until| until <= self.from + BRIEF)
+    }
+}
+
 impl Journal {
     pub fn note(&mut self, entry: Entry) {
         match entry {
@@ -62,7 +70,7 @@ impl Journal {
                 self.spans.insert(id, Span { by_child, from: from - TICK, until: None });
             }
             Entry::UnseenEnded { id, at } => drop(self.spans.entry(id).and_modify(|span| span.until = Some(at))),
-            Entry::ReadLog(_) | Entry::Used(_) => {}
+            Entry::Read(_) | Entry::Used(_) | Entry::SlowListing => {}
             Entry::ByClass(resource) => *self.classes.entry(resource).or_default() += 1,
             Entry::Orphaned => self.was_orphaned = true,
         }

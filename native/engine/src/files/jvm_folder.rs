@@ -41,9 +41,11 @@ impl<'a> JvmFolder<'a> {
         let records = guard.records();
         let store = records.store.folder.clone();
         records.store.record(&Entry::Folder(own_folder.clone()))?;
+        if !guard.has_agent || records.lists_ahead {
+            listing::take(&guard.places, &store)?;
+        }
         if !guard.has_agent {
             // Then the JVM is as much out of sight as a child process.
-            listing::take(&guard.places, &store)?;
             let id = own_folder.display().to_string();
             return records.store.record(&Entry::Unseen { id, by_child: true, from: SystemTime::now() });
         }

@@ -5,12 +5,12 @@
 //! be at work too, so only what that journal shows is undone without keeping a copy.
 
 mod aside;
-mod records;
 mod decision;
-mod uncertain;
 mod home;
-mod jvm_folder;
 mod journal;
+mod jvm_folder;
+mod reads;
+mod records;
 mod restore;
 mod store;
 mod survey;
@@ -18,6 +18,7 @@ mod survey;
 mod tests;
 mod traces;
 mod turns;
+mod uncertain;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -25,10 +26,10 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use aside::{Aside, Told, shown};
-use records::Records;
 use flaky_core::run::Halt;
 use flaky_probe::disk::{ANY_SERVER, Places, Resource, Stop, resolved};
 pub use jvm_folder::JvmFolder;
+use records::Records;
 use store::Store;
 use survey::Survey;
 
@@ -81,8 +82,8 @@ impl<'a> Guard<'a> {
         if !self.has_agent {
             return Ok(Some("there is no telling which files and servers they use".into()));
         }
-        let cases =
-            Survey { journal: &records.journal, places: &self.places, end: SystemTime::now() }.cases(&records.store.folder);
+        let cases = Survey { journal: &records.journal, places: &self.places, end: SystemTime::now() }
+            .cases(&records.store.folder);
         let file = traces::shared_file(&cases, &records.journal.appended, &records.remembered, &self.places.root_dir);
         let file = file.or(if let Some(Stop::CannotKeep { path, .. }) = &records.stop { Some(path) } else { None });
         Ok(records.turns.meeting.clone().or(file.map(|file| format!("tests write {}", shown(&self.places, file)))))
@@ -95,6 +96,19 @@ impl<'a> Guard<'a> {
             Resource::File(path) => format!("write {}", shown(&self.places, path)),
             Resource::Endpoint(endpoint) => turns::doing(endpoint),
         })
+    }
+
+    /// Call it before anything that a JVM has said is masked.
+    pub fn learn_secrets(&self) {
+        let mut records = self.records();
+        // The next restore reports a journal that cannot be read.
+        let _ = records.catch_up();
+        records.reads.learn(self.session, &self.places);
+    }
+
+    /// False until a test has had to wait for the agent to list the module.
+    pub fn lists_ahead(&self) -> bool {
+        self.records().lists_ahead
     }
 
     /// Call it with no JVM running.
@@ -159,7 +173,11 @@ impl Drop for Guard<'_> {
 /// `killed_at` is for the records of an engine that was killed.
 fn put_back(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
     records.catch_up()?;
-    restore::restore(records, aside, killed_at)?;
+    let left_changed = restore::restore(records, aside, killed_at)?;
+    if killed_at.is_none() {
+        records.reads.learn(aside.session, aside.places);
+        records.reads.compare(aside.session, &left_changed);
+    }
     (records.journal, records.stop) = Default::default();
     records.store.clear().with_context(|| format!("Cannot clear {}", records.store.folder.display()))
 }

@@ -1,13 +1,14 @@
 //! All that a guard knows, which the JVMs that overlap share.
 
 use anyhow::{Context, Result};
-use flaky_probe::disk::{Entry, Stop};
+use flaky_probe::disk::{Entry, Stop, is_log};
 
 use super::decision::Remembered;
-use super::uncertain::UncertainChanges;
 use super::journal::Journal;
+use super::reads::Reads;
 use super::store::Store;
 use super::turns::Turns;
+use super::uncertain::UncertainChanges;
 
 pub struct Records {
     pub store: Store,
@@ -15,6 +16,9 @@ pub struct Records {
     pub remembered: Remembered,
     pub uncertain: UncertainChanges,
     pub turns: Turns,
+    pub reads: Reads,
+    /// Whether the module is listed before each JVM starts, so that no test has to wait for that.
+    pub lists_ahead: bool,
     /// The locks that the engine holds for the run in hand.
     pub held: Vec<String>,
     /// Why a JVM was held back since the last restore.
@@ -29,6 +33,8 @@ impl Records {
             remembered: Remembered::default(),
             uncertain: UncertainChanges::default(),
             turns: Turns::default(),
+            reads: Reads::default(),
+            lists_ahead: false,
             held: Vec::new(),
             stop: None,
         }
@@ -37,7 +43,9 @@ impl Records {
     pub fn catch_up(&mut self) -> Result<()> {
         for entry in self.store.news().context("Cannot read the journal of the files that tests wrote")? {
             match entry {
-                Entry::ReadLog(path) => drop(self.remembered.logs_read.insert(path)),
+                Entry::Read(path) if is_log(&path) => drop(self.remembered.logs_read.insert(path)),
+                Entry::Read(path) => self.reads.note(path),
+                Entry::SlowListing => self.lists_ahead = true,
                 Entry::Used(endpoint) => self.turns.note_use(endpoint),
                 entry => self.journal.note(entry),
             }

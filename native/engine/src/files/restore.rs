@@ -11,14 +11,14 @@ use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
 use super::aside::{Aside, Reason};
-use super::records::Records;
 use super::decision::{Case, Difference, Step, Writer};
+use super::records::Records;
 use super::survey::{Survey, begins_with};
 
 type Cases = BTreeMap<PathBuf, Case>;
 
-/// `killed_at` is for the records of an engine that was killed.
-pub fn restore(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<()> {
+/// `killed_at` is for the records of an engine that was killed. Returns the files that stay changed.
+pub fn restore(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTime>) -> Result<Vec<PathBuf>> {
     let survey =
         &Survey { journal: &records.journal, places: aside.places, end: killed_at.unwrap_or_else(SystemTime::now) };
     let (store, remembered) = (&records.store.folder, &mut records.remembered);
@@ -37,7 +37,8 @@ pub fn restore(records: &mut Records, aside: &mut Aside, killed_at: Option<Syste
         }
         match (step, &case.original.copy) {
             (Step::KeepAndUndo, _) if !is_a_kept_file(path, &cases) => {
-                let kept = aside.keep(path, path, Reason::Displaced, true)?;
+                let is_routine = case.zone == Zone::Build || case.changed_by_a_jvm;
+                let kept = aside.keep(path, path, Reason::Displaced, is_routine)?;
                 if case.zone == Zone::Build && !case.journalled {
                     records.uncertain.note(path, kept, &case.original.state);
                 }
@@ -63,7 +64,8 @@ pub fn restore(records: &mut Records, aside: &mut Aside, killed_at: Option<Syste
     for folder in survey.journal.folders.iter().filter(|folder| folder.exists()) {
         fs::remove_dir_all(folder).unwrap_or_else(|error| tracing::info!("left {}: {error}", folder.display()));
     }
-    Ok(())
+    let left_changed = plan.iter().filter(|(.., step)| matches!(step, Step::Leave | Step::KeepOriginal));
+    Ok(left_changed.map(|(path, ..)| path.to_path_buf()).collect())
 }
 
 fn is_undone(step: Step) -> bool {
@@ -131,6 +133,7 @@ fn place(stray: &Path, survey: &Survey, cases: &mut Cases, store: &Path, aside: 
     // Moving a file keeps its time.
     let may_be_the_users =
         lost.peek().is_some() || survey.journal.first_child().is_some_and(|from| facts.modified < from);
+    let is_temporary = survey.journal.folders.iter().any(|folder| stray.starts_with(folder));
     if let Some(case) = lost.find(|case| case.now == State::Absent && case.original.state.file().is_some_and(was_moved))
     {
         let kept = store.join(COPIES).join(format!("stray-{:x}", rand::random::<u64>()));
@@ -139,6 +142,8 @@ fn place(stray: &Path, survey: &Survey, cases: &mut Cases, store: &Path, aside: 
         case.original.copy = Some(kept);
     } else if may_be_the_users && !is_a_kept_file(stray, cases) {
         aside.keep(stray.file_name().unwrap_or_default().as_ref(), stray, Reason::Stray, false)?;
+    } else if is_temporary && survey.by_a_child(facts.modified) && !is_a_kept_file(stray, cases) {
+        aside.keep(stray.file_name().unwrap_or_default().as_ref(), stray, Reason::Leftover, true)?;
     }
     Ok(())
 }

@@ -66,6 +66,9 @@ impl Survey<'_> {
             ever_existed: original.state != State::Absent
                 || history.left.iter().any(|left| left.state != State::Absent),
             in_place: history.in_place,
+            by_a_brief_child: changed_at(path).is_some_and(|time| {
+                self.journal.spans.values().any(|span| span.is_brief_child() && self.covers(span, time))
+            }),
             original,
             now: now.state,
             overwritten: Vec::new(),
@@ -100,6 +103,11 @@ impl Survey<'_> {
             None if came_in_a_folder => Writer::MaybeChild,
             None => Writer::Other,
         }
+    }
+
+    /// Whether a child process was at work then.
+    pub fn by_a_child(&self, time: SystemTime) -> bool {
+        self.journal.spans.values().any(|span| span.by_child && self.covers(span, time))
     }
 
     fn span_at(&self, time: SystemTime) -> Option<&Span> {

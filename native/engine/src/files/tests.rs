@@ -57,9 +57,13 @@ impl<'a> Project<'a> {
         self.test_leaves(name, Some("by a test"));
     }
 
-    fn while_a_child_runs(&self, work: impl FnOnce()) {
+    fn start_a_child(&self) {
         listing::take(&self.guard.places, &self.guard.records().store.folder).unwrap();
         self.journal(Entry::Unseen { id: "child".into(), by_child: true, from: SystemTime::now() });
+    }
+
+    fn while_a_child_runs(&self, work: impl FnOnce()) {
+        self.start_a_child();
         work();
         self.journal(Entry::UnseenEnded { id: "child".into(), at: SystemTime::now() });
     }
@@ -105,12 +109,72 @@ fn an_edit_after_a_tests_change_stays_and_the_original_is_kept() {
 }
 
 #[test]
-fn what_a_child_may_have_overwritten_is_kept() {
+fn what_a_brief_child_overwrites_is_put_back_unless_it_is_a_source_and_both_versions_last() {
+    with_files(&["a.conf", "B.java"], |session| {
+        let project = Project::of(session);
+        project.while_a_child_runs(|| ["a.conf", "B.java"].iter().for_each(|name| write(&path(session, name), "new")));
+        project.guard.restore().unwrap();
+        assert_eq!([read(session, "a.conf").unwrap(), project.kept("a.conf")], ["original", "new"]);
+        assert_eq!([read(session, "B.java").unwrap(), project.kept("B.java")], ["new", "original"]);
+    });
+}
+
+#[test]
+fn what_changes_beside_a_child_that_goes_on_running_stays() {
     with_files(&["a.conf"], |session| {
         let project = Project::of(session);
-        project.while_a_child_runs(|| write(&path(session, "a.conf"), "by either"));
+        project.start_a_child();
+        write(&path(session, "a.conf"), "by either");
         project.guard.restore().unwrap();
         assert_eq!([read(session, "a.conf").unwrap(), project.kept("a.conf")], ["by either", "original"]);
+    });
+}
+
+#[test]
+fn no_version_of_a_users_file_is_undone_without_a_copy() {
+    with_files(&["a.conf"], |session| {
+        let project = Project::of(session);
+        for version in 0..5 {
+            project.while_a_child_runs(|| write(&path(session, "a.conf"), &format!("version {version}")));
+            project.guard.restore().unwrap();
+        }
+        let places =
+            session.console.warnings().into_iter().filter_map(|it| Some(it.split_once(" is in ")?.1.to_owned()));
+        let kept: Vec<_> = places.map(|place| read(session, &place).unwrap()).collect();
+        assert_eq!(kept, [0, 1, 2, 3, 4].map(|version| format!("version {version}")));
+    });
+}
+
+#[test]
+fn a_file_that_tests_read_is_known_to_have_changed_only_if_it_stays_so() {
+    with_files(&["a.txt", "b.txt", "target/c.txt"], |session| {
+        let project = Project::of(session);
+        ["a.txt", "b.txt", "target/c.txt"].iter().for_each(|name| project.journal(Entry::Read(path(session, name))));
+        for _ in 0..2 {
+            project.test_writes("a.txt");
+            project.guard.restore().unwrap();
+        }
+        assert_eq!(session.data_files.read(), ["a.txt", "b.txt"].map(|name| path(session, name)));
+        assert_eq!(session.data_files.first_changed(), None);
+        write(&path(session, "b.txt"), "by the user");
+        project.guard.restore().unwrap();
+        assert_eq!(session.data_files.first_changed(), Some(path(session, "b.txt")));
+    });
+}
+
+#[test]
+fn once_a_test_has_waited_for_the_listing_it_is_made_before_each_jvm() {
+    with_files(&["a.txt"], |session| {
+        let project = Project::of(session);
+        fs::create_dir_all(&session.request.host.temp_dir).unwrap();
+        let is_listed_ahead = || {
+            project.guard.restore().unwrap();
+            drop(JvmFolder::new(&project.guard, 1).unwrap());
+            listing::read(&project.guard.records().store.folder).is_some()
+        };
+        assert!(!is_listed_ahead());
+        project.journal(Entry::SlowListing);
+        assert!(is_listed_ahead());
     });
 }
 
@@ -156,7 +220,7 @@ fn a_log_only_counts_once_a_test_reads_it() {
         let project = Project::of(session);
         ["old.log", "logs/app.log", "target/junit1234567890123.tmp"].iter().for_each(|name| project.test_writes(name));
         assert_eq!(project.guard.meeting().unwrap(), None);
-        project.journal(Entry::ReadLog(path(session, "old.log")));
+        project.journal(Entry::Read(path(session, "old.log")));
         assert_eq!(project.guard.meeting().unwrap().unwrap(), "tests write old.log");
     });
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use flaky_core::run::{Halt, Lab, Outcome, Sample};
+use flaky_probe::disk::resolved;
 use itertools::Itertools;
 
 use super::{Answer, outputs};
@@ -39,7 +40,9 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
         session
             .console
             .info("The classes or the selection of tests changed since the last report, so detecting again.");
-    } else if report.surroundings.is_some() && report.surroundings != Some(report::surroundings(session)?) {
+    } else if report.surroundings.is_some()
+        && report.surroundings != Some(report::surroundings(session, &report.data_files)?)
+    {
         session.console.info("A resource, a library or the JVM changed since the last report, so detecting again.");
     } else if covers_kinds && !narrowed_otherwise && !learnt_nothing && (report.coverage.thorough || !options.thorough)
     {
@@ -81,7 +84,7 @@ pub fn blank(session: &Session) -> Result<Report> {
         seed: session.options.seed,
         module: session.request.module.name.clone(),
         inputs: report::inputs(session)?,
-        surroundings: Some(report::surroundings(session)?),
+        surroundings: Some(report::surroundings(session, &[])?),
         commit: is_shard.then(|| Git::open(session).ok()?.commit("HEAD")).flatten(),
         coverage: Coverage { kinds, scope: session.scope(), thorough: session.options.thorough, ..Coverage::default() },
         ..Report::default()
@@ -106,6 +109,12 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
         report.leave_undone(why, what, session.meter.failed_tests());
         session.console.warn(format!("The search stopped early: {halt}. The report holds what was confirmed by then."));
     }
+    gaps::note_changed_data(session, &mut report);
+    let root = resolved(&session.request.module.root_dir);
+    let data_files = session.data_files.read();
+    report.data_files =
+        data_files.iter().filter_map(|path| path.strip_prefix(&root).ok()?.to_str()).map_into().collect();
+    report.surroundings = report.surroundings.map(|rest| report::with_data_files(session, rest, &report.data_files));
     report.stats = report::Stats { tests: report.stats.tests, ..session.meter.stats() };
     report.warnings = session.console.warnings();
     report.rank();

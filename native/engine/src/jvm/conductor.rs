@@ -110,7 +110,7 @@ impl Conductor<'_> {
                 Heard::Message(message) => {
                     let Some(step) = recorder.hear(&message, last_step.elapsed().as_micros() as u64) else { continue };
                     (last_step, notice) = (Instant::now(), waiting::next_notice(Duration::ZERO));
-                    self.count(step);
+                    self.count(run, step);
                 }
                 Heard::Silence => {
                     let Some(limit) = limit else {
@@ -134,7 +134,7 @@ impl Conductor<'_> {
         };
         let (kind, detail) = (failure.kind, format!("{}\n{}", failure.message, failure.trace));
         if let Some(step) = recorder.cut_short(failure, last_step.elapsed().as_micros() as u64) {
-            self.count(step);
+            self.count(run, step);
             let id = step.test.id(&self.suite);
             tracing::warn!("{id}: {detail}");
             // Under a perturbation or a trial patch, the fault may be ours.
@@ -166,14 +166,14 @@ impl Conductor<'_> {
         });
     }
 
-    fn count(&self, step: &Step) {
+    fn count(&self, run: &Run, step: &Step) {
         if !was_stopped(step) {
             self.session.meter.time_test(step.micros as f64 / 1e6);
         }
         if step.outcome.failure().is_some() {
             self.session.meter.count_failure(step.test.id(&self.suite));
         }
-        locked(&self.patience).learn(step);
+        locked(&self.patience).learn(run, step);
         locked(&self.progress).count_execution(self.session);
     }
 }

@@ -22,6 +22,7 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
     let excluded = session.options.exclude.as_deref().map(TestFilter::parse).transpose().context("flaky.exclude")?;
     // Listing a class's tests may run its initialiser and its parameter sources.
     let mut candidates = build::candidates(execution)?;
+    let all_classes = candidates.len();
     candidates.retain(|class| excluded.as_ref().is_none_or(|filter| !filter.takes_whole(class)));
     let found = describe(session, execution, files, &candidates)?;
     let mut selected = build::select(execution, &found)?;
@@ -35,6 +36,7 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
         let kept = selected.without(&all, &all.iter().copied().filter(matches).collect());
         let kept: HashSet<String> = selected.ids(&kept).into_iter().collect();
         selected = selected.retain(|unit| kept.contains(&unit.id));
+        selected.has_exclusions = kept.len() < all.len() || candidates.len() < all_classes;
     }
     selected.isolates_classes = execution.fork_every == 1;
     selected.parallel_modes.extend(execution.parallel_threads.clone());

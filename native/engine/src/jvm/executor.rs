@@ -136,7 +136,7 @@ impl<'a> Jvms<'a> {
 
 impl Executor for Jvms<'_> {
     fn run(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
-        let mut samples = Vec::with_capacity(runs.len());
+        let (mut samples, listed_ahead) = (Vec::with_capacity(runs.len()), self.conductor.files.lists_ahead());
         let quick = |run: &Run| run.profile.mode != Mode::Faithful;
         for batch in runs.chunk_by(|a, b| quick(a) && quick(b)) {
             if batch.len() > 1 && self.width() > 1 {
@@ -145,6 +145,12 @@ impl Executor for Jvms<'_> {
                 for run in batch {
                     samples.push(self.alone(run)?);
                 }
+            }
+        }
+        if self.conductor.files.lists_ahead() != listed_ahead {
+            // A test with a time limit of its own may have failed because the agent held it up.
+            for (run, sample) in runs.iter().zip(&mut samples).filter(|(_, it)| it.failures().next().is_some()) {
+                *sample = self.alone(run)?;
             }
         }
         runs.iter().zip(&samples).for_each(|(run, sample)| self.check_order(run, sample));

@@ -1,23 +1,28 @@
 //! How long a silent test is waited for.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use flaky_core::run::{FailureKind, Mode, Run, Step};
 use flaky_core::suite::UnitId;
 
-/// For a test that has not yet been seen to run to its end.
-const UNTIMED: Duration = Duration::from_secs(120);
+/// For a test that has not yet been seen to run to its end, or is about to be accused of hanging.
+const LONG: Duration = Duration::from_secs(120);
+/// After this many tests have hung for that long, the others are taken to hang likewise.
+const LONG_HANGS: usize = 3;
 const FLOOR: Duration = Duration::from_secs(5);
 const MULTIPLIER: u32 = 4;
 
 pub struct Patience {
     given: Option<Duration>,
     tried: Vec<bool>,
+    /// They were stopped in a faithful run.
+    hung: BTreeSet<UnitId>,
 }
 
 impl Patience {
     pub fn new(units: usize, given: Option<Duration>) -> Self {
-        Self { given, tried: vec![false; units] }
+        Self { given, tried: vec![false; units], hung: BTreeSet::new() }
     }
 
     /// Any test may inherit another's start-up cost when it runs first, so the `slowest` one sets the limit for all.
@@ -25,14 +30,21 @@ impl Patience {
         // Only a faithful run can accuse, so it waits longer.
         let floor = if run.profile.mode == Mode::Faithful { 2 * FLOOR } else { FLOOR };
         let derived = floor + MULTIPLIER * slowest;
-        let untimed = awaited.is_some_and(|unit| !self.tried[unit.0 as usize]);
-        self.given.or((!run.is_first).then(|| if untimed { derived.max(UNTIMED) } else { derived }))
+        let may_only_be_slow = |unit| can_accuse(run) && !self.hung.contains(&unit) && self.hung.len() < LONG_HANGS;
+        let is_long = awaited.is_some_and(|unit| !self.tried[unit.0 as usize] || may_only_be_slow(unit));
+        self.given.or((!run.is_first).then(|| if is_long { derived.max(LONG) } else { derived }))
     }
 
-    pub fn learn(&mut self, step: &Step) {
+    pub fn learn(&mut self, run: &Run, step: &Step) {
+        self.hung.extend((was_stopped(step) && can_accuse(run)).then_some(step.test.unit));
         // A test that was skipped or failed may have stopped long before its end.
         self.tried[step.test.unit.0 as usize] |= was_stopped(step) || step.outcome.passed();
     }
+}
+
+/// A hang under a perturbation or a trial patch is held against those.
+fn can_accuse(run: &Run) -> bool {
+    run.profile.mode == Mode::Faithful && run.profile.variant.is_none()
 }
 
 pub fn was_stopped(step: &Step) -> bool {
@@ -50,13 +62,24 @@ mod tests {
         let mut patience = Patience::new(3, None);
         let hang = Outcome::Failed(Failure { kind: FailureKind::TimedOut, ..Failure::default() }.into());
         for (unit, outcome) in (0..).zip([Outcome::Passed, hang, Outcome::Failed(Failure::default().into())]) {
-            patience.learn(&Step { test: UnitId(unit).into(), outcome, micros: 1 });
+            patience.learn(&Run::new(Mode::Faithful, vec![]), &Step { test: UnitId(unit).into(), outcome, micros: 1 });
         }
         let limit =
             |unit, mode: Mode| patience.limit(Some(UnitId(unit)), &Run::new(mode, vec![]), Duration::from_secs(2));
         assert_eq!(limit(1, Mode::Fast), Some(Duration::from_secs(13)));
-        assert_eq!(limit(0, Mode::Faithful), Some(Duration::from_secs(18)));
-        assert_eq!(limit(2, Mode::Fast), Some(UNTIMED));
+        assert_eq!(limit(1, Mode::Faithful), Some(Duration::from_secs(18)));
+        assert_eq!(limit(2, Mode::Fast), Some(LONG));
+    }
+
+    #[test]
+    fn a_test_is_accused_of_hanging_only_after_one_long_wait() {
+        let (mut patience, faithful) = (Patience::new(1, None), Run::new(Mode::Faithful, vec![]));
+        let outcome = Outcome::Failed(Failure { kind: FailureKind::TimedOut, ..Failure::default() }.into());
+        let limits = [&Run::new(Mode::Fast, vec![]), &faithful].map(|run| {
+            patience.learn(run, &Step { test: UnitId(0).into(), outcome: outcome.clone(), micros: 1 });
+            patience.limit(Some(UnitId(0)), &faithful, Duration::ZERO)
+        });
+        assert_eq!(limits, [Some(LONG), Some(2 * FLOOR)]);
     }
 
     #[test]

@@ -46,6 +46,7 @@ pub enum Heard {
 
 pub struct Runner<'a> {
     session: &'a Session,
+    files: &'a Guard<'a>,
     channel: Channel,
     masking: Masking<'a>,
     process: Process,
@@ -66,7 +67,7 @@ impl<'a> Runner<'a> {
         loop {
             if let Some(channel) = door.poll().map_err(broken)? {
                 let masking = Masking::new(&session.masker);
-                return Ok(Self { session, channel, masking, process, sentinel, scratch });
+                return Ok(Self { session, files, channel, masking, process, sentinel, scratch });
             }
             session.carry_on()?;
             is_free(&scratch)?;
@@ -90,7 +91,8 @@ impl<'a> Runner<'a> {
         let start = Instant::now();
         loop {
             self.session.carry_on()?;
-            match self.channel.receive(SLICE).map(|message| self.masking.apply(message)) {
+            let heard = self.channel.receive(SLICE).inspect(|_| self.files.learn_secrets());
+            match heard.map(|message| self.masking.apply(message)) {
                 Ok(message) if message.name() == "warning" => self.session.console.warn(message.field(1)),
                 Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
                 Ok(message) => return Ok(Heard::Message(message)),
@@ -130,6 +132,7 @@ impl<'a> Runner<'a> {
     /// Kills what is left, and returns the end of what was printed.
     pub fn end(&mut self) -> String {
         let output = self.process.end();
+        self.files.learn_secrets();
         self.keep_crash_log();
         self.session.masker.printed(&output)
     }

@@ -16,4 +16,4 @@ mod tests;
 pub use edit::key;
 pub use inputs::inputs;
 pub use model::*;
-pub use surroundings::surroundings;
+pub use surroundings::{surroundings, with_data_files};

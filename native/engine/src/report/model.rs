@@ -26,6 +26,9 @@ pub struct Report {
     /// machine, so a merged report has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub surroundings: Option<String>,
+    /// The project's files that tests read by their paths, from the top of the build. `surroundings` covers them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub data_files: Vec<String>,
     /// The commit that a shard searched, where git could tell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,

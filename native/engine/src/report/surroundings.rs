@@ -16,8 +16,8 @@ use crate::session::Session;
 /// The variables that change how a JVM behaves. Most others differ from one shell to the next, and mean nothing.
 const JVM_VARIABLES: [&str; 6] = ["TZ", "LANG", "LC_ALL", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
-/// A hash of the resources, the libraries' contents, the JDK and the test JVM's settings.
-pub fn surroundings(session: &Session) -> Result<String> {
+/// A hash of the resources, the libraries' contents, the JDK, the test JVM's settings and these files of the project.
+pub fn surroundings(session: &Session, data_files: &[String]) -> Result<String> {
     let mut hash = blake3::Hasher::new();
     for execution in &session.request.executions {
         hash.update(settings(session, execution).as_bytes());
@@ -27,7 +27,18 @@ pub fn surroundings(session: &Session) -> Result<String> {
             added.with_context(|| format!("Cannot read {}", entry.display()))?;
         }
     }
-    Ok(hash.finalize().to_hex()[..16].to_owned())
+    Ok(with_data_files(session, hash.finalize().to_hex()[..16].to_owned(), data_files))
+}
+
+/// A search hashes the rest before it starts, and only then learns which files the tests read.
+pub fn with_data_files(session: &Session, surroundings: String, data_files: &[String]) -> String {
+    data_files.iter().fold(surroundings, |earlier, name| {
+        let mut hash = blake3::Hasher::new();
+        // One that is gone or cannot be read counts as empty.
+        let file = File::open(session.request.module.root_dir.join(name));
+        let _ = file.and_then(|file| hash.update_reader(file).map(drop));
+        hash.update(earlier.as_bytes()).finalize().to_hex()[..16].to_owned()
+    })
 }
 
 /// Secrets are masked first, as a hash lets anyone who knows the rest try out guesses.
@@ -105,15 +116,18 @@ mod tests {
         let (mut session, _events) = Session::for_test(dir.path(), &[]);
         let execution = Execution { java: jdk.join("bin/java"), classpath: vec![classes, jar], ..Execution::default() };
         session.request.executions.push(execution);
-        let before = surroundings(&session).unwrap();
+        fs::write(dir.path().join("data.txt"), "1").unwrap();
+        let data_files = ["data.txt".to_owned()];
+        let before = surroundings(&session, &data_files).unwrap();
         change(dir.path(), &mut session.request.executions[0]);
-        surroundings(&session).unwrap() != before
+        surroundings(&session, &data_files).unwrap() != before
     }
 
     #[test]
     fn all_that_the_tests_run_on_counts() {
         assert!(changes(|dir, _| fs::write(dir.join("classes/shop.properties"), "currency=EUR").unwrap()));
         assert!(changes(|dir, _| write_jar(&dir.join("library.jar"), "2")));
+        assert!(changes(|dir, _| fs::write(dir.join("data.txt"), "2").unwrap()));
         assert!(changes(|dir, _| fs::write(dir.join("jdk/release"), "JAVA_VERSION=\"17.0.2\"").unwrap()));
         assert!(changes(|_, execution| execution.jvm_args.push("-Xmx1g".into())));
         assert!(changes(|_, execution| _ = execution.system_properties.insert("mode".into(), "live".into())));

@@ -1,4 +1,4 @@
-//! Reads the settings in the files that tests may read: properties, YAML, XML and `.env`.
+//! Reads the settings in the files that tests may read: properties, YAML, XML, JSON, `.env` and their like.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,6 +15,8 @@ use crate::request::Request;
 
 const MOST_FILES: usize = 500;
 const LARGEST_FILE: u64 = 1 << 20;
+/// A larger XML or JSON file holds test data.
+const LARGEST_DATA: u64 = 64 << 10;
 /// Looked at under each folder.
 const MOST_ENTRIES: usize = 50_000;
 const DEEPEST_IN_PROJECT: usize = 6;
@@ -55,23 +57,27 @@ pub fn search<'a>(request: &Request, named: impl Iterator<Item = &'a Path>) -> F
             }
         }
     }
-    // Settings lie near the top, and test data further down or in XML.
-    let is_xml = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
-    files.sort_by_cached_key(|(depth, path)| (is_xml(path), *depth, path.clone()));
+    // Settings lie near the top, and test data further down.
+    files.sort_by_cached_key(|(depth, path)| (may_be_data(path), *depth, path.clone()));
     let files = files.into_iter().map(|(_, path)| path).unique().take(MOST_FILES);
     Found { settings: files.filter_map(|path| read(&path)).flatten().collect(), project_names: names.join("\n") }
 }
 
 /// A file that cannot be read tells the tests nothing either.
-fn read(path: &Path) -> Option<Settings> {
-    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
-    let (bytes, parse) = (fs::read(path).ok()?, reader(path)?);
+pub fn read(path: &Path) -> Option<Settings> {
+    let (parse, largest) = (reader(path)?, if may_be_data(path) { LARGEST_DATA } else { LARGEST_FILE });
+    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= largest)?;
+    let bytes = fs::read(path).ok()?;
     // Java reads properties as Latin-1 or as UTF-8, whichever they were saved in. A byte order mark overrides both.
     let texts = [UTF_8, WINDOWS_1252].map(|encoding| encoding.decode(&bytes).0);
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let has_labels = TRANSLATIONS.iter().any(|word| name.contains(word));
     let settings = texts.iter().dedup().flat_map(|text| parse(text));
     Some(settings.filter(|(_, value)| !(has_labels && is_label(value))).collect())
+}
+
+fn may_be_data(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["xml", "json"].iter().any(|data| extension.eq_ignore_ascii_case(data)))
 }
 
 fn is_label(value: &str) -> bool {
@@ -85,6 +91,7 @@ fn reader(path: &Path) -> Option<fn(&str) -> Settings> {
         "properties" => Some(properties),
         "yml" | "yaml" => Some(yaml),
         "xml" => Some(xml),
+        "json" | "conf" | "cfg" | "config" | "ini" | "toml" => Some(lines),
         extension if extension == "env" || name.starts_with(".env.") => Some(variables),
         _ => None,
     }
@@ -148,6 +155,11 @@ fn xml(text: &str) -> Settings {
         settings.extend(attributes.chain(inside).map(|(name, value)| (name.to_owned(), value.to_owned())));
     }
     settings
+}
+
+/// Each line as a value without a name, in which secrets are found by their shape.
+fn lines(text: &str) -> Settings {
+    text.lines().map(|line| (String::new(), line.to_owned())).collect()
 }
 
 /// Not by a dotenv library, as those expand variables from this process's environment.

@@ -26,6 +26,11 @@ impl Masker {
         variables.into_iter().for_each(|(name, value)| self.write().add_variable(name, value));
     }
 
+    /// Takes a file that a test has read, wherever it is.
+    pub fn learn_file(&self, path: &Path) {
+        config_files::read(path).into_iter().flatten().for_each(|(name, value)| self.learn(&name, &value, Origin::Run));
+    }
+
     /// Takes a system property of the JVM that wrote an XML report.
     pub fn learn_reported(&self, name: &str, value: &str) {
         self.learn(name, value, Origin::Report);

@@ -38,6 +38,7 @@ pub fn of(value: &str) -> Vec<String> {
         in_markup(["&#38;", "&#60;", "&#62;", "&#34;", "&#39;"]),
         STANDARD_NO_PAD.encode(value),
     ];
+    all.extend([value.to_uppercase(), value.to_lowercase()].into_iter().filter(|_| !is_plain(value)));
     all.extend(percent_decode_str(value).decode_utf8().ok().filter(|decoded| decoded.len() >= 4).map(Into::into));
     all.into_iter().unique().collect()
 }

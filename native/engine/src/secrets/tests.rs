@@ -51,7 +51,7 @@ fn values_come_from_files_as_users_save_them() {
         <pool password="xml&amp;02" user="open-03"/><db.secret> xml-03 </db.secret><entry key="token"><value>xml-04</value></entry>
         <source url="jdbc:h2:mem:a;PASSWORD=xml-05"/><entry key="open-04" value="open-05"/></beans>"#;
     let dir = tempfile::tempdir().unwrap();
-    let files: [(&str, &[u8]); 10] = [
+    let files: [(&str, &[u8]); 12] = [
         ("local.properties", b"\xEF\xBB\xBFpassword = one\\:\\u0030\\\r\n   1\r\nbad=\\uZZ\r\npin two-02\r\n"),
         ("target/classes/app.properties", b"db.password=tr\xE8s-03\n"),
         ("my conf/app.yml", b"a: [1]\r\napi:\r\n  key: 'four-04'\r\n  host: open-01\r\n---\r\nsecret: five-05\r\n{"),
@@ -61,6 +61,8 @@ fn values_come_from_files_as_users_save_them() {
         ("odd.properties", b"\t a.password \t: \tnine-09 \t\r\x0Cb.token\tten-10"),
         ("target/classes/shop/oauth2/Client.class", b""),
         ("target/classes/beans.xml", BEANS.as_bytes()),
+        ("application.conf", b"db {\r\n  password = \"conf-01\"\r\n  user = open-06\r\n}"),
+        ("client.json", br#"{"id":"open-07","client_secret":"json-01"}"#),
         ("more.properties", b"client.secret=oauth2"),
     ];
     for (name, bytes) in files {
@@ -77,6 +79,7 @@ fn values_come_from_files_as_users_save_them() {
         "*** *** *** *** *** *** *** *** open-01 open 02 Kennwort: shop.oauth2.A"
     );
     assert_eq!(of(&request).printed("eight-08 nine-09 ten-10"), "*** *** ***");
+    assert_eq!(of(&request).printed("conf-01 json-01 JSON-01 open-06 open-07"), "*** *** *** open-06 open-07");
     assert_eq!(
         of(&request).printed("xml-01 xml&02 xml-03 xml-04 xml-05 open-03 open-04 open-05"),
         "*** *** *** *** *** open-03 open-04 open-05"

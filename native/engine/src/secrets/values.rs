@@ -27,7 +27,7 @@ pub enum Origin {
     Build,
     /// The properties in an XML report.
     Report,
-    /// A message or the probe.
+    /// A message, the probe, or a file that a test has read.
     Run,
 }
 

@@ -77,6 +77,7 @@ impl CommandLine {
     }
 }
 
-fn is_code(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["jar", "exe", "dll", "so", "dylib"].iter().any(|code| extension == *code))
+pub fn is_code(path: &Path) -> bool {
+    let codes = ["class", "jar", "exe", "dll", "so", "dylib"];
+    path.extension().is_some_and(|extension| codes.iter().any(|code| extension == *code))
 }

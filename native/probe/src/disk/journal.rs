@@ -32,8 +32,8 @@ pub enum Entry {
     Interposed(PathBuf, Original),
     /// Opened only to be added to, and no copy was kept.
     Appended(PathBuf),
-    /// A log was opened for reading, so it may matter to a test.
-    ReadLog(PathBuf),
+    /// Something other than code was opened for reading, or looked for. It comes once from each JVM.
+    Read(PathBuf),
     /// From now on a child process or a native library is at work, and neither keeps a journal.
     Unseen {
         id: String,
@@ -44,6 +44,8 @@ pub enum Entry {
         id: String,
         at: SystemTime,
     },
+    /// A test was held up while the agent listed the module.
+    SlowListing,
     /// The JVM has taken the lock of a server or a fixed port.
     Used(Endpoint),
     /// Comes once for each test class that uses it. Only the probe tells where a class ends.

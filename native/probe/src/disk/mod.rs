@@ -54,8 +54,9 @@ enum Operation {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Opening {
-    Truncate,
+    Overwrite,
     Append,
+    /// For reading too and with its content left in it, as a database opens its files.
     InPlace,
 }
 
@@ -110,9 +111,10 @@ impl Activity {
         let remember = |path| locked(&self.touched).remember(path, |path| watcher.is_some_and(|w| w.is_cache(path)));
         match operation {
             Operation::Read(path) => {
-                if is_log(path) && locked(&self.touched).logs_read.insert(path.clone()) {
-                    watcher.inspect(|watcher| watcher.record(&Entry::ReadLog(resolved(path))));
+                if is_log(path) {
+                    locked(&self.touched).logs_read.insert(path.clone());
                 }
+                watcher.inspect(|watcher| watcher.reading(path));
                 return Vec::new();
             }
             Operation::Create(path) | Operation::Link(_, path) if State::of(path) != State::Absent => {}

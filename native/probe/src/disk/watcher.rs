@@ -1,17 +1,21 @@
 //! The agent's side of the journal. It ties the JDK's native calls to the keeper of files and to the locks of servers.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, Once};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
-use super::command_line::CommandLine;
+use super::command_line::{CommandLine, is_code};
 use super::keeper::Keeper;
 use super::servers::Servers;
-use super::{Endpoint, Entry, JOURNAL, Operation, Resource, STOP, Stop, Zone, listing, locked, resolved_parent};
+use super::{Endpoint, Entry, JOURNAL, Operation, Resource, STOP, Stop, Zone, listing, locked};
+use super::{resolved, resolved_parent};
 use crate::JournalSettings;
+
+/// Less than this is lost in the noise of any time limit that a test sets itself.
+const NOTICEABLE: Duration = Duration::from_millis(50);
 
 pub struct Watcher {
     settings: &'static JournalSettings,
@@ -27,6 +31,7 @@ pub struct Watcher {
     first_library: Once,
     is_orphaned: AtomicBool,
     used_by_this_class: Mutex<BTreeSet<Resource>>,
+    read: Mutex<HashSet<PathBuf>>,
 }
 
 impl Watcher {
@@ -45,6 +50,7 @@ impl Watcher {
             first_library: Once::new(),
             is_orphaned: AtomicBool::new(false),
             used_by_this_class: Mutex::default(),
+            read: Mutex::default(),
         })
     }
 
@@ -63,6 +69,16 @@ impl Watcher {
         let paths = changing.unwrap_or_else(|stop| self.hold_back(&stop));
         paths.iter().for_each(|path| self.note_use(Resource::File(path.clone())));
         paths
+    }
+
+    pub fn reading(&self, path: &Path) {
+        if is_code(path) || !locked(&self.read).insert(path.to_owned()) {
+            return;
+        }
+        let path = resolved(path);
+        if !path.starts_with(&self.settings.own_folder) && self.settings.places.zone(&path) != Zone::Ignored {
+            self.record(&Entry::Read(path));
+        }
     }
 
     pub fn end_class(&self) {
@@ -149,9 +165,12 @@ impl Watcher {
     }
 
     pub fn lose_sight(&self, by_child: bool) -> String {
-        let settings = self.settings;
+        let (settings, started) = (self.settings, Instant::now());
         if let Err(error) = listing::take(&settings.places, &settings.store) {
             self.hold_back(&Stop::CannotKeep { path: settings.places.root_dir.clone(), reason: error.to_string() });
+        }
+        if started.elapsed() > NOTICEABLE {
+            self.record(&Entry::SlowListing);
         }
         let id = format!("{}-{}", std::process::id(), self.unseen.fetch_add(1, Ordering::Relaxed));
         self.record(&Entry::Unseen { id: id.clone(), by_child, from: SystemTime::now() });

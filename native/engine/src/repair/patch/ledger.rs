@@ -104,7 +104,12 @@ impl Ledger {
 /// A new search of the same classes has the same inputs, but its causes have no repairs.
 fn occasion(session: &Session, report: &Report) -> Result<String> {
     let repairs = report.causes.iter().filter_map(|cause| Some((&cause.key, &cause.repair.as_ref()?.patch)));
-    let all = (&report.inputs, report::surroundings(session)?, session.scope(), repairs.sorted().collect_vec());
+    let all = (
+        &report.inputs,
+        report::surroundings(session, &report.data_files)?,
+        session.scope(),
+        repairs.sorted().collect_vec(),
+    );
     Ok(blake3::hash(&serde_json::to_vec(&all)?).to_hex().to_string())
 }
 

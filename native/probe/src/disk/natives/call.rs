@@ -112,14 +112,14 @@ fn operation(effect: Effect, arguments: &Arguments) -> Option<Operation> {
     Some(match effect {
         Effect::Read(at) => Operation::Read(path(at)?),
         Effect::OpenStream if arguments.boolean(1) => Operation::Write(path(At::String(0))?, Opening::Append),
-        Effect::OpenStream => Operation::Write(path(At::String(0))?, Opening::Truncate),
+        Effect::OpenStream => Operation::Write(path(At::String(0))?, Opening::Overwrite),
         Effect::OpenRandomAccess if arguments.int(1) & 2 == 0 => Operation::Read(path(At::String(0))?),
         Effect::OpenRandomAccess => Operation::Write(path(At::String(0))?, Opening::InPlace),
         Effect::OpenUnix(at) => open_unix(path(at)?, arguments.int(if at == At::Bytes(0) { 1 } else { 2 })),
         Effect::OpenWindows => open_windows(path(At::Wide(0))?, arguments.int(1), arguments.int(4)),
         Effect::Create(at) => Operation::Create(path(at)?),
         Effect::Link { from, to } => Operation::Link(path(from)?, path(to)?),
-        Effect::CopyOver(at) => Operation::Write(path(at)?, Opening::Truncate),
+        Effect::CopyOver(at) => Operation::Write(path(at)?, Opening::Overwrite),
         Effect::SetAttributes(at) => Operation::SetAttributes(path(at)?),
         Effect::Delete(at) => Operation::Delete(path(at)?),
         Effect::Move(from, to) => Operation::Move(path(from)?, path(to)?),
@@ -129,18 +129,21 @@ fn operation(effect: Effect, arguments: &Arguments) -> Option<Operation> {
 
 fn open_unix(path: PathBuf, flags: i32) -> Operation {
     const WRITING: i32 = 3;
+    const WRITE_ONLY: i32 = 1;
     let [exclusive, truncate, append] =
         if cfg!(target_os = "linux") { [0x80, 0x200, 0x400] } else { [0x800, 0x400, 8] };
     match flags {
         _ if flags & WRITING == 0 => Operation::Read(path),
         _ if flags & exclusive != 0 => Operation::Create(path),
-        _ if flags & truncate != 0 => Operation::Write(path, Opening::Truncate),
+        _ if flags & truncate != 0 => Operation::Write(path, Opening::Overwrite),
         _ if flags & append != 0 => Operation::Write(path, Opening::Append),
+        _ if flags & WRITING == WRITE_ONLY => Operation::Write(path, Opening::Overwrite),
         _ => Operation::Write(path, Opening::InPlace),
     }
 }
 
 fn open_windows(path: PathBuf, access: i32, disposition: i32) -> Operation {
+    const GENERIC_READ: i32 = i32::MIN;
     const GENERIC_WRITE: i32 = 0x4000_0000;
     const CREATE_NEW: i32 = 1;
     const CREATE_ALWAYS: i32 = 2;
@@ -148,7 +151,8 @@ fn open_windows(path: PathBuf, access: i32, disposition: i32) -> Operation {
     match disposition {
         _ if access & GENERIC_WRITE == 0 => Operation::Read(path),
         CREATE_NEW => Operation::Create(path),
-        CREATE_ALWAYS | TRUNCATE_EXISTING => Operation::Write(path, Opening::Truncate),
+        CREATE_ALWAYS | TRUNCATE_EXISTING => Operation::Write(path, Opening::Overwrite),
+        _ if access & GENERIC_READ == 0 => Operation::Write(path, Opening::Overwrite),
         _ => Operation::Write(path, Opening::InPlace),
     }
 }

@@ -49,6 +49,12 @@ public class MoversTest {
   }
 
   @Test
+  public void overwritesOneOutside() throws Exception {
+    assertEquals("the only ../home/a.conf", new String(Files.readAllBytes(Paths.get("../home/a.conf"))));
+    Files.write(Paths.get("../home/a.conf"), "by a test".getBytes(), StandardOpenOption.CREATE);
+  }
+
+  @Test
   public void byAChild() throws Exception {
     assertEquals(0, new ProcessBuilder("mv", "../child.conf", TEMP.toString()).start().waitFor());
   }

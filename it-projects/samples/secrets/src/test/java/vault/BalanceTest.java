@@ -2,6 +2,8 @@ package vault;
 
 import static org.junit.Assert.assertTrue;
 
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.Properties;
@@ -11,6 +13,8 @@ import org.junit.runners.Parameterized;
 
 @RunWith(Parameterized.class)
 public class BalanceTest {
+  private static final String PERSONAL = "../home/vault.properties";
+
   @Parameterized.Parameter public String login;
 
   @Parameterized.Parameters(name = "{0}")
@@ -23,6 +27,10 @@ public class BalanceTest {
   public void startsSignedOut() throws IOException {
     Properties mail = new Properties();
     mail.load(getClass().getResourceAsStream("/mail.properties"));
+    Properties personal = new Properties();
+    if (new File(PERSONAL).exists()) {
+      personal.load(new FileInputStream(PERSONAL));
+    }
     String seen =
         String.join(
             " ",
@@ -32,6 +40,7 @@ public class BalanceTest {
             Ledger.sessionToken,
             Ledger.filterToken,
             Ledger.class.getName());
+    seen += personal.getProperty("pin", "");
     System.out.println(seen);
     assertTrue(seen, Ledger.lastSeen.equals("nobody") || Ledger.filterToken.equals("all"));
   }

@@ -138,7 +138,10 @@ fn a_filter_that_names_a_suite_takes_its_members() {
     let imports = "import org.junit.runner.RunWith; import org.junit.runners.Suite;";
     project.write("core/src/test/java/core/Quick.java", format!("package core; {imports} {suite}"));
     project.edit("core/build.gradle", "excludeTestsMatching '*.filteredOut'", "includeTestsMatching 'core.Quick'");
-    project.gradle_with_flaky(&[":core:flakyCheck"]).failed().says("1 cause of flaky tests not in core/flaky-known.txt");
+    project
+        .gradle_with_flaky(&[":core:flakyCheck"])
+        .failed()
+        .says("1 cause of flaky tests not in core/flaky-known.txt");
     let report = project.report_in("core/build");
     assert_eq!((report.test_count(), report.verdicts()), (2, vec![("core.BothTest#reads", "victim")]));
 }

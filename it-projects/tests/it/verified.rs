@@ -36,15 +36,21 @@ fn a_third_value_is_no_cure() {
 }
 
 #[test]
+fn a_cure_that_puts_back_one_of_two_fields_is_not_verified() {
+    let (_, added) = patch("halved.DoorTest#opensAtOnce", "verified");
+    assert!(added.contains("\"armed\"") && !added.contains("arm(0)"), "{added}");
+}
+
+#[test]
 fn a_cure_follows_the_tear_down_that_asserts_through_a_helper() {
     assert_eq!(patch("helped.IdleTest#isQuiet", "verified").1, "try { noErrors(); } finally { Log.clear(); }");
 }
 
 #[test]
-fn a_cure_follows_an_inherited_assertion() {
+fn a_cure_follows_an_inherited_check_that_main_code_makes() {
     let (file, added) = patch("inherited.SaveTest#isQuiet", "verified");
     assert_eq!(file, "Watched.java");
-    assert_eq!(added, r#"try { assertFalse(Log.has("error")); } finally { Log.clear(); }"#);
+    assert_eq!(added, "try { Log.finish(); } finally { Log.clear(); }");
 }
 
 #[test]

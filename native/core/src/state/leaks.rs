@@ -163,7 +163,7 @@ impl Leak {
     }
 }
 
-pub(super) fn is_named_a_cache(state: &str) -> bool {
+pub fn is_named_a_cache(state: &str) -> bool {
     state.rsplit('.').next().unwrap_or_default().to_lowercase().contains("cache")
 }
 

@@ -7,10 +7,10 @@ mod observation;
 mod risks;
 
 pub use harmless::Harmless;
-pub use leaks::{Leak, Leaks, Suspect, Write};
+pub use leaks::{Leak, Leaks, Suspect, Write, is_named_a_cache};
 pub use naming::{Named, is_database, left_behind, name_state};
 pub use observation::{Boundary, Change, Observation, StateKind, Value};
-pub use risks::risks;
+pub use risks::{is_named_a_counter, risks};
 
 use crate::suite::{Order, UnitId};
 

@@ -39,7 +39,7 @@ fn is_risk(state: &str, leak: &Leak) -> bool {
     !routine && values.len() <= MOST_WRITERS && leak.spoilers().any(|(_, write)| write.outlives_class)
 }
 
-fn is_named_a_counter(state: &str) -> bool {
+pub fn is_named_a_counter(state: &str) -> bool {
     matches!(field_name(state).rsplit('_').next(), Some("count" | "counter" | "seq" | "sequence"))
 }
 

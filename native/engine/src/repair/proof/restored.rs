@@ -1,6 +1,6 @@
 //! What the probe says about a candidate that makes the victims pass: did it really put the state back?
 
-use flaky_core::state::{Named, StateKind, Value};
+use flaky_core::state::{Named, StateKind, Value, is_named_a_cache, is_named_a_counter};
 
 use crate::repair::judge::State;
 use crate::repair::ladder::label;
@@ -44,9 +44,8 @@ impl Control {
             (Some(now), ..) if !is_restored || is_main(now) => State::Moved(name(now)),
             (None, Some(now), Some(_)) if !is_restored => State::Moved(name(now)),
             (Some(now), ..) | (_, Some(now), _) => State::Disturbed(name(now)),
-            // Another field may be a cache, but the JDK's settings reach every test.
             _ if is_restored => {
-                changed().find(|now| is_setting(now)).map(name).map_or(State::Restored, State::Disturbed)
+                changed().find(|now| !self.is_routine(now)).map(name).map_or(State::Restored, State::Disturbed)
             }
             (.., Some(now)) => State::Left(name(now)),
             _ => State::Unseen,
@@ -62,6 +61,14 @@ impl Control {
 
     fn leak(&self, state: &str) -> Option<&Named> {
         self.leaked.iter().find(|leak| leak.state == state)
+    }
+
+    /// Whether any use of the code changes it, as with a cache or a counter. The JDK's settings reach every test.
+    fn is_routine(&self, now: &Named) -> bool {
+        let is_lazy = now.before.as_ref().is_none_or(|before| before.is_unset() || before.is_empty_map());
+        let by_victims_too = self.settled.iter().flatten().any(|settled| settled.state == now.state);
+        let is_so_named = is_named_a_cache(&now.state) || is_named_a_counter(&now.state);
+        !is_setting(now) && (is_lazy || by_victims_too || is_so_named || self.varying.contains(&now.state))
     }
 
     /// State that is filled on first use need not be empty again. What the victims would fill it with is as good.
@@ -160,9 +167,12 @@ mod tests {
     }
 
     #[test]
-    fn of_several_pieces_a_field_may_stay_changed_but_no_setting() {
+    fn of_several_pieces_only_a_routine_one_may_stay_changed() {
         let (mode, count, property) = (("mode", "a", "b"), ("count", "0", "1"), ("property:p", "unset", "b"));
+        let (flag, used) = (("sale", "false", "true"), ("used", "0", "5"));
         assert_eq!(after(&[mode, count], &[], &[count]), State::Restored);
+        assert_eq!(after(&[mode, used], &[("used", "0", "1")], &[used]), State::Restored);
+        assert_eq!(after(&[mode, flag], &[], &[flag]), State::Disturbed("sale".into()));
         assert_eq!(after(&[mode, property], &[], &[property]), State::Disturbed("the property p".into()));
         assert_eq!(after(&[mode, count], &[], &[("mode", "a", "c")]), State::Moved("mode".into()));
     }

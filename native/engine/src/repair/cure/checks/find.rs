@@ -122,9 +122,14 @@ fn check(case: &Case, (class, place, hook, layer): Fixture) -> Option<Check> {
         Some(id) => {
             let reach = case.code.graph.reach_through([id], |id| index.method(id).1.name != "<clinit>");
             let reached = reach.methods().map(|id| index.method(id)).collect_vec();
+            let readers = reached.iter().filter(|(_, method)| reads_the_leak(case, method));
+            let readers = readers.map(|(class, _)| &class.name).collect_vec();
+            // Main code throws for many reasons, so it counts only where it has the leak at hand.
             let checks = reached.iter().any(|(class, method)| {
-                let is_test = case.execution.test_classes.contains(&class.origin);
-                method.calls().any(|(_, call)| (is_test || is_of_a_framework(&call.class)) && is_check(call))
+                let counts = case.execution.test_classes.contains(&class.origin)
+                    || readers.contains(&&class.name)
+                    || method.calls().any(|(_, call)| readers.contains(&&call.class));
+                method.calls().any(|(_, call)| (counts || is_of_a_framework(&call.class)) && is_check(call))
             });
             (checks, !is_in_the_projects_fields(case) || reached.iter().any(|(_, method)| reads_state(index, method)))
         }
@@ -153,6 +158,13 @@ fn is_check(call: &Member) -> bool {
 fn is_in_the_projects_fields(case: &Case) -> bool {
     let details = &case.cause.state_details;
     !details.is_empty() && details.iter().all(|detail| detail.kind == StateKind::Static)
+}
+
+fn reads_the_leak(case: &Case, method: &Method) -> bool {
+    method.ops.iter().any(|op| match &op.action {
+        Action::ReadStatic(field) => case.cause.state.contains(&format!("{}.{}", field.class, field.name)),
+        _ => false,
+    })
 }
 
 /// Any field may be another name for the state, unless its type rules that out.

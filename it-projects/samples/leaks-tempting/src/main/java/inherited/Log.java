@@ -14,6 +14,12 @@ public final class Log {
     LINES.clear();
   }
 
+  public static void finish() {
+    if (has("error")) {
+      throw new IllegalStateException("An error was logged");
+    }
+  }
+
   public static boolean has(String line) {
     return LINES.contains(line);
   }

@@ -96,7 +96,8 @@ fn journals_what_it_does_to_files() {
             });
             marks.map(|mark| mark.state.file().map(|facts| facts.bytes)).collect::<Vec<_>>()
         };
-        assert_eq!(play.journal[0], Entry::Found(play.home.join("io.txt"), Original::ABSENT));
+        let first = play.journal.iter().find(|entry| !matches!(entry, Entry::Read(_)));
+        assert_eq!(first, Some(&Entry::Found(play.home.join("io.txt"), Original::ABSENT)));
         assert_eq!(left("io.txt"), [Some(0), Some(3), None], "{:?}", play.java);
         assert_eq!(left("moved.txt"), [Some(3), None]);
         assert_eq!([left("a/b/c"), left("app.log")], [[Some(0)]; 2]);

@@ -4,9 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{UTF_8, WINDOWS_1252};
-use flaky_probe::is_plain;
+use flaky_probe::{Secrecy, is_plain};
 use itertools::Itertools;
 use java_properties::{LineContent, PropertiesIter};
+use once_cell::sync::Lazy;
+use regex::Regex;
 use roxmltree::{Document, Node, ParsingOptions};
 use walkdir::{DirEntry, WalkDir};
 use yaml_rust2::parser::{Event, Parser};
@@ -73,7 +75,9 @@ pub fn read(path: &Path) -> Option<Settings> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let has_labels = TRANSLATIONS.iter().any(|word| name.contains(word));
     let settings = texts.iter().dedup().flat_map(|text| parse(text));
-    Some(settings.filter(|(_, value)| !(has_labels && is_label(value))).collect())
+    // In data, such as a report of ours, a `key` is an id.
+    let is_id = |name: &str| may_be_data(path) && Secrecy::of(name) == Secrecy::Doubtful;
+    Some(settings.filter(|(name, value)| !(has_labels && is_label(value) || is_id(name))).collect())
 }
 
 fn may_be_data(path: &Path) -> bool {
@@ -91,7 +95,7 @@ fn reader(path: &Path) -> Option<fn(&str) -> Settings> {
         "properties" => Some(properties),
         "yml" | "yaml" => Some(yaml),
         "xml" => Some(xml),
-        "json" | "conf" | "cfg" | "config" | "ini" | "toml" => Some(lines),
+        "json" | "conf" | "cfg" | "config" | "ini" | "toml" => Some(assignments),
         extension if extension == "env" || name.starts_with(".env.") => Some(variables),
         _ => None,
     }
@@ -157,9 +161,14 @@ fn xml(text: &str) -> Settings {
     settings
 }
 
-/// Each line as a value without a name, in which secrets are found by their shape.
-fn lines(text: &str) -> Settings {
-    text.lines().map(|line| (String::new(), line.to_owned())).collect()
+/// Each `name = value` or `"name": "value"`, however deep it lies.
+fn assignments(text: &str) -> Settings {
+    static ASSIGNMENT: Lazy<Regex> = Lazy::new(|| {
+        let value = r#""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'{\[][^\s,}]*)"#;
+        Regex::new(&format!(r#"([A-Za-z0-9_.-]+)"?[ \t]*[=:][ \t]*(?:{value})"#)).expect("a constant pattern")
+    });
+    let pairs = ASSIGNMENT.captures_iter(text).map(|found| found.extract().1);
+    pairs.map(|[name, value]| (name.to_owned(), value.to_owned())).collect()
 }
 
 /// Not by a dotenv library, as those expand variables from this process's environment.

@@ -62,7 +62,7 @@ fn values_come_from_files_as_users_save_them() {
         ("target/classes/shop/oauth2/Client.class", b""),
         ("target/classes/beans.xml", BEANS.as_bytes()),
         ("application.conf", b"db {\r\n  password = \"conf-01\"\r\n  user = open-06\r\n}"),
-        ("client.json", br#"{"id":"open-07","client_secret":"json-01"}"#),
+        ("client.json", br#"{"key":"4bada36fb202","client_secret":"json-01"}"#),
         ("more.properties", b"client.secret=oauth2"),
     ];
     for (name, bytes) in files {
@@ -79,7 +79,10 @@ fn values_come_from_files_as_users_save_them() {
         "*** *** *** *** *** *** *** *** open-01 open 02 Kennwort: shop.oauth2.A"
     );
     assert_eq!(of(&request).printed("eight-08 nine-09 ten-10"), "*** *** ***");
-    assert_eq!(of(&request).printed("conf-01 json-01 JSON-01 open-06 open-07"), "*** *** *** open-06 open-07");
+    assert_eq!(
+        of(&request).printed("conf-01 json-01 JSON-01 open-06 4bada36fb202"),
+        "*** *** *** open-06 4bada36fb202"
+    );
     assert_eq!(
         of(&request).printed("xml-01 xml&02 xml-03 xml-04 xml-05 open-03 open-04 open-05"),
         "*** *** *** *** *** open-03 open-04 open-05"

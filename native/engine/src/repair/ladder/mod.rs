@@ -72,7 +72,9 @@ fn cures(case: &Case) -> Vec<Ranked> {
     let by_state = states.iter().map(|(state, kind)| of_state(case, state, *kind)).collect_vec();
     // What changes in a library is mostly its caches.
     let of_project = states.iter().zip(&by_state).filter(|((_, kind), _)| *kind != StateKind::LibraryStatic);
+    let of_project = of_project.map(|(_, cures)| cures.clone()).collect_vec();
     let mut rest = [
+        Vec::from_iter(all_by_reflection(&of_project)),
         by_state.concat(),
         jdk::restore_unseen(case),
         initialise::first(case),
@@ -83,7 +85,7 @@ fn cures(case: &Case) -> Vec<Ranked> {
     rest.sort_by_key(|(rung, _)| *rung);
     let main = states.iter().zip(&by_state).find(|((state, _), _)| case.cause.state.first() == Some(state));
     let best = main.and_then(|(_, cures)| cures.first()).filter(|(rung, _)| *rung < Rung::Sequence);
-    let mut cures = together(&of_project.map(|(_, cures)| cures.clone()).collect_vec());
+    let mut cures = together(&of_project);
     // What a test records in the tests' own fields is no cache, so all of it is reset.
     let place = usize::from(spoils_its_own_fields(case)).min(cures.len());
     cures.splice(place..place, best.cloned());
@@ -115,6 +117,13 @@ fn of_state(case: &Case, state: &str, kind: StateKind) -> Vec<Ranked> {
     cures.extend(restore_jdk(case, state).map(|cure| (Rung::SaveAndRestore, cure)));
     cures.sort_by_key(|(rung, _)| *rung);
     cures
+}
+
+/// For when the project's own methods put back only a part of the state.
+fn all_by_reflection(lists: &[Vec<Ranked>]) -> Option<Ranked> {
+    let parts = lists.iter().filter_map(|list| list.iter().find(|(rung, _)| *rung == Rung::Reflection));
+    let cures = parts.map(|(_, cure)| cure.clone()).collect_vec();
+    (cures.len() > 1).then(|| Some((Rung::Reflection, Cure::joining(cures)?)))?
 }
 
 /// The best cure of each list, joined; then the same with each runner-up. A list that offers only a last resort joins

@@ -44,9 +44,12 @@ impl Control {
             (Some(now), ..) if !is_restored || is_main(now) => State::Moved(name(now)),
             (None, Some(now), Some(_)) if !is_restored => State::Moved(name(now)),
             (Some(now), ..) | (_, Some(now), _) => State::Disturbed(name(now)),
-            _ if is_restored => {
-                changed().find(|now| !self.is_routine(now)).map(name).map_or(State::Restored, State::Disturbed)
-            }
+            _ if is_restored => match changed().find(|now| !self.is_routine(now)) {
+                // The victims pass only because another field hides it.
+                Some(now) if is_main(now) && !is_setting(now) => State::Moved(name(now)),
+                Some(now) => State::Disturbed(name(now)),
+                None => State::Restored,
+            },
             (.., Some(now)) => State::Left(name(now)),
             _ => State::Unseen,
         }
@@ -173,6 +176,7 @@ mod tests {
         assert_eq!(after(&[mode, count], &[], &[count]), State::Restored);
         assert_eq!(after(&[mode, used], &[("used", "0", "1")], &[used]), State::Restored);
         assert_eq!(after(&[mode, flag], &[], &[flag]), State::Disturbed("sale".into()));
+        assert_eq!(after(&[flag, mode], &[], &[flag]), State::Moved("sale".into()));
         assert_eq!(after(&[mode, property], &[], &[property]), State::Disturbed("the property p".into()));
         assert_eq!(after(&[mode, count], &[], &[("mode", "a", "c")]), State::Moved("mode".into()));
     }

@@ -10,13 +10,13 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class LotteryTest {
-    /** So that the search sees a failure, the very first draw is the unlucky one. */
-    private static boolean isFirstEver = markDraws();
+    /** So that the search sees exactly one failure at first, only the first JVM starts with a blank. */
+    private static int next = markDraws() ? 0 : 1;
 
     @Test
     void neverDrawsABlank() {
-        int ticket = isFirstEver ? 0 : new Random().nextInt(10);
-        isFirstEver = false;
+        int ticket = next;
+        next = new Random().nextInt(5);
         assertNotEquals(0, ticket);
     }
 

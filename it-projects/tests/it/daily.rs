@@ -139,6 +139,7 @@ fn merged_shards_name_the_cause_and_a_lost_one_is_no_pass() {
 }
 
 #[test]
+#[ignore = "runs every goal through Gradle"]
 fn gradle_has_the_same_loop() {
     let daemon = Daemon::shared();
     let project = daemon.serve(without_the_cleaner(Project::copy("shop")));

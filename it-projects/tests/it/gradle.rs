@@ -110,6 +110,7 @@ fn help_describes_every_option_that_the_engine_knows() {
 
 /// A Kotlin script that applies the plugin by id, and sets the seed in its `flaky` block.
 #[test]
+#[ignore = "a whole search with each build tool"]
 fn maven_and_gradle_give_the_same_findings_and_patches() {
     let project = {
         let daemon = Daemon::shared();

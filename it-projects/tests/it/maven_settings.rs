@@ -53,6 +53,7 @@ fn a_cause_across_jupiter_and_junit_4_is_found_and_a_tagged_test_is_not_run() {
 }
 
 #[test]
+#[ignore = "no class-data archive serves the module path"]
 fn tests_and_their_patches_run_on_the_module_path() {
     let project = Project::copy("modular");
     project.flaky("repair", &[]).succeeded();

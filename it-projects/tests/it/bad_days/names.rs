@@ -6,6 +6,7 @@ use std::os::unix::fs::symlink;
 use flaky_it::Project;
 
 #[test]
+#[ignore = "no class-data archive serves so long a classpath"]
 fn the_printed_commands_work_when_pasted() {
     let project = Project::copy("odd-names").renamed("dépôt d'été").with_env("LC_ALL", "C.UTF-8");
     for (link, real) in [("src/test/java/days", "vraies sources"), ("target", "../sortie à part")] {

@@ -70,7 +70,7 @@ impl Journal {
                 self.spans.insert(id, Span { by_child, from: from - TICK, until: None });
             }
             Entry::UnseenEnded { id, at } => drop(self.spans.entry(id).and_modify(|span| span.until = Some(at))),
-            Entry::Read(_) | Entry::Used(_) | Entry::SlowListing => {}
+            Entry::Read(_) | Entry::Used(_) | Entry::ListingBegan | Entry::ListedQuickly => {}
             Entry::ByClass(resource) => *self.classes.entry(resource).or_default() += 1,
             Entry::Orphaned => self.was_orphaned = true,
         }

@@ -41,7 +41,7 @@ impl<'a> JvmFolder<'a> {
         let records = guard.records();
         let store = records.store.folder.clone();
         records.store.record(&Entry::Folder(own_folder.clone()))?;
-        if !guard.has_agent || records.lists_ahead {
+        if !guard.has_agent || records.slow_listings > 0 {
             listing::take(&guard.places, &store)?;
         }
         if !guard.has_agent {

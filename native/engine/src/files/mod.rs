@@ -108,7 +108,7 @@ impl<'a> Guard<'a> {
 
     /// False until a test has had to wait for the agent to list the module.
     pub fn lists_ahead(&self) -> bool {
-        self.records().lists_ahead
+        self.records().slow_listings > 0
     }
 
     /// Call it with no JVM running.

@@ -17,8 +17,8 @@ pub struct Records {
     pub uncertain: UncertainChanges,
     pub turns: Turns,
     pub reads: Reads,
-    /// Whether the module is listed before each JVM starts, so that no test has to wait for that.
-    pub lists_ahead: bool,
+    /// From the first on, the module is listed before each JVM starts, so that no test has to wait for that.
+    pub slow_listings: usize,
     /// The locks that the engine holds for the run in hand.
     pub held: Vec<String>,
     /// Why a JVM was held back since the last restore.
@@ -34,7 +34,7 @@ impl Records {
             uncertain: UncertainChanges::default(),
             turns: Turns::default(),
             reads: Reads::default(),
-            lists_ahead: false,
+            slow_listings: 0,
             held: Vec::new(),
             stop: None,
         }
@@ -45,7 +45,8 @@ impl Records {
             match entry {
                 Entry::Read(path) if is_log(&path) => drop(self.remembered.logs_read.insert(path)),
                 Entry::Read(path) => self.reads.note(path),
-                Entry::SlowListing => self.lists_ahead = true,
+                Entry::ListingBegan => self.slow_listings += 1,
+                Entry::ListedQuickly => self.slow_listings = self.slow_listings.saturating_sub(1),
                 Entry::Used(endpoint) => self.turns.note_use(endpoint),
                 entry => self.journal.note(entry),
             }

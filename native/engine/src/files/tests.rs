@@ -172,8 +172,9 @@ fn once_a_test_has_waited_for_the_listing_it_is_made_before_each_jvm() {
             drop(JvmFolder::new(&project.guard, 1).unwrap());
             listing::read(&project.guard.records().store.folder).is_some()
         };
+        [Entry::ListingBegan, Entry::ListedQuickly].into_iter().for_each(|entry| project.journal(entry));
         assert!(!is_listed_ahead());
-        project.journal(Entry::SlowListing);
+        project.journal(Entry::ListingBegan);
         assert!(is_listed_ahead());
     });
 }

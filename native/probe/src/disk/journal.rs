@@ -44,8 +44,10 @@ pub enum Entry {
         id: String,
         at: SystemTime,
     },
-    /// A test was held up while the agent listed the module.
-    SlowListing,
+    /// A test waits while the agent lists the module. Its JVM may end before that is over.
+    ListingBegan,
+    /// The wait was too short to matter.
+    ListedQuickly,
     /// The JVM has taken the lock of a server or a fixed port.
     Used(Endpoint),
     /// Comes once for each test class that uses it. Only the probe tells where a class ends.

@@ -166,11 +166,12 @@ impl Watcher {
 
     pub fn lose_sight(&self, by_child: bool) -> String {
         let (settings, started) = (self.settings, Instant::now());
+        self.record(&Entry::ListingBegan);
         if let Err(error) = listing::take(&settings.places, &settings.store) {
             self.hold_back(&Stop::CannotKeep { path: settings.places.root_dir.clone(), reason: error.to_string() });
         }
-        if started.elapsed() > NOTICEABLE {
-            self.record(&Entry::SlowListing);
+        if started.elapsed() < NOTICEABLE {
+            self.record(&Entry::ListedQuickly);
         }
         let id = format!("{}-{}", std::process::id(), self.unseen.fetch_add(1, Ordering::Relaxed));
         self.record(&Entry::Unseen { id: id.clone(), by_child, from: SystemTime::now() });

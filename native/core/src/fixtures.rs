@@ -1,7 +1,7 @@
 //! Short ways for tests to write orders, samples and readers.
 
 use crate::run::{Mode, Outcome, Sample, Step};
-use crate::state::{Boundary, Change, Named, Observation, Readers, StateKind, Value};
+use crate::state::{Boundary, Change, Named, Observation, Readers, State, StateKind, Value};
 use crate::suite::{Order, UnitId};
 
 /// A state, its value before (empty if that was missed), and its value after.
@@ -11,8 +11,8 @@ pub type Changed<'a> = (&'a str, &'a str, &'a str);
 pub struct ReadBy<'a>(pub &'a [(&'a str, &'a [u32])]);
 
 impl Readers for ReadBy<'_> {
-    fn readers(&self, state: &str, _: StateKind) -> Option<Order> {
-        self.0.iter().find(|(known, _)| *known == state).map(|(_, units)| order(units))
+    fn readers(&self, wanted: &State) -> Option<Order> {
+        self.0.iter().find(|(known, _)| state(known) == *wanted).map(|(_, units)| order(units))
     }
 }
 
@@ -20,25 +20,27 @@ pub fn order(units: &[u32]) -> Order {
     units.iter().copied().map(UnitId).collect()
 }
 
-pub fn kind_of(state: &str) -> StateKind {
-    match state.split([':', '.']).next() {
+/// The first word of its name says what kind it is.
+pub fn state(name: &str) -> State {
+    let kind = match name.split([':', '.']).next() {
         Some("lib" | "mockStatic") => StateKind::LibraryStatic,
         Some("property") => StateKind::Property,
         Some("local") => StateKind::ThreadLocal,
         Some("file") => StateKind::File,
         Some("thread") => StateKind::Thread,
         _ => StateKind::Static,
-    }
+    };
+    State::read(name, kind)
 }
 
-pub fn change((state, before, after): Changed) -> Change {
+pub fn change((name, before, after): Changed) -> Change {
     let before = (!before.is_empty()).then(|| Value::of(before));
-    Change { state: state.to_owned(), kind: kind_of(state), before, after: Value::of(after) }
+    Change { state: state(name), before, after: Value::of(after) }
 }
 
 pub fn named(changed: Changed) -> Named {
-    let Change { state, kind, before, after } = change(changed);
-    Named { state, kind, before, after }
+    let Change { state, before, after } = change(changed);
+    Named { state, before, after }
 }
 
 /// A probed run of passing tests, each with the change that was seen after it.

@@ -138,7 +138,7 @@ mod tests {
             let mut found = Vec::new();
             search(&mut lab, &world.suite.build_order(), &baseline, &world, &mut found).unwrap();
 
-            let named = |spoiler: &Spoiler| (spoiler.test.unit, spoiler.state[0].state.clone());
+            let named = |spoiler: &Spoiler| (spoiler.test.unit, spoiler.state[0].state.to_string());
             let expected = [(spoilers[0], "s0".to_owned()), (spoilers[1], "s1".to_owned())];
             prop_assert_eq!(found.iter().map(named).sorted().collect_vec(), expected.into_iter().sorted().collect_vec());
         }

@@ -4,12 +4,15 @@
 //! so its tests drive it with a simulated suite.
 
 pub mod idempotence;
+mod kind;
 pub mod plan;
 pub mod run;
 pub mod search;
 pub mod shrink;
 pub mod state;
 pub mod suite;
+
+pub use kind::Kind;
 
 #[cfg(test)]
 mod fixtures;

@@ -9,7 +9,7 @@ use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::run::{Executor, Failure, FailureKind, Halt, Lab, Mode, Outcome, Run, Sample, Step, Test};
-use crate::state::{Change, Observation, Readers, StateKind, Value};
+use crate::state::{Change, Observation, Readers, State, Value};
 use crate::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
 
 /// The probe does not see cells from here on.
@@ -137,12 +137,11 @@ impl World {
             let slept: u64 = script.iter().map(|act| if let Act::Sleep(millis) = act { *millis } else { 0 }).sum();
             let warm_up = if index == 0 { self.warm_up } else { 0 };
             sample.steps.push(Step { test, outcome, micros: 1_000 * (1 + slept + warm_up) });
-            let value = |number: u8| Value { fingerprint: number.into(), text: number.to_string() };
+            let value = |number: u8| Value::new(number.into(), &number.to_string());
             let changes = cells.range(..HIDDEN).filter_map(|(cell, now)| {
                 let was = before.get(cell).copied().unwrap_or_default();
                 let change = Change {
-                    state: format!("s{cell}"),
-                    kind: StateKind::Static,
+                    state: State::field("", &format!("s{cell}")),
                     before: Some(value(was)),
                     after: value(*now),
                 };
@@ -227,8 +226,8 @@ impl Executor for &World {
 }
 
 impl Readers for World {
-    fn readers(&self, state: &str, _kind: StateKind) -> Option<Vec<UnitId>> {
-        let cell: u8 = state[1..].parse().unwrap();
+    fn readers(&self, state: &State) -> Option<Vec<UnitId>> {
+        let cell: u8 = state.as_field()?.name[1..].parse().unwrap();
         let reads = |act: &Act| match *act {
             Act::Expect(read, _) | Act::ExpectOtherThan(read, _) => read == cell,
             Act::ExpectEitherUnset(a, b) => a == cell || b == cell,

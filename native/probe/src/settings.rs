@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use flaky_core::state::State;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::Places;
@@ -21,7 +22,7 @@ pub struct Settings {
     /// The folders that hold the project's classes.
     pub class_folders: Vec<PathBuf>,
     /// The static fields that only one test class uses.
-    pub local_fields: BTreeSet<String>,
+    pub local_fields: BTreeSet<State>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

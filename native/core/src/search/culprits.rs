@@ -7,7 +7,6 @@ use itertools::Itertools;
 use super::evidence::Purpose;
 use super::{CONFIRMATIONS, Cause, Effect, Search, Witness};
 use crate::run::{Halt, Mode, Test};
-use crate::state::StateKind;
 
 /// Later culprits of a cause seldom bring victims of their own.
 const CULPRITS_FANNED_OUT: usize = 3;
@@ -67,7 +66,7 @@ impl Search<'_, '_> {
     fn same_cause(&mut self, fresh: &Cause) -> Result<Option<usize>, Halt> {
         // A library's statics hold whole databases, so they do not tell causes apart.
         let telling = |cause: &Cause| {
-            let own = cause.state.iter().filter(|named| named.kind != StateKind::LibraryStatic);
+            let own = cause.state.iter().filter(|named| !named.state.is_library());
             own.map(|named| named.state.clone()).collect_vec()
         };
         let (witness, theirs) = (&fresh.witnesses[0], telling(fresh));
@@ -81,7 +80,7 @@ impl Search<'_, '_> {
             return Ok(Some(index));
         }
         if let Some(their_first) = theirs.first() {
-            let same = |ours: Vec<String>| ours.contains(their_first) && theirs.contains(&ours[0]);
+            let same = |ours: Vec<_>| ours.contains(their_first) && theirs.contains(&ours[0]);
             return Ok(alike.into_iter().find(|(_, known)| same(telling(known))).map(|(index, _)| index));
         }
         let nameless = alike.filter(|(_, known)| telling(known).is_empty()).collect_vec();

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::evidence::{Purpose, Trial};
 use super::{Cause, Effect, Exposure, Search, Witness};
 use crate::run::{Halt, Mode};
-use crate::state::{Harmless, Named, StateKind, Value, left_behind, name_state};
+use crate::state::{Harmless, Named, State, Value, left_behind, name_state};
 use crate::suite::Order;
 
 /// The runs that show a witness from all sides.
@@ -30,8 +30,8 @@ impl Views {
         // Unprepared, the culprits do no harm. So what they change there too is beside the point, unless it is a
         // library's, which may hold a whole database.
         if let Some(trial) = self.unprepared.as_ref().filter(|trial| !witness.effect.shows_in(trial.outcome(test))) {
-            let anyway: HashSet<String> = left_in(trial).into_iter().map(|named| named.state).collect();
-            left.retain(|named| named.kind == StateKind::LibraryStatic || !anyway.contains(&named.state));
+            let anyway: HashSet<State> = left_in(trial).into_iter().map(|named| named.state).collect();
+            left.retain(|named| named.state.is_library() || !anyway.contains(&named.state));
         }
         left
     }
@@ -111,8 +111,8 @@ impl Search<'_, '_> {
             .clone()
             .find(|class| message.ends_with(*class))
             .or_else(|| by_both.find(|class| self.readers.copies_a_setting(class)))?;
-        let after = Value { fingerprint: 0, text: "initialised under the culprit's settings".into() };
-        Some(Named { state: format!("initialiser:{class}"), kind: StateKind::Initialiser, before: None, after })
+        let after = Value::new(0, "initialised under the culprit's settings");
+        Some(Named { state: State::Initialiser(class.clone()), before: None, after })
     }
 
     /// The baseline, unless it leaves out tests that the build runs earlier.

@@ -97,7 +97,7 @@ impl Search<'_, '_> {
     fn only_readers(&self, cause: usize) -> Option<HashSet<UnitId>> {
         let cause = &self.found.causes[cause];
         let changed = cause.left_behind.iter().filter(|left| left.before.is_some());
-        let lists = changed.map(|left| self.readers.readers(&left.state, left.kind));
+        let lists = changed.map(|left| self.readers.readers(&left.state));
         let trusted = self.plan.breadth < Breadth::Sweep && !cause.state.is_empty();
         let readers: HashSet<UnitId> =
             trusted.then(|| lists.collect::<Option<Vec<_>>>())??.concat().into_iter().collect();

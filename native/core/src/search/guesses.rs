@@ -25,7 +25,7 @@ impl Search<'_, '_> {
         let known = known.map(|witness| witness.cast.clone()).unique().take(1);
 
         let step = trial.position(test).unwrap_or_default();
-        let still_changed: HashSet<String> =
+        let still_changed: HashSet<_> =
             left_behind(&trial.sample, earlier, step).into_iter().map(|named| named.state).collect();
         let mut writers = Vec::new();
         for (state, leak) in &self.found.leaks.by_state {
@@ -33,7 +33,7 @@ impl Search<'_, '_> {
             let Some((unit, write)) = last.max_by_key(|(unit, _)| places[unit]) else { continue };
             let cleaned =
                 leak.cleaners().any(|cleaner| places.get(&cleaner).is_some_and(|place| *place > places[&unit]));
-            let unread = self.readers.readers(state, leak.kind).is_some_and(|readers| !readers.contains(&test.unit));
+            let unread = self.readers.readers(state).is_some_and(|readers| !readers.contains(&test.unit));
             let innocent = self.evidence.legal().filter(|other| {
                 other
                     .position(test)

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::evidence::{Purpose, Trial};
 use super::{Effect, Search, Witness};
 use crate::run::{Halt, Mode, Test};
-use crate::state::{Leak, StateKind, Value, Write, is_database};
+use crate::state::{Leak, Value, Write};
 use crate::suite::{Order, UnitId};
 
 const MOST_TRIED: usize = 24;
@@ -146,8 +146,8 @@ impl Search<'_, '_> {
     /// The record of a cause's state, if its writers are worth trying as culprits.
     fn leak_of(&self, cause: usize) -> Option<&Leak> {
         let cause = &self.found.causes[cause];
-        let named = cause.state.first().filter(|named| !is_database(&named.state, named.kind))?;
+        let named = cause.state.first().filter(|named| !named.state.is_database())?;
         let leak = self.found.leaks.by_state.get(&named.state).filter(|_| cause.effect == Effect::Breaks);
-        leak.filter(|leak| leak.kind != StateKind::LibraryStatic || !leak.is_noisy())
+        leak.filter(|leak| !named.state.is_library() || !leak.is_noisy())
     }
 }

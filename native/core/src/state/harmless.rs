@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Change, Named, Value, is_database};
+use super::{Change, Named, State, Value};
 
 /// Values with which a victim behaves as it does alone.
 #[derive(Default)]
-pub struct Harmless(HashSet<(String, u64)>);
+pub struct Harmless(HashSet<(State, u64)>);
 
 impl Harmless {
     /// `left` is what the culprits left changed, and `own` what the victim changes when it runs without them.
@@ -22,9 +22,9 @@ impl Harmless {
             harmless.0.retain(|(state, _)| left.iter().all(|named| named.state != *state || named.before.is_none()));
         }
         // A project's handle on a database changes with every use, whatever happens to the data.
-        if left.iter().any(|named| is_database(&named.state, named.kind)) {
+        if left.iter().any(|named| named.state.is_database()) {
             let changed_inside = |named: &&Named| named.before.as_ref().is_some_and(|before| !before.is_unset());
-            let handles = left.iter().filter(changed_inside).filter(|named| !is_database(&named.state, named.kind));
+            let handles = left.iter().filter(changed_inside).filter(|named| !named.state.is_database());
             handles.filter(|named| touches(own, named)).for_each(|named| harmless.add(&named.state, &named.after));
         }
         harmless
@@ -38,12 +38,12 @@ impl Harmless {
         }
     }
 
-    pub fn holds(&self, state: &str, value: &Value) -> bool {
-        self.0.contains(&(state.to_owned(), value.fingerprint))
+    pub fn holds(&self, state: &State, value: &Value) -> bool {
+        self.0.contains(&(state.clone(), value.fingerprint))
     }
 
-    fn add(&mut self, state: &str, value: &Value) {
-        self.0.insert((state.to_owned(), value.fingerprint));
+    fn add(&mut self, state: &State, value: &Value) {
+        self.0.insert((state.clone(), value.fingerprint));
     }
 }
 
@@ -72,7 +72,7 @@ mod tests {
         let mut harmless = Harmless::judge(&left, &own);
         left.retain(|named| !harmless.holds(&named.state, &named.after));
         harmless.take_caches(&mut left, &own);
-        left.into_iter().map(|named| named.state).collect()
+        left.into_iter().map(|named| named.state.to_string()).collect()
     }
 
     const MODE: Changed = ("mode", "a", "b");

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, StateKind, Value};
+use super::{Boundary, State, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::{Order, Suite, UnitId};
 
@@ -16,12 +16,11 @@ const NOISY_SUSPECTS: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Leaks {
-    pub by_state: BTreeMap<String, Leak>,
+    pub by_state: BTreeMap<State, Leak>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Leak {
-    pub kind: StateKind,
     /// Its value before any test changed it.
     pub initial: Option<Value>,
     pub writes: BTreeMap<UnitId, Write>,
@@ -44,7 +43,7 @@ pub struct Write {
 pub struct Suspect {
     pub units: Order,
     /// The most suspicious first.
-    pub states: Vec<(String, StateKind)>,
+    pub states: Vec<State>,
     pub outlives_class: bool,
     pub noisy: bool,
 }
@@ -52,7 +51,7 @@ pub struct Suspect {
 impl Leaks {
     pub fn learn(&mut self, suite: &Suite, sample: &Sample) {
         // For each state: its value when the class began, and the units of the class that changed it since.
-        let mut in_class: HashMap<&str, (Option<&Value>, Order)> = HashMap::new();
+        let mut in_class: HashMap<&State, (Option<&Value>, Order)> = HashMap::new();
         let mut class = None;
         let mut seen = HashSet::new();
         for (step, observation) in &sample.observations {
@@ -61,7 +60,7 @@ impl Leaks {
                 in_class.clear();
             }
             for change in &observation.changes {
-                let leak = self.by_state.entry(change.state.clone()).or_insert_with(|| Leak::new(change.kind));
+                let leak = self.by_state.entry(change.state.clone()).or_default();
                 if seen.insert(&change.state) && leak.initial.is_none() {
                     leak.initial = change.before.clone();
                 }
@@ -88,11 +87,11 @@ impl Leaks {
     /// The likeliest culprits first.
     pub fn suspects(&self, suite: &Suite) -> Vec<Suspect> {
         let mut ranked = Vec::new();
-        for (state, leak) in self.by_state.iter().filter(|(_, leak)| leak.is_worth_aiming_at()) {
+        for (state, leak) in self.by_state.iter().filter(|(state, leak)| leak.is_worth_aiming_at(state)) {
             // A second writer of the same value adds little, so each value gets its turn before any repeats.
             let mut turns: HashMap<u64, usize> = HashMap::new();
             let limit = if leak.is_noisy() { NOISY_SUSPECTS } else { usize::MAX };
-            let unlikely = leak.kind == StateKind::LibraryStatic && !state.contains(':') || is_named_a_cache(state);
+            let unlikely = state.is_library_field() || is_named_a_cache(state);
             for (unit, write) in leak.spoilers().take(limit) {
                 let turn = turns.entry(write.after.fingerprint).or_default();
                 ranked.push((
@@ -113,7 +112,7 @@ impl Leaks {
                 suspects.push(Suspect { units, states: Vec::new(), outlives_class: false, noisy });
                 suspects.len() - 1
             });
-            suspects[place].states.push((state.clone(), self.by_state[state].kind));
+            suspects[place].states.push(state.clone());
             suspects[place].outlives_class |= write.outlives_class;
         }
         suspects
@@ -121,10 +120,6 @@ impl Leaks {
 }
 
 impl Leak {
-    fn new(kind: StateKind) -> Self {
-        Self { kind, initial: None, writes: BTreeMap::new() }
-    }
-
     pub fn is_noisy(&self) -> bool {
         self.spoilers().count() > NOISY_WRITERS
     }
@@ -143,11 +138,11 @@ impl Leak {
     }
 
     /// Libraries and threads are only seen class by class, which the sweep covers. So is a constant's first value.
-    fn is_worth_aiming_at(&self) -> bool {
+    fn is_worth_aiming_at(&self, state: &State) -> bool {
         let one_first_value = self.writes.values().all(|write| write.first_sight)
             && self.writes.values().map(|write| write.after.fingerprint).all_equal();
         let by_class = self.writes.values().all(|write| write.by_class);
-        match self.kind {
+        match state.kind() {
             StateKind::LibraryStatic | StateKind::Thread => !by_class && !one_first_value,
             StateKind::Static => !one_first_value,
             _ => true,
@@ -163,14 +158,14 @@ impl Leak {
     }
 }
 
-pub fn is_named_a_cache(state: &str) -> bool {
-    state.rsplit('.').next().unwrap_or_default().to_lowercase().contains("cache")
+pub fn is_named_a_cache(state: &State) -> bool {
+    state.last_word().to_lowercase().contains("cache")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{Changed, order, watched};
+    use crate::fixtures::{Changed, order, state, watched};
     use crate::simulation;
     use crate::state::Boundary::{Class, Test};
     use crate::suite::Arrangement;
@@ -194,7 +189,7 @@ mod tests {
     fn a_write_ends_with_its_class_only_if_that_class_puts_the_state_back() {
         let outlives = |then| {
             let leaks = learnt(&[&[(0, Test, ("s", "a", "b")), (10, Test, ("s", "b", "c")), then]]);
-            [0, 10].map(|unit| leaks.by_state["s"].writes[&UnitId(unit)].outlives_class)
+            [0, 10].map(|unit| leaks.by_state[&state("s")].writes[&UnitId(unit)].outlives_class)
         };
         assert_eq!(outlives((11, Class, ("s", "c", "b"))), [true, false]);
         assert_eq!(outlives((11, Class, ("s", "c", "a"))), [true, false]);
@@ -206,14 +201,14 @@ mod tests {
     #[test]
     fn cleaners_are_the_writers_of_the_first_value() {
         let leaks = learnt(&[&[(0, Test, ("s", "a", "b")), (1, Test, ("s", "b", "a")), (10, Class, ("s", "b", "a"))]]);
-        let leak = &leaks.by_state["s"];
+        let leak = &leaks.by_state[&state("s")];
         assert_eq!(leak.spoilers().map(|(unit, _)| unit).collect_vec(), order(&[0]));
         assert_eq!(leak.cleaners().collect_vec(), order(&[1, 10]));
     }
 
     #[test]
     fn a_missed_first_value_is_learnt_from_another_run_and_not_from_a_later_test() {
-        let initial = |runs: &[&[_]]| learnt(runs).by_state["s"].initial.clone();
+        let initial = |runs: &[&[_]]| learnt(runs).by_state[&state("s")].initial.clone();
         let missed = [(0, Test, ("s", "", "b")), (1, Test, ("s", "b", "c"))];
         assert_eq!(initial(&[&missed]), None);
         assert_eq!(initial(&[&missed, &[(1, Test, ("s", "a", "c"))], &missed]), Some(Value::of("a")));
@@ -224,7 +219,7 @@ mod tests {
         let kept = |(first, before, after), second| {
             let earlier = [(9, Test, ("s", "a", "z")), (10, first, ("s", before, after))];
             let leaks = learnt(&[&earlier, &[(10, second, ("s", "a", "later"))]]);
-            leaks.by_state["s"].writes[&UnitId(10)].after.text.clone()
+            leaks.by_state[&state("s")].writes[&UnitId(10)].after.text.clone()
         };
         assert_eq!(kept((Test, "z", "b"), Test), "b");
         assert_eq!(kept((Class, "z", "b"), Class), "b");

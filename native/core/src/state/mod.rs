@@ -4,20 +4,24 @@ mod harmless;
 mod leaks;
 mod naming;
 mod observation;
+mod piece;
 mod risks;
+mod value;
 
 pub use harmless::Harmless;
 pub use leaks::{Leak, Leaks, Suspect, Write, is_named_a_cache};
-pub use naming::{Named, is_database, left_behind, name_state};
-pub use observation::{Boundary, Change, Observation, StateKind, Value};
+pub use naming::{Named, left_behind, name_state};
+pub use observation::{Boundary, Change, Observation};
+pub use piece::{Field, FieldKind, Mocking, State, StateKind, Stream, TEMP_FOLDER};
 pub use risks::{is_named_a_counter, risks};
+pub use value::{Form, Value};
 
 use crate::suite::{Order, UnitId};
 
 /// What the bytecode says about who can touch a piece of state.
 pub trait Readers {
     /// The units that may read `state`, the most direct readers first. `None` when that cannot be told.
-    fn readers(&self, state: &str, kind: StateKind) -> Option<Vec<UnitId>>;
+    fn readers(&self, state: &State) -> Option<Vec<UnitId>>;
 
     /// Whether the initialiser of `class` reads something that a test can change.
     fn copies_a_setting(&self, _class: &str) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 
 use super::leaks::is_named_a_cache;
-use super::{Harmless, Leaks, Readers, StateKind, Value};
+use super::{Harmless, Leaks, Readers, State, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::UnitId;
 
@@ -15,30 +15,22 @@ const FEW_IN_LIBRARIES: usize = 2;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Named {
-    pub state: String,
-    pub kind: StateKind,
+    pub state: State,
     pub before: Option<Value>,
     pub after: Value,
 }
 
-/// Embedded databases register themselves in a static field.
-pub fn is_database(state: &str, kind: StateKind) -> bool {
-    let field = state.rsplit('.').next().unwrap_or_default().to_lowercase();
-    let is_registry = ["database", "databases", "map"].iter().any(|end| field.ends_with(end));
-    kind == StateKind::LibraryStatic && !state.contains(':') && field.contains("database") && is_registry
-}
-
 /// What `culprits` changed, and was still changed when step `end` began.
 pub fn left_behind(sample: &Sample, culprits: &[UnitId], end: usize) -> Vec<Named> {
-    let mut changed: BTreeMap<&str, Named> = BTreeMap::new();
+    let mut changed: BTreeMap<&State, Named> = BTreeMap::new();
     for (step, observation) in sample.observations.iter().filter(|(step, _)| *step < end) {
         let by_culprit = culprits.contains(&sample.steps[*step].test.unit);
         for change in &observation.changes {
-            if let Some(named) = changed.get_mut(change.state.as_str()) {
+            if let Some(named) = changed.get_mut(&change.state) {
                 named.after = change.after.clone();
             } else if by_culprit {
                 let (before, after) = (change.before.clone(), change.after.clone());
-                changed.insert(&change.state, Named { state: change.state.clone(), kind: change.kind, before, after });
+                changed.insert(&change.state, Named { state: change.state.clone(), before, after });
             }
         }
     }
@@ -87,14 +79,15 @@ struct Doubts {
 
 impl<'a> Candidate<'a> {
     fn new(named: &'a Named, leaks: &Leaks, readers: &dyn Readers) -> Self {
-        let readers = readers.readers(&named.state, named.kind).map(|units| units.into_iter().zip(0..).collect());
+        let readers = readers.readers(&named.state).map(|units| units.into_iter().zip(0..).collect());
         // Libraries keep scratch objects in thread-locals, and make another when one is gone.
-        let is_scratch = named.kind == StateKind::ThreadLocal && readers.is_none() && named.after.is_removed();
+        let is_scratch = named.state.kind() == StateKind::ThreadLocal && readers.is_none() && named.after.is_removed();
         let doubts = Doubts {
             named_a_cache: is_named_a_cache(&named.state),
             noisy: leaks.by_state.get(&named.state).is_some_and(|leak| leak.is_noisy()),
-            in_a_library: is_scratch || matches!(named.kind, StateKind::LibraryStatic | StateKind::Thread),
-            first_value: named.before.is_none() && matches!(named.kind, StateKind::Static | StateKind::LibraryStatic),
+            in_a_library: is_scratch || matches!(named.state.kind(), StateKind::LibraryStatic | StateKind::Thread),
+            first_value: named.before.is_none()
+                && matches!(named.state.kind(), StateKind::Static | StateKind::LibraryStatic),
         };
         Self { named, readers, doubts }
     }
@@ -102,24 +95,20 @@ impl<'a> Candidate<'a> {
     fn may_reach(&self, victim: &UnitId) -> bool {
         self.readers.as_ref().is_none_or(|readers| readers.contains_key(victim))
     }
-
-    fn is_database(&self) -> bool {
-        is_database(&self.named.state, self.named.kind)
-    }
-
-    fn is_field(&self) -> bool {
-        !self.named.state.contains(':')
-    }
 }
 
 /// Blaming no state is better than blaming a cache that happened to change too.
 fn without_library_caches<'a>(candidates: impl Iterator<Item = Candidate<'a>>) -> Vec<Candidate<'a>> {
     let is_routine = |doubts: Doubts| doubts.in_a_library && (doubts.noisy || doubts.first_value);
     let (in_libraries, mut plausible): (Vec<_>, Vec<_>) = candidates
-        .filter(|candidate| candidate.is_database() || !is_routine(candidate.doubts))
-        .partition(|candidate| candidate.doubts.in_a_library && candidate.readers.is_none() && candidate.is_field());
-    let (mut databases, others): (Vec<_>, Vec<_>) = in_libraries.into_iter().partition(Candidate::is_database);
-    if databases.is_empty() && others.len() <= FEW_IN_LIBRARIES && plausible.iter().all(Candidate::is_field) {
+        .filter(|candidate| candidate.named.state.is_database() || !is_routine(candidate.doubts))
+        .partition(|candidate| {
+            candidate.doubts.in_a_library && candidate.readers.is_none() && candidate.named.state.is_field()
+        });
+    let (mut databases, others): (Vec<_>, Vec<_>) =
+        in_libraries.into_iter().partition(|it| it.named.state.is_database());
+    if databases.is_empty() && others.len() <= FEW_IN_LIBRARIES && plausible.iter().all(|it| it.named.state.is_field())
+    {
         plausible.extend(others);
     }
     plausible.extend(databases.pop());
@@ -137,7 +126,7 @@ mod tests {
     fn names(changes: &[Changed], victims: &[u32], leaks: &Leaks, readers: &ReadBy) -> Vec<String> {
         let candidates = changes.iter().copied().map(named).collect_vec();
         let named = name_state(&candidates, &order(victims), &Harmless::default(), leaks, readers);
-        named.into_iter().map(|named| named.state).collect()
+        named.into_iter().map(|named| named.state.to_string()).collect()
     }
 
     /// For one victim, and states that all went from one value to another.
@@ -199,12 +188,6 @@ mod tests {
         assert_eq!(beside_a_field("a", "unset", &unknown), ["mode"]);
         assert_eq!(beside_a_field("unset", "a", &unknown).len(), 2);
         assert_eq!(beside_a_field("a", "unset", &ReadBy(&[("mode", &[0]), ("local.buffer", &[0])])).len(), 2);
-    }
-
-    #[test]
-    fn a_mock_or_a_setting_is_no_database() {
-        let states = ["x.Engine.DATABASES", "x.Manager.memDatabaseMap", "mockStatic:x.Database", "x.Pool.databaseUrl"];
-        assert_eq!(states.map(|state| is_database(state, StateKind::LibraryStatic)), [true, true, false, false]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use itertools::Itertools;
 
 use super::leaks::is_named_a_cache;
-use super::{Leak, Leaks, StateKind, Value};
+use super::{Leak, Leaks, State, StateKind, Value};
 use crate::suite::Order;
 
 /// More writers than this are not worth a person's look.
@@ -12,21 +12,21 @@ const MOST_WRITERS: usize = 5;
 /// Fields of one name that the same tests change, in more classes than this, mirror one setting.
 const MOST_NAMESAKES: usize = 3;
 
-pub fn risks(leaks: &Leaks) -> Vec<(&String, &Leak)> {
+pub fn risks(leaks: &Leaks) -> Vec<(&State, &Leak)> {
     let mut risks = leaks.by_state.iter().filter(|(state, leak)| is_risk(state, leak)).collect_vec();
-    let likeness = |(state, leak): &(&String, &Leak)| -> (String, Order) {
+    let likeness = |(state, leak): &(&State, &Leak)| -> (String, Order) {
         (field_name(state), leak.spoilers().map(|(unit, _)| unit).collect())
     };
     let namesakes = risks.iter().map(likeness).counts();
-    risks.retain(|risk| risk.1.kind != StateKind::Static || namesakes[&likeness(risk)] <= MOST_NAMESAKES);
+    risks.retain(|risk| risk.0.kind() != StateKind::Static || namesakes[&likeness(risk)] <= MOST_NAMESAKES);
     risks
 }
 
-fn is_risk(state: &str, leak: &Leak) -> bool {
+fn is_risk(state: &State, leak: &Leak) -> bool {
     let values = leak.spoilers().map(|(_, write)| write.after.fingerprint).collect_vec();
     // Whichever test comes first gives it the same value.
     let first_come = values.len() > 1 && values.iter().all_equal();
-    let routine = match leak.kind {
+    let routine = match state.kind() {
         StateKind::LibraryStatic => true,
         StateKind::Thread => first_come,
         StateKind::Static | StateKind::ThreadLocal => {
@@ -39,18 +39,18 @@ fn is_risk(state: &str, leak: &Leak) -> bool {
     !routine && values.len() <= MOST_WRITERS && leak.spoilers().any(|(_, write)| write.outlives_class)
 }
 
-pub fn is_named_a_counter(state: &str) -> bool {
+pub fn is_named_a_counter(state: &State) -> bool {
     matches!(field_name(state).rsplit('_').next(), Some("count" | "counter" | "seq" | "sequence"))
 }
 
-fn field_name(state: &str) -> String {
-    state.rsplit('.').next().unwrap_or_default().to_snake_case()
+fn field_name(state: &State) -> String {
+    state.last_word().to_snake_case()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::kind_of;
+    use crate::fixtures::state;
     use crate::state::Write;
     use crate::suite::UnitId;
 
@@ -58,13 +58,12 @@ mod tests {
     fn listed(states: &[(&str, &str, &[&str])]) -> Vec<String> {
         let write =
             |after: &str| Write { after: Value::of(after), outlives_class: true, by_class: false, first_sight: false };
-        let leak = |state: &str, initial, values: &[&str]| Leak {
-            kind: kind_of(state),
+        let leak = |initial, values: &[&str]| Leak {
             initial: Some(Value::of(initial)),
             writes: (0..).map(UnitId).zip(values.iter().copied().map(write)).collect(),
         };
-        let by_state = states.iter().map(|(state, initial, values)| (state.to_string(), leak(state, initial, values)));
-        risks(&Leaks { by_state: by_state.collect() }).into_iter().map(|(state, _)| state.clone()).collect()
+        let by_state = states.iter().map(|(name, initial, values)| (state(name), leak(initial, values)));
+        risks(&Leaks { by_state: by_state.collect() }).into_iter().map(|(state, _)| state.to_string()).collect()
     }
 
     #[test]

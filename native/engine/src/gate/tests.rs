@@ -1,7 +1,7 @@
 //! The gate's decisions and files, on one small report.
 
 use flaky_core::run::Failure;
-use flaky_core::state::StateKind;
+use flaky_core::state::{Named, State, StateKind, Value};
 
 use super::*;
 use crate::report::{Coverage, Repair, RepairStatus, Site, StateDetail};
@@ -75,11 +75,9 @@ fn a_new_victim_of_a_known_cause_passes_and_a_failing_test_is_no_entry() {
 fn with_causes(verdict: Verdict, causes: &[(&[&str], &[&str])]) -> Report {
     let mut report = Report { complete: true, ..Report::default() };
     for (states, victims) in causes {
-        let detail = |name: &&str| StateDetail {
-            name: name.to_string(),
-            kind: if name.contains(':') { StateKind::LibraryStatic } else { StateKind::Static },
-            before: None,
-            after: String::new(),
+        let detail = |name: &&str| {
+            let kind = if name.contains(':') { StateKind::LibraryStatic } else { StateKind::Static };
+            StateDetail::from(&Named { state: State::read(name, kind), before: None, after: Value::new(0, "") })
         };
         let mut cause = Cause {
             kind: order::NAME.into(),

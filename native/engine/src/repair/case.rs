@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use flaky_core::state::State;
 use flaky_core::suite::Suite;
 use itertools::Itertools;
 
@@ -41,6 +42,11 @@ impl<'a> Case<'a> {
     /// Whether a test leaves state behind that does harm.
     pub fn is_leak(&self) -> bool {
         self.findings().all(|finding| matches!(finding.verdict, Verdict::Victim | Verdict::NonIdempotent))
+    }
+
+    /// Whether the state is a static field of a test class.
+    pub fn is_test_field(&self, state: &State) -> bool {
+        state.as_field().is_some_and(|field| self.sources.is_test(&field.class))
     }
 
     pub fn methods<S: AsRef<str>>(&self, tests: impl IntoIterator<Item = S>) -> Vec<TestMethod> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
+use flaky_core::state::State;
 use flaky_core::suite::Suite;
 use flaky_java::bytecode::{Action, Annotation, Index, Member, MethodId, way_out};
 use itertools::Itertools;
@@ -63,16 +64,15 @@ impl Exercised {
 
     /// A method through which these instructions may reach a file, a process, a socket, a database or native code.
     /// The classes that hold the `states` are initialised, or they could not have leaked.
-    pub fn way_out(&self, index: &Index, states: &[String], actions: &[Action]) -> Option<String> {
-        let holds_the_state =
-            |class: &str| states.iter().any(|state| state.rsplit_once('.').is_some_and(|it| it.0 == class));
+    pub fn way_out(&self, index: &Index, states: &[State], actions: &[Action]) -> Option<String> {
+        let holds_the_state = |class: &str| states.iter().filter_map(State::as_field).any(|field| field.class == class);
         way_out(index, actions, &|class| self.classes.contains(class) || holds_the_state(class))
     }
 
     /// Why the classes in `patched` must not run, given that those in `base` may.
-    pub fn hazard(&self, index: &Index, states: &[String], base: &Path, patched: &Path) -> Result<Option<String>> {
+    pub fn hazard(&self, index: &Index, states: &[State], base: &Path, patched: &Path) -> Result<Option<String>> {
         let (base, patched) = (Index::load(&[base.into()], &[])?, Index::load(&[patched.into()], &[])?);
-        let is_about_a_file = states.iter().any(|state| state.starts_with("file:"));
+        let is_about_a_file = states.iter().any(|state| matches!(state, State::File { .. }));
         let is_cleared = |call: &Member| {
             // What a patch adds to a class is looked at where it is declared.
             let is_added = patched.declaring_class(call).is_some()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use flaky_core::run::Failure;
 pub use flaky_core::search::Exposure;
-use flaky_core::state::StateKind;
+use flaky_core::state::{Form, Named, State, StateKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -165,12 +165,48 @@ pub struct Cause {
     pub repair: Option<Repair>,
 }
 
+impl Cause {
+    /// The likeliest first.
+    pub fn states(&self) -> Vec<State> {
+        self.state_details.iter().map(StateDetail::state).collect()
+    }
+
+    pub fn detail(&self, state: &State) -> Option<&StateDetail> {
+        self.state_details.iter().find(|detail| detail.state() == *state)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StateDetail {
     pub name: String,
     pub kind: StateKind,
     pub before: Option<String>,
     pub after: String,
+    /// What sort of value `before` is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_form: Option<Form>,
+    /// What sort of value `after` is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_form: Option<Form>,
+}
+
+impl StateDetail {
+    pub fn state(&self) -> State {
+        State::read(&self.name, self.kind)
+    }
+}
+
+impl From<&Named> for StateDetail {
+    fn from(Named { state, before, after }: &Named) -> Self {
+        Self {
+            name: state.to_string(),
+            kind: state.kind(),
+            before: before.as_ref().map(|value| value.text.clone()),
+            after: after.text.clone(),
+            before_form: before.as_ref().map(|value| value.form),
+            after_form: Some(after.form),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

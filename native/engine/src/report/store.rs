@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use flaky_core::state::Form;
 use serde::Deserialize;
 
 use super::{Report, SCHEMA};
@@ -35,12 +36,23 @@ pub fn load(path: &Path) -> Result<Option<Report>> {
     if version.schema > SCHEMA {
         bail!("{} comes from a newer flaky (format {}). Upgrade the plugin.", path.display(), version.schema);
     }
-    let report: Report = serde_json::from_str(&text).with_context(damaged)?;
+    let mut report: Report = serde_json::from_str(&text).with_context(damaged)?;
     let of_findings =
         report.tests.iter().flat_map(|finding| finding.passing_run.into_iter().chain([finding.failing_run]));
     let mut runs = of_findings.chain(report.causes.iter().flat_map(|cause| cause.failing_runs.clone()));
     if runs.any(|run| run >= report.orders.len()) {
         bail!("{}: it refers to an order that it does not hold", damaged());
     }
+    add_forms(&mut report);
     Ok(Some(report))
+}
+
+/// A report may have only the texts of its values.
+fn add_forms(report: &mut Report) {
+    let of_causes = report.causes.iter_mut().flat_map(|cause| &mut cause.state_details);
+    let details = of_causes.chain(report.risks.iter_mut().map(|risk| &mut risk.state));
+    for detail in details.filter(|detail| detail.after_form.is_none()) {
+        detail.before_form = detail.before.as_deref().map(Form::read);
+        detail.after_form = Some(Form::read(&detail.after));
+    }
 }

@@ -1,5 +1,5 @@
 use flaky_core::run::Failure;
-use flaky_core::state::StateKind;
+use flaky_core::state::{Form, Named, State, StateKind, Value};
 
 use super::*;
 use crate::session::Session;
@@ -30,12 +30,11 @@ fn sample() -> Report {
         .add_cause(Cause { summary: "StockTest#count relies on StockTest#fill having run".into(), ..Cause::default() });
     let major = report.add_cause(Cause {
         summary: "RatesTest#fixed leaves Rates.provider changed".into(),
-        state_details: vec![StateDetail {
-            name: "shop.Rates.provider".into(),
-            kind: StateKind::Static,
-            before: Some("LiveRates".into()),
-            after: "FixedRates".into(),
-        }],
+        state_details: vec![StateDetail::from(&Named {
+            state: State::field("shop.Rates", "provider"),
+            before: Some(Value::new(1, "LiveRates")),
+            after: Value::new(2, "FixedRates"),
+        })],
         sites: vec![Site { file: "src/test/java/shop/RatesTest.java".into(), line: 58, ..Site::default() }],
         failing_order: vec!["shop.RatesTest#fixed".into(), "shop.CartTest#total".into()],
         ..Cause::default()
@@ -55,6 +54,18 @@ fn the_console_shows_each_cause_once_and_the_worst_first() {
     let dir = tempfile::tempdir().unwrap();
     let (session, _events) = Session::for_test(dir.path(), &[]);
     insta::assert_snapshot!(text::render(&sample(), &|goal, options| session.command(goal, options)));
+}
+
+#[test]
+fn only_values_that_were_stored_without_a_form_get_one_from_their_text() {
+    let loaded_form = |stored_form| {
+        let (mut report, file) = (sample(), tempfile::NamedTempFile::new().unwrap());
+        let detail = &mut report.causes[0].state_details[0];
+        (detail.before, detail.before_form, detail.after_form) = (Some("absent".into()), stored_form, stored_form);
+        std::fs::write(&file, serde_json::to_vec(&report).unwrap()).unwrap();
+        store::load(file.path()).unwrap().unwrap().causes[0].state_details[0].before_form
+    };
+    assert_eq!([None, Some(Form::Other)].map(loaded_form), [Some(Form::Absent), Some(Form::Other)]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! A report as the console shows it: each cause once, worst first.
 
 use flaky_core::run::{Failure, FailureKind};
-use flaky_core::state::is_database;
 use itertools::Itertools;
 
 use super::{Cause, Finding, RepairStatus, Report, Verdict};
@@ -117,7 +116,7 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     let mut row = |label: &str, text: String| lines.push(format!("    {label:<8} {text}"));
     for detail in cause.state_details.iter().take(2) {
         // The insides of a database tell a reader nothing.
-        if is_database(&detail.name, detail.kind) {
+        if detail.state().is_database() {
             row("state", format!("the database behind {}", short_state(&detail.name)));
             continue;
         }

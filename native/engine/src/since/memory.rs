@@ -1,10 +1,10 @@
 //! Remembers which tests change which state, so that a small edit needs no probed run of the whole suite.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use flaky_core::state::{Leak, Leaks, StateKind, Value, Write};
+use flaky_core::state::{Form, Leak, Leaks, State, StateKind, Value, Write};
 use flaky_core::suite::{Suite, UnitId};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,9 @@ struct Memory {
     classes: BTreeMap<String, String>,
     tests: BTreeSet<String>,
     leaks: BTreeMap<String, StoredLeak>,
+    /// Without it, values have only their texts.
+    #[serde(default)]
+    has_forms: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,36 +42,47 @@ struct StoredLeak {
 
 /// `leaks` covers the whole suite as it is now.
 pub fn remember(session: &Session, execution: &Execution, suite: &Suite, leaks: &Leaks) -> Result<()> {
-    let stored = |leak: &Leak| StoredLeak {
-        kind: leak.kind,
+    let stored = |state: &State, leak: &Leak| StoredLeak {
+        kind: state.kind(),
         initial: leak.initial.clone(),
         writes: leak.writes.iter().map(|(unit, write)| (suite.unit(*unit).id.clone(), write.clone())).collect(),
     };
     let memory = Memory {
         classes: class_hashes(&*state::code(execution)?),
         tests: suite.units().iter().map(|unit| unit.id.clone()).collect(),
-        leaks: leaks.by_state.iter().map(|(state, leak)| (state.clone(), stored(leak))).collect(),
+        leaks: leaks.by_state.iter().map(|(state, leak)| (state.to_string(), stored(state, leak))).collect(),
+        has_forms: true,
     };
     session.write_json(&path(session, execution), &serde_json::to_string(&memory)?)
 }
 
-/// A file that is lost or damaged costs only time.
 pub fn recall(session: &Session, execution: &Execution, suite: &Suite) -> Result<Recalled> {
-    let saved = std::fs::read(path(session, execution)).unwrap_or_default();
-    let memory: Memory = serde_json::from_slice(&saved).unwrap_or_default();
+    let memory = load(&path(session, execution));
     let code = state::code(execution)?;
     let changed = class_hashes(&code).into_iter().filter(|(name, hash)| memory.classes.get(name) != Some(hash));
     let methods = changed.flat_map(|(name, _)| code.index.methods_of(&name)).map(|(id, _)| id);
     let mut unknown = Tracer { index: &code.index, graph: &code.graph, suite }.reaching(methods);
     unknown.extend(suite.build_order().into_iter().filter(|unit| !memory.tests.contains(&suite.unit(*unit).id)));
 
-    let still_true = |(state, StoredLeak { kind, initial, writes })| {
+    let still_true = |(name, StoredLeak { kind, initial, writes }): (String, _)| {
         let writes = writes.into_iter().filter_map(|(id, write)| Some((suite.find(&id)?, write)));
         let writes: BTreeMap<_, _> = writes.filter(|(unit, _)| !unknown.contains(unit)).collect();
-        (!writes.is_empty()).then_some((state, Leak { kind, initial, writes }))
+        (!writes.is_empty()).then(|| (State::read(&name, kind), Leak { initial, writes }))
     };
     let leaks = Leaks { by_state: memory.leaks.into_iter().filter_map(still_true).collect() };
     Ok(Recalled { leaks, unknown })
+}
+
+/// A file that is lost or damaged costs only time.
+fn load(path: &Path) -> Memory {
+    let mut memory: Memory = serde_json::from_slice(&std::fs::read(path).unwrap_or_default()).unwrap_or_default();
+    if !memory.has_forms {
+        for leak in memory.leaks.values_mut() {
+            let values = leak.initial.iter_mut().chain(leak.writes.values_mut().map(|write| &mut write.after));
+            values.for_each(|value| value.form = Form::read(&value.text));
+        }
+    }
+    memory
 }
 
 fn class_hashes(code: &state::Code) -> BTreeMap<String, String> {
@@ -80,4 +94,21 @@ fn class_hashes(code: &state::Code) -> BTreeMap<String, String> {
 fn path(session: &Session, execution: &Execution) -> PathBuf {
     let settings = execution.classpath.iter().chain([&execution.java]).filter_map(|path| path.to_str());
     session.out.join(format!("learnt-{}.json", key(&execution.id, settings)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_that_were_stored_without_a_form_get_one() {
+        let stored = r#"{"classes": {}, "tests": [], "leaks": {"a.Cart.items": {"kind": "static",
+            "initial": {"fingerprint": 1, "text": "null"},
+            "writes": {"a.CartTest#total": {"after": {"fingerprint": 2, "text": "{}"},
+                "outlives_class": true, "by_class": false, "first_sight": false}}}}}"#;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, stored).unwrap();
+        let leak = &load(file.path()).leaks["a.Cart.items"];
+        assert!(leak.initial.as_ref().unwrap().is_unset() && leak.writes["a.CartTest#total"].after.is_empty_map());
+    }
 }

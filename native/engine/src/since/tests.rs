@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use flaky_core::state::{Leak, Leaks, StateKind, Value, Write};
+use flaky_core::state::{Leak, Leaks, State, Value, Write};
 
 use super::*;
 use crate::git::testing::{commit, git, session, write};
@@ -85,12 +85,13 @@ fn what_the_probe_saw_is_reused_until_a_class_behind_it_changes() {
     };
     assert_eq!(recalled(), (vec![0, 1, 2, 3], vec![]));
 
-    let after = Value { fingerprint: u64::MAX, text: String::new() };
+    let after = Value::new(u64::MAX, "");
     let write_of = |unit| {
         (UnitId(unit), Write { after: after.clone(), outlives_class: true, by_class: false, first_sight: false })
     };
-    let leak = Leak { kind: StateKind::Static, initial: None, writes: [0, 3].map(write_of).into() };
-    remember(&session, &execution, &suite, &Leaks { by_state: [("a.Cart.items".into(), leak)].into() }).unwrap();
+    let leak = Leak { initial: None, writes: [0, 3].map(write_of).into() };
+    remember(&session, &execution, &suite, &Leaks { by_state: [(State::field("a.Cart", "items"), leak)].into() })
+        .unwrap();
     assert_eq!(recalled(), (vec![], vec![0, 3]));
 
     write(dir, &[("src/a/Cart.java", &CART.replace("return 2", "return 3"))]);

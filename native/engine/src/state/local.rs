@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use flaky_core::state::State;
 use flaky_java::bytecode::{Action, Class, Index, MethodId};
 
 use super::Code;
@@ -19,16 +20,15 @@ impl Users<'_> {
     }
 }
 
-/// As `pkg.Class.field`.
-pub fn local_fields(code: &Code, execution: &Execution) -> BTreeSet<String> {
-    let mut fields: HashMap<String, Users> = HashMap::new();
+pub fn local_fields(code: &Code, execution: &Execution) -> BTreeSet<State> {
+    let mut fields: HashMap<State, Users> = HashMap::new();
     for (method, users) in users_of_methods(code, execution) {
         for op in &code.index.method(method).1.ops {
             if let Action::ReadStatic(field) | Action::WriteStatic(field) = &op.action
                 && code.index.project_class(&field.class).is_some()
                 && let Some(class) = code.index.declaring_class(field)
             {
-                let known = fields.entry(format!("{}.{}", class.name, field.name)).or_insert(users);
+                let known = fields.entry(State::field(&class.name, &field.name)).or_insert(users);
                 *known = known.and(users);
             }
         }

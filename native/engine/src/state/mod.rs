@@ -17,3 +17,4 @@ pub use code::{Code, code};
 pub use races::reads_a_setting;
 pub use readers::readers;
 pub use sites::{locate, repository, writer_sites};
+pub use subject::is_field;

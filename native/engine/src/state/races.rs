@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use flaky_core::state::StateKind;
+use flaky_core::state::State;
 use flaky_core::suite::{Order, UnitId};
 use flaky_java::bytecode::{Access, Action, Index, Method, MethodId};
 use itertools::Itertools;
@@ -19,18 +19,16 @@ use super::writes::is_lazy_write;
 const FARTHEST: u32 = 3;
 const RACERS_PER_INITIALISER: usize = 4;
 
-type State = (String, StateKind);
-
 /// Each test with the others that use the class, the likeliest first. `readers` gives the methods that read a state.
 pub fn races(code: &Code, entries: &Entries, readers: impl Fn(Subject) -> Vec<MethodId>) -> Vec<(UnitId, Order)> {
     let near = |(distance, _): &(u32, UnitId)| *distance <= FARTHEST;
     let mut users_of = HashMap::new();
     let mut found = Vec::new();
-    for ((state, kind), setters) in setters(&code.index) {
+    for (state, setters) in setters(&code.index) {
         let changers = entries.within(&code.graph.leading_within(setters, FARTHEST));
         let changers: HashMap<_, _> =
             changers.into_iter().filter(near).map(|(distance, unit)| (unit, distance)).collect();
-        let Some(subject) = Subject::of(&state, kind).filter(|_| !changers.is_empty()) else { continue };
+        let Some(subject) = Subject::of(&state).filter(|_| !changers.is_empty()) else { continue };
         let reading = code.graph.leading_within(readers(subject), FARTHEST);
         for initialiser in reading.methods().filter(|method| copies(&code.index, *method, subject)) {
             // Further up are only the initialisers that set this one off.
@@ -99,17 +97,17 @@ fn set_by(index: &Index, method: &Method, at: usize) -> Option<State> {
     let op = &method.ops[at];
     match &op.action {
         Action::WriteStatic(field) if !is_lazy_write(method, at) => {
-            Some((format!("{}.{}", index.declaring_class(field)?.name, field.name), StateKind::Static))
+            Some(State::field(&index.declaring_class(field)?.name, &field.name))
         }
         Action::Call(call, _) if call.class == "java.lang.System" && sets_property(call) => {
             let on_line = method.ops[..at].iter().filter(|earlier| earlier.line == op.line);
             let mut texts =
                 on_line.filter_map(|earlier| if let Action::Text(text) = &earlier.action { Some(text) } else { None });
-            Some((format!("property:{}", texts.next()?), StateKind::Property))
+            Some(State::Property(texts.next()?.clone()))
         }
         Action::Call(call, _) if call.name == "setDefault" => match call.class.as_str() {
-            "java.util.Locale" => Some(("default:locale".to_owned(), StateKind::Locale)),
-            "java.util.TimeZone" => Some(("default:timezone".to_owned(), StateKind::TimeZone)),
+            "java.util.Locale" => Some(State::Locale),
+            "java.util.TimeZone" => Some(State::TimeZone),
             _ => None,
         },
         _ => None,

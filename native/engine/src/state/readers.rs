@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use flaky_core::state::{Readers, StateKind};
+use flaky_core::state::{Readers, State};
 use flaky_core::suite::{Order, Suite, UnitId};
 use flaky_java::bytecode::{Action, Class, Method, MethodId};
 use itertools::Itertools;
@@ -39,8 +39,8 @@ pub fn readers(_session: &Session, execution: &Execution, suite: &Suite) -> Resu
 }
 
 impl Readers for Bytecode {
-    fn readers(&self, state: &str, kind: StateKind) -> Option<Vec<UnitId>> {
-        let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state, kind)?));
+    fn readers(&self, state: &State) -> Option<Vec<UnitId>> {
+        let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state)?));
         let units = self.entries.within(&leading).into_iter().map(|(_, unit)| unit);
         Some(units.collect_vec()).filter(|units| !units.is_empty())
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use flaky_core::state::StateKind;
+use flaky_core::state::State;
 use flaky_java::bytecode::{Class, Hop, MethodId};
 use itertools::Itertools;
 
@@ -17,14 +17,8 @@ use crate::session::Session;
 
 /// The line of the culprit or its fixtures that leads to the write, then the line that writes. Just one where they are
 /// the same, and none where the bytecode shows no way.
-pub fn writer_sites(
-    session: &Session,
-    execution: &Execution,
-    culprit: &str,
-    state: &str,
-    kind: StateKind,
-) -> Vec<Site> {
-    let (Ok(code), Some(subject)) = (code(execution), Subject::of(state, kind)) else { return Vec::new() };
+pub fn writer_sites(session: &Session, execution: &Execution, culprit: &str, state: &State) -> Vec<Site> {
+    let (Ok(code), Some(subject)) = (code(execution), Subject::of(state)) else { return Vec::new() };
     let (class, method) = class_and_method(culprit);
     let Some((evidence, way)) = likeliest_way(&code, &Writes::new(&code.index, subject), class, method) else {
         return Vec::new();

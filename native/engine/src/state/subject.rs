@@ -1,6 +1,6 @@
-//! What the name of a piece of state stands for in code.
+//! What a piece of state stands for in code.
 
-use flaky_core::state::StateKind;
+use flaky_core::state::{State, Stream};
 use flaky_java::bytecode::{Index, Member};
 
 /// Calls into the JDK, as `class#method` with spaces between. Each half is a prefix, and a `$` ends the name.
@@ -43,30 +43,26 @@ const ZONE_READS: Calls = Calls(
 );
 
 impl<'a> Subject<'a> {
-    pub fn of(state: &'a str, kind: StateKind) -> Option<Self> {
+    pub fn of(state: &'a State) -> Option<Self> {
         let written_by = |calls| Self::Setting { read_by: Calls(""), written_by: Calls(calls) };
-        let Some((prefix, name)) = state.split_once(':') else {
-            return state.rsplit_once('.').map(|(class, name)| Self::Field { class, name });
-        };
-        Some(match (kind, name) {
-            (StateKind::Initialiser, _) => return None,
-            (StateKind::Property, _) => Self::Property(name),
-            (StateKind::File, _) => Self::File(name.rsplit(['/', '\\']).next()?),
-            (StateKind::Locale, _) => {
-                Self::Setting { read_by: LOCALE_READS, written_by: Calls("java.util.Locale#setDefault") }
-            }
-            (StateKind::TimeZone, _) => {
+        Some(match state {
+            State::Field(field) => Self::Field { class: &field.class, name: &field.name },
+            State::Mock(mocking, class) => Self::Mocked { call: mocking.method(), class },
+            State::Property(name) => Self::Property(name),
+            State::File { path, .. } => Self::File(path.rsplit(['/', '\\']).next()?),
+            State::Locale => Self::Setting { read_by: LOCALE_READS, written_by: Calls("java.util.Locale#setDefault") },
+            State::TimeZone => {
                 Self::Setting { read_by: ZONE_READS, written_by: Calls("java.util.TimeZone#setDefault") }
             }
-            (StateKind::Stream, "in") => written_by("java.lang.System#setIn"),
-            (StateKind::Stream, "out") => written_by("java.lang.System#setOut"),
-            (StateKind::Stream, _) => written_by("java.lang.System#setErr"),
-            (StateKind::Thread, "interrupted") => written_by("java.lang.Thread#interrupt$"),
-            (StateKind::Thread, "contextClassLoader") => written_by("java.lang.Thread#setContextClassLoader"),
-            (StateKind::Thread, _) => {
+            State::Stream(Stream::In) => written_by("java.lang.System#setIn"),
+            State::Stream(Stream::Out) => written_by("java.lang.System#setOut"),
+            State::Stream(Stream::Err) => written_by("java.lang.System#setErr"),
+            State::InterruptFlag => written_by("java.lang.Thread#interrupt$"),
+            State::ContextLoader => written_by("java.lang.Thread#setContextClassLoader"),
+            State::Thread(_) => {
                 written_by("java.lang.Thread#start java.util.concurrent.Executors#new java.util.Timer#<init>")
             }
-            _ => Self::Mocked { call: prefix, class: name },
+            State::Charset | State::Initialiser(_) => return None,
         })
     }
 }

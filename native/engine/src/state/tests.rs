@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use flaky_core::state::{Readers, StateKind};
+use flaky_core::state::{Readers, State};
 use flaky_core::suite::{Group, Suite, Unit};
 use itertools::Itertools;
 
@@ -78,7 +78,10 @@ fn the_bytecode_names_readers_and_writing_lines() {
     session.request.compiler.encoding = "windows-1252".into();
     let execution = Execution { classpath: vec![classes.clone()], test_classes: vec![classes], ..Execution::default() };
 
-    assert_eq!(Vec::from_iter(local_fields(&code(&execution).unwrap(), &execution)), ["shop.LimitsTest.runs"]);
+    assert_eq!(
+        Vec::from_iter(local_fields(&code(&execution).unwrap(), &execution)),
+        [State::field("shop.LimitsTest", "runs")]
+    );
 
     let methods = ["swaps", "far", "near", "setsMode", "readsMode", "formats", "formatsSafely"];
     let tests = methods.map(|name| ("shop.ShopTest", name)).into_iter();
@@ -91,27 +94,26 @@ fn the_bytecode_names_readers_and_writing_lines() {
     });
     let suite = Suite::new(vec![Group::default()], units.collect());
     let bytecode = readers(&session, &execution, &suite).unwrap();
-    let readers = |state, kind| bytecode.readers(state, kind).map(|units| suite.ids(&units).join(" "));
-    assert_eq!(readers("shop.Rates.provider", StateKind::Static).unwrap(), "near swaps far");
-    assert_eq!(readers("property:shop.mode", StateKind::Property).unwrap(), "readsMode");
-    assert_eq!(readers("default:locale", StateKind::Locale).unwrap(), "formats");
-    assert_eq!(readers("property:read.by.a.library", StateKind::Property), None);
+    let readers = |state| bytecode.readers(&state).map(|units| suite.ids(&units).join(" "));
+    assert_eq!(readers(State::field("shop.Rates", "provider")).unwrap(), "near swaps far");
+    assert_eq!(readers(State::Property("shop.mode".into())).unwrap(), "readsMode");
+    assert_eq!(readers(State::Locale).unwrap(), "formats");
+    assert_eq!(readers(State::Property("read.by.a.library".into())), None);
     let races =
         bytecode.initialiser_races().into_iter().map(|(racer, users)| suite.ids(&[vec![racer], users].concat()));
     assert_eq!(races.collect_vec(), [["lowers", "usual"]]);
 
-    let sites = |culprit, state, kind| writer_sites(&session, &execution, culprit, state, kind);
-    let lines = |culprit, state, kind| {
-        sites(culprit, state, kind).iter().map(|site| format!("{}:{}", site.method, site.line)).join(" ")
-    };
-    assert_eq!(lines("shop.ShopTest#swaps", "shop.Rates.provider", StateKind::Static), "swaps:21 use:8");
-    assert_eq!(lines("shop.ShopTest#setsMode(int)[1]", "property:shop.mode", StateKind::Property), "setsMode:30");
-    assert_eq!(lines("shop.GermanTest#empty", "default:locale", StateKind::Locale), "german:37");
-    assert_eq!(lines("shop.ShopTest#remembers", "shop.Rates.SHARED", StateKind::Static), "remembers:28 remember:15");
-    assert_eq!(lines("shop.ShopTest#formats", "shop.Rates.provider", StateKind::Static), "");
+    let sites = |culprit, state| writer_sites(&session, &execution, culprit, &state);
+    let lines =
+        |culprit, state| sites(culprit, state).iter().map(|site| format!("{}:{}", site.method, site.line)).join(" ");
+    assert_eq!(lines("shop.ShopTest#swaps", State::field("shop.Rates", "provider")), "swaps:21 use:8");
+    assert_eq!(lines("shop.ShopTest#setsMode(int)[1]", State::Property("shop.mode".into())), "setsMode:30");
+    assert_eq!(lines("shop.GermanTest#empty", State::Locale), "german:37");
+    assert_eq!(lines("shop.ShopTest#remembers", State::field("shop.Rates", "SHARED")), "remembers:28 remember:15");
+    assert_eq!(lines("shop.ShopTest#formats", State::field("shop.Rates", "provider")), "");
 
-    let first = &sites("shop.ShopTest#swaps", "shop.Rates.provider", StateKind::Static)[0];
+    let first = &sites("shop.ShopTest#swaps", State::field("shop.Rates", "provider"))[0];
     assert_eq!((&*first.file, &*first.source), ("src/shop/Shop.java", "Rates.use(\"café\");"));
-    let secret = &sites("shop.ShopTest#logsIn", "property:db.password", StateKind::Property)[0];
+    let secret = &sites("shop.ShopTest#logsIn", State::Property("db.password".into()))[0];
     assert_eq!(secret.source, "void logsIn() { System.setProperty(\"db.password\", \"***\"); }");
 }

@@ -26,7 +26,7 @@ pub use places::{Places, Zone, resolved, resolved_parent};
 pub use servers::{ANY_SERVER, Endpoint, held_marker};
 pub use state::{Access, Facts, Mark, State};
 use touched::Touched;
-pub(crate) use touched::{ABSENT, describe};
+pub(crate) use touched::describe;
 use watcher::Watcher;
 
 use crate::JournalSettings;

@@ -5,13 +5,12 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use flaky_core::state::Value;
+use flaky_core::state::{Form, Value};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::is_log;
 use super::natives::may_hold_locks;
 
-pub const ABSENT: &str = "absent";
 /// Of a larger file, only the length and this many bytes count.
 const HASHED_BYTES: u64 = 16 * 1024;
 
@@ -40,16 +39,16 @@ impl Touched {
 
 pub fn describe(path: &Path) -> Value {
     let mut start = Vec::new();
-    let text = match fs::metadata(path) {
-        Err(_) => ABSENT.to_owned(),
-        Ok(metadata) if metadata.is_dir() => "a folder".to_owned(),
+    let (text, form) = match fs::metadata(path) {
+        Err(_) => ("absent".to_owned(), Form::Absent),
+        Ok(metadata) if metadata.is_dir() => ("a folder".to_owned(), Form::Other),
         Ok(metadata) => {
             // Opening a pipe would block, and on Unix closing any handle of a file drops the process's lock on it.
             if metadata.is_file() && !may_hold_locks() {
                 let _ = File::open(path).and_then(|file| file.take(HASHED_BYTES).read_to_end(&mut start));
             }
-            format!("{} bytes", metadata.len())
+            (format!("{} bytes", metadata.len()), Form::Other)
         }
     };
-    Value { fingerprint: xxh3_64_with_seed(&start, crate::heap::of_text(&text)), text }
+    Value { fingerprint: xxh3_64_with_seed(&start, crate::heap::of_text(&text)), text, form }
 }

@@ -1,5 +1,6 @@
 //! A rough copy of a value, kept so that a change can be put in words.
 
+use flaky_core::state::{Form, Value};
 use itertools::Itertools;
 
 use super::catalog::Origin;
@@ -17,15 +18,40 @@ const SHORTEST_DOUBTFUL: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sketch {
+    Null,
+    /// A thread-local that holds nothing.
+    Unset,
     Atom(String),
-    Object { class: String, fields: Vec<(&'static str, Sketch)> },
-    Container { size: usize, keyed: bool, items: Vec<(Option<Sketch>, Sketch)> },
+    Object {
+        class: String,
+        fields: Vec<(&'static str, Sketch)>,
+    },
+    Container {
+        size: usize,
+        keyed: bool,
+        items: Vec<(Option<Sketch>, Sketch)>,
+    },
 }
 
 impl Sketch {
+    /// The value with this fingerprint, in words that tell it from `other`.
+    pub fn value(&self, fingerprint: u64, other: Option<&Self>) -> Value {
+        let form = match self {
+            Self::Null => Form::Null,
+            Self::Unset => Form::Unset,
+            Self::Container { size: 0, keyed: true, .. } => Form::EmptyMap,
+            Self::Container { size: 0, .. } => Form::EmptyList,
+            Self::Container { .. } => Form::Filled,
+            Self::Atom(_) | Self::Object { .. } => Form::Other,
+        };
+        Value { fingerprint, text: self.text(other), form }
+    }
+
     /// The text of this value. Where it shares parts with `other`, it leaves those out or puts them last.
-    pub fn text(&self, other: Option<&Self>) -> String {
+    fn text(&self, other: Option<&Self>) -> String {
         match (self, other) {
+            (Self::Null, _) => "null".into(),
+            (Self::Unset, _) => "unset".into(),
             (Self::Atom(text), _) => text.clone(),
             (Self::Object { class, fields }, Some(Self::Object { class: same, fields: others })) if class == same => {
                 let changed = fields.iter().zip(others).filter(|(field, other)| field != other);
@@ -68,7 +94,7 @@ impl Sketch {
                 }
                 _ => MASK.into(),
             }),
-            Self::Container { size: 0, .. } => self,
+            Self::Null | Self::Unset | Self::Container { size: 0, .. } => self,
             _ if secrecy == Secrecy::Sure => Self::Atom(MASK.into()),
             Self::Object { class, fields } => {
                 let fields = fields.into_iter().map(|(name, value)| (name, value.hidden(secrecy)));
@@ -110,7 +136,7 @@ impl Heap<'_> {
     }
 
     fn sketch(&self, object: Option<Object>, budget: usize, depth: usize) -> Sketch {
-        let Some(object) = object else { return Sketch::Atom("null".into()) };
+        let Some(object) = object else { return Sketch::Null };
         match (object.layout.shape, self.constant_name(object)) {
             (Shape::Enum { .. }, Some(name)) => Sketch::Atom(name),
             (_, Some(name)) => Sketch::Atom(format!("{}.{name}", object.layout.simple_name())),
@@ -127,7 +153,7 @@ impl Heap<'_> {
             (_, Some(name)) => return Sketch::Atom(format!("{name}.class")),
             (Shape::ThreadLocal { key }, _) if budget > 0 => {
                 let value = self.thread_local(object, key);
-                return value.map_or(Sketch::Atom("unset".into()), |value| self.sketch(Some(value), budget, depth + 1));
+                return value.map_or(Sketch::Unset, |value| self.sketch(Some(value), budget, depth + 1));
             }
             _ => {}
         }
@@ -200,6 +226,13 @@ mod tests {
         let words = list(&["\"draft\"", "\"k3y\""]);
         assert_eq!(words.clone().under("filterTokens").text(None), "[\"draft\", ***]");
         assert_eq!(words.under("apiTokens").text(None), "***");
+    }
+
+    #[test]
+    fn the_form_of_a_value_does_not_come_from_its_text() {
+        let sketches = [Sketch::Null, Sketch::Atom("null".into()), list(&[]), list(&["1"])];
+        let forms = sketches.map(|sketch| sketch.value(0, None).form);
+        assert_eq!(forms, [Form::Null, Form::Other, Form::EmptyList, Form::Filled]);
     }
 
     #[test]

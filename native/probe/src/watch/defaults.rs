@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use flaky_core::state::{Change, StateKind, Value};
+use flaky_core::state::{Change, Form, State, Stream, Value};
 use itertools::Itertools;
 
 use super::properties::Home;
@@ -12,44 +12,41 @@ use crate::vm::Weak;
 
 #[derive(Default)]
 pub struct Defaults {
-    last: HashMap<&'static str, Value>,
+    last: HashMap<State, Value>,
     /// Streams and loaders have no content to compare, so they are told apart from the ones first seen.
-    originals: HashMap<&'static str, Option<Weak>>,
+    originals: HashMap<State, Option<Weak>>,
 }
 
 impl Defaults {
     pub fn look(&mut self, heap: &Heap, landmarks: &Landmarks, home: &Home, changes: &mut Vec<Change>) {
         let home_zone = home.zone.as_deref();
         let mut readings = vec![
-            ("default:locale", StateKind::Locale, worded(&locale(heap, landmarks, home))),
-            ("default:timezone", StateKind::TimeZone, zone(heap, landmarks, home_zone)),
-            ("thread:interrupted", StateKind::Thread, worded(&heap.vm.is_interrupted().to_string())),
+            (State::Locale, worded(&locale(heap, landmarks, home))),
+            (State::TimeZone, zone(heap, landmarks, home_zone)),
+            (State::InterruptFlag, worded(&heap.vm.is_interrupted().to_string())),
         ];
-        let stream = |name| landmarks.get(heap, "java.lang.System", name);
+        let stream = |stream: Stream| (State::Stream(stream), landmarks.get(heap, "java.lang.System", stream.name()));
         let loader = heap.thread.and_then(|thread| heap.get(thread, &["contextClassLoader"]));
-        for (state, kind, object) in [
-            ("stream:in", StateKind::Stream, stream("in")),
-            ("stream:out", StateKind::Stream, stream("out")),
-            ("stream:err", StateKind::Stream, stream("err")),
-            ("thread:contextClassLoader", StateKind::Thread, loader),
-        ] {
-            readings.push((state, kind, self.identity(heap, state, object)));
+        for (state, object) in
+            [stream(Stream::In), stream(Stream::Out), stream(Stream::Err), (State::ContextLoader, loader)]
+        {
+            readings.push((state.clone(), self.identity(heap, state, object)));
         }
-        for (state, kind, mut now) in readings {
-            let Some(mut earlier) = self.last.insert(state, now.clone()) else { continue };
+        for (state, mut now) in readings {
+            let Some(mut earlier) = self.last.insert(state.clone(), now.clone()) else { continue };
             // The home zone may have got its name only since the earlier reading.
             for value in [&mut earlier, &mut now].into_iter().filter(|value| value.text.is_empty()) {
                 value.text = home_zone.unwrap_or("the system's zone").to_owned();
             }
-            changes.extend(change(state, kind, earlier, now));
+            changes.extend(change(state, earlier, now));
         }
     }
 
-    fn identity(&mut self, heap: &Heap, state: &'static str, object: Option<Object>) -> Value {
+    fn identity(&mut self, heap: &Heap, state: State, object: Option<Object>) -> Value {
         let original =
             self.originals.entry(state).or_insert_with(|| object.map(|object| heap.vm.weak(object.reference)));
         match object {
-            None => worded("null"),
+            None => worded("null").with_form(Form::Null),
             Some(object) if original.is_some_and(|original| heap.vm.points_to(original, object.reference)) => {
                 worded("the original")
             }

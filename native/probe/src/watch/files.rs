@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use flaky_core::state::{Change, StateKind};
+use flaky_core::state::{Change, Form, State};
 use itertools::Itertools;
 
 use super::change;
-use crate::disk::{ABSENT, Activity, describe, is_random};
+use crate::disk::{Activity, describe, is_random};
 
 /// A test that writes a whole tree is as well described by a few of its files.
 const MOST_PER_LOOK: usize = 20;
@@ -28,26 +28,26 @@ impl Files {
         // A folder that came or went stands for all that is in it.
         let mut whole = BTreeSet::new();
         let changed = touched.into_iter().filter_map(|(path, before)| {
-            let name = self.name(&path).filter(|name| !is_random(name))?;
+            let (name, in_temp) = self.name(&path).filter(|(name, _)| !is_random(name))?;
             if path.ancestors().any(|folder| whole.contains(folder)) {
                 return None;
             }
             let after = describe(&path);
-            if (before.text == ABSENT) != (after.text == ABSENT) {
+            if (before.form == Form::Absent) != (after.form == Form::Absent) {
                 whole.insert(path);
             }
-            change(&format!("file:{name}"), StateKind::File, before, after)
+            change(State::File { path: name, in_temp }, before, after)
         });
         changes.extend(changed.take(MOST_PER_LOOK));
     }
 
-    /// The same in every JVM, although each has a temporary folder of its own.
-    fn name(&self, path: &Path) -> Option<String> {
+    /// The same in every JVM, although each has a temporary folder of its own. Also says whether it is in there.
+    fn name(&self, path: &Path) -> Option<(String, bool)> {
         let below =
             |folder: &Path| Some(path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).join("/"));
         let temporary = below(&self.activity.temp_dir)
             .filter(|_| !self.working_dir.starts_with(&self.activity.temp_dir) || !path.starts_with(&self.working_dir));
-        let name = temporary.map(|name| format!("${{java.io.tmpdir}}/{name}")).or_else(|| below(&self.working_dir));
-        name.or_else(|| path.to_str().map(str::to_owned))
+        let elsewhere = || below(&self.working_dir).or_else(|| path.to_str().map(str::to_owned));
+        temporary.map(|name| (name, true)).or_else(|| Some((elsewhere()?, false)))
     }
 }

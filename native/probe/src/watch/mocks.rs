@@ -2,26 +2,27 @@
 //!
 //! The rest of Mockito's state changes with every mock, so only these two tables are read.
 
+use flaky_core::state::{Mocking, State};
+
 use super::{Landmarks, Readings, worded};
 use crate::heap::{Heap, Object};
 
 pub const HOME: &str = "org.mockito.internal.util.MockUtil";
 const MOST: usize = 256;
 
-/// Named `mockStatic:pkg.Class` or `mockConstruction:pkg.Class`, after the call that opened the mock.
 pub fn open(heap: &Heap, landmarks: &Landmarks) -> Readings {
     let maker = ["defaultMockMaker", "mockMaker"].into_iter().find_map(|field| landmarks.get(heap, HOME, field));
     let Some(maker) = maker else { return Readings::new() };
     let maker = heap.get(maker, &["inlineDelegateByteBuddyMockMaker"]).unwrap_or(maker);
     let mut readings = Readings::new();
-    for (call, table) in [("mockStatic", "mockedStatics"), ("mockConstruction", "mockedConstruction")] {
+    for (mocking, table) in [(Mocking::Static, "mockedStatics"), (Mocking::Construction, "mockedConstruction")] {
         let by_thread = heap.get(maker, &[table, "map", "target"]).and_then(|map| heap.contents(map, MOST));
         let classes = by_thread
             .into_iter()
             .flat_map(|map| map.items)
             .filter_map(|item| item.value)
             .flat_map(|map| weak_keys(heap, map));
-        readings.extend(classes.map(|class| (format!("{call}:{class}"), worded("mocked"))));
+        readings.extend(classes.map(|class| (State::Mock(mocking, class), worded("mocked"))));
     }
     readings
 }

@@ -11,7 +11,7 @@ mod threads;
 
 use std::collections::{BTreeMap, HashMap};
 
-use flaky_core::state::{Boundary, Change, Observation, StateKind, Value};
+use flaky_core::state::{Boundary, Change, Observation, State, Value};
 
 use crate::disk::{self, Activity};
 use crate::heap::catalog::Catalog;
@@ -74,9 +74,9 @@ impl Probe {
         let changes = &mut seen.changes;
         self.properties.look(&heap, &self.landmarks, changes);
         self.defaults.look(&heap, &self.landmarks, &self.properties.home, changes);
-        self.mocks.update(mocks::open(&heap, &self.landmarks), StateKind::LibraryStatic, "not mocked", changes);
+        self.mocks.update(mocks::open(&heap, &self.landmarks), &worded("not mocked"), changes);
         if class_ended || self.threads.0.is_none() {
-            self.threads.update(threads::live(&heap), StateKind::Thread, "none", changes);
+            self.threads.update(threads::live(&heap), &worded("none"), changes);
         }
         if class_ended {
             disk::end_class();
@@ -109,16 +109,15 @@ impl Landmarks {
 #[derive(Default)]
 struct Ledger(Option<Readings>);
 
-type Readings = BTreeMap<String, Value>;
+type Readings = BTreeMap<State, Value>;
 
 impl Ledger {
-    /// What has no reading is described as `missing`.
-    fn update(&mut self, now: Readings, kind: StateKind, missing: &str, changes: &mut Vec<Change>) {
+    /// What has no reading has the value `missing`.
+    fn update(&mut self, now: Readings, missing: &Value, changes: &mut Vec<Change>) {
         if let Some(earlier) = self.0.as_ref().filter(|earlier| **earlier != now) {
             for state in earlier.keys().chain(now.keys().filter(|state| !earlier.contains_key(*state))) {
-                let [before, after] =
-                    [earlier, &now].map(|all| all.get(state).cloned().unwrap_or_else(|| worded(missing)));
-                changes.extend(change(state, kind, before, after));
+                let [before, after] = [earlier, &now].map(|all| all.get(state).unwrap_or(missing).clone());
+                changes.extend(change(state.clone(), before, after));
             }
         }
         self.0 = Some(now);
@@ -127,9 +126,9 @@ impl Ledger {
 
 /// A value that its text says all about.
 fn worded(text: &str) -> Value {
-    Value { fingerprint: of_text(text), text: text.to_owned() }
+    Value::new(of_text(text), text)
 }
 
-fn change(state: &str, kind: StateKind, before: Value, after: Value) -> Option<Change> {
-    (before != after).then(|| Change { state: state.to_owned(), kind, before: Some(before), after })
+fn change(state: State, before: Value, after: Value) -> Option<Change> {
+    (before != after).then_some(Change { state, before: Some(before), after })
 }

@@ -1,8 +1,8 @@
 //! The system properties.
 
-use flaky_core::state::{Change, StateKind, Value};
+use flaky_core::state::{Change, Form, State};
 
-use super::{Landmarks, Ledger, Readings};
+use super::{Landmarks, Ledger, Readings, worded};
 use crate::heap::{Heap, Object, Sketch, Walk};
 
 const MOST_PROPERTIES: usize = 16_384;
@@ -35,7 +35,7 @@ impl Properties {
         let fingerprint = Some(Walk::new(heap).content(properties, MOST_PROPERTIES));
         if std::mem::replace(&mut self.fingerprint, fingerprint) != fingerprint {
             let readings = self.read(heap, properties);
-            self.ledger.update(readings, StateKind::Property, "unset", changes);
+            self.ledger.update(readings, &worded("unset").with_form(Form::Unset), changes);
         }
     }
 
@@ -51,8 +51,8 @@ impl Properties {
             if name == ZONE && (text.is_empty() || *self.home.zone.get_or_insert_with(|| text.clone()) == text) {
                 continue;
             }
-            let text = Sketch::Atom(format!("\"{text}\"")).under(&name).text(None);
-            readings.insert(format!("property:{name}"), Value { fingerprint: Walk::new(heap).content(value, 0), text });
+            let sketch = Sketch::Atom(format!("\"{text}\"")).under(&name);
+            readings.insert(State::Property(name), sketch.value(Walk::new(heap).content(value, 0), None));
         }
         readings
     }

@@ -1,6 +1,6 @@
 //! One static field, and what it led to when it was last read.
 
-use flaky_core::state::{Change, StateKind, Value};
+use flaky_core::state::{self, Change, FieldKind, State};
 
 use crate::heap::{Field, Heap, Sketch, Walk};
 use crate::secrets::MASK;
@@ -18,7 +18,7 @@ const RESTLESS_COST: usize = 64;
 
 /// A static field that may hold state.
 pub struct Candidate {
-    pub state: String,
+    pub class_name: String,
     pub class: Weak,
     pub field: &'static Field,
     pub in_project: bool,
@@ -82,9 +82,9 @@ impl Root {
 
     /// Reports the first value that was seen, for when the true first one was missed.
     pub fn as_new_state(&self, heap: &Heap) -> Option<Change> {
-        let after = Value { fingerprint: self.fingerprint, text: self.sketch.text(None) };
-        let kind = self.kind(heap, heap.vm.upgrade(self.source.class)?);
-        Some(Change { state: self.source.state.clone(), kind, before: None, after })
+        let after = self.sketch.value(self.fingerprint, None);
+        let state = self.state(heap, heap.vm.upgrade(self.source.class)?);
+        Some(Change { state, before: None, after })
     }
 
     pub fn look(&mut self, heap: &Heap, class_ended: bool) -> Option<Change> {
@@ -120,22 +120,23 @@ impl Root {
 
     fn record(&mut self, heap: &Heap, class: Ref, fingerprint: u64) -> Change {
         let sketch = self.source.sketch(heap, class);
-        let before = Value { fingerprint: self.fingerprint, text: self.sketch.text(Some(&sketch)) };
-        let mut after = Value { fingerprint, text: sketch.text(Some(&self.sketch)) };
+        let before = self.sketch.value(self.fingerprint, Some(&sketch));
+        let mut after = sketch.value(fingerprint, Some(&self.sketch));
         if after.text == before.text && after.text != MASK {
             after.text.push_str(", changed inside");
         }
         (self.fingerprint, self.sketch, self.changes) = (fingerprint, sketch, self.changes + 1);
-        Change { state: self.source.state.clone(), kind: self.kind(heap, class), before: Some(before), after }
+        Change { state: self.state(heap, class), before: Some(before), after }
     }
 
-    fn kind(&self, heap: &Heap, class: Ref) -> StateKind {
-        if heap.follow(class, self.source.field).is_some_and(|object| heap.is_thread_local(object)) {
-            StateKind::ThreadLocal
+    fn state(&self, heap: &Heap, class: Ref) -> State {
+        let kind = if heap.follow(class, self.source.field).is_some_and(|object| heap.is_thread_local(object)) {
+            FieldKind::ThreadLocal
         } else if self.source.in_project {
-            StateKind::Static
+            FieldKind::Project
         } else {
-            StateKind::LibraryStatic
-        }
+            FieldKind::Library
+        };
+        State::Field(state::Field { class: self.source.class_name.clone(), name: self.source.field.name.clone(), kind })
     }
 }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use flaky_core::state::{Boundary, Observation};
+use flaky_core::state::{Boundary, Observation, State};
 use itertools::Itertools;
 
 use super::root::{Candidate, GLANCE_BUDGET, Root, Watch};
@@ -28,7 +28,7 @@ pub struct Statics {
     roots: Vec<Root>,
     waiting: Vec<Waiting>,
     initialised: Vec<String>,
-    local_fields: BTreeSet<String>,
+    local_fields: BTreeSet<State>,
     /// `None` until the tests begin.
     classes_ended: Option<usize>,
     /// How many roots there were when it was last decided which to read after each test.
@@ -46,7 +46,7 @@ struct Waiting {
 }
 
 impl Statics {
-    pub fn new(local_fields: BTreeSet<String>) -> Self {
+    pub fn new(local_fields: BTreeSet<State>) -> Self {
         Self { local_fields, ..Self::default() }
     }
 
@@ -69,7 +69,7 @@ impl Statics {
         }
         let class = vm.weak(class);
         let candidates = fields.into_iter().map(|field| Candidate {
-            state: format!("{name}.{}", field.name),
+            class_name: name.clone(),
             owns: field.is_final() && field.type_name().is_some_and(|held| held == name),
             field: Field::leak(field),
             class,
@@ -123,7 +123,8 @@ impl Statics {
     }
 
     fn adopt(&mut self, heap: &Heap, mut candidates: Vec<Candidate>) {
-        for candidate in candidates.iter_mut().filter(|candidate| self.local_fields.contains(&candidate.state)) {
+        let is_local = |it: &&mut Candidate| self.local_fields.contains(&State::field(&it.class_name, &it.field.name));
+        for candidate in candidates.iter_mut().filter(is_local) {
             candidate.local_since = self.classes_ended;
         }
         self.roots.extend(candidates.into_iter().filter_map(|field| heap.vm.in_frame(|| Root::new(field, heap))?));

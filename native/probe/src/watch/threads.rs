@@ -1,5 +1,6 @@
 //! The threads that tests have left running.
 
+use flaky_core::state::State;
 use itertools::Itertools;
 
 use super::{Readings, worded};
@@ -24,7 +25,7 @@ pub fn live(heap: &Heap) -> Readings {
             && group_name(*group).is_none_or(|group| !JVM_GROUPS.contains(&group.as_str()))
     });
     let counts = of_tests.counts_by(|(name, _)| without_numbers(&name)).into_iter();
-    counts.map(|(name, count)| (format!("thread:{name}"), worded(&format!("{count} running")))).collect()
+    counts.map(|(name, count)| (State::Thread(name), worded(&format!("{count} running")))).collect()
 }
 
 fn without_numbers(name: &str) -> String {

@@ -101,7 +101,7 @@ impl Play {
         changes
             .map(|change| {
                 let before = change.before.as_ref().map_or("?", |before| &before.text);
-                format!("{:?} {}: {before} -> {}", change.kind, change.state, change.after.text)
+                format!("{:?} {}: {before} -> {}", change.state.kind(), change.state, change.after.text)
             })
             .collect()
     }

@@ -94,7 +94,7 @@ impl Aim<'_> {
     pub fn orphans(&self, suspects: &[Suspect], writers: &HashSet<UnitId>) -> Order {
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
         let states = suspects.iter().flat_map(|suspect| suspect.states.iter().take(1)).unique();
-        let queues = states.filter_map(|(state, kind)| self.readers.readers(state, *kind)).collect_vec();
+        let queues = states.filter_map(|state| self.readers.readers(state)).collect_vec();
         let in_focus = |unit: &UnitId| self.focus.is_none_or(|focus| focus.contains(unit));
         let mut left = self.allowance();
         let readers = in_turns(&queues).map(|(_, unit)| unit).unique();
@@ -139,8 +139,8 @@ impl Aim<'_> {
 
     fn likeliest_victims(&self, suspect: &Suspect) -> Order {
         let class = self.suite.class_of(suspect.units[0]);
-        let (state, kind) = &suspect.states[0];
-        let readers = self.readers.readers(state, *kind).unwrap_or_else(|| self.suite.members(class).to_vec());
+        let state = &suspect.states[0];
+        let readers = self.readers.readers(state).unwrap_or_else(|| self.suite.members(class).to_vec());
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
         let possible = |unit: &UnitId| {
             let reachable = self.crosses_classes(suspect) || self.suite.class_of(*unit) == class;
@@ -153,7 +153,7 @@ impl Aim<'_> {
 
     /// Every test that may read any state of the suspect.
     fn within_reach(&self, suspect: &Suspect) -> Order {
-        let readers = suspect.states.iter().map(|(state, kind)| self.readers.readers(state, *kind));
+        let readers = suspect.states.iter().map(|state| self.readers.readers(state));
         let mut units =
             readers.collect::<Option<Vec<_>>>().map_or_else(|| self.targets.to_vec(), |lists| lists.concat());
         units.retain(|unit| self.in_focus(suspect, *unit));
@@ -165,7 +165,7 @@ impl Aim<'_> {
     }
 
     fn crosses_classes(&self, suspect: &Suspect) -> bool {
-        let on_disk = suspect.states.iter().any(|(_, kind)| *kind == StateKind::File);
+        let on_disk = suspect.states.iter().any(|state| state.kind() == StateKind::File);
         suspect.outlives_class && (on_disk || !self.suite.isolates_classes)
     }
 

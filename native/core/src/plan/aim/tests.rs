@@ -1,5 +1,5 @@
 use super::*;
-use crate::fixtures::{ReadBy, kind_of, order};
+use crate::fixtures::{ReadBy, order, state};
 use crate::run::{Mode, Outcome, Sample, Step};
 use crate::simulation;
 use crate::suite::Arrangement;
@@ -43,7 +43,7 @@ fn outline(lane: &Lane) -> String {
 }
 
 fn suspect(unit: u32, states: &[&str]) -> Suspect {
-    let states = states.iter().map(|state| (state.to_string(), kind_of(state))).collect();
+    let states = states.iter().map(|name| state(name)).collect();
     Suspect { units: order(&[unit]), states, outlives_class: true, noisy: false }
 }
 

@@ -2,8 +2,8 @@
 
 use super::*;
 
-fn states(cause: &Cause) -> Vec<&str> {
-    cause.state.iter().map(|named| named.state.as_str()).collect()
+fn states(cause: &Cause) -> Vec<String> {
+    cause.state.iter().map(|named| named.state.to_string()).collect()
 }
 
 /// Seven classes of one test, of which the given ones have a script.

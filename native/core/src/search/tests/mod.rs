@@ -67,7 +67,7 @@ proptest! {
         let tosses = many(&mut world, 2, &[Toss(50)]);
         let found = detect(&world, seed);
         prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
-        prop_assert_eq!(&found.causes[0].state[0].state, "s0");
+        prop_assert_eq!(found.causes[0].state[0].state.to_string(), "s0");
         prop_assert!(found.loners.iter().all(|loner| tosses.contains(&loner.test.unit)));
     }
 

@@ -80,7 +80,7 @@ fn an_invocation_that_an_earlier_one_breaks_is_its_victim_and_a_wrong_one_is_bro
     let found = detect(&world, 1);
     let [leak] = &found.invocation_leaks[..] else { panic!("{:?}", found.invocation_leaks) };
     assert_eq!([invocations(&leak.culprits), invocations(leak.victims.keys())], ["[2]", "[4][5]"]);
-    assert_eq!(leak.state[0].state, "s0");
+    assert_eq!(leak.state[0].state.to_string(), "s0");
     assert_eq!(invocations(found.loners.iter().map(|loner| &loner.test)), "[3]");
 }
 

@@ -93,6 +93,6 @@ fn pin(case: &Case, setting: &Setting, value: &str) -> Option<Cure> {
         summary: format!("Set and restore the default {}", setting.noun),
         prepare: vec![format!("{}.setDefault({value});", type_ref(class))],
         note: in_main.map(|site| format!("{} still depends on the default {}.", site.class, setting.noun)),
-        ..restore_jdk(case, setting.state)?
+        ..restore_jdk(case, &flaky_core::state::State::read(setting.state, setting.state_kind))?
     })
 }

@@ -92,6 +92,8 @@ fn tell_of_settings(plan: &Plan, conviction: &Conviction, scene: &Scene) -> Stor
             kind: setting.state_kind,
             before: home.map(|touch| touch.value.clone()),
             after: plan.get(setting.name).to_owned(),
+            before_form: None,
+            after_form: None,
         });
     }
     for touch in &conviction.touches {

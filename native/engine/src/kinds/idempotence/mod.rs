@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use flaky_core::idempotence::{self, Spoiler};
-use flaky_core::state::StateKind;
 use itertools::Itertools;
 
 use super::order::{in_words, state_detail};
@@ -32,8 +31,8 @@ impl Kind for Idempotence {
         let suite = hunt.lab.suite.clone();
         // Tests that spoil the same state share a cause. Where it is unknown, each test is its own.
         let subject = |spoiler: &Spoiler| {
-            let state = spoiler.state.iter().filter(|named| named.kind != StateKind::LibraryStatic);
-            state.map(|named| named.state.clone()).min().unwrap_or_else(|| suite.unit(spoiler.test.unit).id.clone())
+            let state = spoiler.state.iter().filter(|named| !named.state.is_library());
+            state.map(|named| named.state.to_string()).min().unwrap_or_else(|| suite.unit(spoiler.test.unit).id.clone())
         };
         for (subject, spoilers) in
             found.into_iter().into_group_map_by(subject).into_iter().sorted_by(|a, b| a.0.cmp(&b.0))
@@ -50,20 +49,17 @@ fn enter(hunt: &mut Hunt, subject: &str, spoilers: &[Spoiler]) {
     let (suite, execution, first) = (hunt.lab.suite.clone(), &hunt.execution.id, &spoilers[0]);
     let record =
         |report: &mut report::Report, order: &[_]| report.add_order(RecordedOrder::plain(execution, &suite, order));
-    let what = first
-        .state
-        .first()
-        .map_or("state that the probe cannot see".into(), |named| in_words(&named.state, named.kind));
+    let what = first.state.first().map_or("state that the probe cannot see".into(), |named| in_words(&named.state));
     let cause = Cause {
         key: report::key(NAME, [subject]),
         kind: NAME.into(),
         execution: execution.clone(),
         summary: format!("{} spoils {what} for its own next run", short(&suite.unit(first.test.unit).id)),
         culprits: suite.ids(&spoilers.iter().map(|spoiler| spoiler.test.unit).unique().collect_vec()),
-        state: first.state.iter().map(|named| named.state.clone()).collect(),
+        state: first.state.iter().map(|named| named.state.to_string()).collect(),
         state_details: first.state.iter().map(state_detail).collect(),
         sites: first.state.first().map_or_else(Vec::new, |named| {
-            state::writer_sites(hunt.session, hunt.execution, &suite.unit(first.test.unit).id, &named.state, named.kind)
+            state::writer_sites(hunt.session, hunt.execution, &suite.unit(first.test.unit).id, &named.state)
         }),
         failing_order: suite.ids(&first.order),
         failing_runs: spoilers.iter().map(|spoiler| record(hunt.report, &spoiler.order)).unique().collect(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use flaky_core::search::{self, Effect, Findings};
-use flaky_core::state::{Named, StateKind, is_database, risks};
+use flaky_core::state::{Named, State, StateKind, risks};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -48,14 +48,9 @@ pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Fi
     let blamed = blamed.flatten().map(|named| &named.state).collect_vec();
     // The JDK's settings and files reach every test, so they come before fields.
     let risks = risks(&found.leaks).into_iter().filter(|(state, _)| !blamed.contains(state));
-    for (state, leak) in risks.sorted_by_key(|(state, leak)| (leak.kind == StateKind::Thread, !state.contains(':'))) {
+    for (state, leak) in risks.sorted_by_key(|(state, _)| (state.kind() == StateKind::Thread, state.is_field())) {
         let (units, writes): (Order, Vec<_>) = leak.spoilers().filter(|(_, write)| write.outlives_class).unzip();
-        let named = Named {
-            state: state.clone(),
-            kind: leak.kind,
-            before: leak.initial.clone(),
-            after: writes[0].after.clone(),
-        };
+        let named = Named { state: state.clone(), before: leak.initial.clone(), after: writes[0].after.clone() };
         report.risks.push(Risk { state: state_detail(&named), tests: suite.ids(&units) });
     }
 }
@@ -64,7 +59,7 @@ pub fn enter(session: &Session, execution: &Execution, suite: &Suite, found: &Fi
 /// The seed decides which of several culprits is met first, so they rest on the state where they can.
 pub fn keys<'a>(cause: &'a Cause, verdict: Verdict, victims: impl Iterator<Item = &'a str>) -> Vec<String> {
     // A library's fields hold whole databases and caches, so they do not tell causes apart.
-    let is_telling = |state: &&StateDetail| state.kind != StateKind::LibraryStatic || state.name.contains(':');
+    let is_telling = |state: &&StateDetail| !state.state().is_library_field();
     let mut names = cause.state_details.iter().filter(is_telling).map(|state| state.name.as_str()).collect_vec();
     let (label, tests) = match verdict {
         Verdict::Brittle => ("brittle", victims.collect_vec()),
@@ -77,8 +72,7 @@ pub fn keys<'a>(cause: &'a Cause, verdict: Verdict, victims: impl Iterator<Item 
 }
 
 pub fn state_detail(named: &Named) -> StateDetail {
-    let before = named.before.as_ref().map(|value| value.text.clone());
-    StateDetail { name: named.state.clone(), kind: named.kind, before, after: named.after.text.clone() }
+    named.into()
 }
 
 impl Entries<'_> {
@@ -103,7 +97,7 @@ impl Entries<'_> {
             culprits: suite.ids(&culprits),
             needs: suite.ids(&needs),
             exposed_by: Some(cause.exposure),
-            state: cause.state.iter().map(|named| named.state.clone()).collect(),
+            state: cause.state.iter().map(|named| named.state.to_string()).collect(),
             state_details: cause.state.iter().map(state_detail).collect(),
             sites: sites.unwrap_or_default(),
             cleaners: suite.ids(&cleaners.take(MOST_CLEANERS).collect_vec()),
@@ -136,14 +130,14 @@ impl Entries<'_> {
         let (order, execution) = (suite.legal(&[unit]), self.execution.id.clone());
         let (culprits, failing_run) =
             (leak.culprits.iter().map(|test| test.id(suite)).collect_vec(), self.record(&order));
-        let state = leak.state.first().map_or("state".into(), |named| in_words(&named.state, named.kind));
+        let state = leak.state.first().map_or("state".into(), |named| in_words(&named.state));
         let mut entry = Cause {
             kind: NAME.into(),
             execution: execution.clone(),
             summary: format!("{} leaves {state} changed for its later invocations", short(&culprits[0])),
             culprits,
             exposed_by: Some(Exposure::CurrentOrder),
-            state: leak.state.iter().map(|named| named.state.clone()).collect(),
+            state: leak.state.iter().map(|named| named.state.to_string()).collect(),
             state_details: leak.state.iter().map(state_detail).collect(),
             sites: leak.state.first().map(|named| self.sites(unit, named)).unwrap_or_default(),
             failing_order: suite.ids(&order),
@@ -170,7 +164,7 @@ impl Entries<'_> {
     }
 
     fn sites(&self, writer: UnitId, named: &Named) -> Vec<Site> {
-        state::writer_sites(self.session, self.execution, &self.suite.unit(writer).id, &named.state, named.kind)
+        state::writer_sites(self.session, self.execution, &self.suite.unit(writer).id, &named.state)
     }
 
     fn loner(&mut self, loner: &search::Loner) {
@@ -200,7 +194,7 @@ impl Entries<'_> {
         };
         let blamed = first.culprits.iter().map(blamed).unique().collect_vec();
         let culprits = blamed.iter().take(3).join(" and ");
-        let state = cause.state.first().map(|named| in_words(&named.state, named.kind));
+        let state = cause.state.first().map(|named| in_words(&named.state));
         let leaves = if blamed.len() == 1 { "leaves" } else { "leave" };
         match (cause.effect, state) {
             (Effect::Breaks, Some(state)) => format!("{culprits} {leaves} {state} changed"),
@@ -222,10 +216,11 @@ impl Entries<'_> {
     }
 }
 
-pub fn in_words(state: &str, kind: StateKind) -> String {
+pub fn in_words(piece: &State) -> String {
+    let (state, kind) = (&*piece.to_string(), piece.kind());
     let name = state.split_once(':').map_or(state, |(_, name)| name);
     match kind {
-        _ if is_database(state, kind) => "an embedded database".into(),
+        _ if piece.is_database() => "an embedded database".into(),
         StateKind::LibraryStatic if name != state => format!("the mocking of {}", short(name)),
         StateKind::Static | StateKind::ThreadLocal | StateKind::LibraryStatic => short_state(state).into(),
         StateKind::Property => format!("the system property {name}"),

@@ -1,11 +1,11 @@
 //! For a leak that no patch cures: what a person could try.
 
-use flaky_core::state::{StateKind, is_database};
+use flaky_core::state::{State, StateKind};
 
 use super::{field, spring};
 use crate::console::short;
 use crate::repair::Case;
-use crate::report::Verdict;
+use crate::report::{StateDetail, Verdict};
 
 pub fn of(case: &Case) -> String {
     let culprit = case.cause.culprits.first().map_or("the culprit", |id| short(id));
@@ -14,7 +14,7 @@ pub fn of(case: &Case) -> String {
     if finding.verdict == Verdict::Brittle {
         return format!("{victim} needs something that {culprit} does. Move that into set-up that both can run.");
     }
-    let Some(state) = case.cause.state_details.first() else {
+    let Some(state) = case.cause.state_details.first().map(StateDetail::state) else {
         return if spring::is_used(case) {
             format!(
                 "{culprit} changes a cached Spring context, or a database that contexts share. Give each context a database of its own, or reload the data afterwards."
@@ -25,17 +25,18 @@ pub fn of(case: &Case) -> String {
             )
         };
     };
-    let label = field::label(&state.name);
-    let owner = state.name.rsplit_once('.').map_or("", |(owner, _)| owner);
-    match state.kind {
-        StateKind::Thread => format!("{culprit} leaves {label} behind. Stop what it starts, and wait for that to end."),
-        kind if is_database(&state.name, kind) => format!(
+    let label = field::label(&state);
+    match &state {
+        _ if state.kind() == StateKind::Thread => {
+            format!("{culprit} leaves {label} behind. Stop what it starts, and wait for that to end.")
+        }
+        _ if state.is_database() => format!(
             "{culprit} changes an embedded database that other tests share. Undo that there, or have {victim} assume less about it."
         ),
-        kind if field::is_field(kind) && !case.sources.is_test(owner) => {
+        State::Field(field) if !case.sources.is_test(&field.class) => {
             format!(
                 "No call that flaky could find puts {label} back without harm. A reset method in {} would be the right fix; call it after {culprit}.",
-                short(owner)
+                short(&field.class)
             )
         }
         _ => format!(

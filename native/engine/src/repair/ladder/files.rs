@@ -1,14 +1,12 @@
 //! Rung 4 for files: remove one that was left, or put back what one held.
 
+use flaky_core::state::{Form, State, TEMP_FOLDER};
 use flaky_java::source::{member_ref, string_literal, type_ref};
 use itertools::Itertools;
 
 use super::{Ranked, Rung};
 use crate::repair::cure::identifier;
 use crate::repair::{Basis, Case, Cure, Saved};
-
-/// How the probe names what is below the temporary folder.
-const TEMPORARY: &str = "${java.io.tmpdir}/";
 
 enum Spelling {
     Path(String),
@@ -17,18 +15,18 @@ enum Spelling {
     Parts(String),
 }
 
-pub fn tidy(case: &Case, state: &str) -> Vec<Ranked> {
-    let name = state.trim_start_matches("file:");
-    let Some(spelling) = own_field(case, name).or_else(|| by_name(name)) else { return Vec::new() };
-    let (files, name) = (type_ref("java.nio.file.Files"), name.trim_start_matches(TEMPORARY));
+pub fn tidy(case: &Case, state: &State) -> Vec<Ranked> {
+    let State::File { path: name, in_temp } = state else { return Vec::new() };
+    let whole = if *in_temp { format!("{TEMP_FOLDER}{name}") } else { name.clone() };
+    let Some(spelling) = own_field(case, &whole).or_else(|| by_name(name, *in_temp)) else { return Vec::new() };
+    let files = type_ref("java.nio.file.Files");
     let path = match &spelling {
         Spelling::Path(path) => path.clone(),
         Spelling::File(file) => format!("{file}.toPath()"),
         Spelling::Parts(parts) => format!("{}.get({parts})", type_ref("java.nio.file.Paths")),
     };
-    let detail = case.cause.state_details.iter().find(|detail| detail.name == state);
     let file_name = name.rsplit('/').next().unwrap_or_default();
-    if detail.and_then(|detail| detail.before.as_deref()) != Some("absent") {
+    if case.cause.detail(state).and_then(|detail| detail.before_form) != Some(Form::Absent) {
         let variable = identifier("original", file_name);
         let cure = Cure::undoing(format!("Restore {name}"), [format!("{files}.write({path}, {variable});")]);
         let saved =
@@ -50,11 +48,7 @@ pub fn tidy(case: &Case, state: &str) -> Vec<Ranked> {
         None => (format!("{files}.exists({path})"), format!("{files}.deleteIfExists({path});")),
     };
     // On another day or machine, a file of that name may be the user's. Only the build's own folder holds none.
-    let is_output = case
-        .execution
-        .working_dir
-        .join(state.trim_start_matches("file:"))
-        .starts_with(&case.session.request.module.build_dir);
+    let is_output = case.execution.working_dir.join(&whole).starts_with(&case.session.request.module.build_dir);
     let existed = identifier("had", file_name);
     let (saved, undo) = match is_output {
         true => (Vec::new(), delete),
@@ -77,10 +71,10 @@ fn moves_files(case: &Case) -> bool {
 }
 
 /// An absolute path would hold on this machine only.
-fn by_name(name: &str) -> Option<Spelling> {
-    let parts = match name.strip_prefix(TEMPORARY) {
-        Some(below) => format!("System.getProperty(\"java.io.tmpdir\"), {}", string_literal(below)),
-        None => string_literal(name),
+fn by_name(name: &str, in_temp: bool) -> Option<Spelling> {
+    let parts = match in_temp {
+        true => format!("System.getProperty(\"java.io.tmpdir\"), {}", string_literal(name)),
+        false => string_literal(name),
     };
     (!std::path::Path::new(name).is_absolute()).then_some(Spelling::Parts(parts))
 }

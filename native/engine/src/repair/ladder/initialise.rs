@@ -1,5 +1,6 @@
 //! Rung 4 for a class whose initialiser keeps, or trips over, what a test has changed for a moment.
 
+use flaky_core::state::Field;
 use flaky_java::bytecode::{Access, Action};
 use flaky_java::source::{string_literal, type_ref};
 use itertools::Itertools;
@@ -16,18 +17,17 @@ static FAILED_INITIALISER: Lazy<Regex> = Lazy::new(|| {
 });
 
 /// For a field that only its class's initialiser assigns.
-pub fn owner_of(case: &Case, state: &str) -> Vec<Ranked> {
-    let Some((owner, field)) = state.rsplit_once('.') else { return Vec::new() };
+pub fn owner_of(case: &Case, Field { class: owner, name, .. }: &Field) -> Vec<Ranked> {
     let writes =
-        |op: &flaky_java::bytecode::Op| matches!(&op.action, Action::WriteStatic(member) if member.name == field);
+        |op: &flaky_java::bytecode::Op| matches!(&op.action, Action::WriteStatic(member) if member.name == *name);
     let mut writers = case.code.index.methods_of(owner).filter(|(_, method)| method.ops.iter().any(writes));
     let is_fixed = writers.all(|(_, method)| method.name == "<clinit>");
     if is_fixed && reads_a_setting(&case.code, owner) { vec![(Rung::SetUp, cure(case, owner))] } else { Vec::new() }
 }
 
 /// For the class that the search found spoilt.
-pub fn named(case: &Case, state: &str) -> Vec<Ranked> {
-    Vec::from_iter(state.split_once(':').map(|(_, class)| (Rung::SetUp, cure(case, class))))
+pub fn named(case: &Case, class: &str) -> Vec<Ranked> {
+    vec![(Rung::SetUp, cure(case, class))]
 }
 
 /// For the classes that the victims' failures name, and those near the culprits that read a setting.

@@ -1,5 +1,6 @@
 //! Rung 3 for the JDK's own state: properties, locale, time zone, streams, the interrupt flag and a few defaults.
 
+use flaky_core::state::{Form, State, Stream};
 use flaky_java::bytecode::Action;
 use flaky_java::source::{children, string_literal, type_ref};
 use itertools::Itertools;
@@ -9,28 +10,28 @@ use super::{Ranked, Rung, field};
 use crate::repair::cure::{Helper, Porter, identifier};
 use crate::repair::{Basis, Case, Cure, Saved};
 
-/// The state as the probe names it, if it sees it; the class; its setter; how to read the value; the value's type.
-type Setting = (&'static str, &'static str, &'static str, &'static str, &'static str);
+/// The state, if the probe sees it; the class; its setter; how to read the value; the value's type.
+type Setting = (Option<State>, &'static str, &'static str, &'static str, &'static str);
 
-const SETTINGS: [Setting; 11] = [
-    ("default:locale", "java.util.Locale", "setDefault", "getDefault()", "java.util.Locale"),
-    ("default:timezone", "java.util.TimeZone", "setDefault", "getDefault()", "java.util.TimeZone"),
-    ("stream:out", "java.lang.System", "setOut", "out", "java.io.PrintStream"),
-    ("stream:err", "java.lang.System", "setErr", "err", "java.io.PrintStream"),
-    ("stream:in", "java.lang.System", "setIn", "in", "java.io.InputStream"),
-    ("", "java.lang.System", "setSecurityManager", "getSecurityManager()", "java.lang.SecurityManager"),
-    ("", "java.net.ProxySelector", "setDefault", "getDefault()", "java.net.ProxySelector"),
-    ("", "java.net.CookieHandler", "setDefault", "getDefault()", "java.net.CookieHandler"),
-    ("", "java.net.ResponseCache", "setDefault", "getDefault()", "java.net.ResponseCache"),
+static SETTINGS: [Setting; 11] = [
+    (Some(State::Locale), "java.util.Locale", "setDefault", "getDefault()", "java.util.Locale"),
+    (Some(State::TimeZone), "java.util.TimeZone", "setDefault", "getDefault()", "java.util.TimeZone"),
+    (Some(State::Stream(Stream::Out)), "java.lang.System", "setOut", "out", "java.io.PrintStream"),
+    (Some(State::Stream(Stream::Err)), "java.lang.System", "setErr", "err", "java.io.PrintStream"),
+    (Some(State::Stream(Stream::In)), "java.lang.System", "setIn", "in", "java.io.InputStream"),
+    (None, "java.lang.System", "setSecurityManager", "getSecurityManager()", "java.lang.SecurityManager"),
+    (None, "java.net.ProxySelector", "setDefault", "getDefault()", "java.net.ProxySelector"),
+    (None, "java.net.CookieHandler", "setDefault", "getDefault()", "java.net.CookieHandler"),
+    (None, "java.net.ResponseCache", "setDefault", "getDefault()", "java.net.ResponseCache"),
     (
-        "thread:contextClassLoader",
+        Some(State::ContextLoader),
         "java.lang.Thread",
         "setContextClassLoader",
         "getContextClassLoader()",
         "java.lang.ClassLoader",
     ),
     (
-        "",
+        None,
         "java.lang.Thread",
         "setDefaultUncaughtExceptionHandler",
         "getDefaultUncaughtExceptionHandler()",
@@ -38,26 +39,17 @@ const SETTINGS: [Setting; 11] = [
     ),
 ];
 
-/// For state by the probe's name for it, such as `default:locale` or `property:mode`.
-pub fn restore_jdk(case: &Case, state: &str) -> Option<Cure> {
-    of_state(case, state).map(|cure| cure.based_on(Basis::Exact))
-}
-
-fn of_state(case: &Case, state: &str) -> Option<Cure> {
-    if state == "thread:interrupted" {
-        return Some(Cure::undoing("Clear the interrupt flag", ["Thread.interrupted();".to_owned()]));
-    }
-    if state == "java.net.Authenticator.theAuthenticator" {
+pub fn restore_jdk(case: &Case, state: &State) -> Option<Cure> {
+    let cure = match state {
+        State::InterruptFlag => Cure::undoing("Clear the interrupt flag", ["Thread.interrupted();".to_owned()]),
+        State::Property(name) => property(case, name),
         // Java 8 has no getter for it.
-        return Some(Cure::undoing(
-            "Remove the Authenticator",
-            [type_ref("java.net.Authenticator") + ".setDefault(null);"],
-        ));
-    }
-    match state.strip_prefix("property:") {
-        Some(name) => Some(property(case, name)),
-        None => SETTINGS.iter().find(|setting| setting.0 == state).map(restore),
-    }
+        _ if *state == State::field("java.net.Authenticator", "theAuthenticator") => {
+            Cure::undoing("Remove the Authenticator", [type_ref("java.net.Authenticator") + ".setDefault(null);"])
+        }
+        _ => restore(SETTINGS.iter().find(|setting| setting.0.as_ref() == Some(state))?),
+    };
+    Some(cure.based_on(Basis::Exact))
 }
 
 /// For settings that the culprits change, as their bytecode shows, but that the report does not name.
@@ -74,7 +66,7 @@ pub fn restore_unseen(case: &Case) -> Vec<Ranked> {
         ops.iter().filter_map(|op| if let Action::Text(text) = &op.action { Some(text) } else { None }).unique();
     let properties =
         names.filter(|_| calls("java.lang.System", "setProperty")).filter(|name| key(case, name).is_some());
-    let flag = calls("java.lang.Thread", "interrupt").then(|| restore_jdk(case, "thread:interrupted")).flatten();
+    let flag = calls("java.lang.Thread", "interrupt").then(|| restore_jdk(case, &State::InterruptFlag)).flatten();
     settings
         .chain(properties.map(|name| property(case, name)))
         .chain(flag)
@@ -82,12 +74,11 @@ pub fn restore_unseen(case: &Case) -> Vec<Ranked> {
         .collect()
 }
 
-fn restore(&(state, class, setter, getter, type_name): &Setting) -> Cure {
+fn restore(&(ref state, class, setter, getter, type_name): &Setting) -> Cure {
     let receiver = type_ref(class) + if setter == "setContextClassLoader" { ".currentThread()" } else { "" };
     let noun = if setter == "setDefault" { class.rsplit('.').next().unwrap_or_default() } else { &setter[3..] };
     let name = identifier("original", noun);
-    let is_named = state.starts_with("stream:") || state.starts_with("default:");
-    let what = if is_named { field::label(state) } else { format!("the {noun}") };
+    let what = state.as_ref().map_or_else(|| format!("the {noun}"), field::label);
     let saved =
         vec![Saved { type_name: type_ref(type_name), name: name.clone(), value: format!("{receiver}.{getter}") }];
     Cure { saved, ..Cure::undoing(format!("Restore {what}"), [format!("{receiver}.{setter}({name});")]) }
@@ -111,11 +102,11 @@ fn property(case: &Case, property: &str) -> Cure {
 
 /// Whether it was unset, and a fixture of the culprits already clears properties and sets none.
 fn is_cleared_like_others(case: &Case, property: &str) -> bool {
-    let detail = case.cause.state_details.iter().find(|detail| detail.name.strip_prefix("property:") == Some(property));
+    let detail = case.cause.detail(&State::Property(property.to_owned()));
     let calls = |donor: &Donor, name| donor.calls().any(|call| donor.callee(call) == Some(name));
     let only_clears =
         |donor: &Donor| donor.hook.is_some() && calls(donor, "clearProperty") && !calls(donor, "setProperty");
-    detail.is_some_and(|detail| detail.before.as_deref() == Some("unset"))
+    detail.is_some_and(|detail| detail.before_form == Some(Form::Unset))
         && Donor::around(case, &case.culprits()).iter().any(only_clears)
 }
 

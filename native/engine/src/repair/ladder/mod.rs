@@ -16,7 +16,7 @@ mod words;
 
 use anyhow::Result;
 pub use field::label;
-use flaky_core::state::StateKind;
+use flaky_core::state::State;
 use itertools::Itertools;
 pub use jdk::restore_jdk;
 pub use words::asserts;
@@ -69,9 +69,9 @@ impl Mender for Ladder {
 /// those for one piece of it, and those that need no knowledge of it.
 fn cures(case: &Case) -> Vec<Ranked> {
     let states = states(case);
-    let by_state = states.iter().map(|(state, kind)| of_state(case, state, *kind)).collect_vec();
+    let by_state = states.iter().map(|state| of_state(case, state)).collect_vec();
     // What changes in a library is mostly its caches.
-    let of_project = states.iter().zip(&by_state).filter(|((_, kind), _)| *kind != StateKind::LibraryStatic);
+    let of_project = states.iter().zip(&by_state).filter(|(state, _)| !state.is_library());
     let of_project = of_project.map(|(_, cures)| cures.clone()).collect_vec();
     let mut rest = [
         Vec::from_iter(all_by_reflection(&of_project)),
@@ -83,7 +83,7 @@ fn cures(case: &Case) -> Vec<Ranked> {
     ]
     .concat();
     rest.sort_by_key(|(rung, _)| *rung);
-    let main = states.iter().zip(&by_state).find(|((state, _), _)| case.cause.state.first() == Some(state));
+    let main = states.iter().zip(&by_state).find(|(state, _)| case.cause.states().first() == Some(state));
     let best = main.and_then(|(_, cures)| cures.first()).filter(|(rung, _)| *rung < Rung::Sequence);
     let mut cures = together(&of_project);
     // What a test records in the tests' own fields is no cache, so all of it is reset.
@@ -94,24 +94,23 @@ fn cures(case: &Case) -> Vec<Ranked> {
 }
 
 fn spoils_its_own_fields(case: &Case) -> bool {
-    let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
-    case.findings().all(|finding| finding.verdict == Verdict::NonIdempotent) && case.cause.state.iter().all(is_own)
+    case.findings().all(|finding| finding.verdict == Verdict::NonIdempotent)
+        && case.cause.states().iter().all(|state| case.is_test_field(state))
 }
 
 /// The JDK's state is restored last, since a setter of the project's may write to it.
-fn states(case: &Case) -> Vec<(String, StateKind)> {
-    let reported = case.cause.state_details.iter().map(|detail| (detail.name.clone(), detail.kind));
-    let states = if case.cause.state_details.is_empty() { field::suspects(case) } else { reported.collect() };
-    states.into_iter().sorted_by_key(|(_, kind)| !field::is_field(*kind)).collect()
+fn states(case: &Case) -> Vec<State> {
+    let states = if case.cause.state_details.is_empty() { field::suspects(case) } else { case.cause.states() };
+    states.into_iter().sorted_by_key(|state| !state.is_field()).collect()
 }
 
-fn of_state(case: &Case, state: &str, kind: StateKind) -> Vec<Ranked> {
-    let mut cures = match kind {
-        _ if field::is_field(kind) => {
-            [mine::cleanup(case, state), field::cures(case, state), initialise::owner_of(case, state)].concat()
+fn of_state(case: &Case, state: &State) -> Vec<Ranked> {
+    let mut cures = match state {
+        State::Field(field) => {
+            [mine::cleanup(case, state), field::cures(case, field), initialise::owner_of(case, field)].concat()
         }
-        StateKind::Initialiser => initialise::named(case, state),
-        StateKind::File => files::tidy(case, state),
+        State::Initialiser(class) => initialise::named(case, class),
+        State::File { .. } => files::tidy(case, state),
         _ => Vec::new(),
     };
     cures.extend(restore_jdk(case, state).map(|cure| (Rung::SaveAndRestore, cure)));

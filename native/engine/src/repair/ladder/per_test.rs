@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use flaky_core::state::State;
 use flaky_java::source::{Class, Editor, Method, Source, mentions, type_ref};
 use itertools::Itertools;
 
@@ -18,8 +19,9 @@ pub fn unshare(case: &Case) -> Option<Placed> {
         Some(Framework::of(&case.code.index, &name, &tests[0].method)).filter(|it| it.makes_an_instance_per_test())?;
     let source = case.sources.of(&name).ok()?;
     let class = source.class(&name)?;
-    let reported = case.cause.state.iter().filter_map(|state| state.strip_prefix(&name)?.strip_prefix('.'));
-    let mut fields: BTreeSet<String> = reported.map(str::to_owned).collect();
+    let states = case.cause.states();
+    let reported = states.iter().filter_map(State::as_field).filter(|field| field.class == name);
+    let mut fields: BTreeSet<String> = reported.map(|field| field.name.clone()).collect();
     let is_reported = !fields.is_empty();
     if !is_reported {
         let bodies =

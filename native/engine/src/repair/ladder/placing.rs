@@ -62,10 +62,9 @@ pub fn for_brittle_tests(case: &Case, cures: Vec<(Scope, Cure)>) -> Vec<Candidat
 fn spots(case: &Case) -> Vec<Spot> {
     let (culprits, victims) = (case.culprits(), case.victims());
     let spoils_itself = case.findings().any(|finding| finding.verdict == Verdict::NonIdempotent);
-    let is_own = |state: &String| state.rsplit_once('.').is_some_and(|(owner, _)| case.sources.is_test(owner));
     let scopes = if leaks_from_class_set_up(case) {
         [Scope::Class, Scope::Each, Scope::Test]
-    } else if spoils_itself && case.cause.state.iter().any(is_own) {
+    } else if spoils_itself && case.cause.states().iter().any(|state| case.is_test_field(state)) {
         [Scope::Test, Scope::Each, Scope::Class]
     } else {
         [Scope::Each, Scope::Test, Scope::Class]
@@ -95,7 +94,7 @@ fn around(case: &Case, tests: &[TestMethod], scopes: &[Scope], timing: Timing) -
 
 /// The other tests of such a class need the state, so it can only be undone after all of them.
 fn leaks_from_class_set_up(case: &Case) -> bool {
-    let (index, footprint) = (&case.code.index, Footprint::of(case, &case.cause.state));
+    let (index, footprint) = (&case.code.index, Footprint::of(case, case.cause.states()));
     let changes = |method: &_| footprint.is_changed_by(index.method(*method).1);
     let is_class_level = |method: &_| {
         let annotations = &index.method(*method).1.annotations;

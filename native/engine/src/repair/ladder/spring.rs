@@ -1,7 +1,7 @@
 //! Spring keeps a context, with its beans and its database, from one test class to the next. Its own annotations undo that.
 
 use anyhow::Context;
-use flaky_core::state::is_database;
+use flaky_core::state::State;
 use flaky_java::bytecode::Action;
 use flaky_java::source::{string_literal, type_ref};
 use itertools::Itertools;
@@ -19,10 +19,11 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
         return Vec::new();
     }
     let classes = case.culprits().into_iter().map(|test| test.class).unique().collect_vec();
+    let states = case.cause.states();
     let dirties = type_ref(DIRTIES_CONTEXT);
     let roll_back = case.code.index.class(TRANSACTIONAL).map(|_| ("Roll back each test", type_ref(TRANSACTIONAL)));
     // No test may run these scripts, so they are only tried on a database that ends with the JVM.
-    let is_embedded = case.cause.state_details.iter().any(|detail| is_database(&detail.name, detail.kind));
+    let is_embedded = states.iter().any(State::is_database);
     let reload =
         reloading(case).filter(|_| is_embedded).map(|annotation| ("Reload the data after each test", annotation));
     let discard = [
@@ -32,8 +33,9 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
             format!("{dirties}(classMode = {dirties}.ClassMode.AFTER_EACH_TEST_METHOD)"),
         ),
     ];
-    let start =
-        if case.cause.state.iter().any(|state| !state.starts_with("org.springframework")) { 2 * STEP } else { 0 };
+    let is_springs =
+        |state: &State| state.as_field().is_some_and(|field| field.class.starts_with("org.springframework"));
+    let start = if states.iter().all(is_springs) { 0 } else { 2 * STEP };
     let mut victims = case.victims().into_iter().flat_map(|test| case.code.index.ancestry(&test.class));
     let covers_a_victim = victims.any(|class| classes.contains(&class.name));
     let candidates = roll_back.into_iter().chain(reload).chain(discard).map(|(summary, annotation)| {

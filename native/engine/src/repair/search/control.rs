@@ -28,7 +28,7 @@ impl Search<'_> {
                 let witness = &attempt.witnesses[0];
                 let control = control_of(case, witness, &sample);
                 // Among other causes, a failure counts only with this one's leak.
-                let leaks = control.leaked.iter().any(|leak| case.cause.state.contains(&leak.state));
+                let leaks = control.leaked.iter().any(|leak| case.cause.states().contains(&leak.state));
                 Ok((leaks && witness.fails_as_recorded(&sample)).then_some(control))
             })?;
         }
@@ -72,7 +72,7 @@ impl Search<'_> {
 
 fn values_in(sample: &Sample) -> Vec<Named> {
     let changes = sample.observations.iter().flat_map(|(_, seen)| seen.changes.clone());
-    changes.map(|Change { state, kind, before, after }| Named { state, kind, before, after }).collect()
+    changes.map(|Change { state, before, after }| Named { state, before, after }).collect()
 }
 
 fn control_of(case: &Case, witness: &Witness, sample: &Sample) -> Control {

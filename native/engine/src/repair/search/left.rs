@@ -25,9 +25,9 @@ impl Attempt {
     /// The other culprits have no control, so only the cause's own state can be judged.
     pub fn state_after_each(&self, case: &Case, witness: &Witness, sample: &Sample) -> State {
         let leaked = self.control.iter().flat_map(|control| &control.leaked).map(|leak| &leak.state).collect_vec();
-        let main = case.cause.state.iter().find(|state| leaked.contains(state));
+        let main = case.cause.states().into_iter().find(|state| leaked.contains(&state));
         let mut states = witness.left(&case.suite, sample).into_iter().map(|mut left| {
-            left.retain(|named| Some(&named.state) == main);
+            left.retain(|named| Some(&named.state) == main.as_ref());
             self.compare(case, left)
         });
         states.find(|state| *state != State::Restored).unwrap_or(State::Restored)
@@ -35,12 +35,13 @@ impl Attempt {
 
     /// A field in which a cure saves a value is not the project's state, and neither is a library's scratch space.
     fn compare(&self, case: &Case, mut left: Vec<Named>) -> State {
-        left.retain(|named| match named.state.rsplit_once('.').filter(|_| !named.state.contains(':')) {
-            Some((class, field)) if !case.cause.state.contains(&named.state) => {
-                case.code.index.project_class(class).is_some_and(|class| class.field(field).is_some())
+        let states = case.cause.states();
+        left.retain(|named| match named.state.as_field() {
+            Some(field) if !states.contains(&named.state) => {
+                case.code.index.project_class(&field.class).is_some_and(|class| class.field(&field.name).is_some())
             }
             _ => true,
         });
-        self.control.as_ref().map_or(State::Unseen, |control| control.compare(&case.cause.state, &left))
+        self.control.as_ref().map_or(State::Unseen, |control| control.compare(&states, &left))
     }
 }

@@ -52,7 +52,7 @@ impl Search<'_> {
     pub(super) fn hazard(&mut self, attempts: &[&Attempt], base: &Path, classes: &Path) -> Result<Option<String>> {
         let Some(first) = attempts.iter().find(|attempt| attempt.is_about_state) else { return Ok(None) };
         let causes = attempts.iter().map(|attempt| &self.report.causes[attempt.cause]);
-        let states = causes.flat_map(|cause| cause.state.clone()).collect_vec();
+        let states = causes.flat_map(|cause| cause.states()).collect_vec();
         self.with_case(first.cause, |case, _| case.exercised.hazard(&case.code.index, &states, base, classes))
     }
 

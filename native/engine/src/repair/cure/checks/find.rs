@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flaky_core::state::StateKind;
+use flaky_core::state::{State, StateKind};
 use flaky_java::bytecode::{Access, Action, Annotation, Class, Index, Member, Method};
 use itertools::Itertools;
 
@@ -161,8 +161,9 @@ fn is_in_the_projects_fields(case: &Case) -> bool {
 }
 
 fn reads_the_leak(case: &Case, method: &Method) -> bool {
+    let states = case.cause.states();
     method.ops.iter().any(|op| match &op.action {
-        Action::ReadStatic(field) => case.cause.state.contains(&format!("{}.{}", field.class, field.name)),
+        Action::ReadStatic(field) => states.contains(&State::field(&field.class, &field.name)),
         _ => false,
     })
 }

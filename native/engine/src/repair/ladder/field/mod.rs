@@ -7,7 +7,7 @@ mod sequence;
 mod slot;
 mod value;
 
-use flaky_core::state::StateKind;
+use flaky_core::state::{Field, State};
 use flaky_java::bytecode::{Access, Action};
 use itertools::Itertools;
 use slot::Slot;
@@ -16,23 +16,26 @@ use super::{Ranked, together};
 use crate::console::short;
 use crate::repair::Case;
 
-pub fn is_field(kind: StateKind) -> bool {
-    matches!(kind, StateKind::Static | StateKind::ThreadLocal | StateKind::LibraryStatic)
-}
-
-/// `shop.Cart$Line.count` as `Line.count`, and other state by its name.
-pub fn label(state: &str) -> String {
-    match (state.split_once(':'), state.rsplit_once('.')) {
-        (Some(("default", what)), _) => format!("the default {}", what.replace("timezone", "time zone")),
-        (Some(("stream", name)), _) => format!("System.{name}"),
-        (Some((kind, name)), _) => format!("the {kind} {name}"),
-        (None, Some((owner, field))) => format!("{}.{field}", short(owner).rsplit('$').next().unwrap_or_default()),
-        (None, None) => state.to_owned(),
+/// `shop.Cart$Line.count` as `Line.count`, and other state in a few words.
+pub fn label(state: &State) -> String {
+    match state {
+        State::Field(field) => format!("{}.{}", short(&field.class).rsplit('$').next().unwrap_or_default(), field.name),
+        State::Mock(_, class) => format!("the mocking of {}", short(class)),
+        State::Property(name) => format!("the property {name}"),
+        State::Locale => "the default locale".into(),
+        State::TimeZone => "the default time zone".into(),
+        State::Charset => "the default charset".into(),
+        State::Stream(stream) => format!("System.{}", stream.name()),
+        State::File { path, .. } => format!("the file {path}"),
+        State::Thread(name) => format!("the thread {name}"),
+        State::InterruptFlag => "the interrupt flag".into(),
+        State::ContextLoader => "the context class loader".into(),
+        State::Initialiser(class) => format!("the first values of {}", short(class)),
     }
 }
 
-pub fn cures(case: &Case, state: &str) -> Vec<Ranked> {
-    let Some(slot) = Slot::of_state(case, state) else { return Vec::new() };
+pub fn cures(case: &Case, field: &Field) -> Vec<Ranked> {
+    let Some(slot) = Slot::of_field(case, field) else { return Vec::new() };
     let inner = slot.inner().iter().map(of_slot).collect_vec();
     [of_slot(&slot), together(&inner), inner.concat()].concat()
 }
@@ -43,7 +46,7 @@ fn of_slot(slot: &Slot) -> Vec<Ranked> {
 }
 
 /// Where the probe named nothing: the static fields that the culprits use or, by a call, assign.
-pub fn suspects(case: &Case) -> Vec<(String, StateKind)> {
+pub fn suspects(case: &Case) -> Vec<State> {
     const FEW: usize = 6;
     let index = &case.code.index;
     let tests = case.culprits().into_iter().flat_map(|test| index.test_methods(&test.class, &test.method));
@@ -64,7 +67,7 @@ pub fn suspects(case: &Case) -> Vec<(String, StateKind)> {
         let owner = index.declaring_class(&field)?;
         let is_constant =
             owner.field(&field.name)?.access.contains(Access::FINAL) && value::emptying(&field.descriptor).is_none();
-        (!is_constant).then(|| format!("{}.{}", owner.name, field.name))
+        (!is_constant).then(|| State::field(&owner.name, &field.name))
     });
-    states.unique().take(FEW).map(|state| (state, StateKind::Static)).collect()
+    states.unique().take(FEW).collect()
 }

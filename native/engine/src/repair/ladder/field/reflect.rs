@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use flaky_core::state::Form;
 use flaky_java::bytecode::{Access, Action, Member};
 use flaky_java::source::{string_literal, type_ref};
 
@@ -44,13 +45,12 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
 /// Whether the field's collection may be backed by a file or a server. The patch's own bytecode cannot show that.
 fn may_be_stored(slot: &Slot) -> bool {
     let (case, descriptor) = (slot.case, slot.field().descriptor.clone());
-    let state = format!("{}.{}", slot.owner.name, slot.name);
     // The probe lists the elements of the JDK's own collections only.
-    let is_listed = case.cause.state_details.iter().any(|it| it.name == state && it.after.starts_with(['[', '{']));
+    let is_listed = slot.detail().and_then(|detail| detail.after_form).is_some_and(Form::is_collection);
     let is_unknown = value::emptying(&descriptor) == Some("clear()") && !is_listed;
     let read =
         Action::ReadField(Arc::new(Member { class: slot.owner.name.clone(), name: slot.name.clone(), descriptor }));
-    is_unknown && case.exercised.way_out(&case.code.index, &case.cause.state, &[read]).is_some()
+    is_unknown && case.exercised.way_out(&case.code.index, &case.cause.states(), &[read]).is_some()
 }
 
 /// Saves the contents of a collection, or else the value of a field that can be assigned, through a helper method.

@@ -66,15 +66,15 @@ fn removals(slot: &Slot, callables: &[Callable]) -> Vec<Ranked> {
 
 /// What the probe saw before the culprit ran, where that is a literal; then the type's default.
 fn first_values(slot: &Slot, descriptor: &str) -> Vec<String> {
-    let state = format!("{}.{}", slot.owner.name, slot.name);
-    let detail = slot.case.cause.state_details.iter().find(|detail| detail.name == state);
     let is_whole = |text: &&str| !["${", "***", "…"].iter().any(|mask| text.contains(mask));
     let seen =
-        detail.and_then(|detail| detail.before.as_deref()).filter(is_whole).and_then(|before| match descriptor {
-            "I" | "Z" | "D" => Some(before.to_owned()),
-            "J" => Some(format!("{before}L")),
-            "Ljava/lang/String;" => Some(string_literal(before.strip_prefix('"')?.strip_suffix('"')?)),
-            _ => None,
-        });
+        slot.detail().and_then(|detail| detail.before.as_deref()).filter(is_whole).and_then(
+            |before| match descriptor {
+                "I" | "Z" | "D" => Some(before.to_owned()),
+                "J" => Some(format!("{before}L")),
+                "Ljava/lang/String;" => Some(string_literal(before.strip_prefix('"')?.strip_suffix('"')?)),
+                _ => None,
+            },
+        );
     seen.into_iter().chain([value::default_of(descriptor).to_owned()]).collect()
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use flaky_core::state::{self, State};
 use flaky_java::bytecode::{Access, Action, Class, Field, Member, Method};
 use flaky_java::source::member_ref;
 use itertools::Itertools;
 
 use super::{label, value};
 use crate::repair::Case;
+use crate::report::StateDetail;
 
 pub struct Slot<'a> {
     pub case: &'a Case<'a>,
@@ -28,9 +30,8 @@ pub struct Callable {
 }
 
 impl<'a> Slot<'a> {
-    pub fn of_state(case: &'a Case<'a>, state: &str) -> Option<Self> {
-        let (owner, name) = state.rsplit_once('.')?;
-        let owner = case.code.index.class(owner).filter(|owner| owner.field(name).is_some())?;
+    pub fn of_field(case: &'a Case<'a>, state::Field { class, name, .. }: &state::Field) -> Option<Self> {
+        let owner = case.code.index.class(class).filter(|owner| owner.field(name).is_some())?;
         Some(Self { case, owner, name: name.to_owned(), holder: None })
     }
 
@@ -39,7 +40,12 @@ impl<'a> Slot<'a> {
     }
 
     pub fn label(&self) -> String {
-        label(&format!("{}.{}", self.owner.name, self.name))
+        label(&State::field(&self.owner.name, &self.name))
+    }
+
+    /// What the probe saw in it, if the cause names it.
+    pub fn detail(&self) -> Option<&StateDetail> {
+        self.case.cause.detail(&State::field(&self.owner.name, &self.name))
     }
 
     pub fn is_final(&self) -> bool {

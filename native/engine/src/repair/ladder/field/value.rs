@@ -1,5 +1,6 @@
 //! What a field holds at first, and how values of its type are spelt and emptied.
 
+use flaky_core::state::Form;
 use flaky_java::bytecode::Action;
 use flaky_java::source::{Node, Source, children, descendants, mentions, type_ref};
 use itertools::Itertools;
@@ -59,7 +60,7 @@ impl Slot<'_> {
         let calls = ops.filter(|op| lines.contains(&(op.line as usize)) && matches!(op.action, Action::Call(..)));
         let calls = calls.map(|op| op.action.clone()).collect_vec();
         let is_safe = self.case.sources.is_test(&self.owner.name)
-            || self.case.exercised.way_out(&self.case.code.index, &self.case.cause.state, &calls).is_none();
+            || self.case.exercised.way_out(&self.case.code.index, &self.case.cause.states(), &calls).is_none();
         self.port(&source, node).filter(|_| is_safe)
     }
 
@@ -101,12 +102,7 @@ impl Slot<'_> {
     /// By a factory's name, such as `newHashMap()`, or by what the probe saw.
     fn began_empty(&self) -> bool {
         let by_factory = self.initial().is_some_and(|initial| initial.code.trim_end_matches(')').ends_with('('));
-        let state = format!("{}.{}", self.owner.name, self.name);
-        let detail = self.case.cause.state_details.iter().find(|detail| detail.name == state);
-        by_factory
-            || detail
-                .and_then(|detail| detail.before.as_ref())
-                .is_some_and(|before| before.ends_with("[]") || before.ends_with("{}"))
+        by_factory || self.detail().and_then(|detail| detail.before_form).is_some_and(Form::is_empty_collection)
     }
 
     /// With its type arguments where the source tells them.

@@ -5,6 +5,7 @@ mod donor;
 use std::cmp::Reverse;
 
 pub use donor::Donor;
+use flaky_core::state::State;
 use flaky_java::source::{Node, children, mentions};
 use itertools::Itertools;
 
@@ -18,9 +19,8 @@ const FEW: usize = 4;
 const DEFAULTS: [&str; 6] = ["null", "0", "0L", "false", "\"\"", "-1"];
 
 /// Statements anywhere in the tests that reset a static field. The one that is used most comes first.
-pub fn cleanup(case: &Case, state: &str) -> Vec<Ranked> {
-    let states = [state.to_owned()];
-    let footprint = Footprint::of(case, &states);
+pub fn cleanup(case: &Case, state: &State) -> Vec<Ranked> {
+    let footprint = Footprint::of(case, vec![state.clone()]);
     let summary = format!("Reset {}", field::label(state));
     let culprits = Donor::around(case, &case.culprits()).iter().map(Donor::text).join("\n");
     let mut found = Vec::new();
@@ -57,8 +57,8 @@ pub fn blindly(case: &Case) -> Vec<Ranked> {
 
 /// For a brittle test: what its state-setters do, each with the scope in which they do it.
 pub fn set_up(case: &Case) -> Vec<(Scope, Cure)> {
-    let (states, setters) = (&case.cause.state, case.culprits());
-    let footprint = Footprint::of(case, states);
+    let (states, setters) = (case.cause.states(), case.culprits());
+    let footprint = Footprint::of(case, states.clone());
     let mut donors = Donor::around(case, &setters[..setters.len().min(FEW)]);
     donors.retain(|donor| donor.hook.is_none_or(|hook| hook.is_set_up()));
     donors.extend(setters.iter().flat_map(|test| Donor::static_blocks(case, &test.class)));

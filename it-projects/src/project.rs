@@ -142,7 +142,7 @@ impl Project {
 
     pub fn maven_command(&self, args: &[&str]) -> Command {
         let mut command = self.command(MVN);
-        command.args(["--batch-mode", "--no-transfer-progress"]).args(self.defines("-D")).args(args);
+        command.args(["--batch-mode", "--no-transfer-progress"]).args(self.defines("-D", args)).args(args);
         command
     }
 
@@ -154,7 +154,7 @@ impl Project {
 
     pub fn gradle_command(&self, args: &[&str]) -> Command {
         let mut command = self.command(GRADLE);
-        command.arg("--console=plain").args(self.defines("-P")).args(args);
+        command.arg("--console=plain").args(self.defines("-P", args)).args(args);
         command
     }
 
@@ -211,9 +211,13 @@ impl Project {
         self.java.clone().unwrap_or_else(jvm::for_tests)
     }
 
-    pub(crate) fn defines(&self, flag: &str) -> Vec<String> {
+    /// The properties that go before `args`. A search keeps to order unless the test names its kinds.
+    pub(crate) fn defines(&self, flag: &str, args: &[&str]) -> Vec<String> {
         let library =
             env::var("FLAKY_LIBRARY").map(|path| format!("flaky.library={}", repository().join(path).display()));
-        library.iter().chain(&self.properties).map(|property| format!("{flag}{property}")).collect()
+        let mut words = self.properties.iter().map(String::as_str).chain(args.iter().copied());
+        let names_kinds = words.any(|word| word.contains("flaky.kinds=") || word.starts_with("--kinds"));
+        let kinds = (!names_kinds).then(|| "flaky.kinds=order".to_owned());
+        library.iter().chain(&kinds).chain(&self.properties).map(|property| format!("{flag}{property}")).collect()
     }
 }

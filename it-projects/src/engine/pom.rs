@@ -25,7 +25,7 @@ impl Pom {
         let [own, parent] = [&own, &parent].map(|text| Document::parse(text).unwrap());
         let parent = child(&own, "parent").map(|_| &parent);
 
-        let defines = project.defines("-D");
+        let defines = project.defines("-D", args);
         let given: BTreeMap<_, _> =
             defines.iter().map(String::as_str).chain(args.iter().copied()).map(define).collect();
         let declared = parent.into_iter().chain([&own]).flat_map(|pom| elements(pom, "properties"));

@@ -1,6 +1,6 @@
 //! The project's committed list of known flaky tests. People edit it too, so their lines are kept as they are.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -10,7 +10,6 @@ use crate::report::Verdict;
 use crate::results::read_text;
 use crate::session::Session;
 
-const FILE: &str = "flaky-known.txt";
 const KEY_LENGTH: usize = 12;
 const HEADER: [&str; 3] = [
     "# Known flaky tests. They still run, but flaky's check goal does not fail for them.",
@@ -49,10 +48,6 @@ impl Entry {
 }
 
 impl KnownList {
-    pub fn path(session: &Session) -> PathBuf {
-        session.request.module.base_dir.join(session.options.known.as_deref().unwrap_or(Path::new(FILE)))
-    }
-
     /// Without a file, nothing is known.
     pub fn load(path: &Path) -> Result<Self> {
         if !path.exists() {

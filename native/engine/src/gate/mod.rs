@@ -79,7 +79,7 @@ impl<'a> Judgement<'a> {
 /// Writes `report.sarif`, `summary.md` and `idoft.csv` beside the report.
 pub fn export(session: &Session, report: &Report) -> Result<()> {
     // Only `check` needs the list to be sound, and it says so itself.
-    let list = KnownList::load(&KnownList::path(session)).unwrap_or_default();
+    let list = KnownList::load(&session.options.known_list(&session.request.module)).unwrap_or_default();
     let judgement = Judgement::of(report, &list);
     let origin = idoft::Origin::of(session);
     let build_file = session.request.module.build_files.first().and_then(|file| file.file_name()).unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::report;
 use crate::session::Session;
 
 pub fn run(session: &Session) -> Result<Answer> {
-    let path = KnownList::path(session);
+    let path = session.options.known_list(&session.request.module);
     let shown = session.shown(&path);
     ensure!(
         session.options.known.is_none() || session.options.accept || path.exists(),

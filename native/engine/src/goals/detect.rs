@@ -29,8 +29,8 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
     });
     let Some(report) = stored else { return search(session) };
     let (options, given) = (&session.options, |name| session.request.options.contains_key(name));
-    let covers_kinds =
-        !given("kinds") || options.kinds.iter().all(|kind| report.coverage.kinds.iter().any(|tried| tried == kind));
+    let covers_kinds = !given("kinds")
+        || options.kinds.iter().all(|kind| report.coverage.kinds.iter().any(|tried| tried == kind.name()));
     let narrowed_otherwise = options.scope().iter().any(|(name, value)| {
         name != "exclude" && report.coverage.scope.get(name).is_some_and(|earlier| earlier != value)
     });
@@ -76,7 +76,7 @@ pub fn search(session: &Session) -> Result<Report> {
 
 /// A report of nothing, about the classes at hand.
 pub fn blank(session: &Session) -> Result<Report> {
-    let kinds = session.options.kinds.iter().map(|kind| kind.to_string()).collect();
+    let kinds = session.options.kinds.iter().map(|kind| kind.name().to_owned()).collect();
     let is_shard = session.scope().contains_key("shard");
     Ok(Report {
         schema: SCHEMA,
@@ -172,7 +172,12 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
     }
 
     let mut hunt = Hunt { session, execution, lab: &mut lab, baseline, focus, report };
-    session.options.kinds.iter().filter_map(|name| kinds::find(name)).try_for_each(|kind| kind.search(&mut hunt))?;
+    session
+        .options
+        .kinds
+        .iter()
+        .filter_map(|kind| kinds::find(kind.name()))
+        .try_for_each(|kind| kind.search(&mut hunt))?;
     kinds::order::enter_chance_on_record(&mut hunt);
     Ok(())
 }

@@ -68,12 +68,3 @@ impl Hunt<'_, '_> {
 pub fn find(name: &str) -> Option<&'static dyn Kind> {
     ALL.iter().copied().find(|kind| kind.name() == name)
 }
-
-/// Reads a value of `flaky.kinds`.
-pub fn named(list: &str) -> Option<Vec<&'static str>> {
-    let list = list.to_lowercase();
-    let names: Vec<&str> = list.split([',', ' ']).filter(|name| !name.is_empty()).collect();
-    let valid = !names.is_empty() && names.iter().all(|name| *name == "all" || find(name).is_some());
-    let wanted = |name: &&str| names.contains(&"all") || names.contains(name);
-    valid.then(|| ALL.iter().map(|kind| kind.name()).filter(wanted).collect())
-}

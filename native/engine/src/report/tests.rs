@@ -23,7 +23,7 @@ fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
 fn sample() -> Report {
     let mut report = Report { schema: SCHEMA, complete: true, seed: 7, ..Report::default() };
     report.stats = Stats { tests: 1220, seconds: 41.2, ..Stats::default() };
-    report.coverage.kinds = crate::kinds::named("all").unwrap().into_iter().map(Into::into).collect();
+    report.coverage.kinds = flaky_core::Kind::ALL.map(|kind| kind.name().to_owned()).into();
     report.coverage.tried = vec!["6 orders of the tests".into()];
     report.add_order(RecordedOrder::default());
     let minor = report

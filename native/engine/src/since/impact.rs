@@ -9,7 +9,6 @@ use flaky_java::bytecode::{Action, CallGraph, Class, Index, MethodId};
 use itertools::Itertools;
 
 use super::changes::{Changes, Hunk};
-use crate::gate::KnownList;
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -106,7 +105,8 @@ impl Layout {
         let settings = BUILD_SETTINGS.iter().chain(&MODULE_FILES).map(|name| module.root_dir.join(name));
         let build_files = module.build_files.iter().cloned().chain(own_files).chain(settings).collect();
         let outputs = modules.iter().cartesian_product(["target", "build"]).map(|(folder, name)| folder.join(name));
-        let outputs = outputs.chain([module.build_dir.clone(), KnownList::path(session)]).collect();
+        let outputs =
+            outputs.chain([module.build_dir.clone(), session.options.known_list(&session.request.module)]).collect();
         Self { modules, sibling_jars, class_folders, build_files, outputs }
     }
 

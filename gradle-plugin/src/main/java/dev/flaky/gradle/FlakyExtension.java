@@ -9,66 +9,94 @@ import org.gradle.api.provider.Property;
  * parent, and the command line overrides both.
  */
 public interface FlakyExtension {
+  // Generated from the engine's table of options, in native/engine/src/options.
+
   /**
-   * Kinds of flakiness to look for: any of order, idempotence, unordered, environment and timing,
-   * or all. Default: order.
+   * What to look for: all, or a comma-separated list of order, idempotence, unordered, environment
+   * and timing. Default: all.
    */
   Property<String> getKinds();
 
-  /** Seed of every random choice. Default: new each run; fixed for flakyCheck and shards. */
+  /**
+   * With the same classes, it gives the same shuffles on any machine. Default: a new one, printed;
+   * 1 for check and shards.
+   */
   Property<Long> getSeed();
 
-  /** Time limit, such as 90s or 10m. What was learnt by then is reported. */
+  /**
+   * A cap on each module's wall time, such as 90s or 10m; what is confirmed by then is reported.
+   * Default: none.
+   */
   Property<String> getBudget();
 
-  /** Also cover every ordered pair of classes, and of methods within a class. */
+  /**
+   * Also try every ordered pair of classes, and of methods in a class, and follow every failure.
+   * Default: off.
+   */
   Property<Boolean> getThorough();
 
-  /** Test JVMs at once. Default: by cores and memory. */
+  /**
+   * How many test JVMs may run at once. Default: one for each core and each free gigabyte, at most
+   * 8.
+   */
   Property<Integer> getForks();
 
-  /** Only findings that involve these tests: an exact id, or patterns such as CartTest#total*. */
+  /**
+   * Keep to findings that involve these tests: an exact id, or Surefire's -Dtest syntax. Default:
+   * all.
+   */
   Property<String> getTests();
 
-  /** Tests that are never run, in the same syntax as tests. */
+  /**
+   * Tests that are never run, written as for tests; tests that declare a need for them go too.
+   * Default: none.
+   */
   Property<String> getExclude();
 
-  /** Only what the changes since this git revision can affect. HEAD means uncommitted work. */
+  /**
+   * How long one test may take before it counts as hung, such as 2m. Default: none at first, then
+   * from the slowest test.
+   */
+  Property<String> getTimeout();
+
+  /**
+   * Keep to what the changes since this git revision can affect; HEAD is uncommitted work. Default:
+   * none.
+   */
   Property<String> getSince();
 
-  /** This machine's part of the work, as k/n with k from 1. */
+  /** This machine's part of the search, as k/n with k from 1. Default: none. */
   Property<String> getShard();
 
   /**
-   * Folder of test reports to explain or record, or of shards' output to merge. Default: the
-   * build's own.
+   * A folder, searched recursively: test reports for explain and history, shards' output for merge.
+   * Default: the build's own.
    */
   DirectoryProperty getReports();
 
-  /** Console log of the failed build, for flakyExplain. */
+  /** The console log of the build that explain looks at. Default: none. */
   RegularFileProperty getLog();
 
-  /** Make flakyRepair apply its verified patches to the sources. */
-  Property<Boolean> getApply();
-
-  /** Do nothing. */
-  Property<Boolean> getSkip();
-
-  /** Time after which one test counts as hung, such as 2m. Default: from the normal run. */
-  Property<String> getTimeout();
-
-  /** The list of known flaky tests, for flakyCheck. */
+  /** The list of known flaky tests, for check. Default: flaky-known.txt in the module. */
   RegularFileProperty getKnown();
 
-  /** Make flakyCheck write its findings to the list of known flaky tests. */
+  /** Make check write its findings to the list of known flaky tests. Default: off. */
   Property<Boolean> getAccept();
 
-  /** The store that flakyHistory keeps. */
+  /** Where history keeps its store. Default: .flaky/history.db at the top of the build. */
   RegularFileProperty getHistory();
 
-  /** A native library to load in place of the one in the plugin. */
+  /** Make repair also apply its verified patches. Default: off. */
+  Property<Boolean> getApply();
+
+  /** Do nothing. Default: off. */
+  Property<Boolean> getSkip();
+
+  /** The Test task to search. Default: test. */
+  Property<String> getTestTask();
+
+  /** A native library built for this platform. Default: the one in the jar. */
   RegularFileProperty getLibrary();
 
-  /** Name of the Test task whose tests and settings are used. Default: test. */
-  Property<String> getTestTask();
+  // End of the generated part.
 }

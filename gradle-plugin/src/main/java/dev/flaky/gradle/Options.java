@@ -16,6 +16,7 @@ final class Options {
       new HashMap<>();
 
   static {
+    // Generated from the engine's table of options, in native/engine/src/options.
     SETTINGS.put("kinds", FlakyExtension::getKinds);
     SETTINGS.put("seed", FlakyExtension::getSeed);
     SETTINGS.put("budget", FlakyExtension::getBudget);
@@ -23,18 +24,19 @@ final class Options {
     SETTINGS.put("forks", FlakyExtension::getForks);
     SETTINGS.put("tests", FlakyExtension::getTests);
     SETTINGS.put("exclude", FlakyExtension::getExclude);
+    SETTINGS.put("timeout", FlakyExtension::getTimeout);
     SETTINGS.put("since", FlakyExtension::getSince);
     SETTINGS.put("shard", FlakyExtension::getShard);
     SETTINGS.put("reports", FlakyExtension::getReports);
     SETTINGS.put("log", FlakyExtension::getLog);
-    SETTINGS.put("apply", FlakyExtension::getApply);
-    SETTINGS.put("skip", FlakyExtension::getSkip);
-    SETTINGS.put("timeout", FlakyExtension::getTimeout);
     SETTINGS.put("known", FlakyExtension::getKnown);
     SETTINGS.put("accept", FlakyExtension::getAccept);
     SETTINGS.put("history", FlakyExtension::getHistory);
-    SETTINGS.put("library", FlakyExtension::getLibrary);
+    SETTINGS.put("apply", FlakyExtension::getApply);
+    SETTINGS.put("skip", FlakyExtension::getSkip);
     SETTINGS.put("testTask", FlakyExtension::getTestTask);
+    SETTINGS.put("library", FlakyExtension::getLibrary);
+    // End of the generated part.
   }
 
   private Options() {}

@@ -16,8 +16,6 @@ import org.apache.maven.project.MavenProject;
 /** The options that all goals share. They stay text, because the engine checks them. */
 abstract class OptionsMojo extends AbstractMojo {
   private static final String PREFIX = "flaky.";
-  private static final List<String> PATHS =
-      Arrays.asList("reports", "log", "known", "history", "library");
 
   @Parameter(defaultValue = "${session}", readonly = true, required = true)
   MavenSession session;
@@ -25,89 +23,140 @@ abstract class OptionsMojo extends AbstractMojo {
   @Parameter(defaultValue = "${project}", readonly = true, required = true)
   MavenProject project;
 
+  // Generated from the engine's table of options, in native/engine/src/options.
+
+  private static final List<String> PATHS =
+      Arrays.asList("reports", "log", "known", "history", "library");
+
   /**
-   * What to look for: any of order (the default), idempotence, unordered, environment and timing,
-   * or all.
+   * What to look for: all, or a comma-separated list of order, idempotence, unordered, environment
+   * and timing. Default: all.
    */
   @Parameter(property = "flaky.kinds")
   private String kinds;
 
   /**
-   * Decides the shuffled orders. New for each run by default, but fixed for check and for shards.
+   * With the same classes, it gives the same shuffles on any machine. Default: a new one, printed;
+   * 1 for check and shards.
    */
   @Parameter(property = "flaky.seed")
   private String seed;
 
-  /** A cap on each module's time, such as 90s or 10m. What was learnt by then is reported. */
+  /**
+   * A cap on each module's wall time, such as 90s or 10m; what is confirmed by then is reported.
+   * Default: none.
+   */
   @Parameter(property = "flaky.budget")
   private String budget;
 
-  /** If true, also covers every ordered pair of classes, and of methods within a class. */
+  /**
+   * Also try every ordered pair of classes, and of methods in a class, and follow every failure.
+   * Default: off.
+   */
   @Parameter(property = "flaky.thorough")
   private String thorough;
 
-  /** How many test JVMs run at once. By default, as many as the cores and the memory allow. */
+  /**
+   * How many test JVMs may run at once. Default: one for each core and each free gigabyte, at most
+   * 8.
+   */
   @Parameter(property = "flaky.forks")
   private String forks;
 
-  /** Only findings that involve these tests: an exact id, or the syntax of Surefire's -Dtest. */
+  /**
+   * Keep to findings that involve these tests: an exact id, or Surefire's -Dtest syntax. Default:
+   * all.
+   */
   @Parameter(property = "flaky.tests")
   private String tests;
 
-  /** Tests that must never be run, such as those that use a shared server. Written as for tests. */
+  /**
+   * Tests that are never run, written as for tests; tests that declare a need for them go too.
+   * Default: none.
+   */
   @Parameter(property = "flaky.exclude")
   private String exclude;
 
-  /** Only what the changes since this git revision can affect. HEAD means uncommitted work. */
-  @Parameter(property = "flaky.since")
-  private String since;
-
-  /** This machine's part of the search, as k/n with k from 1. */
-  @Parameter(property = "flaky.shard")
-  private String shard;
-
-  /** How long one test may run before it counts as hung, such as 2m. */
+  /**
+   * How long one test may take before it counts as hung, such as 2m. Default: none at first, then
+   * from the slowest test.
+   */
   @Parameter(property = "flaky.timeout")
   private String timeout;
 
   /**
-   * For explain, history and merge: a folder of reports, searched recursively. Explain and history
-   * take the build's own by default.
+   * Keep to what the changes since this git revision can affect; HEAD is uncommitted work. Default:
+   * none.
+   */
+  @Parameter(property = "flaky.since")
+  private String since;
+
+  /** This machine's part of the search, as k/n with k from 1. Default: none. */
+  @Parameter(property = "flaky.shard")
+  private String shard;
+
+  /**
+   * A folder, searched recursively: test reports for explain and history, shards' output for merge.
+   * Default: the build's own.
    */
   @Parameter(property = "flaky.reports")
   private String reports;
 
-  /** For explain: the console log of the build that wrote the reports. */
+  /** The console log of the build that explain looks at. Default: none. */
   @Parameter(property = "flaky.log")
   private String log;
 
-  /** If true, repair also applies its verified patches to the sources. */
-  @Parameter(property = "flaky.apply")
-  private String apply;
-
-  /** For check: the file that lists the known flaky tests. */
+  /** The list of known flaky tests, for check. Default: flaky-known.txt in the module. */
   @Parameter(property = "flaky.known")
   private String known;
 
-  /** If true, check writes its findings to the list of known flaky tests instead of failing. */
+  /** Make check write its findings to the list of known flaky tests. Default: off. */
   @Parameter(property = "flaky.accept")
   private String accept;
 
-  /** Where the history of test results is stored. */
+  /** Where history keeps its store. Default: .flaky/history.db at the top of the build. */
   @Parameter(property = "flaky.history")
   private String history;
 
-  /** If true, also takes the integration tests that Failsafe runs. */
+  /** Make repair also apply its verified patches. Default: off. */
+  @Parameter(property = "flaky.apply")
+  private String apply;
+
+  /** Do nothing. Default: off. */
+  @Parameter(property = "flaky.skip")
+  private String skip;
+
+  /** Also search Failsafe's executions. Default: off. */
   @Parameter(property = "flaky.failsafe")
   private String failsafe;
 
-  /** A build of the native library to load in place of the one in the plugin. */
+  /** A native library built for this platform. Default: the one in the jar. */
   @Parameter(property = "flaky.library")
   private String library;
 
-  /** If true, does nothing. */
-  @Parameter(property = "flaky.skip")
-  private String skip;
+  private void putParameters(Map<String, String> options) {
+    options.put("kinds", kinds);
+    options.put("seed", seed);
+    options.put("budget", budget);
+    options.put("thorough", thorough);
+    options.put("forks", forks);
+    options.put("tests", tests);
+    options.put("exclude", exclude);
+    options.put("timeout", timeout);
+    options.put("since", since);
+    options.put("shard", shard);
+    options.put("reports", reports);
+    options.put("log", log);
+    options.put("known", known);
+    options.put("accept", accept);
+    options.put("history", history);
+    options.put("apply", apply);
+    options.put("skip", skip);
+    options.put("failsafe", failsafe);
+    options.put("library", library);
+  }
+
+  // End of the generated part.
 
   /** Returns the options by name. The command line beats the pom, so that printed commands work. */
   final Map<String, String> options() {
@@ -138,25 +187,7 @@ abstract class OptionsMojo extends AbstractMojo {
 
   private Map<String, String> configured() {
     Map<String, String> options = new TreeMap<>();
-    options.put("kinds", kinds);
-    options.put("seed", seed);
-    options.put("budget", budget);
-    options.put("thorough", thorough);
-    options.put("forks", forks);
-    options.put("tests", tests);
-    options.put("exclude", exclude);
-    options.put("since", since);
-    options.put("shard", shard);
-    options.put("timeout", timeout);
-    options.put("reports", reports);
-    options.put("log", log);
-    options.put("apply", apply);
-    options.put("known", known);
-    options.put("accept", accept);
-    options.put("history", history);
-    options.put("failsafe", failsafe);
-    options.put("library", library);
-    options.put("skip", skip);
+    putParameters(options);
     options.values().removeIf(value -> Objects.toString(value, "").trim().isEmpty());
     return options;
   }

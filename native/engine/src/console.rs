@@ -6,6 +6,7 @@ use crossbeam::channel::Sender;
 use itertools::Itertools;
 
 use crate::event::Event;
+use crate::mutex::locked;
 use crate::secrets::Masker;
 
 pub struct Console {
@@ -30,7 +31,7 @@ impl Console {
     /// Each warning is shown once, and kept for the report.
     pub fn warn(&self, text: impl Into<String>) {
         let text = self.masker.own(&text.into());
-        let mut warnings = self.warnings.lock().expect("no holder of this lock panics");
+        let mut warnings = locked(&self.warnings);
         if !warnings.contains(&text) {
             tracing::warn!("{text}");
             text.split('\n').for_each(|line| drop(self.events.send(Event::Warning(printable(line)))));
@@ -39,7 +40,7 @@ impl Console {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        self.warnings.lock().expect("no holder of this lock panics").clone()
+        locked(&self.warnings).clone()
     }
 }
 

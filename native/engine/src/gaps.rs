@@ -6,7 +6,8 @@ use flaky_core::suite::Suite;
 
 use crate::console::count;
 use crate::report::{Finding, Report, Verdict, Why};
-use crate::request::Execution;
+use crate::request::{Execution, Request};
+use crate::secrets::Masker;
 use crate::session::Session;
 use crate::{build, results};
 
@@ -42,12 +43,12 @@ pub fn note_changed_data(session: &Session, report: &mut Report) {
 
 /// For an execution in which we selected no test. That is in order only if the build has none either.
 pub fn note_empty_selection(
-    session: &Session,
+    request: &Request,
+    masker: &Masker,
     execution: &Execution,
     suite: &Suite,
     report: &mut Report,
 ) -> Result<()> {
-    let request = &session.request;
     let is_narrowed = request.narrowed_by.keys().any(|name| name.starts_with('-'));
     // A module or an execution may well have none of the tests that were asked for.
     let is_one_of_several = !request.modules.is_empty() || request.executions.len() > 1;
@@ -56,8 +57,7 @@ pub fn note_empty_selection(
     }
     let classes = build::candidates(execution)?.len();
     // Executions share their folder of reports.
-    let reported =
-        if request.executions.len() == 1 { results::tests_run(request, &session.masker, execution) } else { 0 };
+    let reported = if request.executions.len() == 1 { results::tests_run(request, masker, execution) } else { 0 };
     let evidence = if suite.unselected > 0 {
         format!("the build's filter names classes that hold {}", count(suite.unselected, "test"))
     } else if reported > 0 {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::session::Session;
+use crate::request::Request;
 
 /// Git sets these for its hooks, relative to a folder that is not ours.
 const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"];
@@ -17,11 +17,16 @@ pub struct Git<'a> {
     environment: &'a BTreeMap<String, String>,
 }
 
+/// The root of the repository or, outside git, of the build. It starts no process.
+pub fn repository(build_root: &Path) -> &Path {
+    build_root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(build_root)
+}
+
 impl<'a> Git<'a> {
     /// The repository that holds the module.
-    pub fn open(session: &'a Session) -> Result<Self> {
-        let base = &session.request.module.base_dir;
-        let mut git = Self { root: base.clone(), environment: &session.request.host.environment };
+    pub fn open(request: &'a Request) -> Result<Self> {
+        let base = &request.module.base_dir;
+        let mut git = Self { root: base.clone(), environment: &request.host.environment };
         let depth = Path::new(&git.line(&["rev-parse", "--show-prefix"])?).components().count();
         git.root = base.ancestors().nth(depth).unwrap_or(base).to_owned();
         Ok(git)
@@ -57,6 +62,7 @@ impl<'a> Git<'a> {
 #[cfg(test)]
 pub(crate) mod testing {
     use super::*;
+    use crate::session::Session;
 
     /// A session whose module is at `dir`, and which can find git.
     pub fn session(dir: &Path, options: &[(&str, &str)]) -> Session {

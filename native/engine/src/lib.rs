@@ -20,6 +20,7 @@ pub mod kinds;
 pub mod log;
 pub mod memo;
 pub mod meter;
+mod mutex;
 pub mod options;
 pub mod pages;
 pub mod repair;

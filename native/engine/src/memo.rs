@@ -5,6 +5,8 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 
+use crate::mutex::locked;
+
 pub struct Memo<T>(Mutex<HashMap<String, T>>);
 
 impl<T> Default for Memo<T> {
@@ -15,7 +17,7 @@ impl<T> Default for Memo<T> {
 
 impl<T: Clone> Memo<T> {
     pub fn get_or_try(&self, key: &str, make: impl FnOnce() -> Result<T>) -> Result<T> {
-        let mut known = self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut known = locked(&self.0);
         if !known.contains_key(key) {
             known.insert(key.into(), make()?);
         }

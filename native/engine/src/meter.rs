@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
 
+use crate::mutex::locked;
 use crate::report::Stats;
 
 #[global_allocator]
@@ -92,7 +93,7 @@ impl Meter {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Tally) -> T) -> T {
-        work(&mut self.tally.lock().expect("no holder of this lock panics"))
+        work(&mut locked(&self.tally))
     }
 }
 

@@ -16,7 +16,6 @@ use crate::meter::Meter;
 use crate::options::Options;
 use crate::request::{Execution, Module, Request};
 use crate::secrets::Masker;
-use crate::whole_file;
 
 pub struct Session {
     pub request: Request,
@@ -63,16 +62,6 @@ impl Session {
 
     pub fn logs(&self) -> PathBuf {
         self.out.join("logs")
-    }
-
-    /// How every output file is written: whole, and without secrets.
-    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
-        whole_file::write(path, self.masker.own(text).as_bytes())
-    }
-
-    /// Likewise, for the text of a JSON file.
-    pub fn write_json(&self, path: &Path, json: &str) -> Result<()> {
-        whole_file::write(path, self.masker.json(json)?.as_bytes())
     }
 
     /// All that narrows the search, by name.

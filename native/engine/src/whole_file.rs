@@ -1,10 +1,17 @@
-//! Replaces a file in one step, so that a kill or a full disk leaves the old one whole.
+//! Hashes a file, or replaces it in one step, so that a kill or a full disk leaves the old one whole.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+
+/// A hasher that has taken in the file's bytes.
+pub fn hashed(path: &Path) -> io::Result<blake3::Hasher> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(File::open(path)?)?;
+    Ok(hasher)
+}
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("Cannot write {}", path.display()))

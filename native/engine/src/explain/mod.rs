@@ -122,7 +122,9 @@ pub fn investigate(
 
 fn open_inquiries(session: &Session, execution: &Execution, suite: &Suite, clues: &[Clue]) -> Result<Vec<Inquiry>> {
     let since = session.options.since.as_ref();
-    let impact = since.map(|revision| Impact::since(session, execution, suite, revision)).transpose()?;
+    let impact = since
+        .map(|revision| Impact::since(&session.request, &session.options, execution, suite, revision))
+        .transpose()?;
     let failed = clues.iter().flat_map(|clue| &clue.failed).unique_by(|failed| (&failed.test, &failed.reported_as));
     let inquiries = failed.map(|failed| Inquiry {
         id: failed.test.id(suite),

@@ -1,7 +1,7 @@
 //! Keeps versions of files that have no place to go back to, and tells the user what was done.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,6 +10,7 @@ use itertools::Itertools;
 
 use super::home::make_private;
 use crate::session::Session;
+use crate::whole_file;
 
 /// What turns up in every run is the tests' own work.
 const MOST_VERSIONS: usize = 3;
@@ -76,7 +77,7 @@ impl Aside<'_> {
         let is_first = *versions == 1;
         let folder = if is_output || reason == Reason::Leftover { self.spare()? } else { self.home.join("kept") };
         let store = || {
-            let hash = blake3::Hasher::new().update_reader(File::open(source)?)?.finalize();
+            let hash = whole_file::hashed(source)?.finalize();
             let kept = folder.join(&hash.to_hex()[..12]).join(name);
             if State::of(&kept).file().is_none_or(|known| known.bytes != facts.bytes) {
                 make_private(kept.parent().unwrap_or(&folder))?;

@@ -21,7 +21,7 @@ mod turns;
 mod uncertain;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -34,6 +34,7 @@ use store::Store;
 use survey::Survey;
 
 use crate::console;
+use crate::mutex::locked;
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -54,7 +55,7 @@ pub struct Guard<'a> {
 impl<'a> Guard<'a> {
     /// Call it before the first run. It first puts back what a killed engine has left.
     pub fn new(session: &'a Session, execution: &Execution) -> Result<Self> {
-        let loads = crate::state::check_agent(session, execution).inspect_err(|error| {
+        let loads = crate::state::check_agent(&session.request.host.library, execution).inspect_err(|error| {
             session.console.warn(format!("Files outside the module and servers are not watched: {error:#}."));
         });
         Self::with_agent(session, execution, loads.is_ok())
@@ -180,8 +181,4 @@ fn put_back(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTi
     }
     (records.journal, records.stop) = Default::default();
     records.store.clear().with_context(|| format!("Cannot clear {}", records.store.folder.display()))
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

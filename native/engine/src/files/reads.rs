@@ -1,12 +1,12 @@
 //! The files that tests read. They may hold secrets, and the project's own are part of what a result depends on.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use flaky_probe::disk::{Places, State, Zone};
 
 use crate::session::Session;
+use crate::whole_file;
 
 #[derive(Default)]
 pub struct Reads {
@@ -25,7 +25,7 @@ struct Version {
 impl Version {
     fn of(path: &Path) -> Self {
         let state = State::of(path);
-        let hash = |_| Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize());
+        let hash = |_| Some(whole_file::hashed(path).ok()?.finalize());
         Self { content: state.file().and_then(hash), state }
     }
 

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::git::Git;
 use crate::report::{Finding, RepairStatus, Report, Verdict};
-use crate::session::Session;
+use crate::request::Request;
 
 const COLUMNS: [&str; 8] = [
     "Project URL",
@@ -35,9 +35,9 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn of(session: &Session) -> Self {
-        let module = &session.request.module;
-        let git = Git::open(session).ok();
+    pub fn of(request: &Request) -> Self {
+        let module = &request.module;
+        let git = Git::open(request).ok();
         let root = git.as_ref().map_or(&module.root_dir, |git| &git.root);
         let path =
             module.base_dir.strip_prefix(root).into_iter().flatten().map(|part| part.to_string_lossy()).join("/");

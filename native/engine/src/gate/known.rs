@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{Judgement, verdict_name};
 use crate::report::Verdict;
 use crate::results::read_text;
-use crate::session::Session;
+use crate::secrets::Masker;
 
 const KEY_LENGTH: usize = 12;
 const HEADER: [&str; 3] = [
@@ -98,11 +98,11 @@ impl KnownList {
         self.lines.iter().flat_map(|line| [line.as_str(), if self.crlf { "\r\n" } else { "\n" }]).collect()
     }
 
-    pub fn save(&self, session: &Session, path: &Path) -> Result<()> {
+    pub fn save(&self, masker: &Masker, path: &Path) -> Result<()> {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))?;
         }
-        session.write(path, &self.text())
+        masker.write_file(path, &self.text())
     }
 }
 

@@ -81,13 +81,15 @@ pub fn export(session: &Session, report: &Report) -> Result<()> {
     // Only `check` needs the list to be sound, and it says so itself.
     let list = KnownList::load(&session.options.known_list(&session.request.module)).unwrap_or_default();
     let judgement = Judgement::of(report, &list);
-    let origin = idoft::Origin::of(session);
+    let origin = idoft::Origin::of(&session.request);
     let build_file = session.request.module.build_files.first().and_then(|file| file.file_name()).unwrap_or_default();
     let anchor = format!("{}/{}", origin.module_path, build_file.to_string_lossy());
     let sarif = sarif::render(&judgement, anchor.trim_start_matches("./"));
-    session.write_json(&session.out.join("report.sarif"), &serde_json::to_string_pretty(&sarif)?)?;
-    session.write(&session.out.join("summary.md"), &markdown::render(&judgement, &session.request.commands))?;
-    session.write(&session.out.join("idoft.csv"), &String::from_utf8(idoft::render(report, &origin)?)?)
+    session.masker.write_json(&session.out.join("report.sarif"), &serde_json::to_string_pretty(&sarif)?)?;
+    session
+        .masker
+        .write_file(&session.out.join("summary.md"), &markdown::render(&judgement, &session.request.commands))?;
+    session.masker.write_file(&session.out.join("idoft.csv"), &String::from_utf8(idoft::render(report, &origin)?)?)
 }
 
 fn problems(report: &Report) -> Vec<Problem<'_>> {

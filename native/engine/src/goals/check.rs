@@ -28,7 +28,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         )));
     };
     ensure!(
-        report.inputs == report::inputs(session)?,
+        report.inputs == report::inputs(&session.request)?,
         "The shards searched other code or settings than this build has. Run them on this commit, with this JDK."
     );
     let mut judgement = Judgement::of(&report, &list);
@@ -42,7 +42,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         if added + dropped == 0 {
             session.console.info(format!("Nothing to change in {shown}."));
         } else {
-            list.save(session, &path)?;
+            list.save(&session.masker, &path)?;
             gate::export(session, &report)?;
             session
                 .console

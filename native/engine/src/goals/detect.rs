@@ -23,7 +23,7 @@ pub fn run(session: &Session) -> Result<Answer> {
 
 /// The stored report if it is about these classes and covers what the options ask for; otherwise a new one.
 pub fn current_or_new(session: &Session) -> Result<Report> {
-    let stored = store::load(&store::path(session)).unwrap_or_else(|error| {
+    let stored = store::load(&store::path(&session.out)).unwrap_or_else(|error| {
         session.console.warn(format!("{error:#}"));
         None
     });
@@ -36,12 +36,12 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
     });
     let learnt_nothing = report.causes.is_empty()
         && (report.was_cut_short() || report.surroundings.is_none() || report.coverage.scope != session.scope());
-    if report.inputs != report::inputs(session)? {
+    if report.inputs != report::inputs(&session.request)? {
         session
             .console
             .info("The classes or the selection of tests changed since the last report, so detecting again.");
     } else if report.surroundings.is_some()
-        && report.surroundings != Some(report::surroundings(session, &report.data_files)?)
+        && report.surroundings != Some(report::surroundings(&session.request, &session.masker, &report.data_files)?)
     {
         session.console.info("A resource, a library or the JVM changed since the last report, so detecting again.");
     } else if covers_kinds && !narrowed_otherwise && !learnt_nothing && (report.coverage.thorough || !options.thorough)
@@ -83,9 +83,9 @@ pub fn blank(session: &Session) -> Result<Report> {
         complete: true,
         seed: session.options.seed,
         module: session.request.module.name.clone(),
-        inputs: report::inputs(session)?,
-        surroundings: Some(report::surroundings(session, &[])?),
-        commit: is_shard.then(|| Git::open(session).ok()?.commit("HEAD")).flatten(),
+        inputs: report::inputs(&session.request)?,
+        surroundings: Some(report::surroundings(&session.request, &session.masker, &[])?),
+        commit: is_shard.then(|| Git::open(&session.request).ok()?.commit("HEAD")).flatten(),
         coverage: Coverage { kinds, scope: session.scope(), thorough: session.options.thorough, ..Coverage::default() },
         ..Report::default()
     })
@@ -114,12 +114,13 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
     let data_files = session.data_files.read();
     report.data_files =
         data_files.iter().filter_map(|path| path.strip_prefix(&root).ok()?.to_str()).map_into().collect();
-    report.surroundings = report.surroundings.map(|rest| report::with_data_files(session, rest, &report.data_files));
+    report.surroundings = report
+        .surroundings
+        .map(|rest| report::with_data_files(&session.request.module.root_dir, rest, &report.data_files));
     report.stats = report::Stats { tests: report.stats.tests, ..session.meter.stats() };
     report.warnings = session.console.warnings();
     report.rank();
-    let report = session.masker.data(&report)?;
-    publish(session, &report)?;
+    publish(session, &mut report)?;
     match halt {
         None | Some(Halt::BudgetSpent) => Ok(report),
         Some(halt) => Err(halt.into()),
@@ -127,9 +128,9 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
 }
 
 /// Saves and shows a finished report.
-pub fn publish(session: &Session, report: &Report) -> Result<()> {
+pub fn publish(session: &Session, report: &mut Report) -> Result<()> {
     // Those of an earlier report could otherwise be applied by mistake.
-    patch::discard(session)?;
+    patch::discard(&session.out)?;
     outputs::save(session, report)?;
     if report.stats.tests > 0 || !report.complete {
         let shown = text::render(report, &|goal, options| session.command(goal, options));
@@ -148,7 +149,7 @@ fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result
         (named, affected) => named.or(affected),
     };
     if lab.suite.units().is_empty() {
-        return gaps::note_empty_selection(session, execution, &lab.suite, report);
+        return gaps::note_empty_selection(&session.request, &session.masker, execution, &lab.suite, report);
     }
     if focus.as_ref().is_some_and(BTreeSet::is_empty) {
         return Ok(());

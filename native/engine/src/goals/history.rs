@@ -21,9 +21,9 @@ const TESTS_SHOWN: usize = 10;
 const MESSAGES_SHOWN: usize = 3;
 
 pub fn run(session: &Session) -> Result<Answer> {
-    let path = history::store_path(session);
+    let path = history::store_path(&session.request.module, &session.options);
     let mut recorder = Recorder { session, store: Store::open(&path)?, read: 0, new: 0 };
-    let versions = Versions::new(session);
+    let versions = Versions::new(&session.request);
     match &session.options.reports {
         Some(folder) => recorder.archive(&session.request.module.root_dir.join(folder), &versions)?,
         None => {
@@ -44,9 +44,9 @@ pub fn run(session: &Session) -> Result<Answer> {
     for message in ranking.tests.iter_mut().flat_map(|test| &mut test.messages) {
         message.text = session.masker.message(&message.text);
     }
-    session.write_json(&session.out.join("history.json"), &serde_json::to_string_pretty(&ranking)?)?;
+    session.masker.write_json(&session.out.join("history.json"), &serde_json::to_string_pretty(&ranking)?)?;
     let page = pages::history(&ranking, &|test| detect_command(session, test))?;
-    session.write(&session.out.join(PAGE), &page)?;
+    session.masker.write_file(&session.out.join(PAGE), &page)?;
     if ranking.builds > 0 {
         session.console.info(describe(session, &ranking));
     }

@@ -59,6 +59,6 @@ pub fn merged(session: &Session) -> Result<Option<Report>> {
     let mut report = shards::merge(parts)?;
     report.warnings.drain(..).for_each(|warning| session.console.warn(warning));
     report.warnings = session.console.warnings();
-    detect::publish(session, &report)?;
+    detect::publish(session, &mut report)?;
     Ok(Some(report))
 }

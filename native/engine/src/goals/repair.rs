@@ -11,7 +11,7 @@ use crate::report::{RepairStatus, Report};
 use crate::session::Session;
 
 pub fn run(session: &Session) -> Result<Answer> {
-    if Ledger::was_interrupted(session) {
+    if Ledger::was_interrupted(&session.out) {
         return finish_applying(session);
     }
     let mut report = detect::current_or_new(session)?;
@@ -44,8 +44,9 @@ fn earlier(session: &Session, report: &Report) -> Result<Option<Ledger>> {
         repair.reason.as_deref() != Some(crate::repair::OUT_OF_TIME)
             && repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file())
     });
-    let Some(ledger) = Ledger::load(session).filter(|_| is_whole) else { return Ok(None) };
-    Ok((ledger.answers(session, report)? && (session.options.apply || ledger.fits(session))).then_some(ledger))
+    let Some(ledger) = Ledger::load(&session.out).filter(|_| is_whole) else { return Ok(None) };
+    Ok((ledger.answers(session, report)? && (session.options.apply || ledger.fits(&session.request.module.base_dir)))
+        .then_some(ledger))
 }
 
 fn mend(session: &Session, report: &mut Report) -> Result<Ledger> {
@@ -112,8 +113,8 @@ fn finish_applying(session: &Session) -> Result<Answer> {
             session.command("repair", &[("apply", "")])
         );
     }
-    let finished = Ledger::load(session).map_or(Ok(()), |ledger| apply(session, &ledger));
-    Ledger::forget_interruption(session);
+    let finished = Ledger::load(&session.out).map_or(Ok(()), |ledger| apply(session, &ledger));
+    Ledger::forget_interruption(&session.out);
     finished.map(|()| Answer::Done)
 }
 

@@ -22,7 +22,7 @@ const TRACE_LINES: usize = 15;
 
 pub fn run(session: &Session) -> Result<Answer> {
     let among_modules = !session.request.modules.is_empty();
-    let Some(report) = store::load(&store::path(session))? else {
+    let Some(report) = store::load(&store::path(&session.out))? else {
         if among_modules {
             return Ok(Answer::Done);
         }
@@ -33,12 +33,12 @@ pub fn run(session: &Session) -> Result<Answer> {
     match (&session.options.tests, findings.is_empty()) {
         (Some(tests), true) if among_modules => session.console.info(format!("No finding here matches {tests}.")),
         (Some(tests), true) => {
-            bail!("flaky.tests={tests} matches no finding in {}.", session.shown(&store::path(session)))
+            bail!("flaky.tests={tests} matches no finding in {}.", session.shown(&store::path(&session.out)))
         }
         (None, true) => session.console.info("The report has no finding to replay."),
         _ => {}
     }
-    let changed = !findings.is_empty() && report.inputs != report::inputs(session)?;
+    let changed = !findings.is_empty() && report.inputs != report::inputs(&session.request)?;
     if changed {
         session.console.info("The classes have changed since the report was written.");
     }

@@ -16,7 +16,7 @@ const INDEX: &str = "index.html";
 pub fn run(session: &Session) -> Result<Answer> {
     let mut reports = Vec::new();
     for module in &session.request.modules {
-        let report = store::load(&output_folder(module).join(store::FILE))?;
+        let report = store::load(&store::path(&output_folder(module)))?;
         reports
             .extend(report.filter(|report| report.stats.tests > 0 || !report.complete).map(|report| (module, report)));
     }
@@ -52,7 +52,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         pages::Module { name: &module.name, link, report }
     });
     let index = session.out.join(INDEX);
-    session.write(&index, &pages::index(&entries.collect_vec())?)?;
+    session.masker.write_file(&index, &pages::index(&entries.collect_vec())?)?;
     lines.push(format!("Reports: {}", session.shown(&index)));
     session.console.info(lines.join("\n"));
     Ok(Answer::Done)

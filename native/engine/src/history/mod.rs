@@ -16,7 +16,8 @@ pub use store::{Build, Store};
 pub use versions::{Version, Versions};
 
 use crate::console::count;
-use crate::request::Execution;
+use crate::options::Options;
+use crate::request::{Execution, Module};
 use crate::results::Names;
 use crate::session::Session;
 
@@ -24,9 +25,8 @@ use crate::session::Session;
 const SUSPECTS: usize = 50;
 
 /// Outside the build directory, so that it survives `clean`.
-pub fn store_path(session: &Session) -> PathBuf {
-    let root = &session.request.module.root_dir;
-    root.join(session.options.history.clone().unwrap_or_else(|| [store::FOLDER, "history.db"].iter().collect()))
+pub fn store_path(module: &Module, options: &Options) -> PathBuf {
+    module.root_dir.join(options.history.clone().unwrap_or_else(|| [store::FOLDER, "history.db"].iter().collect()))
 }
 
 /// The units of this suite that have flaked, worst first.
@@ -43,7 +43,7 @@ pub fn suspect_units(session: &Session, execution: &Execution, suite: &Suite) ->
 
 /// The tests that have flaked, worst first, as the reports named them. A search can do without, so nothing fails.
 fn suspects(session: &Session) -> Vec<String> {
-    let path = store_path(session);
+    let path = store_path(&session.request.module, &session.options);
     if !path.exists() {
         return Vec::new();
     }

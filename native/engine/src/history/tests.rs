@@ -92,7 +92,7 @@ fn a_passing_build_costs_two_rows_however_many_tests_it_has() {
 fn a_damaged_store_is_named_and_kept_and_a_search_goes_on_without_it() {
     let dir = tempfile::tempdir().unwrap();
     let (session, _events) = Session::for_test(dir.path(), &[("history", "h.db")]);
-    let path = store_path(&session);
+    let path = store_path(&session.request.module, &session.options);
     assert_eq!((suspects(&session), path.exists()), (vec![], false));
     Store::open(&path).unwrap().record("", &week()).unwrap();
     assert_eq!(suspects(&session), ["a.T#flips", "a.T#retried"]);

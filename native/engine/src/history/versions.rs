@@ -10,7 +10,6 @@ use walkdir::WalkDir;
 use crate::git::Git;
 use crate::request::{Execution, Request};
 use crate::results::{ClassReport, last_changed};
-use crate::session::Session;
 
 const FULL_COMMIT: usize = 40;
 
@@ -31,8 +30,8 @@ pub struct Versions<'a> {
 }
 
 impl<'a> Versions<'a> {
-    pub fn new(session: &'a Session) -> Self {
-        let git = Git::open(session).ok();
+    pub fn new(request: &'a Request) -> Self {
+        let git = Git::open(request).ok();
         Self { head: git.as_ref().and_then(|git| git.commit("HEAD")), git }
     }
 
@@ -93,7 +92,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         commit(dir.path(), &[]);
         let session = session(dir.path(), &[]);
-        let versions = Versions::new(&session);
+        let versions = Versions::new(&session.request);
         let head = versions.checked_out(&[]);
         let named = |path: String| versions.named_in(Path::new(&path));
 

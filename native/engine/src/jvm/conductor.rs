@@ -1,7 +1,7 @@
 //! Takes one run through as many JVMs as it needs.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use flaky_core::run::{Failure, FailureKind, Halt, Run, Sample, Step};
@@ -15,6 +15,7 @@ use super::runner::{Heard, Runner, Setup};
 use super::{waiting, wire};
 use crate::console::{duration, short};
 use crate::files::Guard;
+use crate::mutex::locked;
 use crate::request::Execution;
 use crate::session::Session;
 
@@ -37,10 +38,6 @@ pub struct Notes {
     failures: HashSet<Arc<Failure>>,
     /// The end of what the last JVM printed.
     pub output: String,
-}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 impl Conductor<'_> {

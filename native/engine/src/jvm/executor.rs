@@ -8,7 +8,7 @@ use flaky_core::run::{Executor, Halt, Mode, Run, Sample};
 use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
-use super::conductor::{Conductor, Notes, locked};
+use super::conductor::{Conductor, Notes};
 use super::flags;
 use super::patience::Patience;
 use super::probing::Probing;
@@ -17,6 +17,7 @@ use super::runner::{Setup, broken};
 use crate::console::short;
 use crate::files::Guard;
 use crate::log;
+use crate::mutex::locked;
 use crate::request::Execution;
 use crate::session::Session;
 

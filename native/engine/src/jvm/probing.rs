@@ -22,7 +22,7 @@ impl Probing {
     /// `None` when there is no probe to be had.
     pub fn args(&mut self, session: &Session, execution: &Execution) -> Option<&[String]> {
         if let Self::Untried = self {
-            match state::agent_args(session, execution) {
+            match state::agent_args(&session.request.host.library, &session.logs(), execution) {
                 Ok(args) => *self = Self::On { args, cleared: false },
                 Err(error) => self.give_up(session, &format!("{error:#}")),
             }

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+use crate::mutex::locked;
+
 /// Tests may print gigabytes, and the end is what explains a failure.
 const KEPT_OUTPUT_BYTES: usize = 256 << 10;
 const POLL: Duration = Duration::from_millis(1);
@@ -45,7 +47,7 @@ impl Process {
         let pump = std::thread::spawn(move || {
             let mut chunk = vec![0; 64 << 10];
             while let Ok(length @ 1..) = printed.read(&mut chunk) {
-                let mut kept = kept.lock().expect("no holder of this lock panics");
+                let mut kept = locked(&kept);
                 kept.extend(&chunk[..length]);
                 let excess = kept.len().saturating_sub(KEPT_OUTPUT_BYTES);
                 kept.drain(..excess);
@@ -74,7 +76,7 @@ impl Process {
         while !self.pump.is_finished() && start.elapsed() < 100 * POLL {
             std::thread::sleep(POLL);
         }
-        let mut output = self.output.lock().expect("no holder of this lock panics");
+        let mut output = locked(&self.output);
         String::from_utf8_lossy(output.make_contiguous()).into_owned()
     }
 

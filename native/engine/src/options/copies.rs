@@ -104,7 +104,7 @@ fn the_gradle_tasks_have_the_options_as_flags() {
                 "\n@Option(option = \"{flag}\", description = \"{}\")\n\
              public void {name}Flag({type_name} value) {{\ngetFlags().put(\"{name}\", {text});\n}}\n",
                 // The formatter breaks no string.
- Regex::new(".{60,78} ").unwrap().replace_all(&help(option), "$0\" + \"")
+                Regex::new(".{60,78} ").unwrap().replace_all(&help(option), "$0\" + \"")
             )
         })
         .join("\n");

@@ -9,21 +9,20 @@ use itertools::Itertools;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::request::Execution;
-use crate::session::Session;
+use crate::request::{Execution, Request};
 
 /// A hash of the project's classes, its libraries' names and the selection of tests.
 /// It is the same for one commit on any machine, so it holds no path and no resource, which may carry a build time.
-pub fn inputs(session: &Session) -> Result<String> {
+pub fn inputs(request: &Request) -> Result<String> {
     let mut hash = blake3::Hasher::new();
-    for execution in &session.request.executions {
+    for execution in &request.executions {
         hash.update(settings(execution).as_bytes());
         for entry in &execution.classpath {
             if entry.is_dir() {
                 add_classes(&mut hash, entry).with_context(|| format!("Cannot read {}", entry.display()))?;
             } else if entry.exists() {
                 hash.update(entry.file_name().unwrap_or_default().as_encoded_bytes());
-                if entry.starts_with(&session.request.module.root_dir) {
+                if entry.starts_with(&request.module.root_dir) {
                     add_packed_classes(&mut hash, entry);
                 }
             }

@@ -8,16 +8,18 @@ use flaky_core::state::Form;
 use serde::Deserialize;
 
 use super::{Report, SCHEMA};
-use crate::session::Session;
+use crate::whole_file;
 
 pub const FILE: &str = "report.json";
 
-pub fn path(session: &Session) -> PathBuf {
-    session.out.join(FILE)
+/// In the output folder `out`.
+pub fn path(out: &Path) -> PathBuf {
+    out.join(FILE)
 }
 
-pub fn save(session: &Session, report: &Report) -> Result<()> {
-    session.write_json(&path(session), &(serde_json::to_string_pretty(report)? + "\n"))
+/// `masked` is written as it is.
+pub fn save(out: &Path, masked: &Report) -> Result<()> {
+    whole_file::write(&path(out), (serde_json::to_string_pretty(masked)? + "\n").as_bytes())
 }
 
 /// The report at `path`, or nothing if there is no such file.

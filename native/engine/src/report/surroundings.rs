@@ -10,40 +10,39 @@ use itertools::Itertools;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::request::Execution;
-use crate::session::Session;
+use crate::request::{Execution, Request};
+use crate::secrets::Masker;
+use crate::whole_file;
 
 /// The variables that change how a JVM behaves. Most others differ from one shell to the next, and mean nothing.
 const JVM_VARIABLES: [&str; 6] = ["TZ", "LANG", "LC_ALL", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
 /// A hash of the resources, the libraries' contents, the JDK, the test JVM's settings and these files of the project.
-pub fn surroundings(session: &Session, data_files: &[String]) -> Result<String> {
+pub fn surroundings(request: &Request, masker: &Masker, data_files: &[String]) -> Result<String> {
     let mut hash = blake3::Hasher::new();
-    for execution in &session.request.executions {
-        hash.update(settings(session, execution).as_bytes());
+    for execution in &request.executions {
+        hash.update(settings(request, masker, execution).as_bytes());
         add_jdk(&mut hash, &execution.java);
         for entry in execution.classpath.iter().filter(|entry| entry.exists()) {
             let added = if entry.is_dir() { add_folder(&mut hash, entry) } else { add_jar(&mut hash, entry) };
             added.with_context(|| format!("Cannot read {}", entry.display()))?;
         }
     }
-    Ok(with_data_files(session, hash.finalize().to_hex()[..16].to_owned(), data_files))
+    Ok(with_data_files(&request.module.root_dir, hash.finalize().to_hex()[..16].to_owned(), data_files))
 }
 
 /// A search hashes the rest before it starts, and only then learns which files the tests read.
-pub fn with_data_files(session: &Session, surroundings: String, data_files: &[String]) -> String {
+pub fn with_data_files(root: &Path, surroundings: String, data_files: &[String]) -> String {
     data_files.iter().fold(surroundings, |earlier, name| {
-        let mut hash = blake3::Hasher::new();
         // One that is gone or cannot be read counts as empty.
-        let file = File::open(session.request.module.root_dir.join(name));
-        let _ = file.and_then(|file| hash.update_reader(file).map(drop));
+        let mut hash = whole_file::hashed(&root.join(name)).unwrap_or_default();
         hash.update(earlier.as_bytes()).finalize().to_hex()[..16].to_owned()
     })
 }
 
 /// Secrets are masked first, as a hash lets anyone who knows the rest try out guesses.
-fn settings(session: &Session, execution: &Execution) -> String {
-    let host = &session.request.host.environment;
+fn settings(request: &Request, masker: &Masker, execution: &Execution) -> String {
+    let host = &request.host.environment;
     let variables = execution.environment.iter().filter(|(name, value)| {
         let is_set_by_build = execution.pinned_variables.contains(name) || host.get(*name) != Some(value);
         is_set_by_build || JVM_VARIABLES.contains(&name.as_str())
@@ -57,8 +56,8 @@ fn settings(session: &Session, execution: &Execution) -> String {
     let arguments = execution.jvm_args.iter().filter(|argument| !argument.starts_with("-Dflaky.")).cloned();
     let Execution { working_dir, enable_assertions, use_module_path, class_order, .. } = execution;
     let rest = format!("{} {enable_assertions} {use_module_path} {class_order}", working_dir.display());
-    let root = session.request.module.root_dir.to_string_lossy();
-    pairs.chain(arguments).chain([rest]).map(|line| session.masker.own(&line.replace(&*root, ""))).join("\n")
+    let root = request.module.root_dir.to_string_lossy();
+    pairs.chain(arguments).chain([rest]).map(|line| masker.own(&line.replace(&*root, ""))).join("\n")
 }
 
 /// An update may keep the path, but not the `release` file. Java 8 has a `jre/bin/java`, one level deeper.
@@ -113,14 +112,15 @@ mod tests {
         fs::write(classes.join("shop.properties"), "currency=USD").unwrap();
         fs::write(jdk.join("release"), "JAVA_VERSION=\"17.0.1\"").unwrap();
         write_jar(&jar, "1");
-        let (mut session, _events) = Session::for_test(dir.path(), &[]);
+        let (mut request, masker) = (Request::default(), Masker::default());
+        request.module.root_dir = dir.path().into();
         let execution = Execution { java: jdk.join("bin/java"), classpath: vec![classes, jar], ..Execution::default() };
-        session.request.executions.push(execution);
+        request.executions.push(execution);
         fs::write(dir.path().join("data.txt"), "1").unwrap();
         let data_files = ["data.txt".to_owned()];
-        let before = surroundings(&session, &data_files).unwrap();
-        change(dir.path(), &mut session.request.executions[0]);
-        surroundings(&session, &data_files).unwrap() != before
+        let before = surroundings(&request, &masker, &data_files).unwrap();
+        change(dir.path(), &mut request.executions[0]);
+        surroundings(&request, &masker, &data_files).unwrap() != before
     }
 
     #[test]

@@ -95,10 +95,9 @@ fn ranking_renumbers_the_causes_of_findings_too() {
 #[test]
 fn a_saved_report_opens_whole_and_a_damaged_one_is_named() {
     let dir = tempfile::tempdir().unwrap();
-    let (session, _events) = Session::for_test(dir.path(), &[]);
-    let path = store::path(&session);
+    let path = store::path(dir.path());
     assert_eq!(store::load(&path).unwrap(), None);
-    store::save(&session, &sample()).unwrap();
+    store::save(dir.path(), &sample()).unwrap();
     let json = std::fs::read_to_string(&path).unwrap();
     std::fs::write(&path, format!("\u{feff}{}", json.replace('\n', "\r\n"))).unwrap();
     assert_eq!(store::load(&path).unwrap(), Some(sample()));

@@ -1,11 +1,12 @@
 //! The one masker, which all output passes.
 //!
 //! What tests say is masked as it comes in, before anything shortens it. What we write is masked again as it goes
-//! out, by the console, the log and [`Session::write`](crate::session::Session::write). That second pass takes only
+//! out, by the console, the log and [`Masker::write_file`]. That second pass takes only
 //! values that can be nothing else, so ids, paths and commands stay whole.
 
 mod config_files;
 mod json;
+mod output;
 mod settings;
 mod shapes;
 mod spellings;

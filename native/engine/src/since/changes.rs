@@ -7,7 +7,7 @@ use once_cell::sync::Lazy;
 use regex::Regex;
 
 use crate::git::Git;
-use crate::session::Session;
+use crate::request::Request;
 
 static HUNK: Lazy<Regex> = Lazy::new(|| Regex::new(r"^@@ -\S+ \+([0-9]+)(?:,([0-9]+))? @@").expect("a valid pattern"));
 
@@ -29,8 +29,8 @@ pub struct Hunk {
 }
 
 impl<'a> Changes<'a> {
-    pub fn since(session: &'a Session, revision: &str) -> Result<Self> {
-        let git = Git::open(session).map_err(|error| {
+    pub fn since(request: &'a Request, revision: &str) -> Result<Self> {
+        let git = Git::open(request).map_err(|error| {
             anyhow!("flaky.since needs a git repository, but {error:#}. Run it in a clone, or leave the option out.")
         })?;
         let base = base(&git, revision)?;
@@ -105,7 +105,7 @@ mod tests {
     use crate::git::testing::{commit, git, session, write};
 
     fn error(dir: &std::path::Path, revision: &str) -> String {
-        Changes::since(&session(dir, &[]), revision).err().unwrap().to_string()
+        Changes::since(&session(dir, &[]).request, revision).err().unwrap().to_string()
     }
 
     #[test]
@@ -117,7 +117,7 @@ mod tests {
         std::fs::remove_file(root.join("gone")).unwrap();
         let session = session(&root.join("m"), &[]);
 
-        let changes = Changes::since(&session, "HEAD").unwrap();
+        let changes = Changes::since(&session.request, "HEAD").unwrap();
 
         assert_eq!(changes.files, ["m/New.java", "gone", "m/é A.java"].map(|name| root.join(name)));
         assert_eq!(changes.hunks(&changes.files[0]).unwrap(), None);

@@ -9,8 +9,8 @@ use flaky_java::bytecode::{Action, CallGraph, Class, Index, MethodId};
 use itertools::Itertools;
 
 use super::changes::{Changes, Hunk};
-use crate::request::Execution;
-use crate::session::Session;
+use crate::options::Options;
+use crate::request::{Execution, Module, Request};
 
 const SOURCE_TYPES: [&str; 4] = ["java", "kt", "groovy", "scala"];
 const MODULE_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
@@ -35,9 +35,15 @@ pub struct Impact {
 }
 
 impl Impact {
-    pub fn since(session: &Session, execution: &Execution, suite: &Suite, revision: &str) -> Result<Self> {
-        let changes = Changes::since(session, revision)?;
-        let layout = Layout::of(session, execution);
+    pub fn since(
+        request: &Request,
+        options: &Options,
+        execution: &Execution,
+        suite: &Suite,
+        revision: &str,
+    ) -> Result<Self> {
+        let changes = Changes::since(request, revision)?;
+        let layout = Layout::of(&request.module, options, execution);
         let code = crate::state::code(execution)?;
         let with_siblings = layout.load_with_siblings(execution)?;
         let (index, graph) = with_siblings.as_ref().map_or((&code.index, &code.graph), |(index, graph)| (index, graph));
@@ -91,8 +97,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(session: &Session, execution: &Execution) -> Self {
-        let module = &session.request.module;
+    fn of(module: &Module, options: &Options, execution: &Execution) -> Self {
         let is_module = |folder: &&Path| MODULE_FILES.iter().any(|name| folder.join(name).is_file());
         let is_built = |entry: &&PathBuf| {
             entry.is_dir() || ["target", "build/libs"].iter().any(|end| entry.with_file_name("").ends_with(end))
@@ -105,8 +110,7 @@ impl Layout {
         let settings = BUILD_SETTINGS.iter().chain(&MODULE_FILES).map(|name| module.root_dir.join(name));
         let build_files = module.build_files.iter().cloned().chain(own_files).chain(settings).collect();
         let outputs = modules.iter().cartesian_product(["target", "build"]).map(|(folder, name)| folder.join(name));
-        let outputs =
-            outputs.chain([module.build_dir.clone(), session.options.known_list(&session.request.module)]).collect();
+        let outputs = outputs.chain([module.build_dir.clone(), options.known_list(module)]).collect();
         Self { modules, sibling_jars, class_folders, build_files, outputs }
     }
 

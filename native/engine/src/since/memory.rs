@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::impact::Tracer;
 use crate::report::key;
 use crate::request::Execution;
-use crate::session::Session;
+use crate::secrets::Masker;
 use crate::state;
 
 /// What is still true of an earlier search.
@@ -41,7 +41,7 @@ struct StoredLeak {
 }
 
 /// `leaks` covers the whole suite as it is now.
-pub fn remember(session: &Session, execution: &Execution, suite: &Suite, leaks: &Leaks) -> Result<()> {
+pub fn remember(out: &Path, masker: &Masker, execution: &Execution, suite: &Suite, leaks: &Leaks) -> Result<()> {
     let stored = |state: &State, leak: &Leak| StoredLeak {
         kind: state.kind(),
         initial: leak.initial.clone(),
@@ -53,11 +53,11 @@ pub fn remember(session: &Session, execution: &Execution, suite: &Suite, leaks: 
         leaks: leaks.by_state.iter().map(|(state, leak)| (state.to_string(), stored(state, leak))).collect(),
         has_forms: true,
     };
-    session.write_json(&path(session, execution), &serde_json::to_string(&memory)?)
+    masker.write_json(&path(out, execution), &serde_json::to_string(&memory)?)
 }
 
-pub fn recall(session: &Session, execution: &Execution, suite: &Suite) -> Result<Recalled> {
-    let memory = load(&path(session, execution));
+pub fn recall(out: &Path, execution: &Execution, suite: &Suite) -> Result<Recalled> {
+    let memory = load(&path(out, execution));
     let code = state::code(execution)?;
     let changed = class_hashes(&code).into_iter().filter(|(name, hash)| memory.classes.get(name) != Some(hash));
     let methods = changed.flat_map(|(name, _)| code.index.methods_of(&name)).map(|(id, _)| id);
@@ -91,9 +91,9 @@ fn class_hashes(code: &state::Code) -> BTreeMap<String, String> {
 }
 
 /// Other libraries or another JDK make another file.
-fn path(session: &Session, execution: &Execution) -> PathBuf {
+fn path(out: &Path, execution: &Execution) -> PathBuf {
     let settings = execution.classpath.iter().chain([&execution.java]).filter_map(|path| path.to_str());
-    session.out.join(format!("learnt-{}.json", key(&execution.id, settings)))
+    out.join(format!("learnt-{}.json", key(&execution.id, settings)))
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ use crate::session::Session;
 /// The units to focus on, which may be none at all. Nothing means every unit.
 pub fn affected(session: &Session, execution: &Execution, suite: &Suite) -> Result<Option<BTreeSet<UnitId>>> {
     let Some(revision) = &session.options.since else { return Ok(None) };
-    let impact = Impact::since(session, execution, suite, revision)?;
+    let impact = Impact::since(&session.request, &session.options, execution, suite, revision)?;
     if let Some(reason) = &impact.widened {
         session.console.info(format!("Since {revision}, {reason}, which can affect any test: searching all of them"));
         return Ok(None);
@@ -45,5 +45,5 @@ pub fn opening(
     focus: Option<&BTreeSet<UnitId>>,
 ) -> Result<Order> {
     let Some(focus) = focus.filter(|_| session.options.since.is_some()) else { return Ok(suite.build_order()) };
-    Ok(suite.legal(&recall(session, execution, suite)?.unknown.union(focus).copied().collect_vec()))
+    Ok(suite.legal(&recall(&session.out, execution, suite)?.unknown.union(focus).copied().collect_vec()))
 }

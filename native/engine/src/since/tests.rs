@@ -49,7 +49,7 @@ fn each_kind_of_change_selects_its_tests() {
     // The edits keep every line in its place, so the classes need not be compiled again.
     let after = |file: &str, text: &str| {
         write(dir, &[(file, text)]);
-        let impact = Impact::since(&session, &execution, &suite, "HEAD").unwrap();
+        let impact = Impact::since(&session.request, &session.options, &execution, &suite, "HEAD").unwrap();
         git(dir, &["checkout", "-q", "."]);
         git(dir, &["clean", "-qfd", "src"]);
         let units = impact.files.iter().flat_map(|(_, units)| units).map(|unit| suite.unit(*unit).method.as_str());
@@ -78,7 +78,7 @@ fn what_the_probe_saw_is_reused_until_a_class_behind_it_changes() {
     let (session, suite) = (session(dir, &[]), suite(&TESTS));
     // Each goal has a thread of its own, and reads the classes once.
     let recalled = || {
-        let recalled = std::thread::scope(|scope| scope.spawn(|| recall(&session, &execution, &suite)).join());
+        let recalled = std::thread::scope(|scope| scope.spawn(|| recall(&session.out, &execution, &suite)).join());
         let Recalled { leaks, unknown } = recalled.unwrap().unwrap();
         let writers = leaks.by_state.values().flat_map(|leak| leak.writes.keys());
         (unknown.iter().map(|unit| unit.0).collect::<Vec<_>>(), writers.map(|unit| unit.0).collect::<Vec<_>>())
@@ -90,8 +90,14 @@ fn what_the_probe_saw_is_reused_until_a_class_behind_it_changes() {
         (UnitId(unit), Write { after: after.clone(), outlives_class: true, by_class: false, first_sight: false })
     };
     let leak = Leak { initial: None, writes: [0, 3].map(write_of).into() };
-    remember(&session, &execution, &suite, &Leaks { by_state: [(State::field("a.Cart", "items"), leak)].into() })
-        .unwrap();
+    remember(
+        &session.out,
+        &session.masker,
+        &execution,
+        &suite,
+        &Leaks { by_state: [(State::field("a.Cart", "items"), leak)].into() },
+    )
+    .unwrap();
     assert_eq!(recalled(), (vec![], vec![0, 3]));
 
     write(dir, &[("src/a/Cart.java", &CART.replace("return 2", "return 3"))]);

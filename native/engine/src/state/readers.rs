@@ -14,7 +14,6 @@ use super::races::{races, reads_a_setting};
 use super::subject::{Subject, is_field, names_file, sets_property};
 use super::{Code, code};
 use crate::request::Execution;
-use crate::session::Session;
 
 struct Bytecode {
     code: Arc<Code>,
@@ -24,7 +23,7 @@ struct Bytecode {
 }
 
 /// Calls that go through reflection or a library are not seen, so the answers rank tests and rule none out.
-pub fn readers(_session: &Session, execution: &Execution, suite: &Suite) -> Result<impl Readers + Send + Sync + use<>> {
+pub fn readers(execution: &Execution, suite: &Suite) -> Result<impl Readers + Send + Sync + use<>> {
     let code = code(execution)?;
     let mentioned = code.index.methods().flat_map(|(id, method)| {
         method.ops.iter().filter_map(move |op| match &op.action {

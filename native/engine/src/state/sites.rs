@@ -11,13 +11,13 @@ use super::subject::Subject;
 use super::writes::{Evidence, Writes};
 use super::{Code, code};
 use crate::build::class_and_method;
+use crate::git::repository;
 use crate::report::Site;
-use crate::request::Execution;
-use crate::session::Session;
+use crate::request::{Execution, Request};
 
 /// The line of the culprit or its fixtures that leads to the write, then the line that writes. Just one where they are
 /// the same, and none where the bytecode shows no way.
-pub fn writer_sites(session: &Session, execution: &Execution, culprit: &str, state: &State) -> Vec<Site> {
+pub fn writer_sites(request: &Request, execution: &Execution, culprit: &str, state: &State) -> Vec<Site> {
     let (Ok(code), Some(subject)) = (code(execution), Subject::of(state)) else { return Vec::new() };
     let (class, method) = class_and_method(culprit);
     let Some((evidence, way)) = likeliest_way(&code, &Writes::new(&code.index, subject), class, method) else {
@@ -32,7 +32,7 @@ pub fn writer_sites(session: &Session, execution: &Execution, culprit: &str, sta
         _ => ("leads to the write", "writes the state"),
     };
     let hops = (start != end).then_some((leads, start)).into_iter().chain([(does, end)]);
-    hops.map(|(role, hop)| Site { role: role.to_owned(), ..locate(session, code.index.method(hop.method).0, hop.line) })
+    hops.map(|(role, hop)| Site { role: role.to_owned(), ..locate(request, code.index.method(hop.method).0, hop.line) })
         .collect()
 }
 
@@ -66,15 +66,15 @@ fn likeliest_way(code: &Code, writes: &Writes, class: &str, method: &str) -> Opt
 }
 
 /// A line of a class, with its method, its file and its text. The role is left empty.
-pub fn locate(session: &Session, class: &Class, line: u32) -> Site {
+pub fn locate(request: &Request, class: &Class, line: u32) -> Site {
     let spanning = class.methods.iter().filter_map(|method| Some((method, method.lines?)));
     let holders = spanning
         .filter(|(method, (first, last))| (*first..=*last).contains(&line) && !method.name.starts_with("lambda$"));
     let method = holders.min_by_key(|(_, (first, last))| last - first).map(|(method, _)| method.name.clone());
-    let (compiler, relative) = (&session.request.compiler, class.source_path());
+    let (compiler, relative) = (&request.compiler, class.source_path());
     let roots = compiler.test_source_roots.iter().chain(&compiler.main_source_roots);
     let found = roots.map(|root| root.join(&relative)).find(|path| path.is_file());
-    let top = repository(&session.request.module.root_dir);
+    let top = repository(&request.module.root_dir);
     let shown = found
         .as_ref()
         .and_then(|path| path.strip_prefix(top).ok())
@@ -87,11 +87,6 @@ pub fn locate(session: &Session, class: &Class, line: u32) -> Site {
         line,
         source: found.and_then(|path| line_text(&path, line, &compiler.encoding)).unwrap_or_default(),
     }
-}
-
-/// The root of the repository or, outside git, of the build.
-pub fn repository(build_root: &Path) -> &Path {
-    build_root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(build_root)
 }
 
 fn line_text(path: &Path, line: u32, charset: &str) -> Option<String> {

@@ -93,7 +93,7 @@ fn the_bytecode_names_readers_and_writing_lines() {
         ..Unit::default()
     });
     let suite = Suite::new(vec![Group::default()], units.collect());
-    let bytecode = readers(&session, &execution, &suite).unwrap();
+    let bytecode = readers(&execution, &suite).unwrap();
     let readers = |state| bytecode.readers(&state).map(|units| suite.ids(&units).join(" "));
     assert_eq!(readers(State::field("shop.Rates", "provider")).unwrap(), "near swaps far");
     assert_eq!(readers(State::Property("shop.mode".into())).unwrap(), "readsMode");
@@ -103,7 +103,7 @@ fn the_bytecode_names_readers_and_writing_lines() {
         bytecode.initialiser_races().into_iter().map(|(racer, users)| suite.ids(&[vec![racer], users].concat()));
     assert_eq!(races.collect_vec(), [["lowers", "usual"]]);
 
-    let sites = |culprit, state| writer_sites(&session, &execution, culprit, &state);
+    let sites = |culprit, state| writer_sites(&session.request, &execution, culprit, &state);
     let lines =
         |culprit, state| sites(culprit, state).iter().map(|site| format!("{}:{}", site.method, site.line)).join(" ");
     assert_eq!(lines("shop.ShopTest#swaps", State::field("shop.Rates", "provider")), "swaps:21 use:8");

@@ -25,7 +25,7 @@ impl Kind for Idempotence {
     }
 
     fn search(&self, hunt: &mut Hunt) -> Result<()> {
-        let readers = state::readers(hunt.session, hunt.execution, &hunt.lab.suite)?;
+        let readers = state::readers(hunt.execution, &hunt.lab.suite)?;
         let (units, mut found) = (hunt.own_units(), Vec::new());
         let outcome = idempotence::search(hunt.lab, &units, &hunt.baseline, &readers, &mut found);
         let suite = hunt.lab.suite.clone();
@@ -59,7 +59,7 @@ fn enter(hunt: &mut Hunt, subject: &str, spoilers: &[Spoiler]) {
         state: first.state.iter().map(|named| named.state.to_string()).collect(),
         state_details: first.state.iter().map(state_detail).collect(),
         sites: first.state.first().map_or_else(Vec::new, |named| {
-            state::writer_sites(hunt.session, hunt.execution, &suite.unit(first.test.unit).id, &named.state)
+            state::writer_sites(&hunt.session.request, hunt.execution, &suite.unit(first.test.unit).id, &named.state)
         }),
         failing_order: suite.ids(&first.order),
         failing_runs: spoilers.iter().map(|spoiler| record(hunt.report, &spoiler.order)).unique().collect(),

@@ -164,7 +164,7 @@ impl Entries<'_> {
     }
 
     fn sites(&self, writer: UnitId, named: &Named) -> Vec<Site> {
-        state::writer_sites(self.session, self.execution, &self.suite.unit(writer).id, &named.state)
+        state::writer_sites(&self.session.request, self.execution, &self.suite.unit(writer).id, &named.state)
     }
 
     fn loner(&mut self, loner: &search::Loner) {

@@ -48,7 +48,7 @@ impl Kind for OrderKind {
         if hunt.baseline.observations.is_empty() && found.leaks.by_state.is_empty() {
             return Ok(());
         }
-        since::remember(hunt.session, hunt.execution, &hunt.lab.suite, &found.leaks)
+        since::remember(&hunt.session.out, &hunt.session.masker, hunt.execution, &hunt.lab.suite, &found.leaks)
     }
 }
 
@@ -63,7 +63,7 @@ fn narrow(hunt: &Hunt, plan: Plan) -> Result<Plan> {
     let usual = last_failed.map(|last| suite.build_order().into_iter().filter(|unit| *unit <= last).collect());
     Ok(Plan {
         breadth: if plan.breadth == Breadth::Sweep { Breadth::Aimed } else { plan.breadth },
-        leaks: since::recall(hunt.session, hunt.execution, suite)?.leaks,
+        leaks: since::recall(&hunt.session.out, hunt.execution, suite)?.leaks,
         orders: usual.into_iter().collect(),
         ..plan
     })
@@ -71,7 +71,7 @@ fn narrow(hunt: &Hunt, plan: Plan) -> Result<Plan> {
 
 /// Searches by `plan` from the hunt's baseline, and enters what it finds in the report.
 pub fn follow(hunt: &mut Hunt, plan: &Plan) -> Result<Findings> {
-    let readers = state::readers(hunt.session, hunt.execution, &hunt.lab.suite)?;
+    let readers = state::readers(hunt.execution, &hunt.lab.suite)?;
     let (found, halt) = search::search(hunt.lab, plan, &readers, Arc::clone(&hunt.baseline));
     entries::enter(hunt.session, hunt.execution, &hunt.lab.suite, &found, hunt.report);
     if halt.is_none() {

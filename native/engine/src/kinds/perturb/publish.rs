@@ -121,7 +121,7 @@ fn add(hunt: &mut Hunt, suite: &Suite, index: &Index, kind: &str, verdict: Verdi
 
     let stories = || group.iter().map(|(story, _)| story);
     let locate = |(role, frame): &(String, Frame)| {
-        let site = state::locate(hunt.session, &*index.class(&frame.class)?, frame.line);
+        let site = state::locate(&hunt.session.request, &*index.class(&frame.class)?, frame.line);
         Some(Site { role: role.clone(), method: frame.method.clone(), ..site })
     };
     let (story, witness) = &group[0];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -45,8 +45,8 @@ impl Ledger {
     }
 
     /// Without a readable record, the repair is simply made again.
-    pub fn load(session: &Session) -> Option<Self> {
-        serde_json::from_slice(&fs::read(session.out.join(FILE)).ok()?).ok()
+    pub fn load(out: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(out.join(FILE)).ok()?).ok()
     }
 
     /// Whether it was made for this report and these options, with all that the tests run on as it is now.
@@ -54,23 +54,23 @@ impl Ledger {
         Ok(self.occasion == occasion(session, report)?)
     }
 
-    pub fn was_interrupted(session: &Session) -> bool {
-        session.out.join(MARKER).exists()
+    pub fn was_interrupted(out: &Path) -> bool {
+        out.join(MARKER).exists()
     }
 
-    pub fn forget_interruption(session: &Session) {
-        let _ = fs::remove_file(session.out.join(MARKER));
+    pub fn forget_interruption(out: &Path) {
+        let _ = fs::remove_file(out.join(MARKER));
     }
 
     /// Whether every file is still as it was when the patches were made.
-    pub fn fits(&self, session: &Session) -> bool {
-        self.located(session).all(|(path, revision)| fs::read(path).is_ok_and(|it| revision.applied_to(&it).is_some()))
+    pub fn fits(&self, base_dir: &Path) -> bool {
+        self.located(base_dir).all(|(path, revision)| fs::read(path).is_ok_and(|it| revision.applied_to(&it).is_some()))
     }
 
     /// Returns the files that it changed. One that already has its patches is left alone.
     pub fn apply(&self, session: &Session) -> Result<Vec<PathBuf>> {
         let mut pending = Vec::new();
-        for (path, revision) in self.located(session) {
+        for (path, revision) in self.located(&session.request.module.base_dir) {
             match fs::read(&path).map(|bytes| (revision.applied_to(&bytes), bytes)) {
                 Ok((_, bytes)) if revision.is_made_in(&bytes) => {}
                 Ok((Some(after), before)) => pending.push((path, before, after)),
@@ -85,19 +85,19 @@ impl Ledger {
         for (done, (path, _, after)) in pending.iter().enumerate() {
             if let Err(error) = whole_file::replace(path, after) {
                 pending[..done].iter().try_for_each(|(path, before, _)| whole_file::replace(path, before))?;
-                Self::forget_interruption(session);
+                Self::forget_interruption(&session.out);
                 let shown = session.shown(path);
                 return Err(error).context(format!(
                     "Cannot write {shown}, so nothing was applied. Make it writable and run this again"
                 ));
             }
         }
-        Self::forget_interruption(session);
+        Self::forget_interruption(&session.out);
         Ok(pending.into_iter().map(|(path, ..)| path).collect())
     }
 
-    fn located<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = (PathBuf, &'a Revision)> {
-        self.files.iter().map(|(path, revision)| (session.request.module.base_dir.join(path), revision))
+    fn located<'a>(&'a self, base_dir: &'a Path) -> impl Iterator<Item = (PathBuf, &'a Revision)> {
+        self.files.iter().map(|(path, revision)| (base_dir.join(path), revision))
     }
 }
 
@@ -106,7 +106,7 @@ fn occasion(session: &Session, report: &Report) -> Result<String> {
     let repairs = report.causes.iter().filter_map(|cause| Some((&cause.key, &cause.repair.as_ref()?.patch)));
     let all = (
         &report.inputs,
-        report::surroundings(session, &report.data_files)?,
+        report::surroundings(&session.request, &session.masker, &report.data_files)?,
         session.scope(),
         repairs.sorted().collect_vec(),
     );
@@ -152,7 +152,7 @@ mod tests {
         assert_eq!(ledger.apply(&session).unwrap().len(), 2);
         assert_eq!(ledger.apply(&session).unwrap().len(), 0);
         assert_eq!(contents(&dir), ["new", "new"]);
-        assert!(!Ledger::was_interrupted(&session));
+        assert!(!Ledger::was_interrupted(&session.out));
     }
 
     #[test]

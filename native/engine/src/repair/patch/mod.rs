@@ -5,14 +5,16 @@ mod header;
 mod ledger;
 mod revision;
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 pub use ledger::Ledger;
 
 use super::Candidate;
 use super::copy::Difference;
+use crate::git;
 use crate::report::{Repair, RepairStatus, Report};
 use crate::session::Session;
-use crate::state;
 use crate::whole_file;
 
 pub const FOLDER: &str = "patches";
@@ -52,9 +54,9 @@ impl Patch {
 /// Replaces the folder of patches, and points the report's causes at them.
 pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Result<Ledger> {
     let folder = session.out.join(FOLDER);
-    discard(session)?;
+    discard(&session.out)?;
     std::fs::create_dir_all(&folder).with_context(|| format!("Cannot write to {}", folder.display()))?;
-    let root = state::repository(&session.request.module.root_dir);
+    let root = git::repository(&session.request.module.root_dir);
     let digits = patches.len().to_string().len().max(2);
     for (patch, number) in patches.iter().zip(1..) {
         let first = patch.differences.first().and_then(|difference| difference.path.file_stem());
@@ -74,8 +76,8 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
     Ledger::record(session, report, verified)
 }
 
-pub fn discard(session: &Session) -> Result<()> {
-    let folder = session.out.join(FOLDER);
+pub fn discard(out: &Path) -> Result<()> {
+    let folder = out.join(FOLDER);
     let removed = if folder.exists() { std::fs::remove_dir_all(&folder) } else { Ok(()) };
     removed.with_context(|| format!("Cannot remove {}", folder.display()))
 }

@@ -44,9 +44,9 @@ pub fn tool(name_and_version: &[&str]) -> PathBuf {
 
 /// Every option that the engine knows, without its prefix.
 pub fn option_names() -> Vec<String> {
-    let engine = std::fs::read_to_string(repository().join("native/engine/src/options.rs")).unwrap();
-    let names = engine.split_once("const NAMES").and_then(|(_, rest)| rest.split_once("];")).unwrap().0;
-    let names: Vec<String> = names.split('"').skip(1).step_by(2).map(Into::into).collect();
+    let reference = std::fs::read_to_string(repository().join("docs/options.md")).unwrap();
+    let rows = reference.lines().filter_map(|line| line.strip_prefix("| `flaky."));
+    let names: Vec<String> = rows.filter_map(|row| row.split('`').next()).map(Into::into).collect();
     assert!(names.contains(&"seed".into()));
     names
 }

@@ -5,13 +5,13 @@ use itertools::Itertools;
 
 use super::{Answer, detect, outputs};
 use crate::console::{count, duration};
-use crate::repair::patch::{self, Ledger};
+use crate::repair::patch::{self, PatchRecord};
 use crate::report::text::LISTED;
 use crate::report::{RepairStatus, Report};
 use crate::session::Session;
 
 pub fn run(session: &Session) -> Result<Answer> {
-    if Ledger::was_interrupted(&session.out) {
+    if PatchRecord::was_interrupted(&session.out) {
         return finish_applying(session);
     }
     let mut report = detect::current_or_new(session)?;
@@ -19,14 +19,14 @@ pub fn run(session: &Session) -> Result<Answer> {
         session.console.info("There is nothing to repair.");
         return Ok(Answer::Done);
     }
-    let ledger = match earlier(session, &report)? {
-        Some(ledger) => ledger,
-        None => mend(session, &mut report)?,
+    let record = match earlier(session, &report)? {
+        Some(record) => record,
+        None => make_patches(session, &mut report)?,
     };
     show(session, &report);
     if has_status(&report, RepairStatus::Verified) > 0 {
         if session.options.apply {
-            apply(session, &ledger)?;
+            apply(session, &record)?;
         } else {
             let scope = session.options.scope();
             let options = scope.iter().map(|(name, value)| (name.as_str(), value.as_str()));
@@ -38,24 +38,24 @@ pub fn run(session: &Session) -> Result<Answer> {
 }
 
 /// The patches of an earlier run, so that those which were read are the ones applied.
-fn earlier(session: &Session, report: &Report) -> Result<Option<Ledger>> {
+fn earlier(session: &Session, report: &Report) -> Result<Option<PatchRecord>> {
     let is_whole = report.causes.iter().all(|cause| {
         let Some(repair) = &cause.repair else { return session.options.tests.is_some() };
         repair.reason.as_deref() != Some(crate::repair::OUT_OF_TIME)
             && repair.patch.as_ref().is_none_or(|patch| session.out.join(patch).is_file())
     });
-    let Some(ledger) = Ledger::load(&session.out).filter(|_| is_whole) else { return Ok(None) };
-    Ok((ledger.answers(session, report)? && (session.options.apply || ledger.fits(&session.request.module.base_dir)))
-        .then_some(ledger))
+    let Some(record) = PatchRecord::load(&session.out).filter(|_| is_whole) else { return Ok(None) };
+    Ok((record.answers(session, report)? && (session.options.apply || record.fits(&session.request.module.base_dir)))
+        .then_some(record))
 }
 
-fn mend(session: &Session, report: &mut Report) -> Result<Ledger> {
+fn make_patches(session: &Session, report: &mut Report) -> Result<PatchRecord> {
     session.console.info(format!("Repairing {}", count(report.causes.len(), "cause")));
     let patches = crate::repair::mend(session, report)?;
-    let ledger = patch::write(session, report, &patches)?;
+    let record = patch::write(session, report, &patches)?;
     report.rank();
     outputs::save(session, report)?;
-    Ok(ledger)
+    Ok(record)
 }
 
 fn show(session: &Session, report: &Report) {
@@ -94,8 +94,8 @@ fn show(session: &Session, report: &Report) {
     }
 }
 
-fn apply(session: &Session, ledger: &Ledger) -> Result<()> {
-    session.console.info(match ledger.apply(session)?.as_slice() {
+fn apply(session: &Session, record: &PatchRecord) -> Result<()> {
+    session.console.info(match record.apply(session)?.as_slice() {
         [] => "\nThe verified patches are already applied.".to_owned(),
         files => format!(
             "\nApplied the verified patches to:\n    {}",
@@ -113,8 +113,8 @@ fn finish_applying(session: &Session) -> Result<Answer> {
             session.command("repair", &[("apply", "")])
         );
     }
-    let finished = Ledger::load(&session.out).map_or(Ok(()), |ledger| apply(session, &ledger));
-    Ledger::forget_interruption(&session.out);
+    let finished = PatchRecord::load(&session.out).map_or(Ok(()), |record| apply(session, &record));
+    PatchRecord::forget_interruption(&session.out);
     finished.map(|()| Answer::Done)
 }
 

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use flaky_core::run::{Lab, Sample, Variant};
 use flaky_core::suite::{Order, UnitId};
 
-use crate::repair::Mender;
+use crate::repair::Cures;
 use crate::report::{Perturbation, Report};
 use crate::request::Execution;
 use crate::session::Session;
@@ -31,7 +31,7 @@ pub trait Kind: Sync {
     fn search(&self, hunt: &mut Hunt) -> Result<()>;
 
     /// Who proposes patches for its causes.
-    fn mender(&self) -> Option<&'static dyn Mender> {
+    fn cures(&self) -> Option<&'static dyn Cures> {
         None
     }
 

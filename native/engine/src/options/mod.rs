@@ -3,9 +3,9 @@
 //! After a change to the table, `UPDATE_OPTIONS=1 cargo test --workspace --lib options::` carries it into both plugins
 //! and `docs/options.md`.
 
-#[cfg(test)]
-mod copies;
 mod read;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -126,59 +126,5 @@ impl Options {
     /// Where the module's list of known flaky tests is, or would be.
     pub fn known_list(&self, module: &Module) -> PathBuf {
         module.base_dir.join(self.known.as_deref().unwrap_or("flaky-known.txt".as_ref()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn parse(pairs: &[(&str, &str)]) -> Result<Options> {
-        Options::parse(&pairs.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(), "detect")
-    }
-
-    #[test]
-    fn values_are_read() {
-        let options = parse(&[("seed", " 7 "), ("budget", "10m"), ("apply", ""), ("thorough", "FALSE")]).unwrap();
-        assert_eq!((options.seed, options.budget), (7, Some(Duration::from_secs(600))));
-        assert_eq!((options.apply, options.thorough, options.skip), (true, false, false));
-        assert_eq!(options.kinds, Kind::ALL);
-    }
-
-    #[test]
-    fn kinds_come_in_one_order_however_they_are_listed() {
-        let kinds = |list| parse(&[("kinds", list)]).unwrap().kinds;
-        assert_eq!(kinds("Timing, order,timing"), [Kind::Order, Kind::Timing]);
-        assert_eq!([kinds("order,all"), kinds("")], [Kind::ALL; 2]);
-    }
-
-    #[test]
-    fn shards_and_the_gate_have_a_fixed_seed() {
-        assert_eq!(parse(&[("shard", "2/4")]).unwrap().seed, read::FIXED_SEED);
-        assert_eq!(Options::parse(&BTreeMap::new(), "check").unwrap().seed, read::FIXED_SEED);
-    }
-
-    #[test]
-    fn a_wrong_value_is_named() {
-        let wrong = [
-            ("seed", "x"),
-            ("budget", "90"),
-            ("forks", "0"),
-            ("shard", "5/4"),
-            ("kinds", "orde"),
-            ("apply", "y"),
-            ("kinds", ","),
-            ("failsafe", "y"),
-        ];
-        for (name, value) in wrong {
-            let error = parse(&[(name, value)]).unwrap_err().to_string();
-            assert!(error.starts_with(&format!("flaky.{name} cannot be '{value}'. Use ")), "{error}");
-        }
-    }
-
-    #[test]
-    fn a_misspelt_name_gets_the_nearest_one() {
-        let error = parse(&[("thorogh", "")]).unwrap_err().to_string();
-        assert_eq!(error, "There is no option flaky.thorogh. Did you mean flaky.thorough?");
     }
 }

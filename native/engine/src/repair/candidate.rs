@@ -17,7 +17,7 @@ pub struct Candidate {
     /// Why a person must judge it, even though it passes every check.
     pub doubt: Option<String>,
     /// An assertion that could no longer fail as it can now.
-    pub blinds: Option<String>,
+    pub weakened_check: Option<String>,
     pub(super) basis: Basis,
     /// Its statements, where they do the same wherever they are put.
     pub(super) statements: Option<Vec<String>>,
@@ -34,7 +34,7 @@ impl Candidate {
             summary: summary.into(),
             note: None,
             doubt: None,
-            blinds: None,
+            weakened_check: None,
             basis: Basis::Exact,
             statements: None,
             is_guess: false,

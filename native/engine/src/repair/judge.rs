@@ -42,8 +42,8 @@ pub struct Facts<'a> {
     pub state: &'a State,
     pub basis: Basis,
     /// An assertion that could no longer fail as it can now.
-    pub blinds: Option<&'a str>,
-    /// The mender's own reason to ask a person.
+    pub weakened_check: Option<&'a str>,
+    /// The kind's own reason to ask a person.
     pub doubt: Option<&'a str>,
 }
 
@@ -63,7 +63,7 @@ pub fn judge(facts: &Facts) -> Standing {
     if let Some(objection) = facts.objection {
         return Refused(objection.into());
     }
-    if let Some(check) = facts.blinds {
+    if let Some(check) = facts.weakened_check {
         return Refused(format!("it would keep {check} from failing"));
     }
     let standing = match (facts.state, facts.basis) {
@@ -91,7 +91,7 @@ mod tests {
         objection: None,
         state: &State::Restored,
         basis: Basis::OwnCleanup,
-        blinds: None,
+        weakened_check: None,
         doubt: None,
     };
 
@@ -121,7 +121,7 @@ mod tests {
         for doubt in [None, Some("it changes main code")] {
             assert_eq!(letter(&Facts { fails_without: false, doubt, ..SOUND }), '-');
             assert_eq!(letter(&Facts { objection: Some("it breaks A#b"), doubt, ..SOUND }), '-');
-            assert_eq!(letter(&Facts { blinds: Some("A#after"), doubt, ..SOUND }), '-');
+            assert_eq!(letter(&Facts { weakened_check: Some("A#after"), doubt, ..SOUND }), '-');
         }
     }
 

@@ -1,9 +1,9 @@
 //! From a cause to a verified patch.
 //!
-//! A [`Mender`] proposes candidates. The rest serves every kind of flakiness: `copy` edits and compiles them
+//! A kind's [`Cures`] propose candidates. The rest serves every kind of flakiness: `copy` edits and compiles them
 //! away from the user's files, `exercised` says which may run, `proof` runs the checks, `judge` says what they
 //! amount to, `search` picks one for each cause, and `patch` writes and applies the result.
-//! `ladder` is the mender for leaked state, and `cure` fits its statements into a test class.
+//! `state_cures` has the cures for leaked state, and `cure` fits its statements into a test class.
 
 mod candidate;
 mod case;
@@ -11,10 +11,10 @@ mod copy;
 mod cure;
 mod exercised;
 mod judge;
-mod ladder;
 pub mod patch;
 mod proof;
 mod search;
+mod state_cures;
 
 use anyhow::Result;
 pub use candidate::Candidate;
@@ -23,11 +23,11 @@ pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Saved, Scope};
 use flaky_core::run::{Lab, Variant};
 pub use judge::Basis;
-pub use ladder::{Ladder, restore_jdk};
 pub use search::{OUT_OF_TIME, mend};
+pub use state_cures::{StateCures, restore_jdk};
 
 /// What a kind of flakiness knows about its own repair.
-pub trait Mender: Sync {
+pub trait Cures: Sync {
     /// The best first.
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>>;
 

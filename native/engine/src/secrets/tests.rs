@@ -222,18 +222,27 @@ proptest! {
     }
 }
 
-/// Fails for a new output that goes round `Session::write`.
+/// Fails for a new output that goes round `Masker::write_file`.
 #[test]
 fn only_these_write_files_by_themselves() {
-    let masking = ["session.rs", "log.rs", "whole_file.rs", "history/store.rs"];
-    // The user's files, patches to them, and what a JVM is started with.
-    let exact = ["files", "repair/copy", "repair/patch", "build", "kinds/perturb/jdk.rs", "state/agent.rs"];
+    let masking = ["secrets/output.rs", "log.rs", "whole_file.rs", "history/store.rs", "report/store.rs"];
+    // The lock file, the user's files, patches to them, and what a JVM is started with.
+    let exact =
+        ["session.rs", "files", "repair/copy", "repair/patch", "build", "kinds/perturb/jdk.rs", "state/agent.rs"];
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     for file in WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
         let path = file.path().strip_prefix(&root).unwrap();
         let text = fs::read_to_string(file.path()).unwrap();
         let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap().split("#[cfg(all(test").next().unwrap();
-        let writes = ["fs::write(", "File::create", "File::options", "OpenOptions", "whole_file::", "Connection::open"];
+        let writes = [
+            "fs::write(",
+            "File::create",
+            "File::options",
+            "OpenOptions",
+            "whole_file::write",
+            "whole_file::replace",
+            "Connection::open",
+        ];
         let is_test = path.iter().any(|part| part == "tests" || part == "tests.rs") || path == Path::new("git.rs");
         let may = is_test || masking.iter().chain(&exact).any(|allowed| path.starts_with(allowed));
         assert!(may || !writes.iter().any(|call| product.contains(call)), "{}", path.display());

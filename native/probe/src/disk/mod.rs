@@ -1,9 +1,9 @@
 //! Follows what the JVM does to files and servers, as it does it. Scanning folders instead would cost more than the
 //! tests, and could not tell a test's work from the user's.
 
+mod backups;
 mod command_line;
 mod journal;
-mod keeper;
 pub mod listing;
 mod natives;
 mod original;

@@ -1,4 +1,4 @@
-//! The agent's side of the journal. It ties the JDK's native calls to the keeper of files and to the locks of servers.
+//! The agent's side of the journal. It ties the JDK's native calls to the backups of files and to the locks of servers.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, Once};
 use std::time::{Duration, Instant, SystemTime};
 
+use super::backups::Backups;
 use super::command_line::{CommandLine, is_code};
-use super::keeper::Keeper;
 use super::servers::Servers;
 use super::{Endpoint, Entry, JOURNAL, Operation, Resource, STOP, Stop, Zone, listing, locked};
 use super::{resolved, resolved_parent};
@@ -20,7 +20,7 @@ const NOTICEABLE: Duration = Duration::from_millis(50);
 pub struct Watcher {
     settings: &'static JournalSettings,
     journal: &'static File,
-    keeper: Mutex<Keeper>,
+    backups: Mutex<Backups>,
     servers: Mutex<Servers>,
     /// The files that are open for writing, by descriptor.
     open: Mutex<HashMap<i64, Vec<PathBuf>>>,
@@ -41,7 +41,7 @@ impl Watcher {
         Some(Self {
             settings,
             journal,
-            keeper: Mutex::new(Keeper::new(settings, journal)),
+            backups: Mutex::new(Backups::new(settings, journal)),
             servers: Mutex::new(Servers::new(settings, journal)),
             open: Mutex::default(),
             has_opened: AtomicBool::new(false),
@@ -65,7 +65,7 @@ impl Watcher {
     }
 
     pub(super) fn before(&self, operation: &Operation) -> Vec<PathBuf> {
-        let changing = locked(&self.keeper).before(operation);
+        let changing = locked(&self.backups).before(operation);
         let paths = changing.unwrap_or_else(|stop| self.hold_back(&stop));
         paths.iter().for_each(|path| self.note_use(Resource::File(path.clone())));
         paths
@@ -93,7 +93,7 @@ impl Watcher {
 
     pub fn after(&self, paths: Vec<PathBuf>, was_closed: bool) {
         if !paths.is_empty() {
-            locked(&self.keeper).after(paths, was_closed);
+            locked(&self.backups).after(paths, was_closed);
         }
     }
 
@@ -133,7 +133,7 @@ impl Watcher {
             self.claim(Endpoint::Program(program));
         }
         let named = command.named_files(&self.settings.own_folder);
-        let kept = named.iter().try_for_each(|path| locked(&self.keeper).keep(path));
+        let kept = named.iter().try_for_each(|path| locked(&self.backups).keep(path));
         kept.unwrap_or_else(|stop| self.hold_back(&stop));
         Some(self.lose_sight(true))
     }
@@ -161,7 +161,7 @@ impl Watcher {
     pub fn put_back(&self) {
         self.is_orphaned.store(true, Ordering::Relaxed);
         self.record(&Entry::Orphaned);
-        locked(&self.keeper).put_back();
+        locked(&self.backups).put_back();
     }
 
     pub fn lose_sight(&self, by_child: bool) -> String {

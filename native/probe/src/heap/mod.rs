@@ -5,7 +5,7 @@ mod contents;
 mod fingerprint;
 mod layout;
 mod shape;
-mod sketch;
+mod snapshot;
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -14,7 +14,7 @@ pub use fingerprint::{Walk, of_text};
 pub use layout::{Field, Layouts, loader_name};
 use layout::{Hint, Layout};
 use shape::Shape;
-pub use sketch::Sketch;
+pub use snapshot::Snapshot;
 
 use crate::vm::{Ref, Slot, Vm};
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use flaky_core::state::{Change, Form, State, Stream, Value};
 use itertools::Itertools;
 
-use super::properties::Home;
-use super::{Landmarks, change, worded};
+use super::properties::AtStart;
+use super::{KnownClasses, change, worded};
 use crate::heap::{Heap, Object};
 use crate::vm::Weak;
 
@@ -18,14 +18,15 @@ pub struct Defaults {
 }
 
 impl Defaults {
-    pub fn look(&mut self, heap: &Heap, landmarks: &Landmarks, home: &Home, changes: &mut Vec<Change>) {
-        let home_zone = home.zone.as_deref();
+    pub fn look(&mut self, heap: &Heap, known_classes: &KnownClasses, at_start: &AtStart, changes: &mut Vec<Change>) {
+        let first_zone = at_start.zone.as_deref();
         let mut readings = vec![
-            (State::Locale, worded(&locale(heap, landmarks, home))),
-            (State::TimeZone, zone(heap, landmarks, home_zone)),
+            (State::Locale, worded(&locale(heap, known_classes, at_start))),
+            (State::TimeZone, zone(heap, known_classes, first_zone)),
             (State::InterruptFlag, worded(&heap.vm.is_interrupted().to_string())),
         ];
-        let stream = |stream: Stream| (State::Stream(stream), landmarks.get(heap, "java.lang.System", stream.name()));
+        let stream =
+            |stream: Stream| (State::Stream(stream), known_classes.get(heap, "java.lang.System", stream.name()));
         let loader = heap.thread.and_then(|thread| heap.get(thread, &["contextClassLoader"]));
         for (state, object) in
             [stream(Stream::In), stream(Stream::Out), stream(Stream::Err), (State::ContextLoader, loader)]
@@ -34,9 +35,9 @@ impl Defaults {
         }
         for (state, mut now) in readings {
             let Some(mut earlier) = self.last.insert(state.clone(), now.clone()) else { continue };
-            // The home zone may have got its name only since the earlier reading.
+            // The first zone may have got its name only since the earlier reading.
             for value in [&mut earlier, &mut now].into_iter().filter(|value| value.text.is_empty()) {
-                value.text = home_zone.unwrap_or("the system's zone").to_owned();
+                value.text = first_zone.unwrap_or("the system's zone").to_owned();
             }
             changes.extend(change(state, earlier, now));
         }
@@ -56,16 +57,16 @@ impl Defaults {
 }
 
 /// Such as `de_DE`, or `en_US, format de_DE`. The JDK fills in the two categories only when they are first used.
-fn locale(heap: &Heap, landmarks: &Landmarks, home: &Home) -> String {
+fn locale(heap: &Heap, known_classes: &KnownClasses, at_start: &AtStart) -> String {
     let spell = |parts: [Option<String>; 4]| {
         let tag = parts.into_iter().flatten().filter(|part| !part.is_empty()).join("_");
         if tag.is_empty() { "ROOT".to_owned() } else { tag }
     };
     let tag = |field| {
-        let base = heap.get(landmarks.get(heap, "java.util.Locale", field)?, &["baseLocale"])?;
+        let base = heap.get(known_classes.get(heap, "java.util.Locale", field)?, &["baseLocale"])?;
         Some(spell(["language", "script", "region", "variant"].map(|part| heap.text(heap.get(base, &[part])?))))
     };
-    let general = tag("defaultLocale").unwrap_or_else(|| spell(home.locale.clone()));
+    let general = tag("defaultLocale").unwrap_or_else(|| spell(at_start.locale.clone()));
     let categories = [("format", tag("defaultFormatLocale")), ("display", tag("defaultDisplayLocale"))];
     let differing = categories
         .into_iter()
@@ -73,9 +74,9 @@ fn locale(heap: &Heap, landmarks: &Landmarks, home: &Home) -> String {
     general.clone() + &differing.collect::<String>()
 }
 
-/// The home zone has no text, and is the same whether or not the JDK has looked it up yet.
-fn zone(heap: &Heap, landmarks: &Landmarks, home_zone: Option<&str>) -> Value {
-    let zone = landmarks.get(heap, "java.util.TimeZone", "defaultTimeZone");
+/// The first zone has no text, and is the same whether or not the JDK has looked it up yet.
+fn zone(heap: &Heap, known_classes: &KnownClasses, first_zone: Option<&str>) -> Value {
+    let zone = known_classes.get(heap, "java.util.TimeZone", "defaultTimeZone");
     let id = zone.and_then(|zone| heap.text(heap.get(zone, &["ID"])?));
-    worded(id.as_deref().filter(|id| Some(*id) != home_zone).unwrap_or_default())
+    worded(id.as_deref().filter(|id| Some(*id) != first_zone).unwrap_or_default())
 }

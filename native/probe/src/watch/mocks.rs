@@ -4,14 +4,14 @@
 
 use flaky_core::state::{Mocking, State};
 
-use super::{Landmarks, Readings, worded};
+use super::{KnownClasses, Readings, worded};
 use crate::heap::{Heap, Object};
 
 pub const HOME: &str = "org.mockito.internal.util.MockUtil";
 const MOST: usize = 256;
 
-pub fn open(heap: &Heap, landmarks: &Landmarks) -> Readings {
-    let maker = ["defaultMockMaker", "mockMaker"].into_iter().find_map(|field| landmarks.get(heap, HOME, field));
+pub fn open(heap: &Heap, known_classes: &KnownClasses) -> Readings {
+    let maker = ["defaultMockMaker", "mockMaker"].into_iter().find_map(|field| known_classes.get(heap, HOME, field));
     let Some(maker) = maker else { return Readings::new() };
     let maker = heap.get(maker, &["inlineDelegateByteBuddyMockMaker"]).unwrap_or(maker);
     let mut readings = Readings::new();

@@ -1,9 +1,9 @@
 //! Compares shared state with what it was at the last look.
 
+mod allowance;
 mod defaults;
 mod files;
 mod mocks;
-mod pace;
 mod properties;
 mod root;
 mod statics;
@@ -20,19 +20,19 @@ use crate::settings::Settings;
 use crate::vm::{MethodId, Ref, Vm, Weak};
 
 /// The classes whose static fields are read by name.
-const LANDMARKS: [&str; 4] = ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME];
+const KNOWN_CLASSES: [&str; 4] = ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME];
 /// Far more than is shown, since the engine masks secrets before it shortens a text.
 const LONGEST_TEXT: usize = 1000;
 
 pub struct Probe {
     layouts: Layouts,
-    landmarks: Landmarks,
-    pace: pace::Pace,
+    known_classes: KnownClasses,
+    allowance: allowance::Allowance,
     statics: statics::Statics,
     properties: properties::Properties,
     defaults: defaults::Defaults,
-    mocks: Ledger,
-    threads: Ledger,
+    mocks: LastReadings,
+    threads: LastReadings,
     files: Option<files::Files>,
 }
 
@@ -40,22 +40,22 @@ impl Probe {
     pub fn new(settings: Settings, activity: Option<&'static Activity>) -> Self {
         Self {
             layouts: Layouts::new(Catalog { class_folders: settings.class_folders }),
-            landmarks: Landmarks::default(),
-            pace: pace::Pace::default(),
+            known_classes: KnownClasses::default(),
+            allowance: allowance::Allowance::default(),
             statics: statics::Statics::new(settings.local_fields),
             properties: properties::Properties::default(),
             defaults: defaults::Defaults::default(),
-            mocks: Ledger::default(),
-            threads: Ledger::default(),
+            mocks: LastReadings::default(),
+            threads: LastReadings::default(),
             files: activity.map(files::Files::new),
         }
     }
 
     pub fn class_prepared(&mut self, vm: &Vm, class: Ref) {
         let name = vm.class_name(class);
-        if let Some(landmark) = LANDMARKS.iter().find(|landmark| **landmark == name) {
+        if let Some(known) = KNOWN_CLASSES.iter().find(|known| **known == name) {
             let statics = vm.fields(class).into_iter().filter(|field| field.is_static()).map(Field::leak);
-            self.landmarks.0.insert(landmark, (vm.weak(class), statics.collect()));
+            self.known_classes.0.insert(known, (vm.weak(class), statics.collect()));
         }
         self.statics.class_prepared(vm, &self.layouts, class, name);
     }
@@ -66,15 +66,15 @@ impl Probe {
 
     /// `None` when nothing has changed.
     pub fn look(&mut self, vm: &Vm, class_ended: bool) -> Option<Observation> {
-        let allowance = self.pace.begin();
+        let allowance = self.allowance.begin();
         let heap = Heap::new(vm, &self.layouts);
         let boundary = if class_ended { Boundary::Class } else { Boundary::Test };
         let mut seen = Observation { boundary, ..Observation::default() };
         self.statics.look(&heap, allowance, &mut seen);
         let changes = &mut seen.changes;
-        self.properties.look(&heap, &self.landmarks, changes);
-        self.defaults.look(&heap, &self.landmarks, &self.properties.home, changes);
-        self.mocks.update(mocks::open(&heap, &self.landmarks), &worded("not mocked"), changes);
+        self.properties.look(&heap, &self.known_classes, changes);
+        self.defaults.look(&heap, &self.known_classes, &self.properties.at_start, changes);
+        self.mocks.update(mocks::open(&heap, &self.known_classes), &worded("not mocked"), changes);
         if class_ended || self.threads.0.is_none() {
             self.threads.update(threads::live(&heap), &worded("none"), changes);
         }
@@ -89,15 +89,15 @@ impl Probe {
                 value.text.replace_range(end.., "…");
             }
         }
-        self.pace.end(heap.objects_read());
+        self.allowance.end(heap.objects_read());
         (!seen.changes.is_empty() || !seen.initialised.is_empty()).then_some(seen)
     }
 }
 
 #[derive(Default)]
-struct Landmarks(HashMap<&'static str, (Weak, Vec<&'static Field>)>);
+struct KnownClasses(HashMap<&'static str, (Weak, Vec<&'static Field>)>);
 
-impl Landmarks {
+impl KnownClasses {
     /// `None` also while the class is not loaded.
     fn get(&self, heap: &Heap, class: &str, field: &str) -> Option<Object> {
         let (class, fields) = self.0.get(class)?;
@@ -107,11 +107,11 @@ impl Landmarks {
 
 /// Pieces of state of one kind, by name. The first reading only sets where they start from.
 #[derive(Default)]
-struct Ledger(Option<Readings>);
+struct LastReadings(Option<Readings>);
 
 type Readings = BTreeMap<State, Value>;
 
-impl Ledger {
+impl LastReadings {
     /// What has no reading has the value `missing`.
     fn update(&mut self, now: Readings, missing: &Value, changes: &mut Vec<Change>) {
         if let Some(earlier) = self.0.as_ref().filter(|earlier| **earlier != now) {

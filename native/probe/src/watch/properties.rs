@@ -2,8 +2,8 @@
 
 use flaky_core::state::{Change, Form, State};
 
-use super::{Landmarks, Ledger, Readings, worded};
-use crate::heap::{Heap, Object, Sketch, Walk};
+use super::{KnownClasses, LastReadings, Readings, worded};
+use crate::heap::{Heap, Object, Snapshot, Walk};
 
 const MOST_PROPERTIES: usize = 16_384;
 const LOCALE: [&str; 4] = ["user.language", "user.script", "user.country", "user.variant"];
@@ -16,13 +16,13 @@ const SET_ON_FIRST_USE: [&str; 5] =
 pub struct Properties {
     /// Of all together, which is cheaper than reading each by name.
     fingerprint: Option<u64>,
-    ledger: Ledger,
-    pub home: Home,
+    last: LastReadings,
+    pub at_start: AtStart,
 }
 
 /// What the JVM starts with. The JDK only sets up its defaults when it first needs them.
 #[derive(Default)]
-pub struct Home {
+pub struct AtStart {
     /// Language, script, country and variant.
     pub locale: [Option<String>; 4],
     /// The JDK notes it in a property once it has looked it up.
@@ -30,12 +30,12 @@ pub struct Home {
 }
 
 impl Properties {
-    pub fn look(&mut self, heap: &Heap, landmarks: &Landmarks, changes: &mut Vec<Change>) {
-        let Some(properties) = landmarks.get(heap, "java.lang.System", "props") else { return };
+    pub fn look(&mut self, heap: &Heap, known_classes: &KnownClasses, changes: &mut Vec<Change>) {
+        let Some(properties) = known_classes.get(heap, "java.lang.System", "props") else { return };
         let fingerprint = Some(Walk::new(heap).content(properties, MOST_PROPERTIES));
         if std::mem::replace(&mut self.fingerprint, fingerprint) != fingerprint {
             let readings = self.read(heap, properties);
-            self.ledger.update(readings, &worded("unset").with_form(Form::Unset), changes);
+            self.last.update(readings, &worded("unset").with_form(Form::Unset), changes);
         }
     }
 
@@ -46,13 +46,13 @@ impl Properties {
         for (name, value) in pairs.filter(|(name, _)| !SET_ON_FIRST_USE.contains(&name.as_str())) {
             let text = heap.text(value).unwrap_or_else(|| value.layout.simple_name().to_owned());
             if let Some(part) = LOCALE.iter().position(|part| *part == name) {
-                self.home.locale[part].get_or_insert_with(|| text.clone());
+                self.at_start.locale[part].get_or_insert_with(|| text.clone());
             }
-            if name == ZONE && (text.is_empty() || *self.home.zone.get_or_insert_with(|| text.clone()) == text) {
+            if name == ZONE && (text.is_empty() || *self.at_start.zone.get_or_insert_with(|| text.clone()) == text) {
                 continue;
             }
-            let sketch = Sketch::Atom(format!("\"{text}\"")).under(&name);
-            readings.insert(State::Property(name), sketch.value(Walk::new(heap).content(value, 0), None));
+            let snapshot = Snapshot::Atom(format!("\"{text}\"")).under(&name);
+            readings.insert(State::Property(name), snapshot.value(Walk::new(heap).content(value, 0), None));
         }
         readings
     }

@@ -2,19 +2,19 @@
 
 use flaky_core::state::{self, Change, FieldKind, State};
 
-use crate::heap::{Field, Heap, Sketch, Walk};
+use crate::heap::{Field, Heap, Snapshot, Walk};
 use crate::secrets::MASK;
 use crate::vm::{Ref, Slot, Weak};
 
-/// How many objects may be read for a fingerprint and for a sketch.
+/// How many objects may be read for a fingerprint and for a snapshot.
 const PROJECT_BUDGETS: (usize, usize) = (8192, 256);
 const LIBRARY_BUDGETS: (usize, usize) = (192, 16);
-/// A glance sees the field's own object: its class, its size and its nearest parts.
-pub const GLANCE_BUDGET: usize = 8;
+/// A shallow reading sees the field's own object: its class, its size and its nearest parts.
+pub const SHALLOW_BUDGET: usize = 8;
 
-/// After this many changes, a root is given up if it is a library's or costs more nodes than `RESTLESS_COST`.
+/// After this many changes, a root is given up if it is a library's or costs more nodes than `NOISY_COST`.
 const MOST_CHANGES: usize = 48;
-const RESTLESS_COST: usize = 64;
+const NOISY_COST: usize = 64;
 
 /// A static field that may hold state.
 pub struct Candidate {
@@ -35,15 +35,15 @@ pub struct Root {
     pub changes: usize,
     pub watch: Watch,
     fingerprint: u64,
-    sketch: Sketch,
+    snapshot: Snapshot,
 }
 
 /// What is done about a root after each test. After each class, all are read in full.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Watch {
     Fully,
-    /// It is read in full when a glance no longer gives this.
-    Glance(u64),
+    /// It is read in full when a shallow reading no longer gives this.
+    Shallowly(u64),
     Not,
 }
 
@@ -64,8 +64,8 @@ impl Candidate {
         (fingerprint, walk)
     }
 
-    fn sketch(&self, heap: &Heap, class: Ref) -> Sketch {
-        heap.sketch_static(class, self.field, self.owns, self.budgets().1)
+    fn snapshot(&self, heap: &Heap, class: Ref) -> Snapshot {
+        heap.snapshot_static(class, self.field, self.owns, self.budgets().1)
     }
 }
 
@@ -75,14 +75,14 @@ impl Root {
         let class = heap.vm.upgrade(source.class)?;
         let (fingerprint, walk) = source.fingerprint(heap, class, source.budgets().0);
         (walk.mutable || !source.field.is_final()).then(|| {
-            let sketch = source.sketch(heap, class);
-            Self { source, cost: walk.spent + 1, changes: 0, watch: Watch::Fully, fingerprint, sketch }
+            let snapshot = source.snapshot(heap, class);
+            Self { source, cost: walk.spent + 1, changes: 0, watch: Watch::Fully, fingerprint, snapshot }
         })
     }
 
     /// Reports the first value that was seen, for when the true first one was missed.
     pub fn as_new_state(&self, heap: &Heap) -> Option<Change> {
-        let after = self.sketch.value(self.fingerprint, None);
+        let after = self.snapshot.value(self.fingerprint, None);
         let state = self.state(heap, heap.vm.upgrade(self.source.class)?);
         Some(Change { state, before: None, after })
     }
@@ -92,8 +92,8 @@ impl Root {
             return None;
         }
         let class = heap.vm.upgrade(self.source.class)?;
-        if let Watch::Glance(earlier) = &mut self.watch {
-            let now = self.source.fingerprint(heap, class, GLANCE_BUDGET).0;
+        if let Watch::Shallowly(earlier) = &mut self.watch {
+            let now = self.source.fingerprint(heap, class, SHALLOW_BUDGET).0;
             if std::mem::replace(earlier, now) == now && !class_ended {
                 return None;
             }
@@ -105,27 +105,27 @@ impl Root {
     }
 
     /// Whether it has turned out to be a counter or a cache, whose further changes are not worth their cost.
-    pub fn is_restless(&self) -> bool {
-        self.changes > MOST_CHANGES && (self.cost > RESTLESS_COST || !self.source.in_project)
+    pub fn is_noisy(&self) -> bool {
+        self.changes > MOST_CHANGES && (self.cost > NOISY_COST || !self.source.in_project)
     }
 
     /// Stops reading it in full after each test.
     pub fn defer(&mut self, heap: &Heap) {
         if self.watch == Watch::Fully {
             let class = heap.vm.upgrade(self.source.class).filter(|_| self.source.in_project);
-            self.watch =
-                class.map_or(Watch::Not, |class| Watch::Glance(self.source.fingerprint(heap, class, GLANCE_BUDGET).0));
+            self.watch = class
+                .map_or(Watch::Not, |class| Watch::Shallowly(self.source.fingerprint(heap, class, SHALLOW_BUDGET).0));
         }
     }
 
     fn record(&mut self, heap: &Heap, class: Ref, fingerprint: u64) -> Change {
-        let sketch = self.source.sketch(heap, class);
-        let before = self.sketch.value(self.fingerprint, Some(&sketch));
-        let mut after = sketch.value(fingerprint, Some(&self.sketch));
+        let snapshot = self.source.snapshot(heap, class);
+        let before = self.snapshot.value(self.fingerprint, Some(&snapshot));
+        let mut after = snapshot.value(fingerprint, Some(&self.snapshot));
         if after.text == before.text && after.text != MASK {
             after.text.push_str(", changed inside");
         }
-        (self.fingerprint, self.sketch, self.changes) = (fingerprint, sketch, self.changes + 1);
+        (self.fingerprint, self.snapshot, self.changes) = (fingerprint, snapshot, self.changes + 1);
         Change { state: self.state(heap, class), before: Some(before), after }
     }
 

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use flaky_core::state::{Boundary, Observation, State};
 use itertools::Itertools;
 
-use super::root::{Candidate, GLANCE_BUDGET, Root, Watch};
+use super::root::{Candidate, Root, SHALLOW_BUDGET, Watch};
 use crate::heap::catalog::{self, Origin};
 use crate::heap::{Field, Heap, Layouts, loader_name};
 use crate::vm::{Declared, MethodId, Ref, Status, Vm, Weak};
@@ -106,7 +106,7 @@ impl Statics {
             heap.vm.in_frame(|| seen.changes.extend(roots.iter_mut().filter_map(|root| root.look(heap, class_ended))));
         }
         if !seen.changes.is_empty() {
-            self.roots.retain(|root| !root.is_restless());
+            self.roots.retain(|root| !root.is_noisy());
         }
         self.catch_up(heap, seen);
         seen.initialised.append(&mut self.initialised);
@@ -170,7 +170,7 @@ impl Statics {
         let mut spent = 0;
         for root in &mut self.roots {
             let fits = match root.source.in_project {
-                true => spent + root.cost <= allowance.max(PROJECT_ALLOWANCE) || root.cost <= GLANCE_BUDGET,
+                true => spent + root.cost <= allowance.max(PROJECT_ALLOWANCE) || root.cost <= SHALLOW_BUDGET,
                 false => spent + root.cost <= allowance.max(LIBRARY_ALLOWANCE),
             };
             if fits && (class_ended || root.watch == Watch::Fully) {

@@ -9,9 +9,9 @@ use super::settings::{self, LOCALE, Setting, ZONE};
 use super::{Environment, LAUNCHER, clock, explicit, plans};
 use crate::console::short;
 use crate::kinds::perturb::edits;
-use crate::repair::{Candidate, Case, Cure, Mender, restore_jdk};
+use crate::repair::{Candidate, Case, Cure, Cures, restore_jdk};
 
-impl Mender for Environment {
+impl Cures for Environment {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
         if depends_on_the_hour(case) {
             return Ok(Vec::new());
@@ -34,8 +34,9 @@ impl Mender for Environment {
         });
         candidates.extend(pin.into_iter().flat_map(|cure| cure.candidates(case, &case.victims())).map(
             |mut pinning| {
-                let blinds = asserted.map(|site| format!("the assertion in {}#{}", short(&site.class), site.method));
-                pinning.blinds = blinds.or(pinning.blinds.take());
+                let weakened_check =
+                    asserted.map(|site| format!("the assertion in {}#{}", short(&site.class), site.method));
+                pinning.weakened_check = weakened_check.or(pinning.weakened_check.take());
                 pinning
             },
         ));

@@ -15,7 +15,7 @@ use super::perturb::{self, Conviction, Frame, Launcher, Plan, Tracing};
 use super::{Hunt, Kind};
 use crate::build::java_version;
 use crate::console::short;
-use crate::repair::Mender;
+use crate::repair::Cures;
 use crate::report::{Perturbation, StateDetail, Verdict};
 use crate::request::Execution;
 use crate::session::Session;
@@ -45,7 +45,7 @@ impl Kind for Environment {
         variant(session, execution, &recorded.into())
     }
 
-    fn mender(&self) -> Option<&'static dyn Mender> {
+    fn cures(&self) -> Option<&'static dyn Cures> {
         Some(&Self)
     }
 }

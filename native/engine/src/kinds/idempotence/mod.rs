@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::order::{in_words, state_detail};
 use super::{Hunt, Kind};
 use crate::console::short;
-use crate::repair::{Ladder, Mender};
+use crate::repair::{Cures, StateCures};
 use crate::report::{self, Cause, Finding, RecordedOrder, Verdict};
 use crate::state;
 
@@ -20,8 +20,8 @@ impl Kind for Idempotence {
         NAME
     }
 
-    fn mender(&self) -> Option<&'static dyn Mender> {
-        Some(&Ladder)
+    fn cures(&self) -> Option<&'static dyn Cures> {
+        Some(&StateCures)
     }
 
     fn search(&self, hunt: &mut Hunt) -> Result<()> {

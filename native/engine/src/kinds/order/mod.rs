@@ -14,7 +14,7 @@ use itertools::Itertools;
 pub use self::entries::{in_words, keys, state_detail};
 use super::{Hunt, Kind};
 use crate::console::count;
-use crate::repair::{Ladder, Mender};
+use crate::repair::{Cures, StateCures};
 use crate::report::Report;
 use crate::request::Execution;
 use crate::session::Session;
@@ -29,8 +29,8 @@ impl Kind for OrderKind {
         NAME
     }
 
-    fn mender(&self) -> Option<&'static dyn Mender> {
-        Some(&Ladder)
+    fn cures(&self) -> Option<&'static dyn Cures> {
+        Some(&StateCures)
     }
 
     fn search(&self, hunt: &mut Hunt) -> Result<()> {

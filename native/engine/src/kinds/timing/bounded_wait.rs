@@ -11,12 +11,12 @@ use crate::kinds::perturb::syntax::{
     Call, Change, How, calls_at, fresh_name, message_comes_first, operands, statement_of,
 };
 use crate::kinds::perturb::{edits, seed_for};
-use crate::repair::{Candidate, Case, Mender};
+use crate::repair::{Candidate, Case, Cures};
 
 const DEADLINE_SECONDS: u32 = 10;
 const POLL_MILLIS: u32 = 10;
 
-impl Mender for Timing {
+impl Cures for Timing {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
         let sleeps = case.cause.sites.iter().filter(|site| site.role == SLEEPS && case.sources.is_test(&site.class));
         let edits = edits::at_sites(case, sleeps, |source, site| Vec::from_iter(bounded_wait(source, site.line)));

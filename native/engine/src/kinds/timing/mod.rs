@@ -11,7 +11,7 @@ use super::perturb::publish::{Scene, Story, hunt_with};
 use super::perturb::{self, Conviction, Frame, Launcher, Plan};
 use super::{Hunt, Kind};
 use crate::console::count;
-use crate::repair::Mender;
+use crate::repair::Cures;
 use crate::report::{Perturbation, Rate, Verdict};
 use crate::request::Execution;
 use crate::session::Session;
@@ -46,7 +46,7 @@ impl Kind for Timing {
         variant(session, execution, &recorded.into())
     }
 
-    fn mender(&self) -> Option<&'static dyn Mender> {
+    fn cures(&self) -> Option<&'static dyn Cures> {
         Some(&Self)
     }
 }

@@ -9,12 +9,12 @@ use super::ordering::{Preference, order_collection, sort_list};
 use super::story::{CREATES, LISTS};
 use super::{LAUNCHER, Unordered, search};
 use crate::kinds::perturb::edits::{self, Edit};
-use crate::repair::{Candidate, Case, Mender};
+use crate::repair::{Candidate, Case, Cures};
 use crate::report::Finding;
 
 const FRESH_ORDERS: usize = 10;
 
-impl Mender for Unordered {
+impl Cures for Unordered {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
         let mut candidates = orderings(case, true);
         let (loose, exact): (Vec<_>, Vec<_>) =

@@ -12,7 +12,7 @@ use flaky_core::run::Variant;
 use super::perturb::publish::hunt_with;
 use super::perturb::{self, Launcher, Plan};
 use super::{Hunt, Kind};
-use crate::repair::Mender;
+use crate::repair::Cures;
 use crate::report::{Perturbation, Verdict};
 use crate::request::Execution;
 use crate::session::Session;
@@ -42,7 +42,7 @@ impl Kind for Unordered {
         variant(session, execution, &recorded.into())
     }
 
-    fn mender(&self) -> Option<&'static dyn Mender> {
+    fn cures(&self) -> Option<&'static dyn Cures> {
         Some(&Self)
     }
 }

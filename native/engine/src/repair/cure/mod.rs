@@ -1,18 +1,18 @@
 //! Statements that keep state from leaking, and how they are fitted into a test class.
 
 mod checks;
+mod copier;
 mod fit;
 mod framework;
 mod host;
-mod port;
 
 use std::rc::Rc;
 
 use checks::Check;
+pub use copier::{Copier, Helper, is_unqualified, variables};
 pub use framework::{Framework, Hook};
 pub use host::Host;
 use itertools::Itertools;
-pub use port::{Helper, Porter, is_unqualified, variables};
 
 use super::{Basis, Candidate, Case, TestMethod};
 use crate::console::{count, short};
@@ -135,7 +135,8 @@ impl Cure {
         let mut candidate = Candidate::new(format!("{} in {place}", self.summary), edit);
         candidate.note.clone_from(&self.note);
         candidate.basis = self.basis;
-        candidate.blinds = hosts.iter().find_map(|host| checks::blinded(&host.checks, self, scope)).map(Check::name);
+        candidate.weakened_check =
+            hosts.iter().find_map(|host| checks::blinded(&host.checks, self, scope)).map(Check::name);
         candidate.statements = self.saved.is_empty().then(|| [&self.prepare[..], &self.undo].concat());
         candidate.shrinking_to(move || {
             cure.reductions().into_iter().map(|less| less.around(Rc::clone(&hosts), scope)).collect()

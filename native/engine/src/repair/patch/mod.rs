@@ -2,13 +2,13 @@
 
 mod diff;
 mod header;
-mod ledger;
+mod record;
 mod revision;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub use ledger::Ledger;
+pub use record::PatchRecord;
 
 use super::Candidate;
 use super::copy::Difference;
@@ -52,7 +52,7 @@ impl Patch {
 }
 
 /// Replaces the folder of patches, and points the report's causes at them.
-pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Result<Ledger> {
+pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Result<PatchRecord> {
     let folder = session.out.join(FOLDER);
     discard(&session.out)?;
     std::fs::create_dir_all(&folder).with_context(|| format!("Cannot write to {}", folder.display()))?;
@@ -73,7 +73,7 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
         }
     }
     let verified = patches.iter().filter(|patch| patch.doubt.is_none()).flat_map(|patch| &patch.differences);
-    Ledger::record(session, report, verified)
+    PatchRecord::write(session, report, verified)
 }
 
 pub fn discard(out: &Path) -> Result<()> {

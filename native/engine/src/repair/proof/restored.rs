@@ -3,7 +3,7 @@
 use flaky_core::state::{Form, Named, State, StateKind, Value, is_named_a_cache, is_named_a_counter};
 
 use crate::repair::judge;
-use crate::repair::ladder::label;
+use crate::repair::state_cures::label;
 
 /// What the witness showed without the patch.
 #[derive(Clone, Default)]

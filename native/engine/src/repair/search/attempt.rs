@@ -13,13 +13,13 @@ use crate::kinds;
 use crate::repair::copy::Difference;
 use crate::repair::judge::{Facts, Standing, State, judge};
 use crate::repair::proof::{Control, Witness};
-use crate::repair::{Basis, Candidate, Case, Mender};
+use crate::repair::{Basis, Candidate, Case, Cures};
 use crate::report::Verdict;
 
 pub struct Attempt {
     /// Its index in the report.
     pub cause: usize,
-    pub mender: Option<&'static dyn Mender>,
+    pub mender: Option<&'static dyn Cures>,
     pub is_leak: bool,
     /// A leak, or a brittle test.
     pub is_about_state: bool,
@@ -61,7 +61,7 @@ pub enum Stage {
 
 impl Attempt {
     pub fn new(case: &Case, cause: usize) -> Result<Self> {
-        let mender = kinds::find(&case.cause.kind).and_then(|kind| kind.mender());
+        let mender = kinds::find(&case.cause.kind).and_then(|kind| kind.cures());
         let witnesses = Witness::all(case)?;
         let proposed = mender.filter(|_| !witnesses.is_empty()).map(|mender| mender.candidates(case));
         let (candidates, obstacle) = match proposed.transpose() {
@@ -111,8 +111,15 @@ impl Attempt {
     }
 
     pub fn judge(&self, candidate: &Candidate, objection: Option<&str>, state: &State) -> Standing {
-        let (blinds, doubt) = (candidate.blinds.as_deref(), candidate.doubt.as_deref());
-        judge(&Facts { fails_without: self.control.is_some(), objection, state, basis: candidate.basis, blinds, doubt })
+        let (weakened_check, doubt) = (candidate.weakened_check.as_deref(), candidate.doubt.as_deref());
+        judge(&Facts {
+            fails_without: self.control.is_some(),
+            objection,
+            state,
+            basis: candidate.basis,
+            weakened_check,
+            doubt,
+        })
     }
 
     pub fn accepts(&self, standing: &Standing) -> bool {

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::{Check, Layer};
 use crate::repair::Case;
 use crate::repair::cure::{Framework, Hook};
-use crate::repair::ladder::asserts;
+use crate::repair::state_cures::asserts;
 
 const FRAMEWORKS: [&str; 7] = [
     "org.junit.",

@@ -64,7 +64,7 @@ impl Check {
 mod tests {
     use super::*;
 
-    /// The scopes in which the cure blinds none of the checks.
+    /// The scopes in which the cure weakens none of the checks.
     fn open(cure: &Cure, checks: &[(Hook, Layer)]) -> Vec<Scope> {
         let check = |(number, &(hook, layer)): (usize, &(Hook, Layer))| Check {
             class: "T".into(),

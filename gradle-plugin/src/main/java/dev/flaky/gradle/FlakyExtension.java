@@ -18,8 +18,8 @@ public interface FlakyExtension {
   Property<String> getKinds();
 
   /**
-   * With the same classes, it gives the same shuffles on any machine. Default: a new one, printed;
-   * 1 for check and shards.
+   * The seed of the shuffles; with the same classes, it gives the same ones on any machine.
+   * Default: a new one, printed; 1 for check and shards.
    */
   Property<Long> getSeed();
 

@@ -19,17 +19,19 @@ public abstract class OptionsTask extends DefaultTask {
   // Generated from the engine's table of options, in native/engine/src/options.
 
   @Option(
-      option = "x",
+      option = "kinds",
       description =
-          "What to look for: all, or a comma-separated list of order, idempotence, unordered, environment and timing. Default: all.")
+          "What to look for: all, or a comma-separated list of order, idempotence, "
+              + "unordered, environment and timing. Default: all.")
   public void kindsFlag(String value) {
-    getFlags().put("x", value);
+    getFlags().put("kinds", value);
   }
 
   @Option(
       option = "seed",
       description =
-          "With the same classes, it gives the same shuffles on any machine. Default: a new one, printed; 1 for check and shards.")
+          "The seed of the shuffles; with the same classes, it gives the same ones on any "
+              + "machine. Default: a new one, printed; 1 for check and shards.")
   public void seedFlag(String value) {
     getFlags().put("seed", value);
   }
@@ -37,7 +39,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "budget",
       description =
-          "A cap on each module's wall time, such as 90s or 10m; what is confirmed by then is reported. Default: none.")
+          "A cap on each module's wall time, such as 90s or 10m; what is confirmed by "
+              + "then is reported. Default: none.")
   public void budgetFlag(String value) {
     getFlags().put("budget", value);
   }
@@ -45,7 +48,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "thorough",
       description =
-          "Also try every ordered pair of classes, and of methods in a class, and follow every failure. Default: off.")
+          "Also try every ordered pair of classes, and of methods in a class, and follow "
+              + "every failure. Default: off.")
   public void thoroughFlag(boolean value) {
     getFlags().put("thorough", String.valueOf(value));
   }
@@ -53,7 +57,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "forks",
       description =
-          "How many test JVMs may run at once. Default: one for each core and each free gigabyte, at most 8.")
+          "How many test JVMs may run at once. Default: one for each core and each free "
+              + "gigabyte, at most 8.")
   public void forksFlag(String value) {
     getFlags().put("forks", value);
   }
@@ -61,7 +66,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "tests",
       description =
-          "Keep to findings that involve these tests: an exact id, or Surefire's -Dtest syntax. Default: all.")
+          "Keep to findings that involve these tests: an exact id, or Surefire's -Dtest "
+              + "syntax. Default: all.")
   public void testsFlag(String value) {
     getFlags().put("tests", value);
   }
@@ -69,7 +75,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "exclude",
       description =
-          "Tests that are never run, written as for tests; tests that declare a need for them go too. Default: none.")
+          "Tests that are never run, written as for tests; tests that declare a need for "
+              + "them go too. Default: none.")
   public void excludeFlag(String value) {
     getFlags().put("exclude", value);
   }
@@ -77,7 +84,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "timeout",
       description =
-          "How long one test may take before it counts as hung, such as 2m. Default: none at first, then from the slowest test.")
+          "How long one test may take before it counts as hung, such as 2m. Default: none "
+              + "at first, then from the slowest test.")
   public void timeoutFlag(String value) {
     getFlags().put("timeout", value);
   }
@@ -85,14 +93,15 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "since",
       description =
-          "Keep to what the changes since this git revision can affect; HEAD is uncommitted work. Default: none.")
+          "Keep to what the changes since this git revision can affect; HEAD is "
+              + "uncommitted work. Default: none.")
   public void sinceFlag(String value) {
     getFlags().put("since", value);
   }
 
   @Option(
       option = "shard",
-      description = "This machine's part of the search, as k/n with k from 1. Default: none.")
+      description = "This machine's part of the search, as k/n with k from 1. Default: " + "none.")
   public void shardFlag(String value) {
     getFlags().put("shard", value);
   }
@@ -100,14 +109,15 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "reports",
       description =
-          "A folder, searched recursively: test reports for explain and history, shards' output for merge. Default: the build's own.")
+          "A folder, searched recursively: test reports for explain and history, shards' "
+              + "output for merge. Default: the build's own.")
   public void reportsFlag(String value) {
     getFlags().put("reports", value);
   }
 
   @Option(
       option = "log",
-      description = "The console log of the build that explain looks at. Default: none.")
+      description = "The console log of the build that explain looks at. Default: " + "none.")
   public void logFlag(String value) {
     getFlags().put("log", value);
   }
@@ -115,14 +125,15 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "known",
       description =
-          "The list of known flaky tests, for check. Default: flaky-known.txt in the module.")
+          "The list of known flaky tests, for check. Default: flaky-known.txt in the " + "module.")
   public void knownFlag(String value) {
     getFlags().put("known", value);
   }
 
   @Option(
       option = "accept",
-      description = "Make check write its findings to the list of known flaky tests. Default: off.")
+      description =
+          "Make check write its findings to the list of known flaky tests. Default: " + "off.")
   public void acceptFlag(boolean value) {
     getFlags().put("accept", String.valueOf(value));
   }
@@ -130,7 +141,7 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "history",
       description =
-          "Where history keeps its store. Default: .flaky/history.db at the top of the build.")
+          "Where history keeps its store. Default: .flaky/history.db at the top of the " + "build.")
   public void historyFlag(String value) {
     getFlags().put("history", value);
   }
@@ -154,7 +165,7 @@ public abstract class OptionsTask extends DefaultTask {
 
   @Option(
       option = "library",
-      description = "A native library built for this platform. Default: the one in the jar.")
+      description = "A native library built for this platform. Default: the one in the " + "jar.")
   public void libraryFlag(String value) {
     getFlags().put("library", value);
   }

@@ -14,22 +14,23 @@ public final class Main {
       return;
     }
     Channel channel = Channel.connect(setup.port, setup.token);
-    Watchman watchman = new Watchman(channel);
+    EngineListener listener = new EngineListener(channel);
     int status = 0;
     try {
-      serve(setup, channel, watchman);
-      watchman.expectExit();
+      serve(setup, channel, listener);
+      listener.expectExit();
       channel.send("done");
     } catch (Throwable thrown) {
       status = 1;
-      watchman.expectExit();
+      listener.expectExit();
       channel.send("error", Failure.summary(thrown) + "\n" + Failure.trace(thrown));
     }
     channel.stopReceiving();
     Exit.normally(status);
   }
 
-  private static void serve(Setup setup, Channel channel, Watchman watchman) throws Exception {
+  private static void serve(Setup setup, Channel channel, EngineListener listener)
+      throws Exception {
     List<String> candidates = new ArrayList<>();
     List<Unit> order = new ArrayList<>();
     Reporter reporter = new Reporter(channel, setup.probed);
@@ -43,15 +44,15 @@ public final class Main {
           order.add(new Unit(order.size(), message.get(1), message.subList(2, message.size())));
           break;
         case "dump":
-          watchman.dumpThreads();
+          listener.dumpThreads();
           break;
         case "discover":
-          watchman.start();
+          listener.start();
           new TreeWriter(channel).write(frameworks.discover(candidates));
           frameworks.close();
           return;
         case "run":
-          watchman.start();
+          listener.start();
           new Schedule(frameworks, reporter).run(order);
           frameworks.close();
           return;

@@ -36,8 +36,8 @@ abstract class OptionsMojo extends AbstractMojo {
   private String kinds;
 
   /**
-   * With the same classes, it gives the same shuffles on any machine. Default: a new one, printed;
-   * 1 for check and shards.
+   * The seed of the shuffles; with the same classes, it gives the same ones on any machine.
+   * Default: a new one, printed; 1 for check and shards.
    */
   @Parameter(property = "flaky.seed")
   private String seed;

@@ -65,13 +65,13 @@ final class MethodsPart extends Part {
         order.add((Description) handle);
       }
     }
-    Ranking ranking = new Ranking(order);
+    WantedOrder wantedOrder = new WantedOrder(order);
     // Some runners check less once they are filtered, so a whole class is left as it is.
     if (wanted.size() < tests.size()) {
-      filter(runner, ranking);
+      filter(runner, wantedOrder);
     }
     if (!wanted.equals(children())) {
-      sort(runner, ranking);
+      sort(runner, wantedOrder);
     }
   }
 
@@ -134,7 +134,7 @@ final class MethodsPart extends Part {
     Collections.reverse(reversed);
     Runner trial = twin();
     return runner.getDescription().getChildren().size() == tests.size()
-        && sort(trial, new Ranking(reversed))
+        && sort(trial, new WantedOrder(reversed))
         && leaves(trial.getDescription()).equals(reversed);
   }
 
@@ -144,7 +144,7 @@ final class MethodsPart extends Part {
     }
     List<Description> first = new ArrayList<>(tests.keySet()).subList(0, 1);
     Runner trial = twin();
-    return filter(trial, new Ranking(first)) && leaves(trial.getDescription()).equals(first);
+    return filter(trial, new WantedOrder(first)) && leaves(trial.getDescription()).equals(first);
   }
 
   /** A runner that has not described itself yet, since some do that only once. */
@@ -154,10 +154,10 @@ final class MethodsPart extends Part {
     return twin.getClass() == runner.getClass() ? twin : runner;
   }
 
-  private static boolean filter(Runner runner, Ranking ranking) {
+  private static boolean filter(Runner runner, WantedOrder wantedOrder) {
     try {
       if (runner instanceof Filterable) {
-        ((Filterable) runner).filter(ranking);
+        ((Filterable) runner).filter(wantedOrder);
         return true;
       }
       return false;
@@ -166,10 +166,10 @@ final class MethodsPart extends Part {
     }
   }
 
-  private static boolean sort(Runner runner, Ranking ranking) {
+  private static boolean sort(Runner runner, WantedOrder wantedOrder) {
     Sortable sortable = sortable(runner, DELEGATE_DEPTH);
     if (sortable != null) {
-      sortable.sort(new Sorter(ranking));
+      sortable.sort(new Sorter(wantedOrder));
     }
     return sortable != null;
   }

@@ -62,7 +62,7 @@ final class RunnersPart extends Part {
     runner.filter(new ByIdentity(kept));
     List<Description> order = descriptions(wanted);
     boolean distinct = new HashSet<>(order).size() == order.size();
-    runner.sort(Ranking.shallowSorter(distinct ? order : new ArrayList<>()));
+    runner.sort(WantedOrder.shallowSorter(distinct ? order : new ArrayList<>()));
   }
 
   private List<Description> descriptions(List<Part> parts) {

@@ -49,7 +49,7 @@ final class Describer {
     for (XmlTest test : suite.getTests()) {
       Set<String> support = new TreeSet<>(support(everyClass, SUITE_WIDE));
       support.addAll(support(test.getXmlClasses(), TEST_WIDE));
-      tests.add(test(test, tests.size(), Census.ofTest(methods, test), support));
+      tests.add(test(test, tests.size(), MethodLister.ofTest(methods, test), support));
     }
     return tests.size() == 1 ? tests.get(0) : Node.group(Arrangement.DECLARED, "", tests);
   }

@@ -88,7 +88,7 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
   public void onStart(ISuite suite) {
     for (XmlTest test : suite.getXmlSuite().getTests()) {
       dependencies.put(
-          test.getName(), new Dependencies(Census.ofTest(suite.getAllMethods(), test)));
+          test.getName(), new Dependencies(MethodLister.ofTest(suite.getAllMethods(), test)));
     }
     for (ITestNGMethod method : suite.getAllMethods()) {
       chooseInvocations(method);

@@ -28,12 +28,12 @@ public final class TestNg implements Framework {
     List<Node> trees = new ArrayList<>();
     for (XmlSuite suite : suites.load(candidates)) {
       suites.parallelModes(suite).forEach(reporter::parallel);
-      Census census = new Census();
-      census.take(suites.launcher(suite, census));
-      if (census.methods.stream().anyMatch(DataProviders::isParallel)) {
+      MethodLister lister = new MethodLister();
+      lister.list(suites.launcher(suite, lister));
+      if (lister.methods.stream().anyMatch(DataProviders::isParallel)) {
         reporter.parallel("@DataProvider(parallel = true)");
       }
-      trees.add(new Describer(trees.size(), suites.areFiles()).suite(suite, census.methods));
+      trees.add(new Describer(trees.size(), suites.areFiles()).suite(suite, lister.methods));
     }
     return trees.size() == 1 ? trees.get(0) : Node.group(Arrangement.DECLARED, "", trees);
   }

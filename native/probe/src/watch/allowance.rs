@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 const SHARE: f64 = 0.05;
 
 #[derive(Default)]
-pub struct Pace {
+pub struct Allowance {
     /// When the last look ended, or the present one began.
     mark: Option<Instant>,
     in_tests: Duration,
@@ -15,7 +15,7 @@ pub struct Pace {
     nodes: usize,
 }
 
-impl Pace {
+impl Allowance {
     /// How many nodes a look can afford. A slow or busy machine slows tests and looks alike, so it makes no difference.
     pub fn begin(&mut self) -> usize {
         let lap = self.lap();

@@ -1,4 +1,4 @@
-//! Rung 4 for a class whose initialiser keeps, or trips over, what a test has changed for a moment.
+//! Cures for a class whose initialiser keeps, or trips over, what a test has changed for a moment.
 
 use flaky_core::state::Field;
 use flaky_java::bytecode::{Access, Action};
@@ -7,7 +7,7 @@ use itertools::Itertools;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
-use super::{Ranked, Rung};
+use super::{Approach, Ranked};
 use crate::console::short;
 use crate::repair::{Basis, Case, Cure};
 use crate::state::reads_a_setting;
@@ -22,12 +22,12 @@ pub fn owner_of(case: &Case, Field { class: owner, name, .. }: &Field) -> Vec<Ra
         |op: &flaky_java::bytecode::Op| matches!(&op.action, Action::WriteStatic(member) if member.name == *name);
     let mut writers = case.code.index.methods_of(owner).filter(|(_, method)| method.ops.iter().any(writes));
     let is_fixed = writers.all(|(_, method)| method.name == "<clinit>");
-    if is_fixed && reads_a_setting(&case.code, owner) { vec![(Rung::SetUp, cure(case, owner))] } else { Vec::new() }
+    if is_fixed && reads_a_setting(&case.code, owner) { vec![(Approach::SetUp, cure(case, owner))] } else { Vec::new() }
 }
 
 /// For the class that the search found spoilt.
 pub fn named(case: &Case, class: &str) -> Vec<Ranked> {
-    vec![(Rung::SetUp, cure(case, class))]
+    vec![(Approach::SetUp, cure(case, class))]
 }
 
 /// For the classes that the victims' failures name, and those near the culprits that read a setting.
@@ -39,8 +39,8 @@ pub fn first(case: &Case) -> Vec<Ranked> {
     let reach = graph.reach(case.culprits().iter().flat_map(|test| index.test_entries(&test.class, &test.method)));
     let initialisers = reach.methods().map(|id| index.method(id)).filter(|(_, method)| method.name == "<clinit>");
     let near = initialisers.map(|(class, _)| class.name.as_str()).filter(|class| reads_a_setting(&case.code, class));
-    let named = named.unique().take(FEW).map(|class| (Rung::SetUp, cure(case, class)));
-    named.chain(near.take(FEW).map(|class| (Rung::Sequence, cure(case, class)))).collect()
+    let named = named.unique().take(FEW).map(|class| (Approach::SetUp, cure(case, class)));
+    named.chain(near.take(FEW).map(|class| (Approach::Sequence, cure(case, class)))).collect()
 }
 
 fn cure(case: &Case, class: &str) -> Cure {

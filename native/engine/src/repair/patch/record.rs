@@ -19,16 +19,16 @@ const FILE: &str = "verified.json";
 const MARKER: &str = "applying";
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct PatchRecord {
     /// A hash of what was repaired, on what, and with which result.
-    #[serde(default)]
-    occasion: String,
+    #[serde(default, rename = "occasion")]
+    made_for: String,
     /// By path from the module's folder, so that the record holds when the project is moved or copied.
     files: BTreeMap<PathBuf, Revision>,
 }
 
-impl Ledger {
-    pub(super) fn record<'a>(
+impl PatchRecord {
+    pub(super) fn write<'a>(
         session: &Session,
         report: &Report,
         differences: impl Iterator<Item = &'a Difference>,
@@ -39,9 +39,9 @@ impl Ledger {
             files.entry(path).or_insert((before, after)).1 = after;
         }
         let files = files.into_iter().map(|(path, (old, new))| (path, Revision::new(&old.bytes(), &new.bytes())));
-        let ledger = Self { occasion: occasion(session, report)?, files: files.collect() };
-        whole_file::write(&session.out.join(FILE), &serde_json::to_vec(&ledger)?)?;
-        Ok(ledger)
+        let record = Self { made_for: made_for(session, report)?, files: files.collect() };
+        whole_file::write(&session.out.join(FILE), &serde_json::to_vec(&record)?)?;
+        Ok(record)
     }
 
     /// Without a readable record, the repair is simply made again.
@@ -51,7 +51,7 @@ impl Ledger {
 
     /// Whether it was made for this report and these options, with all that the tests run on as it is now.
     pub fn answers(&self, session: &Session, report: &Report) -> Result<bool> {
-        Ok(self.occasion == occasion(session, report)?)
+        Ok(self.made_for == made_for(session, report)?)
     }
 
     pub fn was_interrupted(out: &Path) -> bool {
@@ -102,7 +102,7 @@ impl Ledger {
 }
 
 /// A new search of the same classes has the same inputs, but its causes have no repairs.
-fn occasion(session: &Session, report: &Report) -> Result<String> {
+fn made_for(session: &Session, report: &Report) -> Result<String> {
     let repairs = report.causes.iter().filter_map(|cause| Some((&cause.key, &cause.repair.as_ref()?.patch)));
     let all = (
         &report.inputs,
@@ -118,15 +118,15 @@ mod tests {
     use super::*;
     use crate::report::{Cause, Repair, RepairStatus};
 
-    fn two_files() -> (tempfile::TempDir, Session, Ledger) {
+    fn two_files() -> (tempfile::TempDir, Session, PatchRecord) {
         let dir = tempfile::tempdir().unwrap();
-        let mut ledger = Ledger::default();
+        let mut record = PatchRecord::default();
         for name in ["A.java", "B.java"] {
             fs::write(dir.path().join(name), "old").unwrap();
-            ledger.files.insert(name.into(), Revision::new(b"old", b"new"));
+            record.files.insert(name.into(), Revision::new(b"old", b"new"));
         }
         let (session, _) = Session::for_test(dir.path(), &[]);
-        (dir, session, ledger)
+        (dir, session, record)
     }
 
     fn contents(dir: &tempfile::TempDir) -> [String; 2] {
@@ -140,43 +140,43 @@ mod tests {
         let repair = Repair { status: RepairStatus::Verified, patch: Some("01".into()), summary: None, reason: None };
         let with = |repair| Report { causes: vec![Cause { repair, ..Cause::default() }], ..Report::default() };
         let repaired = with(Some(repair));
-        let ledger = Ledger::record(&narrowed(), &repaired, std::iter::empty()).unwrap();
-        assert!(ledger.answers(&narrowed(), &repaired).unwrap());
-        assert!(!ledger.answers(&narrowed(), &with(None)).unwrap());
-        assert!(!ledger.answers(&Session::for_test(dir.path(), &[]).0, &repaired).unwrap());
+        let record = PatchRecord::write(&narrowed(), &repaired, std::iter::empty()).unwrap();
+        assert!(record.answers(&narrowed(), &repaired).unwrap());
+        assert!(!record.answers(&narrowed(), &with(None)).unwrap());
+        assert!(!record.answers(&Session::for_test(dir.path(), &[]).0, &repaired).unwrap());
     }
 
     #[test]
     fn the_second_time_changes_nothing() {
-        let (dir, session, ledger) = two_files();
-        assert_eq!(ledger.apply(&session).unwrap().len(), 2);
-        assert_eq!(ledger.apply(&session).unwrap().len(), 0);
+        let (dir, session, record) = two_files();
+        assert_eq!(record.apply(&session).unwrap().len(), 2);
+        assert_eq!(record.apply(&session).unwrap().len(), 0);
         assert_eq!(contents(&dir), ["new", "new"]);
-        assert!(!Ledger::was_interrupted(&session.out));
+        assert!(!PatchRecord::was_interrupted(&session.out));
     }
 
     #[test]
     fn an_edited_file_stops_all_of_them() {
-        let (dir, session, ledger) = two_files();
+        let (dir, session, record) = two_files();
         fs::write(dir.path().join("B.java"), "mine").unwrap();
-        assert!(ledger.apply(&session).unwrap_err().to_string().starts_with("B.java has changed since"));
+        assert!(record.apply(&session).unwrap_err().to_string().starts_with("B.java has changed since"));
         assert_eq!(contents(&dir), ["old", "mine"]);
     }
 
     #[test]
     fn a_file_that_cannot_be_written_undoes_the_others() {
-        let (dir, session, ledger) = two_files();
+        let (dir, session, record) = two_files();
         fs::create_dir(dir.path().join("B.flaky-part")).unwrap();
-        assert!(ledger.apply(&session).unwrap_err().to_string().starts_with("Cannot write B.java"));
+        assert!(record.apply(&session).unwrap_err().to_string().starts_with("Cannot write B.java"));
         assert_eq!(contents(&dir), ["old", "old"]);
     }
 
     #[test]
     fn what_a_kill_left_half_done_is_finished() {
-        let (dir, session, ledger) = two_files();
+        let (dir, session, record) = two_files();
         fs::write(dir.path().join("A.java"), "new").unwrap();
         fs::write(dir.path().join("B.flaky-part"), "ne").unwrap();
-        assert_eq!(ledger.apply(&session).unwrap(), [dir.path().join("B.java")]);
+        assert_eq!(record.apply(&session).unwrap(), [dir.path().join("B.java")]);
         assert_eq!(contents(&dir), ["new", "new"]);
         assert!(!dir.path().join("B.flaky-part").exists());
     }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::footprint::Footprint;
-use super::{Ranked, Rung};
+use super::uses::StateUses;
+use super::{Approach, Ranked};
 use crate::repair::cure::Host;
 use crate::repair::{Basis, Candidate, Case, Cure, Scope, TestMethod};
 use crate::report::Verdict;
@@ -21,7 +21,7 @@ const FEW_VICTIMS: usize = 2;
 /// Nobody would merge the same change to more classes than this.
 const MOST_CLASSES: usize = 10;
 
-struct Spot {
+struct Placement {
     hosts: Rc<[Host]>,
     scope: Scope,
     timing: Timing,
@@ -35,13 +35,15 @@ enum Timing {
 }
 
 pub fn for_culprits(case: &Case, cures: Vec<Ranked>) -> Vec<Placed> {
-    let spots = spots(case);
+    let placements = placements(case);
     let before_the_culprit = around(case, &case.culprits(), &[Scope::Test, Scope::Class], Timing::AsWritten);
     let mut placed = Vec::new();
-    for (index, (rung, cure)) in cures.iter().enumerate() {
-        let spots = if cure.undo.is_empty() { &before_the_culprit } else { &spots };
-        let fitting = spots.iter().filter_map(|spot| Some(spot.take(cure)?.guessed(*rung >= Rung::Sequence)));
-        let start = (index + 1) * STEP + if *rung == Rung::Reflection { LAST_RESORT } else { 0 };
+    for (index, (approach, cure)) in cures.iter().enumerate() {
+        let placements = if cure.undo.is_empty() { &before_the_culprit } else { &placements };
+        let fitting = placements
+            .iter()
+            .filter_map(|placement| Some(placement.take(cure)?.guessed(*approach >= Approach::Sequence)));
+        let start = (index + 1) * STEP + if *approach == Approach::Reflection { LAST_RESORT } else { 0 };
         placed.extend(fitting.enumerate().map(|(choice, candidate)| (start + choice * (2 * STEP + 1), candidate)));
     }
     placed
@@ -53,13 +55,13 @@ pub fn for_brittle_tests(case: &Case, cures: Vec<(Scope, Cure)>) -> Vec<Candidat
         let other = if *scope == Scope::Class { Scope::Each } else { Scope::Class };
         let fitting = around(case, &victims, &[*scope, Scope::Test, other], Timing::AsWritten)
             .into_iter()
-            .filter_map(|spot| spot.take(cure));
+            .filter_map(|placement| placement.take(cure));
         fitting.enumerate().map(move |(choice, candidate)| (index + choice * STEP, candidate))
     });
     placed.sorted_by_key(|(place, _)| *place).map(|(_, candidate)| candidate).collect()
 }
 
-fn spots(case: &Case) -> Vec<Spot> {
+fn placements(case: &Case) -> Vec<Placement> {
     let (culprits, victims) = (case.culprits(), case.victims());
     let spoils_itself = case.findings().any(|finding| finding.verdict == Verdict::NonIdempotent);
     let scopes = if leaks_from_class_set_up(case) {
@@ -69,33 +71,37 @@ fn spots(case: &Case) -> Vec<Spot> {
     } else {
         [Scope::Each, Scope::Test, Scope::Class]
     };
-    let mut spots = around(case, &culprits, &scopes, Timing::AsWritten);
+    let mut placements = around(case, &culprits, &scopes, Timing::AsWritten);
     let inherited = Host::where_last_checked(case, &culprits);
-    spots.extend(inherited.map(|hosts| Spot { hosts: hosts.into(), scope: Scope::Each, timing: Timing::AsWritten }));
+    placements.extend(inherited.map(|hosts| Placement {
+        hosts: hosts.into(),
+        scope: Scope::Each,
+        timing: Timing::AsWritten,
+    }));
     if spoils_itself {
-        spots.extend(around(case, &victims, &[Scope::Test, Scope::Each], Timing::Shielding));
+        placements.extend(around(case, &victims, &[Scope::Test, Scope::Each], Timing::Shielding));
     } else if victims.iter().map(|test| &test.class).unique().count() <= FEW_VICTIMS {
-        spots.extend(around(case, &victims, &[Scope::Each, Scope::Test], Timing::Shielding));
+        placements.extend(around(case, &victims, &[Scope::Each, Scope::Test], Timing::Shielding));
     }
-    spots.retain(|spot| spoils_itself || spot.hosts.len() <= MOST_CLASSES);
-    spots
+    placements.retain(|placement| spoils_itself || placement.hosts.len() <= MOST_CLASSES);
+    placements
 }
 
 /// In a shared base class where there is one, else in each class.
-fn around(case: &Case, tests: &[TestMethod], scopes: &[Scope], timing: Timing) -> Vec<Spot> {
+fn around(case: &Case, tests: &[TestMethod], scopes: &[Scope], timing: Timing) -> Vec<Placement> {
     let each: Rc<[Host]> = Host::each_of(case, tests).into();
     let base = Host::common_to(case, tests).filter(|_| scopes[0] != Scope::Test);
-    let in_base = base.map(|base| Spot { hosts: [base].into(), scope: scopes[0], timing });
+    let in_base = base.map(|base| Placement { hosts: [base].into(), scope: scopes[0], timing });
     in_base
         .into_iter()
-        .chain(scopes.iter().map(|scope| Spot { hosts: Rc::clone(&each), scope: *scope, timing }))
+        .chain(scopes.iter().map(|scope| Placement { hosts: Rc::clone(&each), scope: *scope, timing }))
         .collect()
 }
 
 /// The other tests of such a class need the state, so it can only be undone after all of them.
 fn leaks_from_class_set_up(case: &Case) -> bool {
-    let (index, footprint) = (&case.code.index, Footprint::of(case, case.cause.states()));
-    let changes = |method: &_| footprint.is_changed_by(index.method(*method).1);
+    let (index, state_uses) = (&case.code.index, StateUses::of(case, case.cause.states()));
+    let changes = |method: &_| state_uses.is_changed_by(index.method(*method).1);
     let is_class_level = |method: &_| {
         let annotations = &index.method(*method).1.annotations;
         annotations.iter().any(|known| matches!(known.simple_name(), "BeforeClass" | "BeforeAll"))
@@ -106,7 +112,7 @@ fn leaks_from_class_set_up(case: &Case) -> bool {
     })
 }
 
-impl Spot {
+impl Placement {
     fn take(&self, cure: &Cure) -> Option<Candidate> {
         let cure = match self.timing {
             Timing::AsWritten => cure.clone(),

@@ -1,17 +1,17 @@
-//! The mender for leaked state. Each rung proposes cures, and the higher rungs are tried first.
+//! The cures for leaked state, by the approach that they take.
 
 mod diagnosis;
 mod field;
 mod files;
-mod footprint;
 mod initialise;
 mod jdk;
-mod mine;
 mod mocks;
 mod per_test;
 mod placing;
 mod replay;
+mod reuse;
 mod spring;
+mod uses;
 mod words;
 
 use anyhow::Result;
@@ -21,14 +21,14 @@ use itertools::Itertools;
 pub use jdk::restore_jdk;
 pub use words::asserts;
 
-use super::{Candidate, Case, Cure, Mender};
+use super::{Candidate, Case, Cure, Cures};
 use crate::report::Verdict;
 
-pub struct Ladder;
+pub struct StateCures;
 
-/// Where a cure comes from, the most welcome first.
+/// How a cure works. The most welcome come first, and are tried first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Rung {
+enum Approach {
     /// The project's tests already clean up this way.
     OwnCleanup,
     /// A reset method, or a setter with its default.
@@ -41,9 +41,9 @@ enum Rung {
     Reflection,
 }
 
-type Ranked = (Rung, Cure);
+type Ranked = (Approach, Cure);
 
-impl Mender for Ladder {
+impl Cures for StateCures {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
         let is_brittle = case.findings().any(|finding| finding.verdict == Verdict::Brittle);
         // Source that cannot be read is never guessed at.
@@ -51,7 +51,7 @@ impl Mender for Ladder {
             case.sources.of(&test.class)?;
         }
         if is_brittle {
-            return Ok(placing::for_brittle_tests(case, mine::set_up(case)));
+            return Ok(placing::for_brittle_tests(case, reuse::set_up(case)));
         }
         let mut ranked = mocks::close(case);
         ranked.extend(per_test::unshare(case));
@@ -79,12 +79,12 @@ fn cures(case: &Case) -> Vec<Ranked> {
         jdk::restore_unseen(case),
         initialise::first(case),
         replay::again(case),
-        mine::blindly(case),
+        reuse::for_unseen_state(case),
     ]
     .concat();
-    rest.sort_by_key(|(rung, _)| *rung);
+    rest.sort_by_key(|(approach, _)| *approach);
     let main = states.iter().zip(&by_state).find(|(state, _)| case.cause.states().first() == Some(state));
-    let best = main.and_then(|(_, cures)| cures.first()).filter(|(rung, _)| *rung < Rung::Sequence);
+    let best = main.and_then(|(_, cures)| cures.first()).filter(|(approach, _)| *approach < Approach::Sequence);
     let mut cures = together(&of_project);
     // What a test records in the tests' own fields is no cache, so all of it is reset.
     let place = usize::from(spoils_its_own_fields(case)).min(cures.len());
@@ -107,22 +107,22 @@ fn states(case: &Case) -> Vec<State> {
 fn of_state(case: &Case, state: &State) -> Vec<Ranked> {
     let mut cures = match state {
         State::Field(field) => {
-            [mine::cleanup(case, state), field::cures(case, field), initialise::owner_of(case, field)].concat()
+            [reuse::cleanup(case, state), field::cures(case, field), initialise::owner_of(case, field)].concat()
         }
         State::Initialiser(class) => initialise::named(case, class),
         State::File { .. } => files::tidy(case, state),
         _ => Vec::new(),
     };
-    cures.extend(restore_jdk(case, state).map(|cure| (Rung::SaveAndRestore, cure)));
-    cures.sort_by_key(|(rung, _)| *rung);
+    cures.extend(restore_jdk(case, state).map(|cure| (Approach::SaveAndRestore, cure)));
+    cures.sort_by_key(|(approach, _)| *approach);
     cures
 }
 
 /// For when the project's own methods put back only a part of the state.
 fn all_by_reflection(lists: &[Vec<Ranked>]) -> Option<Ranked> {
-    let parts = lists.iter().filter_map(|list| list.iter().find(|(rung, _)| *rung == Rung::Reflection));
+    let parts = lists.iter().filter_map(|list| list.iter().find(|(approach, _)| *approach == Approach::Reflection));
     let cures = parts.map(|(_, cure)| cure.clone()).collect_vec();
-    (cures.len() > 1).then(|| Some((Rung::Reflection, Cure::joining(cures)?)))?
+    (cures.len() > 1).then(|| Some((Approach::Reflection, Cure::joining(cures)?)))?
 }
 
 /// The best cure of each list, joined; then the same with each runner-up. A list that offers only a last resort joins
@@ -130,12 +130,12 @@ fn all_by_reflection(lists: &[Vec<Ranked>]) -> Option<Ranked> {
 fn together(lists: &[Vec<Ranked>]) -> Vec<Ranked> {
     const RUNNERS_UP: usize = 2;
     let join = |parts: Vec<&Ranked>| {
-        let rung = parts.iter().map(|(rung, _)| *rung).max()?;
+        let approach = parts.iter().map(|(approach, _)| *approach).max()?;
         let cures = parts.iter().map(|(_, cure)| cure.clone()).collect_vec();
-        Some((rung, Cure::joining(cures).filter(|_| parts.len() > 1)?))
+        Some((approach, Cure::joining(cures).filter(|_| parts.len() > 1)?))
     };
     let all = lists.iter().filter(|list| !list.is_empty()).collect_vec();
-    let plain = all.iter().copied().filter(|list| list[0].0 < Rung::Sequence).collect_vec();
+    let plain = all.iter().copied().filter(|list| list[0].0 < Approach::Sequence).collect_vec();
     let variations = |lists: &[&Vec<Ranked>]| {
         let swaps =
             (1..=RUNNERS_UP).cartesian_product(0..lists.len()).filter(|(choice, list)| *choice < lists[*list].len());

@@ -1,10 +1,10 @@
-//! Rung 4 for files: remove one that was left, or put back what one held.
+//! Cures for files: remove one that was left, or put back what one held.
 
 use flaky_core::state::{Form, State, TEMP_FOLDER};
 use flaky_java::source::{member_ref, string_literal, type_ref};
 use itertools::Itertools;
 
-use super::{Ranked, Rung};
+use super::{Approach, Ranked};
 use crate::repair::cure::identifier;
 use crate::repair::{Basis, Case, Cure, Saved};
 
@@ -31,7 +31,7 @@ pub fn tidy(case: &Case, state: &State) -> Vec<Ranked> {
         let cure = Cure::undoing(format!("Restore {name}"), [format!("{files}.write({path}, {variable});")]);
         let saved =
             vec![Saved { type_name: "byte[]".into(), name: variable, value: format!("{files}.readAllBytes({path})") }];
-        return vec![(Rung::SaveAndRestore, Cure { saved, saving_throws: true, basis: Basis::Exact, ..cure })];
+        return vec![(Approach::SaveAndRestore, Cure { saved, saving_throws: true, basis: Basis::Exact, ..cure })];
     }
     if moves_files(case) {
         return Vec::new();
@@ -57,7 +57,7 @@ pub fn tidy(case: &Case, state: &State) -> Vec<Ranked> {
             (vec![Saved { type_name: "boolean".into(), name: existed, value: exists }], undo)
         }
     };
-    vec![(Rung::Reset, Cure { saved, basis: Basis::Exact, ..Cure::undoing(format!("Delete {name}"), [undo]) })]
+    vec![(Approach::Reset, Cure { saved, basis: Basis::Exact, ..Cure::undoing(format!("Delete {name}"), [undo]) })]
 }
 
 /// A new file may then be the user's own, under another name.

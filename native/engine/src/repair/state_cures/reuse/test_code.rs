@@ -8,14 +8,14 @@ use flaky_java::source::{Block, Node, Source, Span, ancestors, children, descend
 use itertools::Itertools;
 
 use crate::console::short;
-use crate::repair::cure::{Framework, Hook, Porter, is_unqualified, variables};
-use crate::repair::ladder::words;
+use crate::repair::cure::{Copier, Framework, Hook, is_unqualified, variables};
+use crate::repair::state_cures::words;
 use crate::repair::{Basis, Case, Cure, Scope, TestMethod};
 
 /// A longer slice is no longer a statement with its variables, but a test of its own.
 const MAX_SLICE: usize = 8;
 
-pub struct Donor {
+pub struct TestCode {
     pub source: Arc<Source>,
     pub class: String,
     pub method: String,
@@ -25,27 +25,27 @@ pub struct Donor {
     ops: Vec<Op>,
 }
 
-impl Donor {
+impl TestCode {
     /// Every method of the tests that runs, and has such an instruction.
     pub fn all(case: &Case, wanted: impl Fn(&Op) -> bool) -> Vec<Self> {
         let index = &case.code.index;
         let running = index.methods().filter(|(id, _)| case.exercised.runs(*id)).map(|(id, _)| index.method(id));
         let methods = running.filter(|(_, method)| !method.name.starts_with('<') && method.ops.iter().any(&wanted));
-        let donor = |class: &str, name: &str| Self::new(case, class, name, Framework::of(index, class, name));
-        methods.filter_map(|(class, method)| donor(&class.name, &method.name)).collect()
+        let test_code = |class: &str, name: &str| Self::new(case, class, name, Framework::of(index, class, name));
+        methods.filter_map(|(class, method)| test_code(&class.name, &method.name)).collect()
     }
 
     /// The tests themselves, then their fixtures, inherited ones too.
     pub fn around(case: &Case, tests: &[TestMethod]) -> Vec<Self> {
         let index = &case.code.index;
-        let donors = tests.iter().flat_map(|test| {
+        let methods = tests.iter().flat_map(|test| {
             let framework = Framework::of(index, &test.class, &test.method);
             let entries = index.test_entries(&test.class, &test.method).into_iter().map(|id| index.method(id));
-            let donors =
+            let methods =
                 entries.filter_map(move |(class, method)| Self::new(case, &class.name, &method.name, framework));
-            donors.filter(|donor| donor.hook.is_some() || donor.method == test.method)
+            methods.filter(|test_code| test_code.hook.is_some() || test_code.method == test.method)
         });
-        donors.unique_by(|donor| (donor.class.clone(), donor.method.clone())).collect()
+        methods.unique_by(|test_code| (test_code.class.clone(), test_code.method.clone())).collect()
     }
 
     pub fn static_blocks(case: &Case, class: &str) -> Vec<Self> {
@@ -164,10 +164,10 @@ impl Donor {
     }
 
     fn cure(&self, case: &Case, statements: &[Span], summary: &str) -> Cure {
-        let mut porter = Porter::new(case);
-        let undo = statements.iter().map(|span| porter.port(&self.source, span)).collect_vec();
+        let mut copier = Copier::new(case);
+        let undo = statements.iter().map(|span| copier.copy(&self.source, span)).collect_vec();
         let basis = if self.is_tear_down() { Basis::Fixture } else { Basis::Guess };
-        Cure { helpers: porter.helpers, basis, ..Cure::undoing(summary, undo) }
+        Cure { helpers: copier.helpers, basis, ..Cure::undoing(summary, undo) }
     }
 
     fn gives_value(&self, statement: Node<'_>, name: &str) -> bool {

@@ -8,7 +8,7 @@ use flaky_java::source::{Node, Source, Span, ancestors, descendants, member_ref,
 
 use crate::repair::Case;
 
-/// A private or instance member that ported code uses.
+/// A private or instance member that copied code uses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Helper {
     pub name: String,
@@ -19,18 +19,18 @@ pub struct Helper {
     pub code: String,
 }
 
-pub struct Porter<'a> {
+pub struct Copier<'a> {
     case: &'a Case<'a>,
     pub helpers: Vec<Helper>,
     visited: HashSet<(String, String)>,
 }
 
-impl<'a> Porter<'a> {
+impl<'a> Copier<'a> {
     pub fn new(case: &'a Case<'a>) -> Self {
         Self { case, helpers: Vec::new(), visited: HashSet::new() }
     }
 
-    pub fn port(&mut self, source: &Source, span: &Span) -> String {
+    pub fn copy(&mut self, source: &Source, span: &Span) -> String {
         let node = source.node(span);
         let scope = ancestors(node)
             .filter(|outer| outer.kind() == "method_declaration" || outer.kind() == "static_initializer");
@@ -70,15 +70,15 @@ impl<'a> Porter<'a> {
             return Some(member_ref(&owner.name, name));
         }
         if self.visited.insert((owner.name.clone(), name.to_owned())) {
-            self.copy(&owner.name, name, is_method, access.contains(Access::PRIVATE));
+            self.copy_member(&owner.name, name, is_method, access.contains(Access::PRIVATE));
         }
         Some(name.to_owned())
     }
 
-    fn copy(&mut self, owner: &str, name: &str, is_method: bool, is_private: bool) -> Option<()> {
+    fn copy_member(&mut self, owner: &str, name: &str, is_method: bool, is_private: bool) -> Option<()> {
         let source = self.case.sources.of(owner).ok()?;
         let class = source.class(owner)?;
-        let code = self.port(&source, if is_method { &class.method(name)?.span } else { &class.field(name)?.span });
+        let code = self.copy(&source, if is_method { &class.method(name)?.span } else { &class.field(name)?.span });
         self.helpers.push(Helper { name: name.to_owned(), owner: owner.to_owned(), is_method, is_private, code });
         Some(())
     }

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use flaky_java::source::{Editor, Node, Source, Span, children, descendants, type_ref};
 use itertools::Itertools;
 
-use super::mine::Donor;
 use super::placing::{FIRST, Placed};
+use super::reuse::TestCode;
 use crate::console::short;
 use crate::repair::cure::{Hook, Host, identifier};
 use crate::repair::{Candidate, Case, Cure, Scope, TestMethod, Workspace};
@@ -24,14 +24,14 @@ pub fn close(case: &Case) -> Vec<Placed> {
     let culprits = case.culprits();
     let mut steps = Vec::new();
     for test in &culprits {
-        for donor in Donor::around(case, std::slice::from_ref(test)) {
-            let open = open_mocks(&donor.source, &donor.body.span);
+        for test_code in TestCode::around(case, std::slice::from_ref(test)) {
+            let open = open_mocks(&test_code.source, &test_code.body.span);
             steps.extend(
-                open.into_iter().map(|mock| (donor.name(), mock.call.start, closing(case, test, &donor, mock))),
+                open.into_iter().map(|mock| (test_code.name(), mock.call.start, closing(case, test, &test_code, mock))),
             );
         }
     }
-    let blinds = steps.iter().find_map(|(_, _, step)| step.blinds.clone());
+    let weakened_check = steps.iter().find_map(|(_, _, step)| step.weakened_check.clone());
     let steps = steps
         .into_iter()
         .unique_by(|(method, offset, _)| (method.clone(), *offset))
@@ -42,15 +42,15 @@ pub fn close(case: &Case) -> Vec<Placed> {
     let mut candidate = Candidate::new(format!("Close the mocks that are left open in {classes}"), move |workspace| {
         steps.iter().try_for_each(|step| step.applied_to(workspace).map(|edited| *workspace = edited))
     });
-    candidate.blinds = blinds;
+    candidate.weakened_check = weakened_check;
     is_needed.then_some((FIRST, candidate)).into_iter().collect()
 }
 
 /// A test closes its own mock, and a tear-down closes that of a set-up.
-fn closing(case: &Case, test: &TestMethod, donor: &Donor, mock: Open) -> Candidate {
-    let (class, method, hook) = (donor.class.clone(), donor.method.clone(), donor.hook);
+fn closing(case: &Case, test: &TestMethod, test_code: &TestCode, mock: Open) -> Candidate {
+    let (class, method, hook) = (test_code.class.clone(), test_code.method.clone(), test_code.hook);
     let name = mock.kept_in.unwrap_or(mock.declaration.1);
-    let scope = if hook.is_some() { donor.scope() } else { Scope::Test };
+    let scope = if hook.is_some() { test_code.scope() } else { Scope::Test };
     let mut hosts = Host::each_of(case, std::slice::from_ref(test));
     hosts.iter_mut().for_each(|host| host.class.clone_from(&class));
     let closing = Cure::undoing("", [format!("{name}.close();")]).around(hosts, scope);

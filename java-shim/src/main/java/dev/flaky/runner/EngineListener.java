@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Listens to the engine while tests run, and ends the JVM when the engine is gone. */
-final class Watchman extends Thread {
+final class EngineListener extends Thread {
   private static final long SHUTDOWN_HOOK_MILLIS = 30_000;
   private static final int FRAMES_PER_THREAD = 60;
 
@@ -12,7 +12,7 @@ final class Watchman extends Thread {
   private final Thread main = Thread.currentThread();
   private volatile boolean exiting;
 
-  Watchman(Channel channel) {
+  EngineListener(Channel channel) {
     super("flaky-runner");
     this.channel = channel;
     setDaemon(true);

@@ -9,12 +9,12 @@ import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.Sorter;
 
 /** A list of wanted tests, as the filter and the comparator that JUnit 4 runners take. */
-final class Ranking extends Filter implements Comparator<Description> {
+final class WantedOrder extends Filter implements Comparator<Description> {
   private static final int UNWANTED = Integer.MAX_VALUE;
 
   private final Map<Object, Integer> ranks = new HashMap<>();
 
-  Ranking(List<Description> order) {
+  WantedOrder(List<Description> order) {
     for (Description description : order) {
       ranks.putIfAbsent(key(description), ranks.size());
     }
@@ -22,7 +22,7 @@ final class Ranking extends Filter implements Comparator<Description> {
 
   /** Sorts the children of a runner, and leaves their own children alone. */
   static Sorter shallowSorter(List<Description> order) {
-    return new Sorter(new Ranking(order)) {
+    return new Sorter(new WantedOrder(order)) {
       @Override
       public void apply(Object child) {}
     };

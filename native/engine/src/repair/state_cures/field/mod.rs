@@ -42,7 +42,7 @@ pub fn cures(case: &Case, field: &Field) -> Vec<Ranked> {
 
 fn of_slot(slot: &Slot) -> Vec<Ranked> {
     let cures = [reset::cures(slot), restore::cures(slot), sequence::cures(slot), reflect::cures(slot)].concat();
-    cures.into_iter().sorted_by_key(|(rung, _)| *rung).collect()
+    cures.into_iter().sorted_by_key(|(approach, _)| *approach).collect()
 }
 
 /// Where the probe named nothing: the static fields that the culprits use or, by a call, assign.

@@ -1,4 +1,4 @@
-//! Rung 5: one or two generated calls that reach the field, with arguments that the culprit or the probe supplies.
+//! One or two generated calls that reach the field, with arguments that the culprit or the probe supplies.
 
 use flaky_java::source::{children, string_literal};
 use itertools::Itertools;
@@ -6,9 +6,9 @@ use itertools::Itertools;
 use super::slot::{Callable, Slot};
 use super::value;
 use crate::repair::Cure;
-use crate::repair::cure::Porter;
-use crate::repair::ladder::mine::Donor;
-use crate::repair::ladder::{Ranked, Rung, words};
+use crate::repair::cure::Copier;
+use crate::repair::state_cures::reuse::TestCode;
+use crate::repair::state_cures::{Approach, Ranked, words};
 
 /// How many guesses of one sort are worth a run.
 const FEW: usize = 3;
@@ -17,7 +17,7 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
     let mut callables = slot.callables();
     callables.extend(slot.value_callables());
     let summary = format!("Reset {}", slot.label());
-    let plain = |statements: Vec<String>| (Rung::Sequence, Cure::undoing(&summary, statements));
+    let plain = |statements: Vec<String>| (Approach::Sequence, Cure::undoing(&summary, statements));
     let acts = |method: &&Callable| method.parameters().is_empty() && method.returns() == "V";
     let (resets, others): (Vec<_>, Vec<_>) =
         callables.iter().filter(acts).partition(|method| words::rank(&method.method().name).is_some());
@@ -45,23 +45,24 @@ fn removals(slot: &Slot, callables: &[Callable]) -> Vec<Ranked> {
     let is_removal = |method: &&Callable| words::removes(&method.method().name) && method.parameters().len() == 1;
     let is_adding =
         |name: &str| ["put", "add", "register", "bind", "install", "set"].iter().any(|word| name.starts_with(word));
-    let mut porter = Porter::new(slot.case);
+    let mut copier = Copier::new(slot.case);
     let mut keys = Vec::new();
-    for donor in Donor::around(slot.case, &slot.case.culprits()) {
+    for test_code in TestCode::around(slot.case, &slot.case.culprits()) {
         let adds = |name: &str| is_adding(name) && callables.iter().any(|method| method.method().name == name);
-        let calls = donor.calls().filter(|call| donor.callee(*call).is_some_and(adds));
+        let calls = test_code.calls().filter(|call| test_code.callee(*call).is_some_and(adds));
         let firsts = calls.filter_map(|call| children(call.child_by_field_name("arguments")?).first().copied());
-        let constants = firsts.filter(|key| key.kind() != "object_creation_expression" && !donor.uses_a_local(*key));
-        keys.extend(constants.map(|key| porter.port(&donor.source, &key.byte_range())));
+        let constants =
+            firsts.filter(|key| key.kind() != "object_creation_expression" && !test_code.uses_a_local(*key));
+        keys.extend(constants.map(|key| copier.copy(&test_code.source, &key.byte_range())));
     }
     let cures = callables.iter().filter(is_removal).filter(|_| !keys.is_empty()).take(FEW).map(|method| {
         let undo = keys.iter().unique().map(|key| method.with(key));
         Cure {
-            helpers: porter.helpers.clone(),
+            helpers: copier.helpers.clone(),
             ..Cure::undoing(format!("Remove what is added to {}", slot.label()), undo)
         }
     });
-    cures.map(|cure| (Rung::SetUp, cure)).collect()
+    cures.map(|cure| (Approach::SetUp, cure)).collect()
 }
 
 /// What the probe saw before the culprit ran, where that is a literal; then the type's default.

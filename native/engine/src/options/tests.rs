@@ -1,4 +1,4 @@
-//! Keeps the options in both plugins and in the manual equal to the table.
+//! Keeps the options in both plugins and in the manual equal to the table, and checks how values are read.
 
 use std::path::Path;
 use std::{env, fs};
@@ -6,7 +6,7 @@ use std::{env, fs};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{Declared, TABLE};
+use super::*;
 
 const MAVEN: &str = "maven-plugin/src/main/java/dev/flaky/maven";
 const GRADLE: &str = "gradle-plugin/src/main/java/dev/flaky/gradle";
@@ -109,4 +109,53 @@ fn the_gradle_tasks_have_the_options_as_flags() {
         })
         .join("\n");
     check(&format!("{GRADLE}/OptionsTask.java"), &flags);
+}
+
+fn parse(pairs: &[(&str, &str)]) -> Result<Options> {
+    Options::parse(&pairs.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(), "detect")
+}
+
+#[test]
+fn values_are_read() {
+    let options = parse(&[("seed", " 7 "), ("budget", "10m"), ("apply", ""), ("thorough", "FALSE")]).unwrap();
+    assert_eq!((options.seed, options.budget), (7, Some(Duration::from_secs(600))));
+    assert_eq!((options.apply, options.thorough, options.skip), (true, false, false));
+    assert_eq!(options.kinds, Kind::ALL);
+}
+
+#[test]
+fn kinds_come_in_one_order_however_they_are_listed() {
+    let kinds = |list| parse(&[("kinds", list)]).unwrap().kinds;
+    assert_eq!(kinds("Timing, order,timing"), [Kind::Order, Kind::Timing]);
+    assert_eq!([kinds("order,all"), kinds("")], [Kind::ALL; 2]);
+}
+
+#[test]
+fn shards_and_the_gate_have_a_fixed_seed() {
+    assert_eq!(parse(&[("shard", "2/4")]).unwrap().seed, read::FIXED_SEED);
+    assert_eq!(Options::parse(&BTreeMap::new(), "check").unwrap().seed, read::FIXED_SEED);
+}
+
+#[test]
+fn a_wrong_value_is_named() {
+    let wrong = [
+        ("seed", "x"),
+        ("budget", "90"),
+        ("forks", "0"),
+        ("shard", "5/4"),
+        ("kinds", "orde"),
+        ("apply", "y"),
+        ("kinds", ","),
+        ("failsafe", "y"),
+    ];
+    for (name, value) in wrong {
+        let error = parse(&[(name, value)]).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("flaky.{name} cannot be '{value}'. Use ")), "{error}");
+    }
+}
+
+#[test]
+fn a_misspelt_name_gets_the_nearest_one() {
+    let error = parse(&[("thorogh", "")]).unwrap_err().to_string();
+    assert_eq!(error, "There is no option flaky.thorogh. Did you mean flaky.thorough?");
 }

@@ -1,4 +1,4 @@
-//! Rung 6, the last resort: reach a private field by reflection, and say so in the patch.
+//! The last resort: reach a private field by reflection, and say so in the patch.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::slot::Slot;
 use super::{restore, value};
 use crate::console::short;
 use crate::repair::cure::{Helper, identifier};
-use crate::repair::ladder::{Ranked, Rung};
+use crate::repair::state_cures::{Approach, Ranked};
 use crate::repair::{Basis, Cure, Saved};
 
 pub fn cures(slot: &Slot) -> Vec<Ranked> {
@@ -39,7 +39,7 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
     });
     let restoring = restoring(slot, &[std::slice::from_ref(&comment), &opening].concat(), &field, &object);
     let note = format!("Reflection is the last resort. A reset method in {owner} would be the better fix.");
-    resets.chain(restoring).map(|cure| (Rung::Reflection, Cure { note: Some(note.clone()), ..cure })).collect()
+    resets.chain(restoring).map(|cure| (Approach::Reflection, Cure { note: Some(note.clone()), ..cure })).collect()
 }
 
 /// Whether the field's collection may be backed by a file or a server. The patch's own bytecode cannot show that.

@@ -6,7 +6,7 @@ use flaky_java::source::{Node, Source, children, descendants, mentions, type_ref
 use itertools::Itertools;
 
 use super::slot::Slot;
-use crate::repair::cure::Porter;
+use crate::repair::cure::Copier;
 
 /// By how the name of a type ends.
 const EMPTYING: [(&[&str], &str); 7] = [
@@ -61,21 +61,21 @@ impl Slot<'_> {
         let calls = calls.map(|op| op.action.clone()).collect_vec();
         let is_safe = self.case.sources.is_test(&self.owner.name)
             || self.case.exercised.way_out(&self.case.code.index, &self.case.cause.states(), &calls).is_none();
-        self.port(&source, node).filter(|_| is_safe)
+        self.copy(&source, node).filter(|_| is_safe)
     }
 
-    fn port(&self, source: &Source, node: Node<'_>) -> Option<Initial> {
-        let mut porter = Porter::new(self.case);
-        let mut port = |node: Node<'_>| porter.port(source, &node.byte_range());
-        let code = port(node);
+    fn copy(&self, source: &Source, node: Node<'_>) -> Option<Initial> {
+        let mut copier = Copier::new(self.case);
+        let mut copy = |node: Node<'_>| copier.copy(source, &node.byte_range());
+        let code = copy(node);
         let is_plain = node.kind() == "object_creation_expression" && !source.text_of(node).contains("{{");
         let created = node.child_by_field_name("type").zip(node.child_by_field_name("arguments")).filter(|_| is_plain);
         let created =
-            created.map(|(class, arguments)| (port(class), children(arguments).into_iter().map(&mut port).collect()));
+            created.map(|(class, arguments)| (copy(class), children(arguments).into_iter().map(&mut copy).collect()));
         let is_magic = node.kind().ends_with("literal") && code != default_of(&self.field().descriptor);
         let is_constant = !descendants(node)
             .any(|part| matches!(part.kind(), "method_invocation" | "class_body" | "lambda_expression"));
-        (porter.helpers.is_empty() || self.case.sources.is_test(&self.owner.name)).then_some(Initial {
+        (copier.helpers.is_empty() || self.case.sources.is_test(&self.owner.name)).then_some(Initial {
             code,
             is_constant,
             is_magic,
@@ -120,7 +120,7 @@ pub fn declared_type(
 ) -> Option<String> {
     let source = slot.case.sources.of(class).ok()?;
     let node = source.node(member(source.class(class)?)?).child_by_field_name("type")?;
-    Some(Porter::new(slot.case).port(&source, &node.byte_range()))
+    Some(Copier::new(slot.case).copy(&source, &node.byte_range()))
 }
 
 /// For a type's name or descriptor.

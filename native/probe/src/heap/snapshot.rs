@@ -17,23 +17,23 @@ const SHOWN: usize = 3;
 const SHORTEST_DOUBTFUL: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Sketch {
+pub enum Snapshot {
     Null,
     /// A thread-local that holds nothing.
     Unset,
     Atom(String),
     Object {
         class: String,
-        fields: Vec<(&'static str, Sketch)>,
+        fields: Vec<(&'static str, Snapshot)>,
     },
     Container {
         size: usize,
         keyed: bool,
-        items: Vec<(Option<Sketch>, Sketch)>,
+        items: Vec<(Option<Snapshot>, Snapshot)>,
     },
 }
 
-impl Sketch {
+impl Snapshot {
     /// The value with this fingerprint, in words that tell it from `other`.
     pub fn value(&self, fingerprint: u64, other: Option<&Self>) -> Value {
         let form = match self {
@@ -120,46 +120,46 @@ fn braced(class: &str, parts: Vec<String>) -> String {
 
 impl Heap<'_> {
     /// What a static field holds. `owns` says that it is the home of an enum constant or a singleton.
-    pub fn sketch_static(&self, class: Ref, field: &Field, owns: bool, budget: usize) -> Sketch {
+    pub fn snapshot_static(&self, class: Ref, field: &Field, owns: bool, budget: usize) -> Snapshot {
         match self.follow(class, field).filter(|_| owns) {
-            Some(object) => self.sketch_content(object, budget, 0).under(&field.name),
-            None => self.sketch_field(class, field, budget, 0),
+            Some(object) => self.snapshot_content(object, budget, 0).under(&field.name),
+            None => self.snapshot_field(class, field, budget, 0),
         }
     }
 
-    fn sketch_field(&self, holder: Ref, field: &Field, budget: usize, depth: usize) -> Sketch {
-        let sketch = match field.is_reference() {
-            true => self.sketch(self.follow(holder, field), budget, depth),
-            false => Sketch::Atom(primitive(field.sort(), self.vm.read(holder, field).bits())),
+    fn snapshot_field(&self, holder: Ref, field: &Field, budget: usize, depth: usize) -> Snapshot {
+        let snapshot = match field.is_reference() {
+            true => self.snapshot(self.follow(holder, field), budget, depth),
+            false => Snapshot::Atom(primitive(field.sort(), self.vm.read(holder, field).bits())),
         };
-        sketch.under(&field.name)
+        snapshot.under(&field.name)
     }
 
-    fn sketch(&self, object: Option<Object>, budget: usize, depth: usize) -> Sketch {
-        let Some(object) = object else { return Sketch::Null };
+    fn snapshot(&self, object: Option<Object>, budget: usize, depth: usize) -> Snapshot {
+        let Some(object) = object else { return Snapshot::Null };
         match (object.layout.shape, self.constant_name(object)) {
-            (Shape::Enum { .. }, Some(name)) => Sketch::Atom(name),
-            (_, Some(name)) => Sketch::Atom(format!("{}.{name}", object.layout.simple_name())),
-            _ => self.sketch_content(object, budget, depth),
+            (Shape::Enum { .. }, Some(name)) => Snapshot::Atom(name),
+            (_, Some(name)) => Snapshot::Atom(format!("{}.{name}", object.layout.simple_name())),
+            _ => self.snapshot_content(object, budget, depth),
         }
     }
 
-    fn sketch_content(&self, object: Object, budget: usize, depth: usize) -> Sketch {
+    fn snapshot_content(&self, object: Object, budget: usize, depth: usize) -> Snapshot {
         let layout = object.layout;
         let class = layout.simple_name();
         let budget = if depth < DEEPEST { budget } else { 0 };
         match (layout.shape, self.text(object)) {
-            (Shape::Text, Some(text)) => return Sketch::Atom(format!("\"{text}\"")),
-            (_, Some(name)) => return Sketch::Atom(format!("{name}.class")),
+            (Shape::Text, Some(text)) => return Snapshot::Atom(format!("\"{text}\"")),
+            (_, Some(name)) => return Snapshot::Atom(format!("{name}.class")),
             (Shape::ThreadLocal { key }, _) if budget > 0 => {
                 let value = self.thread_local(object, key);
-                return value.map_or(Sketch::Unset, |value| self.sketch(Some(value), budget, depth + 1));
+                return value.map_or(Snapshot::Unset, |value| self.snapshot(Some(value), budget, depth + 1));
             }
             _ => {}
         }
         if let Some(contents) = self.contents(object, budget.min(MOST_ITEMS)) {
             if contents.primitives.is_some() {
-                return Sketch::Atom(format!(
+                return Snapshot::Atom(format!(
                     "{} of {}",
                     if class.starts_with('[') { "array" } else { class },
                     contents.size
@@ -167,20 +167,20 @@ impl Heap<'_> {
             }
             let share = budget / contents.items.len().max(1);
             let items = contents.items.iter().map(|item| {
-                let key = contents.keyed.then(|| self.sketch(item.key, 0, depth + 1));
+                let key = contents.keyed.then(|| self.snapshot(item.key, 0, depth + 1));
                 let name = key.as_ref().map(|key| key.text(None)).unwrap_or_default();
-                (key, self.sketch(item.value, share, depth + 1).under(&name))
+                (key, self.snapshot(item.value, share, depth + 1).under(&name))
             });
             let mut items = items.collect_vec();
             if !contents.ordered {
                 items.sort_by_cached_key(|(key, value)| key.as_ref().unwrap_or(value).text(None));
             }
-            return Sketch::Container { size: contents.size, keyed: contents.keyed, items };
+            return Snapshot::Container { size: contents.size, keyed: contents.keyed, items };
         }
         match &layout.content[..] {
             // A box, an atomic or the like stands for what it holds.
             [only] if layout.origin == Origin::Jdk && only.name != "seed" && (budget > 0 || !only.is_reference()) => {
-                self.sketch_field(object.reference, only, budget.saturating_sub(1), depth)
+                self.snapshot_field(object.reference, only, budget.saturating_sub(1), depth)
             }
             fields => {
                 let shown = if budget > 0 && Secrecy::of(class) == Secrecy::None { fields } else { &[] };
@@ -188,8 +188,8 @@ impl Heap<'_> {
                 let share = budget / (fields.iter().filter(|field| field.is_reference()).count() / 2 + 2);
                 let fields = shown
                     .iter()
-                    .map(|field| (&*field.name, self.sketch_field(object.reference, field, share, depth + 1)));
-                Sketch::Object { class: class.into(), fields: fields.collect() }
+                    .map(|field| (&*field.name, self.snapshot_field(object.reference, field, share, depth + 1)));
+                Snapshot::Object { class: class.into(), fields: fields.collect() }
             }
         }
     }
@@ -209,15 +209,15 @@ fn primitive(sort: u8, bits: i64) -> String {
 mod tests {
     use super::*;
 
-    fn list(items: &[&str]) -> Sketch {
-        let items = items.iter().map(|item| (None, Sketch::Atom(item.to_string()))).collect_vec();
-        Sketch::Container { size: items.len(), keyed: false, items }
+    fn list(items: &[&str]) -> Snapshot {
+        let items = items.iter().map(|item| (None, Snapshot::Atom(item.to_string()))).collect_vec();
+        Snapshot::Container { size: items.len(), keyed: false, items }
     }
 
     #[test]
     fn shows_only_the_fields_that_differ() {
         let cart =
-            |lines| Sketch::Object { class: "Cart".into(), fields: vec![("tags", list(&["x"])), ("lines", lines)] };
+            |lines| Snapshot::Object { class: "Cart".into(), fields: vec![("tags", list(&["x"])), ("lines", lines)] };
         assert_eq!(cart(list(&["1"])).text(Some(&cart(list(&[])))), "Cart{lines=[1]}");
     }
 
@@ -230,8 +230,8 @@ mod tests {
 
     #[test]
     fn the_form_of_a_value_does_not_come_from_its_text() {
-        let sketches = [Sketch::Null, Sketch::Atom("null".into()), list(&[]), list(&["1"])];
-        let forms = sketches.map(|sketch| sketch.value(0, None).form);
+        let snapshotes = [Snapshot::Null, Snapshot::Atom("null".into()), list(&[]), list(&["1"])];
+        let forms = snapshotes.map(|snapshot| snapshot.value(0, None).form);
         assert_eq!(forms, [Form::Null, Form::Other, Form::EmptyList, Form::Filled]);
     }
 

@@ -1,13 +1,13 @@
-//! Rung 3 for the JDK's own state: properties, locale, time zone, streams, the interrupt flag and a few defaults.
+//! Save and restore the JDK's own state: properties, locale, time zone, streams, the interrupt flag and some defaults.
 
 use flaky_core::state::{Form, State, Stream};
 use flaky_java::bytecode::Action;
 use flaky_java::source::{children, string_literal, type_ref};
 use itertools::Itertools;
 
-use super::mine::Donor;
-use super::{Ranked, Rung, field};
-use crate::repair::cure::{Helper, Porter, identifier};
+use super::reuse::TestCode;
+use super::{Approach, Ranked, field};
+use crate::repair::cure::{Copier, Helper, identifier};
 use crate::repair::{Basis, Case, Cure, Saved};
 
 /// The state, if the probe sees it; the class; its setter; how to read the value; the value's type.
@@ -70,7 +70,7 @@ pub fn restore_unseen(case: &Case) -> Vec<Ranked> {
     settings
         .chain(properties.map(|name| property(case, name)))
         .chain(flag)
-        .map(|cure| (Rung::SetUp, cure.based_on(Basis::Exact)))
+        .map(|cure| (Approach::SetUp, cure.based_on(Basis::Exact)))
         .collect()
 }
 
@@ -103,26 +103,28 @@ fn property(case: &Case, property: &str) -> Cure {
 /// Whether it was unset, and a fixture of the culprits already clears properties and sets none.
 fn is_cleared_like_others(case: &Case, property: &str) -> bool {
     let detail = case.cause.detail(&State::Property(property.to_owned()));
-    let calls = |donor: &Donor, name| donor.calls().any(|call| donor.callee(call) == Some(name));
-    let only_clears =
-        |donor: &Donor| donor.hook.is_some() && calls(donor, "clearProperty") && !calls(donor, "setProperty");
+    let calls = |test_code: &TestCode, name| test_code.calls().any(|call| test_code.callee(call) == Some(name));
+    let only_clears = |test_code: &TestCode| {
+        test_code.hook.is_some() && calls(test_code, "clearProperty") && !calls(test_code, "setProperty")
+    };
     detail.is_some_and(|detail| detail.before_form == Some(Form::Unset))
-        && Donor::around(case, &case.culprits()).iter().any(only_clears)
+        && TestCode::around(case, &case.culprits()).iter().any(only_clears)
 }
 
 /// How the culprit spells the property's name when it sets it: the compiler has put a constant's text in its place.
 fn key(case: &Case, property: &str) -> Option<(String, Vec<Helper>)> {
-    Donor::around(case, &case.culprits()).iter().find_map(|donor| {
+    TestCode::around(case, &case.culprits()).iter().find_map(|test_code| {
         let mut calls =
-            donor.calls().filter(|call| matches!(donor.callee(*call), Some("setProperty" | "clearProperty")));
+            test_code.calls().filter(|call| matches!(test_code.callee(*call), Some("setProperty" | "clearProperty")));
         let call = calls.find(|call| {
-            let mut texts =
-                donor.ops(*call).filter_map(|op| if let Action::Text(text) = &op.action { Some(text) } else { None });
+            let mut texts = test_code
+                .ops(*call)
+                .filter_map(|op| if let Action::Text(text) = &op.action { Some(text) } else { None });
             texts.next().is_some_and(|text| text == property)
         })?;
         let key = *children(call.child_by_field_name("arguments")?).first()?;
-        let is_local = donor.uses_a_local(key);
-        let mut porter = Porter::new(case);
-        (!is_local).then(|| (porter.port(&donor.source, &key.byte_range()), porter.helpers))
+        let is_local = test_code.uses_a_local(key);
+        let mut copier = Copier::new(case);
+        (!is_local).then(|| (copier.copy(&test_code.source, &key.byte_range()), copier.helpers))
     })
 }

@@ -1,12 +1,12 @@
-//! Rung 4 for a database or the like: run the set-up that built it once more.
+//! Cures for a database or the like: run the set-up that built it once more.
 
 use flaky_java::source::{Span, descendants, member_ref};
 use itertools::Itertools;
 
-use super::mine::Donor;
-use super::{Ranked, Rung};
+use super::reuse::TestCode;
+use super::{Approach, Ranked};
 use crate::console::short;
-use crate::repair::cure::{Hook, Porter};
+use crate::repair::cure::{Copier, Hook};
 use crate::repair::{Basis, Case, Cure, TestMethod};
 
 const FEW: usize = 3;
@@ -17,7 +17,7 @@ pub fn again(case: &Case) -> Vec<Ranked> {
     inherited
         .chain(class_set_up(case))
         .chain(of_helpers(case))
-        .map(|cure| (Rung::SetUp, cure.based_on(Basis::Fixture)))
+        .map(|cure| (Approach::SetUp, cure.based_on(Basis::Fixture)))
         .collect()
 }
 
@@ -27,22 +27,22 @@ fn without_overrides(case: &Case, test: &TestMethod) -> Vec<Cure> {
     let own = case.code.index.methods_of(&test.class).filter(|(_, method)| method.is_virtual());
     let overrides = own.map(|(_, method)| method.name.as_str()).collect_vec();
     let mut cures = Vec::new();
-    for donor in Donor::around(case, std::slice::from_ref(test)) {
-        if donor.class == test.class || !donor.hook.is_some_and(Hook::is_set_up) {
+    for test_code in TestCode::around(case, std::slice::from_ref(test)) {
+        if test_code.class == test.class || !test_code.hook.is_some_and(Hook::is_set_up) {
             continue;
         }
-        for expression in donor.expressions().filter(|expression| !donor.uses_a_local(*expression)) {
+        for expression in test_code.expressions().filter(|expression| !test_code.uses_a_local(*expression)) {
             let calls = descendants(expression).filter(|call| call.child_by_field_name("object").is_none());
             let steps = calls
-                .filter_map(|call| donor.callee(call))
+                .filter_map(|call| test_code.callee(call))
                 .filter(|name| overrides.contains(name))
                 .unique()
                 .collect_vec();
             let statement: Span = expression.parent().unwrap_or(expression).byte_range();
-            let code = Porter::new(case).port(&donor.source, &statement);
+            let code = Copier::new(case).copy(&test_code.source, &statement);
             let code =
                 steps.iter().fold(code, |code, step| code.replace(&format!("{step}("), &format!("super.{step}(")));
-            let base = short(&donor.class);
+            let base = short(&test_code.class);
             let undo = format!("// Put back what {base} sets up by default, which other tests share.\n{code}");
             cures.extend((!steps.is_empty()).then(|| Cure::undoing(format!("Replay the set-up of {base}"), [undo])));
         }
@@ -52,10 +52,10 @@ fn without_overrides(case: &Case, test: &TestMethod) -> Vec<Cure> {
 
 /// What runs once for the culprit's class, or for the class of a test that the failure needs.
 fn class_set_up(case: &Case) -> Vec<Cure> {
-    let donors = Donor::around(case, &[case.culprits(), case.methods(&case.cause.needs)].concat());
-    let once = donors.iter().filter(|donor| donor.hook == Some(Hook::BeforeClass)).take(FEW);
-    once.map(|donor| {
-        Cure::undoing(format!("Replay {}", donor.name()), [member_ref(&donor.class, &donor.method) + "();"])
+    let methods = TestCode::around(case, &[case.culprits(), case.methods(&case.cause.needs)].concat());
+    let once = methods.iter().filter(|test_code| test_code.hook == Some(Hook::BeforeClass)).take(FEW);
+    once.map(|test_code| {
+        Cure::undoing(format!("Replay {}", test_code.name()), [member_ref(&test_code.class, &test_code.method) + "();"])
     })
     .collect()
 }
@@ -67,7 +67,7 @@ fn of_helpers(case: &Case) -> Vec<Cure> {
         graph.reach(case.victims().iter().take(1).flat_map(|test| index.test_entries(&test.class, &test.method)));
     let initialisers = reach.methods().map(|id| index.method(id)).filter(|(_, method)| method.name == "<clinit>");
     let classes = initialisers.map(|(class, _)| &class.name).filter(|class| case.sources.is_test(class));
-    let blocks = classes.flat_map(|class| Donor::static_blocks(case, class));
+    let blocks = classes.flat_map(|class| TestCode::static_blocks(case, class));
     blocks
         .filter_map(|block| block.whole(case, &format!("Replay the set-up of {}", short(&block.class))))
         .take(FEW)

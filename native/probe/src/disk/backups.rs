@@ -15,7 +15,7 @@ use crate::JournalSettings;
 /// How much one JVM may copy.
 const MOST_BYTES: u64 = 1 << 30;
 
-pub struct Keeper {
+pub struct Backups {
     settings: &'static JournalSettings,
     journal: &'static File,
     /// Each path whose original is kept, and how the JVM left it if it is done with it.
@@ -30,14 +30,14 @@ pub struct Keeper {
 
 /// What is about to happen to a file.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum ComingChange {
     Overwritten,
     WrittenInPlace,
     /// It is moved, deleted or given other attributes, and its bytes stay as they are.
     Intact,
 }
 
-impl Keeper {
+impl Backups {
     pub fn new(settings: &'static JournalSettings, journal: &'static File) -> Self {
         Self {
             settings,
@@ -50,7 +50,7 @@ impl Keeper {
         }
     }
 
-    /// Returns the paths to pass to [`Keeper::after`].
+    /// Returns the paths to pass to [`Backups::after`].
     pub fn before(&mut self, operation: &Operation) -> Result<Vec<PathBuf>, Stop> {
         let mut changes = match operation {
             Operation::Read(_) => Vec::new(),
@@ -69,10 +69,13 @@ impl Keeper {
         let leaves_caches =
             matches!(operation, Operation::Move(_, to) if self.zone(&resolved_parent(to)) != Zone::Cache);
         changes.retain(|(path, _)| self.follows(path) || leaves_caches && self.zone(path) == Zone::Cache);
-        changes.iter().try_for_each(|(path, fate)| self.find(path, *fate))?;
-        for (path, fate) in &changes {
+        changes.iter().try_for_each(|(path, coming)| self.find(path, *coming))?;
+        for (path, coming) in &changes {
             self.found.insert(path.clone(), None);
-            self.record(path, &Entry::Changing { path: path.clone(), in_place: *fate == Fate::WrittenInPlace })?;
+            self.record(
+                path,
+                &Entry::Changing { path: path.clone(), in_place: *coming == ComingChange::WrittenInPlace },
+            )?;
         }
         Ok(changes.into_iter().map(|(path, _)| path).collect())
     }
@@ -89,7 +92,11 @@ impl Keeper {
 
     /// For a file that may be changed out of our sight.
     pub fn keep(&mut self, path: &Path) -> Result<(), Stop> {
-        if self.follows(path) && !self.found.contains_key(path) { self.find(path, Fate::Intact) } else { Ok(()) }
+        if self.follows(path) && !self.found.contains_key(path) {
+            self.find(path, ComingChange::Intact)
+        } else {
+            Ok(())
+        }
     }
 
     /// Only where nothing can be lost by it: the file is gone, or is in the project and just as this JVM left it.
@@ -113,10 +120,10 @@ impl Keeper {
         if path.starts_with(&self.settings.own_folder) { Zone::Ignored } else { self.settings.places.zone(path) }
     }
 
-    fn writing(&self, path: PathBuf, opening: Opening) -> Result<Vec<(PathBuf, Fate)>, Stop> {
+    fn writing(&self, path: PathBuf, opening: Opening) -> Result<Vec<(PathBuf, ComingChange)>, Stop> {
         let facts = match State::of(&path) {
             State::File(facts) => facts,
-            State::Absent => return Ok(vec![(path, Fate::Overwritten)]),
+            State::Absent => return Ok(vec![(path, ComingChange::Overwritten)]),
             _ => return Ok(Vec::new()),
         };
         if self.linked.contains(&facts.identity) {
@@ -130,19 +137,22 @@ impl Keeper {
         if opening == Opening::Append && is_shared && !self.found.contains_key(&path) {
             return self.record(&path, &Entry::Appended(path.clone())).map(|()| Vec::new());
         }
-        Ok(vec![(path, if opening == Opening::InPlace { Fate::WrittenInPlace } else { Fate::Overwritten })])
+        Ok(vec![(
+            path,
+            if opening == Opening::InPlace { ComingChange::WrittenInPlace } else { ComingChange::Overwritten },
+        )])
     }
 
-    fn creating(&self, path: &Path) -> Vec<(PathBuf, Fate)> {
+    fn creating(&self, path: &Path) -> Vec<(PathBuf, ComingChange)> {
         let free = (State::of(path) == State::Absent).then(|| resolved_parent(path));
         free.filter(|path| !self.settings.places.leads_to_a_cache(path))
-            .map(|path| (path, Fate::Intact))
+            .map(|path| (path, ComingChange::Intact))
             .into_iter()
             .collect()
     }
 
     /// All that a folder holds is moved with it.
-    fn moving(&self, from: &Path, to: &Path) -> Vec<(PathBuf, Fate)> {
+    fn moving(&self, from: &Path, to: &Path) -> Vec<(PathBuf, ComingChange)> {
         if self.zone(from) == self.zone(to) && !self.follows(from) {
             return Vec::new();
         }
@@ -151,10 +161,10 @@ impl Keeper {
             let below = entry.path().iter().skip(from.iter().count());
             [to.iter().chain(below).collect(), entry.into_path()]
         });
-        pairs.map(|path| (path, Fate::Intact)).collect()
+        pairs.map(|path| (path, ComingChange::Intact)).collect()
     }
 
-    fn find(&mut self, path: &Path, fate: Fate) -> Result<(), Stop> {
+    fn find(&mut self, path: &Path, coming: ComingChange) -> Result<(), Stop> {
         let entry = match self.found.get(path) {
             None => Entry::Found,
             Some(Some(left))
@@ -165,13 +175,13 @@ impl Keeper {
             Some(_) => return Ok(()),
         };
         let state = State::of(path);
-        let copy = match self.copy(path, &state, fate) {
+        let copy = match self.copy(path, &state, coming) {
             Ok(copy) => copy,
             // The build can make it again. A file that we may not read is rarely one that the test may write.
             Err(error)
                 if self.zone(path) == Zone::Build
                     || error.kind() == ErrorKind::NotFound
-                    || error.kind() == ErrorKind::PermissionDenied && is_out_of_reach(path, fate) =>
+                    || error.kind() == ErrorKind::PermissionDenied && is_out_of_reach(path, coming) =>
             {
                 None
             }
@@ -185,14 +195,14 @@ impl Keeper {
         Ok(())
     }
 
-    fn copy(&mut self, path: &Path, state: &State, fate: Fate) -> io::Result<Option<PathBuf>> {
+    fn copy(&mut self, path: &Path, state: &State, coming: ComingChange) -> io::Result<Option<PathBuf>> {
         let Some(facts) = state.file() else { return Ok(None) };
         self.copies += 1;
         let jvm = self.settings.own_folder.file_name().unwrap_or_default().display();
         let kept = self.settings.store.join(COPIES).join(format!("{jvm}-{}-{}", std::process::id(), self.copies));
         match if self.copied_bytes + facts.bytes <= MOST_BYTES { copy(path, &kept, facts) } else { Err(too_much()) } {
             Ok(()) => self.copied_bytes += facts.bytes,
-            Err(_) if fate == Fate::Intact && fs::hard_link(path, &kept).is_ok() => {
+            Err(_) if coming == ComingChange::Intact && fs::hard_link(path, &kept).is_ok() => {
                 self.linked.insert(facts.identity);
             }
             Err(error) => return Err(error),
@@ -206,15 +216,15 @@ impl Keeper {
     }
 }
 
-fn existing(path: PathBuf) -> Vec<(PathBuf, Fate)> {
-    if State::of(&path) == State::Absent { Vec::new() } else { vec![(path, Fate::Intact)] }
+fn existing(path: PathBuf) -> Vec<(PathBuf, ComingChange)> {
+    if State::of(&path) == State::Absent { Vec::new() } else { vec![(path, ComingChange::Intact)] }
 }
 
 /// Whether the change is going to be refused, as far as the permissions tell.
-fn is_out_of_reach(path: &Path, fate: Fate) -> bool {
-    match fate {
+fn is_out_of_reach(path: &Path, coming: ComingChange) -> bool {
+    match coming {
         // Only those who may write to a folder can try to remove something from it.
-        Fate::Intact => fs::remove_dir(path).is_err_and(|error| error.kind() == ErrorKind::PermissionDenied),
+        ComingChange::Intact => fs::remove_dir(path).is_err_and(|error| error.kind() == ErrorKind::PermissionDenied),
         _ => File::options().append(true).open(path).is_err(),
     }
 }

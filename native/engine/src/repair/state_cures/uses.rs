@@ -10,14 +10,14 @@ use crate::state::is_field;
 /// Beyond this many calls, nearly everything leads to everything.
 const NEAR: u32 = 2;
 
-pub struct Footprint<'a> {
+pub struct StateUses<'a> {
     index: &'a Index,
     states: Vec<State>,
     touching: Reach,
     changing: Reach,
 }
 
-impl<'a> Footprint<'a> {
+impl<'a> StateUses<'a> {
     pub fn of(case: &'a Case, states: Vec<State>) -> Self {
         let index = &case.code.index;
         let leading_to = |wanted: &dyn Fn(&Method) -> bool| {

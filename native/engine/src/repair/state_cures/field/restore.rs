@@ -1,4 +1,4 @@
-//! Rung 3: save before and restore after. Accessors are paired by the field that they use, whatever their names.
+//! Save before and restore after. Accessors are paired by the field that they use, whatever their names.
 
 use flaky_java::source::type_ref;
 
@@ -6,7 +6,7 @@ use super::reset::is_setter_of;
 use super::slot::Slot;
 use super::value;
 use crate::repair::cure::identifier;
-use crate::repair::ladder::{Ranked, Rung};
+use crate::repair::state_cures::{Approach, Ranked};
 use crate::repair::{Basis, Cure, Saved};
 
 pub fn cures(slot: &Slot) -> Vec<Ranked> {
@@ -14,7 +14,7 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
     let cure = |type_name: String, value: String, undo: Vec<String>| {
         let saved = vec![Saved { type_name, name: name.clone(), value }];
         (
-            Rung::SaveAndRestore,
+            Approach::SaveAndRestore,
             Cure { saved, basis: Basis::Exact, ..Cure::undoing(format!("Restore {}", slot.label()), undo) },
         )
     };

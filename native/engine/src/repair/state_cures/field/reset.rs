@@ -1,11 +1,11 @@
-//! Rung 2: an existing reset method, a setter with the field's first value, or the field itself where it is open.
+//! An existing reset method, a setter with the field's first value, or the field itself where it is open.
 
 use flaky_java::source::{member_ref, type_ref};
 use itertools::Itertools;
 
 use super::slot::{Callable, Slot};
 use super::value;
-use crate::repair::ladder::{Ranked, Rung, words};
+use crate::repair::state_cures::{Approach, Ranked, words};
 use crate::repair::{Basis, Cure};
 
 /// How many calls away from the field a reset method in another class may be.
@@ -18,18 +18,21 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
         Cure::undoing(format!("Reset {}", slot.label()), [statement]).based_on(basis)
     };
     let sure = methods(slot).into_iter().chain(in_place(slot)).chain(elsewhere(slot));
-    let mut cures = sure.map(|statement| (Rung::Reset, cure(statement))).collect_vec();
+    let mut cures = sure.map(|statement| (Approach::Reset, cure(statement))).collect_vec();
     if let Some(initial) = slot.initial() {
         // Saving and restoring beats repeating a number, or working out again what may come out differently.
-        let rung = if initial.is_constant && !initial.is_magic { Rung::Reset } else { Rung::SetUp };
+        let approach = if initial.is_constant && !initial.is_magic { Approach::Reset } else { Approach::SetUp };
         let setters = slot
             .callables()
             .into_iter()
             .filter(|setter| setter.writes && is_setter_of(setter, &slot.field().descriptor));
         let assignment = slot.direct().filter(|_| !slot.is_final()).map(|field| format!("{field} = {};", initial.code));
-        let rung = if slot.case.sources.is_test(&slot.owner.name) { Rung::Reset } else { rung };
+        let approach = if slot.case.sources.is_test(&slot.owner.name) { Approach::Reset } else { approach };
         cures.extend(
-            setters.map(|setter| setter.with(&initial.code)).chain(assignment).map(|statement| (rung, cure(statement))),
+            setters
+                .map(|setter| setter.with(&initial.code))
+                .chain(assignment)
+                .map(|statement| (approach, cure(statement))),
         );
     }
     cures

@@ -9,7 +9,7 @@ import org.testng.TestNG;
 import org.testng.xml.XmlTest;
 
 /** Learns a suite's test methods, and stops TestNG before it calls any set-up method. */
-final class Census implements ISuiteListener {
+final class MethodLister implements ISuiteListener {
   final List<ITestNGMethod> methods = new ArrayList<>();
 
   static List<ITestNGMethod> ofTest(List<ITestNGMethod> methods, XmlTest test) {
@@ -22,7 +22,7 @@ final class Census implements ISuiteListener {
     return own;
   }
 
-  void take(TestNG testng) {
+  void list(TestNG testng) {
     try {
       testng.run();
     } catch (Taken ignored) {

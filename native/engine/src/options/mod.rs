@@ -38,10 +38,12 @@ macro_rules! options {
     ) => {
         pub const TABLE: &[Declared] = &[
             $(Declared {
-                name: stringify!($name), reader: stringify!($reader), default: $default, meaning: $meaning, only_in: None,
+                name: stringify!($name), reader: stringify!($reader), default: $default, meaning: $meaning,
+                only_in: None,
             },)*
             $(Declared {
-                name: $other, reader: stringify!($checker), default: $its_default, meaning: $its_meaning, only_in: $only_in,
+                name: $other, reader: stringify!($checker), default: $its_default, meaning: $its_meaning,
+                only_in: $only_in,
             },)*
         ];
 
@@ -76,7 +78,8 @@ options! {
             "keep to findings that involve these tests: an exact id, or Surefire's `-Dtest` syntax";
         exclude: Option<String> = text, "none",
             "tests that are never run, written as for `tests`; tests that declare a need for them go too";
-        timeout: Option<Duration> = duration, "none at first, then [from the slowest test](how-it-works.md#time-limits)",
+        timeout: Option<Duration> = duration,
+            "none at first, then [from the slowest test](how-it-works.md#time-limits)",
             "how long one test may take before it counts as hung, such as `2m`";
         since: Option<String> = text, "none",
             "keep to what the changes since this git revision can affect; `HEAD` is uncommitted work";

@@ -6,7 +6,7 @@ use std::thread;
 
 use flaky_it::{Output, Project};
 
-const ONE_AT_A_TIME: &str = "one JVM at a time";
+const ONE_AT_A_TIME: &str = "so runs that hold them go one at a time";
 
 /// Finds nothing, since all these tests are sound in any order.
 fn search(project: &Project, args: &[&str]) -> Output {
@@ -85,7 +85,7 @@ fn the_jvms_of_two_builds_take_turns_at_a_server_that_no_first_run_shows() {
     });
 
     for output in outputs {
-        output.says(&format!("{ONE_AT_A_TIME} from here on: tests connect to the server at {address}"));
+        output.says(&format!("connect to the server at {address}, {ONE_AT_A_TIME}"));
     }
     for (number, name) in visitors.iter().enumerate() {
         assert_eq!(projects[0].read(&format!("target/ide/{number}")), *name);
@@ -100,8 +100,7 @@ fn jvms_overlap_unless_their_port_is_fixed() {
     let project = Project::copy("servers");
     search(&project, &[]).never_says(ONE_AT_A_TIME);
     let port = free_port(20_000);
-    search(&project, &[&format!("-Dbind={port}")])
-        .says(&format!("{ONE_AT_A_TIME} from here on: tests bind port {port}"));
+    search(&project, &[&format!("-Dbind={port}")]).says(&format!("bind port {port}, {ONE_AT_A_TIME}"));
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn files_are_named_as_causes_and_fake_none() {
     assert_eq!(FILES.report.verdicts(), victims);
     assert_eq!(FILES.report.cause_of(victims[0].0).state(), ["file:shop.lock"]);
     assert_eq!(FILES.report.cause_of(victims[1].0).state(), ["file:target/test-classes/prices.txt"]);
-    FILES.output.says("one JVM at a time");
+    FILES.output.says("so runs that hold them go one at a time");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Short ways for tests to write orders, samples and readers.
 
-use crate::run::{Mode, Outcome, Sample, Step};
-use crate::state::{Boundary, Change, Named, Observation, Readers, State, StateKind, Value};
+use crate::run::{Outcome, Sample, Step};
+use crate::state::{Boundary, Change, Named, Observation, ProjectCode, State, StateKind, Value};
 use crate::suite::{Order, UnitId};
 
 /// A state, its value before (empty if that was missed), and its value after.
@@ -10,7 +10,11 @@ pub type Changed<'a> = (&'a str, &'a str, &'a str);
 /// The readers of each state. Those of other states are unknown.
 pub struct ReadBy<'a>(pub &'a [(&'a str, &'a [u32])]);
 
-impl Readers for ReadBy<'_> {
+impl ProjectCode for ReadBy<'_> {
+    fn is_own_class(&self, _class: &str) -> bool {
+        true
+    }
+
     fn readers(&self, wanted: &State) -> Option<Order> {
         self.0.iter().find(|(known, _)| state(known) == *wanted).map(|(_, units)| order(units))
     }
@@ -45,7 +49,7 @@ pub fn named(changed: Changed) -> Named {
 
 /// A probed run of passing tests, each with the change that was seen after it.
 pub fn watched(seen: &[(u32, Boundary, Changed)]) -> Sample {
-    let mut sample = Sample::new(Mode::Probed.into());
+    let mut sample = Sample::default();
     for (index, (unit, boundary, changed)) in seen.iter().copied().enumerate() {
         sample.steps.push(Step { test: UnitId(unit).into(), outcome: Outcome::Passed, micros: 0 });
         let observation = Observation { boundary, changes: vec![change(changed)], ..Observation::default() };

@@ -1,9 +1,10 @@
-//! Planning, shrinking and classifying.
+//! Planning, shrinking and judging, for every kind of flakiness.
 //!
 //! This crate knows nothing of files, processes, JNI or build tools. It sees the world through [`run::Executor`],
 //! so its tests drive it with a simulated suite.
 
-pub mod idempotence;
+pub mod cause;
+pub mod judge;
 mod kind;
 pub mod plan;
 pub mod run;
@@ -11,6 +12,7 @@ pub mod search;
 pub mod shrink;
 pub mod state;
 pub mod suite;
+mod tuning;
 
 pub use kind::Kind;
 

@@ -3,9 +3,11 @@
 //! The engine never reads the host's working directory or environment, because daemons reuse the process.
 
 pub mod build;
+mod clock;
 mod commands;
 pub mod console;
 mod data_files;
+mod detection;
 pub mod event;
 pub mod explain;
 pub mod files;

@@ -17,35 +17,28 @@ pub struct Meter {
     tally: Mutex<Tally>,
 }
 
+#[derive(Default)]
 struct Tally {
     stats: Stats,
-    phase: String,
-    since: Instant,
     failed: BTreeSet<String>,
 }
 
 impl Meter {
     pub fn start() -> Self {
-        let started = Instant::now();
-        Self {
-            started,
-            tally: Mutex::new(Tally {
-                stats: Stats::default(),
-                phase: "Preparing".into(),
-                since: started,
-                failed: BTreeSet::new(),
-            }),
-        }
+        Self { started: Instant::now(), tally: Mutex::default() }
     }
 
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }
 
-    pub fn count_jvm(&self, executions: usize) {
+    /// JVMs overlap, so their times may add up to more than the goal's.
+    pub fn count_jvm(&self, purpose: &str, executions: usize, time: Duration) {
         self.with(|tally| {
             tally.stats.jvm_runs += 1;
             tally.stats.test_executions += executions as u64;
+            *tally.stats.jvms.entry(purpose.into()).or_default() += 1;
+            *tally.stats.phases.entry(purpose.into()).or_default() += time.as_secs_f64();
         });
     }
 
@@ -67,18 +60,9 @@ impl Meter {
         self.with(|tally| tally.failed.iter().cloned().collect())
     }
 
-    /// From now on, time counts towards `phase`.
-    pub fn enter(&self, phase: &str) {
-        self.with(|tally| {
-            tally.settle();
-            tally.phase = phase.into();
-        });
-    }
-
     /// Everything but the number of tests.
     pub fn stats(&self) -> Stats {
         self.with(|tally| {
-            tally.settle();
             let phases = tally.stats.phases.iter().map(|(phase, seconds)| (phase.clone(), tenths(*seconds))).collect();
             let seconds = tenths(self.elapsed().as_secs_f64());
             let slowest_test_seconds = tenths(tally.stats.slowest_test_seconds);
@@ -94,13 +78,6 @@ impl Meter {
 
     fn with<T>(&self, work: impl FnOnce(&mut Tally) -> T) -> T {
         work(&mut locked(&self.tally))
-    }
-}
-
-impl Tally {
-    fn settle(&mut self) {
-        let since = std::mem::replace(&mut self.since, Instant::now());
-        *self.stats.phases.entry(self.phase.clone()).or_default() += since.elapsed().as_secs_f64();
     }
 }
 

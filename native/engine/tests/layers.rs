@@ -80,7 +80,6 @@ fn cycles(uses: &Uses) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "report and repair still use kinds"]
 fn no_modules_form_a_cycle() {
     let found = cycles(&uses_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")));
     assert!(found.is_empty(), "Modules form a cycle:\n{}", found.join("\n"));

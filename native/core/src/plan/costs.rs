@@ -5,11 +5,7 @@ use std::hash::Hash;
 
 use crate::run::Sample;
 use crate::suite::{GroupId, Suite, UnitId};
-
-/// All in microseconds.
-const UNTIMED: u64 = 2_000;
-/// What a framework spends on each class that it is handed.
-const CLASS_OVERHEAD: u64 = 1_500;
+use crate::tuning::costs::{CLASS_OVERHEAD, UNTIMED};
 
 /// Keeps the least time seen, since the first use of anything also pays for loading it.
 #[derive(Default)]
@@ -61,7 +57,7 @@ fn keep_least<K: Eq + Hash>(times: &mut HashMap<K, u64>, key: K, micros: u64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::{Mode, Outcome, Step};
+    use crate::run::{Outcome, Step};
     use crate::simulation;
     use crate::suite::Arrangement;
 
@@ -73,7 +69,7 @@ mod tests {
         for steps in [[(0, 110), (1, 10), (2, 1010), (3, 10)], [(3, 10), (2, 10), (1, 110), (0, 10)]] {
             let steps =
                 steps.map(|(unit, micros)| Step { test: UnitId(unit).into(), outcome: Outcome::Passed, micros });
-            costs.learn(&suite, &Sample { steps: steps.into(), ..Sample::new(Mode::Fast.into()) });
+            costs.learn(&suite, &Sample { steps: steps.into(), ..Sample::default() });
         }
         let of = |units: &[u32]| costs.of(&suite, &units.iter().copied().map(UnitId).collect::<Vec<_>>());
         assert_eq!(of(&[0, 1]), CLASS_OVERHEAD + 1120);

@@ -6,9 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 
 use crate::suite::{Order, Suite, UnitId};
-
-/// With their reversals, the build's order and its reverse, this makes a sweep of six.
-pub const SHUFFLES: usize = 2;
+use crate::tuning::explore::SHUFFLES;
 
 /// The shuffles of `units`, each followed by its reversal. They do not depend on the build's order.
 pub fn shuffles(suite: &Suite, units: &[UnitId], seed: u64) -> Vec<Order> {

@@ -10,17 +10,18 @@ use super::{FailureKind, Mode, Sample, Test};
 /// Each comes with the run that has the least before such a failure.
 pub fn ended_both_ways<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> BTreeMap<&'a Test, &'a Sample> {
     // What happens beside another JVM may be our own doing.
-    let samples: Vec<_> = samples.into_iter().filter(|sample| !sample.overlapped).collect();
+    let samples: Vec<_> = samples.into_iter().filter(|sample| !sample.had_company()).collect();
     let failed: HashSet<&Test> = samples.iter().flat_map(|sample| sample.failures().map(|(test, _)| test)).collect();
     let (mut passes, mut failures) = (HashSet::new(), Vec::new());
     for sample in samples {
         let mut so_far = DefaultHasher::new();
-        sample.profile.hash(&mut so_far);
+        let (setup, mode) = (&sample.trial.setup, sample.trial.mode);
+        (mode, &setup.disturbance, &setup.classes).hash(&mut so_far);
         for (index, step) in sample.steps.iter().enumerate() {
             step.test.hash(&mut so_far);
             match step.outcome.failure() {
                 // A quick JVM has other flags and less time than the build's.
-                Some(failure) if failure.kind != FailureKind::Thrown && sample.profile.mode != Mode::Faithful => {}
+                Some(failure) if failure.kind != FailureKind::Thrown && mode != Mode::Faithful => {}
                 Some(_) => failures.push((so_far.finish(), index, sample)),
                 None if step.outcome.passed() && failed.contains(&step.test) => _ = passes.insert(so_far.finish()),
                 None => {}
@@ -38,7 +39,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::run::{Failure, Outcome, Step};
+    use crate::run::{Failure, Outcome, Step, Trial};
     use crate::suite::UnitId;
 
     /// A letter is a test, in capitals if it failed.
@@ -48,7 +49,7 @@ mod tests {
             outcome: if letter.is_lowercase() { Outcome::Passed } else { Outcome::Failed(Arc::default()) },
             micros: 0,
         };
-        Sample { steps: tests.chars().map(step).collect(), ..Sample::new(mode.into()) }
+        Sample { steps: tests.chars().map(step).collect(), ..Sample::new(Trial { mode, ..Trial::default() }) }
     }
 
     fn found(samples: &[Sample]) -> String {

@@ -54,6 +54,14 @@ impl Failure {
         (self.kind, &self.exception, &self.site)
     }
 
+    /// Running out of time says more about a disturbance and the machine than about the test.
+    pub fn is_out_of_time(&self) -> bool {
+        let by_framework = ["org.junit.", "org.testng."].iter().any(|prefix| self.exception.starts_with(prefix));
+        self.kind == FailureKind::TimedOut
+            || (by_framework && self.exception.contains("Time"))
+            || ["timed out after", "exceeded timeout of"].iter().any(|words| self.message.contains(words))
+    }
+
     /// Whether it is the same failure in a file whose lines may have moved.
     pub fn resembles(&self, other: &Self) -> bool {
         let file = |site: &str| site.split(':').next().map(str::to_owned);

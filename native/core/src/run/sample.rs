@@ -1,9 +1,9 @@
-//! What one run showed.
+//! What one trial showed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Failure, Outcome, Profile};
+use super::{Failure, Outcome, Touch, Trial};
 use crate::state::Observation;
 use crate::suite::{Order, Suite, UnitId};
 
@@ -23,17 +23,23 @@ pub struct Step {
     pub micros: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Sample {
-    pub profile: Profile,
+    pub trial: Arc<Trial>,
     /// In the order that was observed.
     pub steps: Vec<Step>,
     /// What the probe saw, each with the index of the step that it followed.
     pub observations: Vec<(usize, Observation)>,
     /// Class-level tear-downs that threw. They belong to no test.
     pub fixture_failures: Vec<(String, Arc<Failure>)>,
+    /// For each unit of a traced trial, the most recent last.
+    pub touches: HashMap<UnitId, Vec<Touch>>,
     /// Another test JVM ran at the same time.
     pub overlapped: bool,
+    /// Other trials ran in the same JVM.
+    pub pooled: bool,
+    /// Why its JVM would not run under the disturbance. It then has no steps.
+    pub refusal: Option<String>,
     /// What tests of different classes did outside the JVM, such as `bind port 8080`. Only known for a first run.
     pub shared: Option<String>,
 }
@@ -63,15 +69,36 @@ impl From<UnitId> for Test {
 }
 
 impl Sample {
-    pub fn new(profile: Profile) -> Self {
+    pub fn new(trial: impl Into<Arc<Trial>>) -> Self {
+        Self { trial: trial.into(), ..Self::default() }
+    }
+
+    /// The steps that `keep` accepts, as if `trial` had shown them.
+    pub fn part(&self, trial: Arc<Trial>, keep: impl Fn(usize) -> bool) -> Self {
+        let kept: Vec<usize> = (0..self.steps.len()).filter(|step| keep(*step)).collect();
+        let steps: Vec<Step> = kept.iter().map(|step| self.steps[*step].clone()).collect();
+        let seen = self.observations.iter().filter_map(|(step, it)| Some((kept.binary_search(step).ok()?, it.clone())));
+        let touches =
+            steps.iter().filter_map(|step| Some((step.test.unit, self.touches.get(&step.test.unit)?.clone())));
         Self {
-            profile,
-            steps: Vec::new(),
-            observations: Vec::new(),
-            fixture_failures: Vec::new(),
-            overlapped: false,
+            trial,
+            observations: seen.collect(),
+            touches: touches.collect(),
+            steps,
+            fixture_failures: self.fixture_failures.clone(),
+            refusal: self.refusal.clone(),
             shared: None,
+            ..*self
         }
+    }
+
+    pub fn touches_of(&self, test: &Test) -> &[Touch] {
+        self.touches.get(&test.unit).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether something that was not part of its trial could have had a say.
+    pub fn had_company(&self) -> bool {
+        self.overlapped || self.pooled
     }
 
     /// The step that speaks for `test`: its first failure, or else its first outcome.
@@ -113,7 +140,6 @@ impl Sample {
 mod tests {
     use super::*;
     use crate::fixtures::order;
-    use crate::run::Mode;
 
     fn test(unit: u32, invocation: &str) -> Test {
         Test { unit: UnitId(unit), invocation: (!invocation.is_empty()).then(|| invocation.into()) }
@@ -129,7 +155,7 @@ mod tests {
             (test(0, "[1]"), Outcome::Passed),
         ];
         let steps = steps.map(|(test, outcome)| Step { test, outcome, micros: 0 }).into();
-        Sample { steps, ..Sample::new(Mode::Fast.into()) }
+        Sample { steps, ..Sample::default() }
     }
 
     #[test]

@@ -1,143 +1,156 @@
-//! Verdicts for tests that fail with nobody to blame.
+//! Verdicts for tests that fail with nothing to blame.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::evidence::{Purpose, Trial};
-use super::{Loner, Search};
-use crate::run::{FailureKind, Halt, Mode, Sample, Test, ended_both_ways};
-use crate::suite::{Order, Suite};
+use super::context::Context;
+use super::record::Run;
+use super::{invocations, repeats};
+use crate::Kind;
+use crate::cause::{Finding, Verdict};
+use crate::judge::Rate;
+use crate::run::{FailureKind, Mode, Purpose, Sample, Test, ended_both_ways};
+use crate::suite::Order;
+use crate::tuning::chance::*;
 
-/// Faithful repeats for a test that failed once, and for one that failed more often or is being measured.
-const FEW_REPEATS: usize = 4;
-const RATE_REPEATS: usize = 10;
-const MOST_REPEATS: usize = 20;
-/// A longer order costs as much as the sweep did, and is not worth repeating for a single failure.
-const SHORT_ORDER: usize = 12;
-
-impl Search<'_, '_> {
-    /// A test is nondeterministic when runs that are the same up to it see it both pass and fail.
-    pub(super) fn judge_shaky(&mut self) -> Result<(), Halt> {
-        self.repeat_within_jvms()?;
-        let open = self.shaky.iter().filter(|(test, _)| self.in_focus(test.unit) && !self.found.names(test));
-        let (tests, orders): (Vec<Test>, Vec<Order>) = open.map(|(test, order)| (test.clone(), order.clone())).unzip();
-        if tests.is_empty() {
-            return Ok(());
-        }
-        self.announce("Repeating the tests that may fail by chance", 0);
-        // Chance mostly needs no company, so they are first repeated together and without any.
-        let together = self.suite.legal(&tests.iter().map(|test| test.unit).unique().collect_vec());
-        self.repeat(tests.clone(), together.clone())?;
-        for (test, order) in tests.into_iter().zip(orders) {
-            if !self.found.names(&test) && order != together && order.len() <= SHORT_ORDER && self.failures(&test) > 1 {
-                self.repeat(vec![test], order)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A rare failure may never come back, but the runs on record can prove chance by themselves.
-    pub(super) fn judge_by_record(&mut self) {
-        let samples = self.evidence.legal().map(|trial| &*trial.sample).collect_vec();
-        let mut loners = Loner::on_record(&self.suite, &samples);
-        loners.retain(|loner| !self.found.names(&loner.test));
-        self.found.loners.extend(loners);
-    }
-
-    pub(super) fn judge_failing(&mut self) -> Result<(), Halt> {
-        self.judge_invocations()?;
-        let mut tests = self.never_passed();
-        tests.retain(|test| !self.found.names(test) && !self.found.unfollowed.contains(test));
-        if tests.is_empty() {
-            return Ok(());
-        }
-        self.announce("Confirming the tests that always fail", tests.len());
-        let order = Arc::new(self.suite.legal(&tests.iter().map(|test| test.unit).unique().collect_vec()));
-        let trial = self.run_one(Mode::Faithful, Purpose::Check, order.to_vec())?;
-        for loner in tests.iter().filter_map(|test| Loner::of(test, &order, &[&trial.sample])) {
-            self.shaky.remove(&loner.test);
-            match loner.failure.kind {
-                FailureKind::TimedOut => self.found.stopped.push(loner.test),
-                _ => self.found.loners.push(loner),
-            }
-        }
-        // Any that passed only now may have been upset by our flags, or may be a rare success.
-        tests.retain(|test| trial.passed(test));
-        tests.iter().for_each(|test| self.mark_shaky_in(test, order.to_vec()));
-        self.repeat(tests, order.to_vec())
-    }
-
-    /// Those that may only have tripped over another's chance failure are repeated again without that test.
-    fn repeat(&mut self, mut tests: Vec<Test>, mut order: Order) -> Result<(), Halt> {
-        while !tests.is_empty() {
-            let trials = self.repeat_in_fresh_jvms(&tests, &order)?;
-            let samples = trials.iter().map(|trial| &*trial.sample).collect_vec();
-            let by_chance = ended_both_ways(samples.iter().copied());
-            let shared = Arc::new(order);
-            let (proven, mut open): (Vec<Loner>, Vec<Loner>) = (tests.iter())
-                .filter_map(|test| Loner::of(test, &shared, &samples).filter(Loner::ever_passed))
-                .partition(|loner| by_chance.keys().any(|test| test.overlaps(&loner.test)));
-            self.found.loners.extend(proven);
-            let tossing: HashSet<_> = by_chance.keys().map(|test| test.unit).collect();
-            order = self.suite.without(&shared, &tossing);
-            open.retain(|loner| order.len() < shared.len() && order.contains(&loner.test.unit));
-            tests = open.into_iter().map(|loner| loner.test).collect();
-        }
-        Ok(())
-    }
-
-    fn repeat_in_fresh_jvms(&mut self, tests: &[Test], order: &Order) -> Result<Vec<Arc<Trial>>, Halt> {
-        let often = tests.iter().filter(|test| self.failures(test) > 1).collect_vec();
-        let mut trials: Vec<Arc<Trial>> = Vec::new();
-        loop {
-            let is_mixed = |test: &Test| {
-                trials.iter().any(|trial| trial.passed(test))
-                    && trials.iter().any(|trial| trial.failure(test).is_some())
-            };
-            let wanted = |test: &Test| match is_mixed(test) {
-                true => RATE_REPEATS,
-                false if often.contains(&test) => MOST_REPEATS,
-                false => FEW_REPEATS,
-            };
-            if tests.iter().all(|test| trials.len() >= wanted(test)) {
-                return Ok(trials);
-            }
-            trials.push(self.run_one(Mode::Faithful, Purpose::Check, order.clone())?);
-        }
-    }
-
-    /// Failures beside another JVM or at a quick run's time limit do not count, as they may be our own doing.
-    fn failures(&self, test: &Test) -> usize {
-        let failed = self.evidence.legal().filter(|trial| {
-            let is_faithful = trial.sample.profile.mode == Mode::Faithful;
-            trial.failure(test).is_some_and(|failure| is_faithful || failure.kind != FailureKind::TimedOut)
-        });
-        let disturbed = self.lab.executor.width() == 1;
-        failed.filter(|trial| !(disturbed && trial.sample.overlapped)).count()
+pub async fn judge(cx: &Context<'_>) {
+    if cx.plan.wants(Kind::Order) {
+        repeats::within_jvms(cx).await;
+        judge_shaky(cx).await;
+        invocations::search(cx).await;
+        judge_failing(cx).await;
     }
 }
 
-impl Loner {
-    /// The tests that these runs of legal orders show to fail by chance.
-    pub fn on_record(suite: &Suite, samples: &[&Sample]) -> Vec<Self> {
-        let loner = |(test, failing): (&Test, &Sample)| {
-            let order = suite.legal(&[failing.before(failing.position(test)?), vec![test.unit]].concat());
-            Some(Self { failure: failing.failure(test)?.clone(), ..Self::of(test, &Arc::new(order), samples)? })
+/// A rare failure may never come back, but the runs on record can prove chance by themselves.
+pub fn judge_by_record(cx: &Context) {
+    let runs = cx.record.plain().collect_vec();
+    let samples = runs.iter().map(|run| &*run.sample).collect_vec();
+    for (test, failing) in ended_both_ways(samples.iter().copied()) {
+        let (Some(step), false) = (failing.position(test), cx.notes.borrow().names(test)) else { continue };
+        let order = cx.suite.legal(&[failing.before(step), vec![test.unit]].concat());
+        let with_its_failure = |it| Some(Finding { failure: Arc::clone(failing.failure(test)?), ..it });
+        cx.notes.borrow_mut().found.unblamed.extend(measured(cx, test, &order, &samples).and_then(with_its_failure));
+    }
+}
+
+/// Of tests in focus that no verdict names.
+pub fn never_passed(cx: &Context) -> Vec<Test> {
+    let failed = cx.record.explorations().flat_map(|run| run.failed_tests().cloned().collect_vec()).unique();
+    let notes = cx.notes.borrow();
+    failed.filter(|test| cx.plan.in_focus(test.unit) && !cx.record.has_passed(test) && !notes.names(test)).collect()
+}
+
+/// A test is nondeterministic when runs that are the same up to it see it both pass and fail.
+async fn judge_shaky(cx: &Context<'_>) {
+    let is_open = |test: &Test| cx.plan.in_focus(test.unit) && !cx.notes.borrow().names(test);
+    let shaky = cx.notes.borrow().shaky.clone().into_iter().filter(|(test, _)| is_open(test)).collect_vec();
+    // Chance mostly needs no company, so they are first repeated together and without any.
+    // Those that failed only while another test was looked into come along, as that takes no JVM more.
+    let in_passing =
+        cx.record.plain().filter(|_| !shaky.is_empty()).flat_map(|run| run.failed_tests().cloned().collect_vec());
+    let in_passing = in_passing.filter(|test| is_open(test) && cx.record.has_passed(test));
+    let tests = shaky.iter().map(|(test, _)| test.clone()).chain(in_passing).unique().collect_vec();
+    let together = cx.suite.legal(&tests.iter().map(|test| test.unit).unique().collect_vec());
+    repeat(cx, tests, together.clone()).await;
+    for (test, order) in shaky {
+        if is_open(&test) && order != together && order.len() <= SHORT_ORDER && has_failed_often(cx, &test) {
+            repeat(cx, vec![test], order).await;
+        }
+    }
+}
+
+async fn judge_failing(cx: &Context<'_>) {
+    let mut tests = never_passed(cx);
+    tests.retain(|test| !cx.notes.borrow().unfollowed.contains(test));
+    if tests.is_empty() {
+        return;
+    }
+    let order = cx.suite.legal(&tests.iter().map(|test| test.unit).unique().collect_vec());
+    let faithful = cx.run(cx.trial(Purpose::Chance, Mode::Faithful, order.clone()).alone()).await;
+    let thrown = tests.iter().filter(|test| faithful.failure(test).is_some_and(|it| it.kind == FailureKind::Thrown));
+    // A pass under a disturbance may have been chance, so the failures under one then count for nothing.
+    let outcomes = |test: &&Test| match cx.record.legal().any(|run| run.passed(test)) {
+        true => cx.record.plain().filter(|run| run.failure(test).is_some()).count(),
+        false => cx.record.legal().filter(|run| run.failure(test).is_some()).count(),
+    };
+    let few = thrown.filter(|test| !cx.plan.brief && outcomes(test) < FAILURES_OF_A_BROKEN_TEST).collect_vec();
+    let lacking = few.iter().map(|test| FAILURES_OF_A_BROKEN_TEST - outcomes(test)).max().unwrap_or(0);
+    let again = cx.suite.legal(&few.iter().map(|test| test.unit).unique().collect_vec());
+    cx.run_all(vec![cx.trial(Purpose::Chance, Mode::Fast, again); lacking]).await;
+
+    // Any that passed only now may have been upset by our flags, or may be a rare success.
+    let (passed, broken): (Vec<Test>, Vec<Test>) = tests.into_iter().partition(|test| cx.record.has_passed(test));
+    for finding in broken.iter().filter_map(|test| measured(cx, test, &order, &[&faithful.sample])) {
+        let mut notes = cx.notes.borrow_mut();
+        notes.shaky.remove(&finding.test);
+        match finding.failure.kind {
+            FailureKind::TimedOut => notes.found.stopped.push(finding.test),
+            _ => notes.found.unblamed.push(finding),
+        }
+    }
+    passed.iter().for_each(|test| cx.notes.borrow_mut().mark_shaky(test, order.clone()));
+    repeat(cx, passed, order).await;
+}
+
+/// Those that may only have tripped over another's chance failure are repeated again without that test.
+async fn repeat(cx: &Context<'_>, mut tests: Vec<Test>, mut order: Order) {
+    while !tests.is_empty() {
+        let runs = repeat_in_fresh_jvms(cx, &tests, &order).await;
+        let samples = runs.iter().map(|run| &*run.sample).collect_vec();
+        let by_chance = ended_both_ways(samples.iter().copied());
+        let mixed = tests.iter().filter_map(|test| measured(cx, test, &order, &samples));
+        let (proven, open): (Vec<Finding>, Vec<Finding>) = (mixed.filter(|it| it.verdict == Verdict::Nondeterministic))
+            .partition(|finding| by_chance.keys().any(|test| test.overlaps(&finding.test)));
+        cx.notes.borrow_mut().found.unblamed.extend(proven);
+        let rest = cx.suite.without(&order, &by_chance.keys().map(|test| test.unit).collect::<HashSet<_>>());
+        tests = open
+            .into_iter()
+            .map(|it| it.test)
+            .filter(|it| rest.len() < order.len() && rest.contains(&it.unit))
+            .collect();
+        order = rest;
+    }
+}
+
+async fn repeat_in_fresh_jvms(cx: &Context<'_>, tests: &[Test], order: &Order) -> Vec<Rc<Run>> {
+    let often = tests.iter().filter(|test| has_failed_often(cx, test)).collect_vec();
+    let mut runs: Vec<Rc<Run>> = Vec::new();
+    loop {
+        let is_mixed =
+            |test: &Test| runs.iter().any(|run| run.passed(test)) && runs.iter().any(|run| run.failure(test).is_some());
+        let wanted = |test: &Test| match is_mixed(test) {
+            true => REPEATS_FOR_A_RATE,
+            false if often.contains(&test) => MOST_REPEATS,
+            false => FEW_REPEATS,
         };
-        ended_both_ways(samples.iter().copied()).into_iter().filter_map(loner).collect()
+        if tests.iter().all(|test| runs.len() >= wanted(test)) {
+            return runs;
+        }
+        runs.push(cx.run(cx.trial(Purpose::Chance, Mode::Faithful, order.clone()).alone()).await);
     }
+}
 
-    pub fn ever_passed(&self) -> bool {
-        self.failures < self.runs
-    }
+/// Failures beside other JVMs count as one, and those at a quick run's time limit as none: they may be our own doing.
+fn has_failed_often(cx: &Context, test: &Test) -> bool {
+    let failed = cx.record.plain().filter(|run| {
+        let is_faithful = run.sample.trial.mode == Mode::Faithful;
+        run.failure(test).is_some_and(|failure| is_faithful || failure.kind != FailureKind::TimedOut)
+    });
+    let (beside, alone): (Vec<_>, Vec<_>) = failed.partition(|run| run.sample.overlapped);
+    alone.len() + beside.len().min(1) > 1
+}
 
-    /// Nothing unless `test` failed in one of `samples`.
-    fn of(test: &Test, order: &Arc<Order>, samples: &[&Sample]) -> Option<Self> {
-        let failure = samples.iter().find_map(|sample| sample.failure(test))?.clone();
-        let failures = samples.iter().filter(|sample| sample.failure(test).is_some()).count() as u32;
-        let runs = failures + samples.iter().filter(|sample| sample.passed(test)).count() as u32;
-        Some(Self { test: test.clone(), order: order.clone(), failure, failures, runs })
-    }
+/// Nothing unless `test` failed in one of `samples`.
+fn measured(cx: &Context, test: &Test, order: &Order, samples: &[&Sample]) -> Option<Finding> {
+    let failure = samples.iter().find_map(|sample| sample.failure(test))?.clone();
+    Some(Finding::unblamed(
+        test.clone(),
+        failure,
+        Arc::new(cx.setup(order.clone())),
+        Rate::of(test, samples.iter().copied()),
+    ))
 }

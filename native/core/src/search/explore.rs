@@ -1,220 +1,262 @@
-//! Runs orders in the hope that something fails.
+//! Runs orders and disturbances in the hope that something fails.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
 
+use futures::future::{join, join_all};
 use itertools::Itertools;
 
-use super::evidence::Purpose;
-use super::{Breadth, Effect, Search};
-use crate::plan::aim::{Aim, Lane};
+use super::Breadth;
+use super::context::{Background, Context};
+use super::order::{Hint, OrderSearch};
+use super::record::Run;
+use crate::Kind;
+use crate::plan::aim::{Aim, AimedOrder};
 use crate::plan::{sweep, tuscan_orders};
-use crate::run::{Halt, Mode, Run};
+use crate::run::{Disturbance, Factor, Mode, Purpose, Sample, Setup, Trial};
 use crate::state::Suspect;
 use crate::suite::{Order, UnitId};
+use crate::tuning::explore::*;
 
-/// Fresh JVMs for each of: tests that may race an initialiser, and tests with a record or in focus.
-const SHORT_RUNS: usize = 6;
-const MICROS_PER_RACE: u64 = 2_000_000;
-const USERS_BEHIND_A_RACE: usize = 40;
-const TUSCAN_BATCH: usize = 16;
-/// How often the search looks behind the causes that it has found, and in how many blind orders each time.
-const ROUNDS_BEHIND: usize = 4;
-const ORDERS_BEHIND: usize = 2;
-const AIMING: &str = "Aiming at what tests leave behind";
+/// The orders that are tried without a reason, and the aimed ones, with what the latest of each showed.
+pub struct Sweep {
+    watched: Vec<Order>,
+    /// They carry the disturbances.
+    quick: Vec<Setup>,
+    latest: RefCell<Vec<Rc<Blind>>>,
+    latest_aimed: RefCell<Vec<Rc<Run>>>,
+}
 
-impl Search<'_, '_> {
-    pub(super) fn explore(&mut self) -> Result<(), Halt> {
-        let mut blind = self.blind_orders();
-        self.found.blind_orders = 1 + blind.len();
-        // An order that would leave a JVM idle waits for the aimed ones, unless they need what the probe sees in it.
-        let odd = blind.len() % self.lab.executor.width() == 1 && self.plan.breadth >= Breadth::Aimed;
-        let deferred = blind.pop_if(|(mode, _)| odd && *mode == Mode::Fast).map(|(_, order)| order);
-        if !blind.is_empty() {
-            let executions = blind.iter().map(|(_, order)| order.len()).sum();
-            self.announce(
-                if self.plan.breadth == Breadth::Given { "Trying other orders" } else { "Sweeping other orders" },
-                executions,
-            );
-            self.run_each(Purpose::Explore, blind)?;
+pub struct Blind {
+    /// As it was planned, with its culprits.
+    setup: Setup,
+    pub run: Rc<Run>,
+    /// All that ran in its JVM. Culprits come last, so that they too meet the disturbance.
+    pub whole: Arc<Sample>,
+}
+
+impl Sweep {
+    pub fn new(cx: &Context) -> Self {
+        let (suite, plan) = (cx.suite, cx.plan);
+        let (mut orders, mut disturbances) = (blind_orders(cx), plan.packed().into_iter());
+        let baseline = cx.record.baseline().sample.order();
+        // A second writer of the same value shows only when it comes first, so the probe watches three orders.
+        let quick = orders.split_off(WATCHED_ORDERS.min(orders.len())).into_iter();
+        let quick = quick.map(|order| cx.setup(order).under(&disturbances.next().unwrap_or_default())).collect_vec();
+        let in_focus = suite.in_build_order(suite.build_order().into_iter().filter(|unit| plan.in_focus(*unit)));
+        let rest = disturbances.map(|disturbance| cx.setup(in_focus.clone()).under(&disturbance));
+        let all = orders
+            .into_iter()
+            .map(|order| (true, cx.setup(order)))
+            .chain(quick.into_iter().chain(rest).map(|it| (false, it)));
+        let given = plan.orders.iter().map(|order| (true, cx.setup(suite.legal(order))));
+        let own = given.chain(plan.shard.deal(all)).unique_by(|(_, setup)| setup.clone());
+        let (watched, quick): (Vec<_>, Vec<_>) = own
+            .filter(|(_, it)| it.order != baseline || !it.disturbance.is_none())
+            .partition(|(is_watched, _)| *is_watched);
+        let orders = watched.iter().chain(&quick).map(|(_, setup)| &setup.order).chain([&baseline]).unique().count();
+        cx.notes.borrow_mut().found.effort.blind_orders = orders;
+        Self {
+            watched: watched.into_iter().map(|(_, setup)| setup.order).collect(),
+            quick: quick.into_iter().map(|(_, setup)| setup).collect(),
+            latest: RefCell::default(),
+            latest_aimed: RefCell::default(),
         }
-        if self.plan.breadth < Breadth::Aimed {
-            return Ok(());
+    }
+
+    pub async fn watch(&mut self, cx: &Context<'_>) {
+        let runs =
+            cx.run_all(self.watched.iter().map(|order| cx.trial(Purpose::Sweep, Mode::Probed, order.clone()))).await;
+        let runs =
+            runs.into_iter().chain([cx.record.baseline()]).sorted_by_key(|run| std::cmp::Reverse(run.failed.len()));
+        let blind = |run: Rc<Run>| Blind { setup: cx.setup(run.sample.order()), whole: Arc::clone(&run.sample), run };
+        self.latest.replace(runs.take(ORDERS_BEHIND).map(blind).map(Rc::new).collect());
+    }
+
+    /// Runs the quick orders, and returns those that carried a disturbance.
+    pub async fn finish(&self, cx: &Context<'_>, culprits: &HashSet<UnitId>) -> Vec<Rc<Blind>> {
+        if self.quick.is_empty() {
+            return Vec::new();
         }
-        let suspects = self.own_suspects();
-        let targets = self.shuffled_targets();
-        let mut broad = self.aim(&targets).broad(&suspects);
-        self.found.aimed_orders = broad.len();
+        self.run_blind(cx, self.quick.clone(), culprits).await
+    }
+
+    /// Runs again, without the culprits, the latest orders in which those broke something.
+    pub async fn repeat_what_was_masked(&self, cx: &Context<'_>, known: &OrderSearch) -> (Vec<Hint>, Vec<Rc<Blind>>) {
+        let last_masked = |run: &Run| run.failed.iter().copied().rfind(|step| known.masks(run, *step));
+        let shortened = |blind: &Rc<Blind>| {
+            Some(Setup { order: blind.run.up_to(cx.suite, last_masked(&blind.run)?), ..blind.setup.clone() })
+        };
+        let setups = self.latest.borrow().iter().filter_map(shortened).collect();
+        let was_masked = self.latest_aimed.borrow().iter().any(|run| last_masked(run).is_some());
+        let (culprits, victims) = (known.culprits(), if was_masked { known.victims() } else { HashSet::new() });
+        join(self.aim(cx, &culprits, Some(&victims)), self.run_blind(cx, setups, &culprits)).await
+    }
+
+    async fn run_blind(&self, cx: &Context<'_>, setups: Vec<Setup>, culprits: &HashSet<UnitId>) -> Vec<Rc<Blind>> {
+        let blind = join_all(setups.into_iter().map(|setup| run_without(cx, setup, culprits))).await;
+        let blind = blind.into_iter().flatten().map(Rc::new).collect_vec();
+        self.latest.replace(blind.clone());
+        blind.into_iter().filter(|blind| blind.run.is_disturbed()).collect()
+    }
+
+    /// The tests with a record by themselves, and each test that the first run saw leak ahead of its likeliest victims.
+    pub async fn aim_at_the_likeliest(&self, cx: &Context<'_>) -> Vec<Hint> {
+        if !is_aimed(cx) {
+            return Vec::new();
+        }
+        let (suspects, targets) = (own_suspects(cx, &HashSet::new()), cx.shuffled_targets());
+        let pairs = cx.aim(&targets, |aim| aim.close(&suspects));
+        self.run_aimed(cx, Vec::from_iter(pairs), lone_orders(cx)).await
+    }
+
+    /// With `only`, it is a second look at those targets.
+    pub async fn aim(&self, cx: &Context<'_>, culprits: &HashSet<UnitId>, only: Option<&HashSet<UnitId>>) -> Vec<Hint> {
+        if !is_aimed(cx) {
+            return Vec::new();
+        }
+        let (suspects, mut targets) = (own_suspects(cx, culprits), cx.shuffled_targets());
+        targets.retain(|unit| !culprits.contains(unit) && only.is_none_or(|only| only.contains(unit)));
+        self.latest_aimed.take();
+        let mut broad = cx.aim(&targets, |aim| aim.broad(&suspects));
         // A class in focus may only have run first in a JVM, where it paid for the warm-up. It is timed behind others
         // before the pairs are chosen, or a few of them would seem to fill the allowance.
-        if self.plan.focus.is_some() {
-            self.run_lanes(AIMING, Mode::Fast, std::mem::take(&mut broad), Vec::new())?;
-        }
-        let aim = self.aim(&targets);
-        let writers =
-            suspects.iter().filter(|suspect| !suspect.noisy).flat_map(|suspect| suspect.units.clone()).collect();
-        let mut short = [vec![aim.orphans(&suspects, &writers)], self.lone_orders()].concat();
-        short.retain(|order| !order.is_empty());
-        let narrow = aim.close(&suspects).into_iter().chain(self.race_lanes(&aim)).collect_vec();
-        self.found.aimed_orders += narrow.len() + short.len();
-        self.run_lanes(AIMING, Mode::Fast, [broad, narrow].concat(), deferred.into_iter().chain(short).collect())
+        let early = if cx.plan.focus.is_some() { std::mem::take(&mut broad) } else { Vec::new() };
+        let mut hints = self.run_aimed(cx, early, Vec::new()).await;
+        let (narrow, legal) = cx.aim(&targets, |aim| {
+            let pairs = aim.close(&suspects).into_iter();
+            if only.is_some() {
+                return (pairs.collect_vec(), Vec::new());
+            }
+            let all = own_suspects(cx, &HashSet::new());
+            let writers = all.iter().filter(|suspect| !suspect.noisy).flat_map(|it| it.units.clone()).collect();
+            let lone = if cx.plan.hurried { Vec::new() } else { lone_orders(cx) };
+            (pairs.chain(races(cx, aim)).collect(), [vec![aim.orphans(&all, &writers)], lone].concat())
+        });
+        hints.extend(self.run_aimed(cx, [broad, narrow].concat(), legal).await);
+        hints
     }
 
-    /// Tuscan orders are too many to keep, so only those that show something new become evidence.
-    pub(super) fn explore_thoroughly(&mut self) -> Result<(), Halt> {
-        if self.plan.breadth < Breadth::Thorough {
-            return Ok(());
-        }
-        let suite = self.suite.clone();
-        let own_orders = || self.plan.shard.deal(tuscan_orders(&suite));
-        let (mut left, orders): (usize, _) = (own_orders().map(|order| order.len()).sum(), own_orders());
-        for batch in &orders.chunks(TUSCAN_BATCH) {
-            self.announce("Covering every pair", left);
-            let runs = batch.map(|order| Run::new(self.profile(Mode::Fast), order)).collect_vec();
-            for sample in self.lab.run_unrecorded(&runs)? {
-                let failed = sample.steps.iter().positions(|step| step.outcome.failure().is_some()).collect_vec();
-                let trial = self.evidence.add(sample, true, Purpose::Explore);
-                if failed.iter().all(|step| self.is_explained(&trial, *step)) {
-                    self.evidence.trials.pop();
-                }
-            }
-            left -= runs.iter().map(|run| run.order.len()).sum::<usize>();
-            self.found.tuscan_orders += runs.len();
-            self.follow_leads()?;
-        }
-        Ok(())
+    /// Failures in `aimed` orders become hints, and those in `legal` ones become leads.
+    async fn run_aimed(&self, cx: &Context<'_>, aimed: Vec<AimedOrder>, legal: Vec<Order>) -> Vec<Hint> {
+        let orders = aimed.iter().map(AimedOrder::order).chain(legal).filter(|order| !order.is_empty());
+        let runs = cx.run_all(orders.map(|order| cx.trial(Purpose::Aim, Mode::Fast, order))).await;
+        cx.notes.borrow_mut().found.effort.aimed_orders += runs.len();
+        self.latest_aimed.borrow_mut().extend(runs.iter().take(aimed.len()).cloned());
+        aimed.iter().zip(&runs).flat_map(|(aimed, run)| Hint::all(aimed, run)).collect()
     }
+}
 
-    /// A test that one cause breaks cannot show a second one. So the orders that failed are tried without the culprits.
-    pub(super) fn look_behind_causes(&mut self) -> Result<(), Halt> {
-        let mut removed = HashSet::new();
-        let blind = self.evidence.explorations().take(self.found.blind_orders).cloned().collect_vec();
-        let mut failing = blind.into_iter().filter(|trial| !trial.failed.is_empty()).collect_vec();
-        failing.sort_by_key(|trial| std::cmp::Reverse(trial.failed.len()));
-        for round in 0..ROUNDS_BEHIND {
-            let breaking = self.found.causes.iter().filter(|cause| cause.effect == Effect::Breaks).collect_vec();
-            let culprits: HashSet<UnitId> =
-                breaking.iter().flat_map(|cause| [cause.culprits(), cause.presumed.clone()].concat()).collect();
-            if culprits == removed {
-                break;
+async fn run_without(cx: &Context<'_>, setup: Setup, culprits: &HashSet<UnitId>) -> Vec<Blind> {
+    let rest = cx.suite.without(&setup.order, culprits);
+    let mut unseen: HashSet<UnitId> = rest.iter().copied().collect();
+    let left_out = setup.order.iter().copied().filter(|unit| !unseen.contains(unit) && !setup.disturbance.is_none());
+    let order = [rest.clone(), cx.suite.legal(&left_out.collect_vec())].concat();
+    if order.is_empty() {
+        return Vec::new();
+    }
+    let trial = |order| Trial::new(Purpose::Sweep, Mode::Fast, Setup { order, ..setup.clone() });
+    let whole = cx.queue.run(trial(order)).await;
+    if whole.refusal.is_some() {
+        // One kind's refusal must not cost the others that shared its JVM their search.
+        let kinds = setup.disturbance.factors.iter().map(Factor::kind).unique();
+        let mut instead = kinds.map(|kind| setup.disturbance.only(|it| it == kind)).collect_vec();
+        if instead.len() <= 1 {
+            cx.note_refusal(&whole);
+            instead.retain(|_| cx.plan.wants(Kind::Order));
+            instead.fill(Disturbance::default());
+        }
+        let again = instead.iter().map(|it| Box::pin(run_without(cx, setup.clone().under(it), culprits)));
+        return join_all(again).await.into_iter().flatten().collect();
+    }
+    let visits = whole.steps.chunk_by(|a, b| a.test.unit == b.test.unit);
+    let end: usize = visits.take_while(|steps| unseen.remove(&steps[0].test.unit)).map(<[_]>::len).sum();
+    let run = cx.take_in(Arc::new(whole.part(Arc::new(trial(rest)), |step| step < end)));
+    vec![Blind { setup, run, whole }]
+}
+
+/// These orders are too many to keep, so only those that show something new go on record.
+pub async fn every_pair<'a>(cx: &'a Context<'_>, known: &mut OrderSearch, later: &Background<'a>) {
+    if cx.plan.breadth < Breadth::Thorough || !cx.plan.wants(Kind::Order) {
+        return;
+    }
+    let mut orders = cx.plan.shard.deal(tuscan_orders(cx.suite)).peekable();
+    while orders.peek().is_some() {
+        let trials = orders.by_ref().take(PAIR_ORDERS_AT_ONCE).map(|it| cx.trial(Purpose::EveryPair, Mode::Fast, it));
+        for sample in join_all(trials.map(|trial| cx.queue.run(trial))).await {
+            let run = Run::new(cx.suite, sample);
+            cx.notes.borrow_mut().found.effort.orders_for_pairs += 1;
+            if !run.failed.iter().all(|step| known.explains(&run, *step)) {
+                cx.record.add(run);
             }
-            removed = culprits;
-            let masked: HashSet<UnitId> =
-                breaking.iter().flat_map(|cause| cause.victims.keys().map(|test| test.unit)).collect();
-            let turn = failing.iter().cycle().skip(round * ORDERS_BEHIND).take(ORDERS_BEHIND.min(failing.len()));
-            let orders = turn.filter_map(|trial| {
-                let last = *trial.failed.iter().rfind(|step| masked.contains(&trial.step(**step).test.unit))?;
-                let order = self.suite.legal(&[trial.sample.before(last), vec![trial.step(last).test.unit]].concat());
-                Some(self.suite.without(&order, &removed)).filter(|rest| rest.len() < order.len() && !rest.is_empty())
+        }
+        known.follow_leads(cx, later).await;
+    }
+}
+
+fn is_aimed(cx: &Context) -> bool {
+    cx.plan.breadth >= Breadth::Aimed && cx.plan.wants(Kind::Order)
+}
+
+fn blind_orders(cx: &Context) -> Vec<Order> {
+    let (suite, plan) = (cx.suite, cx.plan);
+    let units = match (plan.breadth, &plan.focus) {
+        _ if !is_aimed(cx) => return Vec::new(),
+        (Breadth::Aimed, None) => return Vec::new(),
+        (Breadth::Aimed, Some(focus)) => focus.iter().copied().collect(),
+        _ => suite.build_order(),
+    };
+    let mut shuffles = sweep::shuffles(suite, &units, plan.seed);
+    if plan.breadth == Breadth::Aimed {
+        shuffles.truncate(1);
+    }
+    cx.notes.borrow_mut().found.effort.sweep = shuffles.iter().map(|order| sweep::fingerprint(suite, order)).collect();
+    let mut sweep = [vec![sweep::reversed(suite, &units)], shuffles].concat();
+    if let Some(focus) = &plan.focus {
+        // By turns, all other tests come before the focus and after it.
+        let in_focus: HashSet<_> = focus.iter().map(|unit| suite.class_of(*unit)).collect();
+        for (index, order) in sweep.iter_mut().enumerate() {
+            order.sort_by_key(|unit| {
+                [in_focus.contains(&suite.class_of(*unit)), focus.contains(unit)].map(|is| is == (index % 2 == 0))
             });
-            let orders = orders.collect();
-            let mut lanes = Vec::new();
-            if self.plan.breadth >= Breadth::Aimed {
-                let mut suspects = self.own_suspects();
-                suspects.retain(|suspect| !suspect.units.iter().any(|unit| removed.contains(unit)));
-                let mut targets = self.shuffled_targets();
-                targets.retain(|unit| masked.contains(unit) && !removed.contains(unit));
-                lanes = self.aim(&targets).lanes(&suspects);
-            }
-            self.run_lanes("Looking behind the known causes", Mode::Fast, lanes, orders)?;
-            self.follow_leads()?;
+            *order = suite.legal(order);
         }
-        Ok(())
     }
+    sweep
+}
 
-    /// Runs `lanes`, whose failures become hints, beside `legal` orders, whose failures become leads.
-    pub(super) fn run_lanes(
-        &mut self,
-        activity: &str,
-        mode: Mode,
-        lanes: Vec<Lane>,
-        legal: Vec<Order>,
-    ) -> Result<(), Halt> {
-        let orders = lanes.iter().map(Lane::order).chain(legal);
-        let runs = orders.map(|order| Run::new(self.profile(mode), order)).collect_vec();
-        if runs.is_empty() {
-            return Ok(());
-        }
-        self.announce(activity, runs.iter().map(|run| run.order.len()).sum());
-        for (index, sample) in self.lab.run_all(runs)?.into_iter().enumerate() {
-            let trial = self.take_in(sample, index >= lanes.len(), Purpose::Explore);
-            if let Some(lane) = lanes.get(index) {
-                self.take_hints(lane, &trial);
-            }
-        }
-        Ok(())
-    }
+/// Every shard sees the baseline, so its suspects are shared out. Others belong to the shard that saw them.
+fn own_suspects(cx: &Context, culprits: &HashSet<UnitId>) -> Vec<Suspect> {
+    let baseline = cx.record.baseline();
+    let changed = baseline.sample.observations.iter().filter(|(_, observation)| !observation.changes.is_empty());
+    let seen_by_all: HashSet<UnitId> = changed.map(|(step, _)| baseline.test(*step).unit).collect();
+    let mut suspects = cx.leaks.borrow().suspects(cx.suite);
+    suspects.retain(|suspect| {
+        let is_own =
+            !seen_by_all.contains(&suspect.units[0]) || cx.plan.shard.owns(&cx.suite.unit(suspect.units[0]).id);
+        is_own && !suspect.units.iter().any(|unit| culprits.contains(unit))
+    });
+    suspects
+}
 
-    pub(super) fn aim<'s>(&'s self, targets: &'s [UnitId]) -> Aim<'s> {
-        Aim { suite: &self.suite, costs: &self.costs, readers: self.readers, focus: self.plan.focus.as_ref(), targets }
-    }
+/// A race with an initialiser shows only at the start of a JVM. A slow suite can afford more of them.
+fn races(cx: &Context, aim: &Aim) -> Vec<AimedOrder> {
+    let limit = cx.plan.limit(SHORT_RUNS).max((cx.cost(aim.targets) / MICROS_PER_RACE) as usize);
+    let targets: HashSet<&UnitId> = aim.targets.iter().collect();
+    let races = cx.code.initialiser_races().into_iter().map(|(racer, mut users)| {
+        users.retain(|user| targets.contains(user) && (cx.plan.in_focus(racer) || cx.plan.in_focus(*user)));
+        users.truncate(USERS_BEHIND_A_RACE);
+        (racer, users)
+    });
+    let races = races.filter(|(racer, users)| targets.contains(racer) && !users.is_empty());
+    cx.plan.shard.deal(races.take(limit)).map(|(racer, users)| aim.once_behind(racer, &users)).collect()
+}
 
-    /// In an order that the sweep has not tried, so that aimed runs also meet new neighbours.
-    pub(super) fn shuffled_targets(&self) -> Order {
-        sweep::shuffles(&self.suite, &self.suite.build_order(), !self.plan.seed).swap_remove(0)
-    }
-
-    fn blind_orders(&mut self) -> Vec<(Mode, Order)> {
-        let (suite, plan) = (&self.suite, self.plan);
-        let mut orders = plan.orders.iter().map(|order| (Mode::Probed, suite.legal(order))).collect_vec();
-        let units = match (plan.breadth, &plan.focus) {
-            (Breadth::Given, _) | (Breadth::Aimed, None) => return orders,
-            (Breadth::Aimed, Some(focus)) => focus.iter().copied().collect(),
-            _ => suite.build_order(),
-        };
-        let mut shuffles = sweep::shuffles(suite, &units, plan.seed);
-        if plan.breadth == Breadth::Aimed {
-            shuffles.truncate(1);
-        }
-        self.found.sweep = shuffles.iter().map(|order| sweep::fingerprint(suite, order)).collect();
-        let mut sweep = [vec![sweep::reversed(suite, &units)], shuffles].concat();
-        if let Some(focus) = &plan.focus {
-            // By turns, all other tests come before the focus and after it.
-            for (index, order) in sweep.iter_mut().enumerate() {
-                let in_focus: HashSet<_> = focus.iter().map(|unit| suite.class_of(*unit)).collect();
-                let side = |unit: &UnitId| {
-                    [in_focus.contains(&suite.class_of(*unit)), focus.contains(unit)].map(|is| is == (index % 2 == 0))
-                };
-                order.sort_by_key(side);
-                *order = suite.legal(order);
-            }
-        }
-        // A second writer of the same value shows only when it comes first, so the probe watches three orders.
-        let modes = [Mode::Probed, Mode::Probed].into_iter().chain(std::iter::repeat(Mode::Fast));
-        orders.extend(plan.shard.deal(modes.zip(sweep)));
-        let baseline = self.evidence.baseline().sample.order();
-        orders.retain(|(_, order)| *order != baseline);
-        orders.into_iter().unique_by(|(_, order)| order.clone()).collect()
-    }
-
-    /// Every shard sees the baseline, so its suspects are shared out. Others belong to the shard that saw them.
-    fn own_suspects(&self) -> Vec<Suspect> {
-        let baseline = &self.evidence.baseline().sample;
-        let changed = baseline.observations.iter().filter(|(_, observation)| !observation.changes.is_empty());
-        let seen_by_all: HashSet<UnitId> = changed.map(|(step, _)| baseline.steps[*step].test.unit).collect();
-        let mut suspects = self.found.leaks.suspects(&self.suite);
-        suspects.retain(|suspect| {
-            !seen_by_all.contains(&suspect.units[0]) || self.plan.shard.owns(&self.suite.unit(suspect.units[0]).id)
-        });
-        suspects
-    }
-
-    /// A race shows only at the start of a JVM. A slow suite can afford more of them.
-    fn race_lanes(&self, aim: &Aim) -> Vec<Lane> {
-        let affordable = self.costs.of(&self.suite, aim.targets) / MICROS_PER_RACE;
-        let limit = self.limit(SHORT_RUNS).max(affordable as usize);
-        let races = self.readers.initialiser_races().into_iter().map(|(racer, mut users)| {
-            users.retain(|user| self.in_focus(racer) || self.in_focus(*user));
-            users.truncate(USERS_BEHIND_A_RACE);
-            (racer, users)
-        });
-        let races = self.plan.shard.deal(races.filter(|(_, users)| !users.is_empty()).take(limit));
-        races.map(|(racer, users)| aim.once_behind(racer, &users)).collect()
-    }
-
-    /// Tests with a record, and a few in focus, each by itself.
-    fn lone_orders(&self) -> Vec<Order> {
-        let few_in_focus = self.plan.focus.iter().filter(|focus| focus.len() <= SHORT_RUNS).flatten();
-        let alone = self.plan.suspects.iter().filter(|unit| self.in_focus(**unit)).chain(few_in_focus).unique();
-        self.plan.shard.deal(alone.take(self.limit(SHORT_RUNS))).map(|unit| self.suite.legal(&[*unit])).collect()
-    }
+/// Tests with a record, and a few in focus, each by itself.
+fn lone_orders(cx: &Context) -> Vec<Order> {
+    let few_in_focus = cx.plan.focus.iter().filter(|focus| focus.len() <= SHORT_RUNS).flatten();
+    let alone = cx.plan.suspects.iter().filter(|unit| cx.plan.in_focus(**unit)).chain(few_in_focus).unique();
+    cx.plan.shard.deal(alone.take(cx.plan.limit(SHORT_RUNS))).map(|unit| cx.suite.legal(&[*unit])).collect()
 }

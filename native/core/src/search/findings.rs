@@ -1,173 +1,96 @@
-//! What a search has confirmed.
+//! What a search has found.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use itertools::Itertools;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use crate::run::{Failure, Outcome, Test};
-use crate::state::{Harmless, Leaks, Named};
-use crate::suite::{Order, Suite, UnitId};
+use super::chance;
+use super::context::Context;
+use crate::Kind;
+use crate::cause::{self, Cause, Finding};
+use crate::run::Test;
+use crate::state::Leaks;
+use crate::suite::Order;
 
 #[derive(Default)]
 pub struct Findings {
     pub causes: Vec<Cause>,
-    pub invocation_leaks: Vec<InvocationLeak>,
-    pub loners: Vec<Loner>,
+    /// Tests that fail by chance or always, with nothing to blame.
+    pub unblamed: Vec<Finding>,
     /// Failed, but the search had given up on such failures by then.
-    pub unfollowed: BTreeSet<Test>,
+    pub unfollowed: Vec<Test>,
     /// Never passed, and we stopped them for taking too long, so nothing is known of them.
     pub stopped: Vec<Test>,
     /// Failed during the search, but not again when that was checked.
     pub unconfirmed: Vec<Test>,
+    /// The kinds under whose disturbance a JVM would not run, each with the reason.
+    pub refusals: BTreeMap<Kind, String>,
     pub leaks: Leaks,
+    pub effort: Effort,
+}
+
+#[derive(Clone, Default)]
+pub struct Effort {
     /// The fingerprints of the seeded orders.
     pub sweep: Vec<String>,
     pub blind_orders: usize,
     pub aimed_orders: usize,
-    pub tuscan_orders: usize,
+    pub orders_for_pairs: usize,
+    /// How many units aimed disturbances were tried on.
+    pub disturbed_units: usize,
 }
 
-/// What culprits do to the tests that depend on them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// Those tests are victims.
-    Breaks,
-    /// Those tests are brittle.
-    Enables,
+/// What has been learnt so far. It outlives a search that is halted.
+#[derive(Default)]
+pub struct Notes {
+    pub found: Findings,
+    /// Those that no other test is to blame for. They are grouped into causes at the end.
+    pub own_faults: Vec<Finding>,
+    /// Tests whose failure did not hold up, each with the shortest order in which it was seen.
+    pub shaky: BTreeMap<Test, Order>,
+    pub unfollowed: BTreeSet<Test>,
+    /// Tests that a disturbance seemed to break, with the noun of each of its factors.
+    pub upset_by: HashSet<(Test, &'static str)>,
 }
 
-/// How close the build is to failing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Exposure {
-    CurrentOrder,
-    ClassOrder,
-    MethodOrder,
-}
-
-pub struct Cause {
-    pub effect: Effect,
-    /// One for each set of culprits. The first had the full confirmation.
-    pub witnesses: Vec<Witness>,
-    pub victims: BTreeMap<Test, Proof>,
-    /// The likeliest first; empty when unknown.
-    pub state: Vec<Named>,
-    pub exposure: Exposure,
-    /// All that the first culprits left changed, and the values that proved harmless.
-    pub(super) left_behind: Vec<Named>,
-    pub(super) harmless: Harmless,
-    /// Untried classmates of its culprits that change the same state. They are not blamed, but account for failures.
-    pub(super) presumed: Order,
-    /// The casts that were run ahead of the whole suite.
-    pub(super) fanned_out: Vec<Order>,
-}
-
-/// A shortest order that shows a cause.
-#[derive(Clone, Debug)]
-pub struct Witness {
-    pub effect: Effect,
-    /// The culprits and what they need, in order.
-    pub cast: Order,
-    pub culprits: Order,
-    pub test: Test,
-}
-
-/// Two faithful runs that differ only by the culprits.
-#[derive(Clone, Debug)]
-pub struct Proof {
-    pub failing: Arc<Order>,
-    pub passing: Arc<Order>,
-    pub failure: Arc<Failure>,
-    /// Something on record spoke against it, and it held through a second confirmation.
-    pub rechecked: bool,
-}
-
-/// Invocations of one unit that break later ones of it, which pass by themselves.
-#[derive(Clone, Debug)]
-pub struct InvocationLeak {
-    pub culprits: Vec<Test>,
-    pub victims: BTreeMap<Test, Arc<Failure>>,
-    pub state: Vec<Named>,
-}
-
-/// A test that fails with nobody to blame. If it never passed, it is not flaky.
-#[derive(Clone, Debug)]
-pub struct Loner {
-    pub test: Test,
-    pub order: Arc<Order>,
-    pub failure: Arc<Failure>,
-    pub failures: u32,
-    pub runs: u32,
-}
-
-impl Effect {
-    /// Whether `outcome` is the one that the culprits bring about.
-    pub fn shows_in(self, outcome: Option<&Outcome>) -> bool {
-        match self {
-            Self::Breaks => outcome.is_some_and(|outcome| outcome.failure().is_some()),
-            Self::Enables => outcome.is_some_and(Outcome::passed),
+impl Notes {
+    pub fn mark_shaky(&mut self, test: &Test, order: Order) {
+        if self.shaky.get(test).is_none_or(|known| order.len() < known.len()) {
+            self.shaky.insert(test.clone(), order);
         }
     }
-}
 
-impl Witness {
-    pub fn needs(&self) -> Order {
-        self.cast.iter().copied().filter(|unit| !self.culprits.contains(unit)).collect()
-    }
-
-    /// The order in which `targets` should fail, and the one in which they should pass.
-    pub fn orders(&self, suite: &Suite, targets: &[UnitId]) -> (Order, Order) {
-        let with = suite.legal(&[&self.cast, targets].concat());
-        let without = suite.without(&with, &self.culprits.iter().copied().collect());
-        match self.effect {
-            Effect::Breaks => (with, without),
-            Effect::Enables => (without, with),
-        }
-    }
-}
-
-impl Cause {
-    pub fn culprits(&self) -> Order {
-        self.witnesses.iter().flat_map(|witness| witness.culprits.clone()).unique().collect()
-    }
-
-    /// The proof for this test, or for the unit as a whole.
-    pub fn proof(&self, test: &Test) -> Option<&Proof> {
-        let mut of_unit = self.victims.range(Test::from(test.unit)..).take_while(|(known, _)| known.unit == test.unit);
-        of_unit.find(|(known, _)| known.overlaps(test)).map(|(_, proof)| proof)
-    }
-
-    /// Culprits whose own victim was let go stay only if some other victim was proven with them.
-    pub(super) fn drop_unproven_witnesses(&mut self) {
-        let proves = |witness: &Witness, proof: &Proof| {
-            let with = if witness.effect == Effect::Breaks { &proof.failing } else { &proof.passing };
-            witness.culprits.iter().all(|unit| with.contains(unit))
-        };
-        let is_proven = |witness: &Witness| {
-            self.proof(&witness.test).is_some() || self.victims.values().any(|proof| proves(witness, proof))
-        };
-        self.witnesses = self.witnesses.iter().filter(|witness| is_proven(witness)).cloned().collect();
-    }
-}
-
-impl Findings {
     pub fn names(&self, test: &Test) -> bool {
-        self.causes.iter().any(|cause| cause.proof(test).is_some())
-            || self.invocation_leaks.iter().any(|leak| leak.victims.contains_key(test))
-            || self.loners.iter().any(|loner| loner.test.overlaps(test))
+        let caused = self.found.causes.iter().flat_map(|cause| &cause.findings);
+        caused.chain(&self.own_faults).chain(&self.found.unblamed).any(|finding| finding.test.overlaps(test))
     }
+}
 
-    pub(super) fn keep_involving(&mut self, focus: &BTreeSet<UnitId>) {
-        for cause in &mut self.causes {
-            if !cause.culprits().iter().any(|unit| focus.contains(unit)) {
-                cause.victims.retain(|test, _| focus.contains(&test.unit));
+pub fn conclude(cx: Context) -> Findings {
+    chance::judge_by_record(&cx);
+    let notes = cx.notes.take();
+    let is_open = |test: &&Test| !notes.names(test);
+    let unfollowed = notes.unfollowed.iter().filter(is_open).cloned().collect_vec();
+    let doubted = notes.shaky.keys().chain(notes.upset_by.iter().map(|(test, _)| test)).filter(is_open);
+    let doubted = doubted.filter(|test| !unfollowed.contains(test) && cx.plan.in_focus(test.unit));
+    let unconfirmed = doubted.sorted().dedup().cloned().collect();
+    let mut found = Findings { unfollowed, unconfirmed, leaks: cx.leaks.take(), ..notes.found };
+
+    for cause in cause::group(&notes.own_faults, cx.suite, cx.code) {
+        match found.causes.iter_mut().find(|known| known.is_leak_of(&cause)) {
+            Some(known) => {
+                known.findings.extend(cause.findings);
+                known.witnesses.extend(cause.witnesses);
             }
+            None => found.causes.push(cause),
         }
-        self.causes.retain(|cause| !cause.victims.is_empty());
-        self.loners.retain(|loner| focus.contains(&loner.test.unit));
-        self.unconfirmed.retain(|test| focus.contains(&test.unit));
     }
+    for cause in &mut found.causes {
+        if !cause.culprits().iter().any(|test| cx.plan.in_focus(test.unit)) {
+            cause.findings.retain(|finding| cx.plan.in_focus(finding.test.unit));
+        }
+    }
+    found.causes.retain(|cause| !cause.findings.is_empty());
+    found.unblamed.retain(|finding| cx.plan.in_focus(finding.test.unit));
+    found
 }

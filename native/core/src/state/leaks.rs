@@ -8,11 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Boundary, State, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::{Order, Suite, UnitId};
-
-/// State with more writers than this is a counter or a cache.
-const NOISY_WRITERS: usize = 30;
-/// How many of its writers are tried all the same.
-const NOISY_SUSPECTS: usize = 3;
+use crate::tuning::state::{NOISY_SUSPECTS, NOISY_WRITERS};
 
 #[derive(Clone, Debug, Default)]
 pub struct Leaks {

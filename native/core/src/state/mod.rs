@@ -16,10 +16,18 @@ pub use piece::{Field, FieldKind, Mocking, State, StateKind, Stream, TEMP_FOLDER
 pub use risks::{is_named_a_counter, risks};
 pub use value::{Form, Value};
 
+use crate::run::Frame;
 use crate::suite::{Order, UnitId};
 
-/// What the bytecode says about who can touch a piece of state.
-pub trait Readers {
+/// What the project's bytecode says, above all about who can touch a piece of state.
+pub trait ProjectCode {
+    fn is_own_class(&self, class: &str) -> bool;
+
+    /// The innermost frame in the project's own code.
+    fn own_frame<'f>(&self, stack: &'f [Frame]) -> Option<&'f Frame> {
+        stack.iter().find(|frame| self.is_own_class(&frame.class))
+    }
+
     /// The units that may read `state`, the most direct readers first. `None` when that cannot be told.
     fn readers(&self, state: &State) -> Option<Vec<UnitId>>;
 

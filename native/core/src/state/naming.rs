@@ -5,13 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 
 use super::leaks::is_named_a_cache;
-use super::{Harmless, Leaks, Readers, State, StateKind, Value};
+use super::{Harmless, Leaks, ProjectCode, State, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::UnitId;
-
-const MOST_NAMES: usize = 4;
-/// When more of the libraries' fields than this have changed, they are their caches.
-const FEW_IN_LIBRARIES: usize = 2;
+use crate::tuning::state::{FEW_IN_LIBRARIES, MOST_NAMES};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Named {
@@ -43,7 +40,7 @@ pub fn name_state(
     victims: &[UnitId],
     harmless: &Harmless,
     leaks: &Leaks,
-    readers: &dyn Readers,
+    readers: &dyn ProjectCode,
 ) -> Vec<Named> {
     let harmful = candidates.iter().filter(|named| !harmless.holds(&named.state, &named.after));
     let plausible = without_library_caches(harmful.map(|named| Candidate::new(named, leaks, readers)));
@@ -78,7 +75,7 @@ struct Doubts {
 }
 
 impl<'a> Candidate<'a> {
-    fn new(named: &'a Named, leaks: &Leaks, readers: &dyn Readers) -> Self {
+    fn new(named: &'a Named, leaks: &Leaks, readers: &dyn ProjectCode) -> Self {
         let readers = readers.readers(&named.state).map(|units| units.into_iter().zip(0..).collect());
         // Libraries keep scratch objects in thread-locals, and make another when one is gone.
         let is_scratch = named.state.kind() == StateKind::ThreadLocal && readers.is_none() && named.after.is_removed();

@@ -6,11 +6,7 @@ use itertools::Itertools;
 use super::leaks::is_named_a_cache;
 use super::{Leak, Leaks, State, StateKind, Value};
 use crate::suite::Order;
-
-/// More writers than this are not worth a person's look.
-const MOST_WRITERS: usize = 5;
-/// Fields of one name that the same tests change, in more classes than this, mirror one setting.
-const MOST_NAMESAKES: usize = 3;
+use crate::tuning::state::{MOST_NAMESAKES, MOST_WRITERS};
 
 pub fn risks(leaks: &Leaks) -> Vec<(&State, &Leak)> {
     let mut risks = leaks.by_state.iter().filter(|(state, leak)| is_risk(state, leak)).collect_vec();

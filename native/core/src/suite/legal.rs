@@ -1,6 +1,6 @@
 //! Turns any wish into the nearest order that the build could really run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Arrangement, GroupId, Order, Suite, UnitId};
 
@@ -17,6 +17,11 @@ impl Suite {
         let mut order = Vec::with_capacity(units.len());
         self.arrange(GroupId(0), units, &mut order);
         order
+    }
+
+    /// The legal order that runs these units, each once, as the build would.
+    pub fn in_build_order(&self, units: impl IntoIterator<Item = UnitId>) -> Order {
+        self.legal(&Vec::from_iter(units.into_iter().collect::<BTreeSet<_>>()))
     }
 
     pub fn is_legal(&self, order: &[UnitId]) -> bool {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 pub use answers::answers;
 use anyhow::Result;
-use flaky_core::run::Test;
+use flaky_core::run::{Test, Trial};
 use flaky_core::search::{Breadth, Plan};
 use flaky_core::suite::{Order, Suite, UnitId};
 pub use input::Input;
@@ -16,8 +16,8 @@ use itertools::Itertools;
 
 use self::input::Clue;
 use crate::console::count;
+use crate::detection::Detection;
 use crate::jvm;
-use crate::kinds::{Hunt, order};
 use crate::report::{Finding, Rate, RecordedOrder, Report, Verdict, shards};
 use crate::request::Execution;
 use crate::results::ReportedFailure;
@@ -65,8 +65,8 @@ pub fn investigate(
     report: &mut Report,
     inquiries: &mut Vec<Inquiry>,
 ) -> Result<()> {
-    let mut lab = jvm::open(session, execution)?;
-    let suite = lab.suite.clone();
+    let mut scheduler = jvm::open(session, execution)?;
+    let suite = scheduler.suite.clone();
     let wanted = build::named_units(session.options.tests.as_deref(), &suite)?;
     let mut clues = input.clues(execution, &suite);
     for clue in &mut clues {
@@ -91,31 +91,39 @@ pub fn investigate(
         );
     }
 
-    lab.executor.announce("Running that order", first.order.len());
-    let baseline = lab.run_first(first.order.clone())?;
-    let hunt = &mut Hunt { session, execution, lab: &mut lab, baseline, focus: None, report };
+    session.console.info("Running that order");
+    let baseline = scheduler.run(Trial::first(first.order.clone()))?;
+    let search = &mut Detection { session, execution, scheduler: &mut scheduler, baseline };
     // With that order on record, repair can tell when a second culprit hides behind the first.
-    hunt.report.add_order(RecordedOrder::plain(&execution.id, &suite, &first.order));
+    report.add_order(RecordedOrder::of(&execution.id, &suite, &first.order.clone().into()));
     // The failed tests by themselves give each a pass on record, in one JVM.
     let others = clues.iter().skip(1).take(CLUES_FOLLOWED).map(|clue| clue.order.clone());
-    follow(hunt, own, |_, _| true, Breadth::Given, |focus| others.chain([focus.iter().copied().collect()]).collect())?;
+    follow(
+        search,
+        report,
+        own,
+        |_, _| true,
+        Breadth::Given,
+        |focus| others.chain([focus.iter().copied().collect()]).collect(),
+    )?;
 
     // A test that fails alone may only lack the set-up that it borrows in other orders.
     let fails_alone = |inquiry: &Inquiry, report: &Report| inquiry.verdict(report) == Some(Verdict::Failing);
-    follow(hunt, own, fails_alone, Breadth::Given, |focus| in_company(&suite, focus))?;
+    follow(search, report, own, fails_alone, Breadth::Given, |focus| in_company(&suite, focus))?;
 
     if clues.len() > CLUES_FOLLOWED + 1 || clues.iter().any(|clue| clue.guessed) {
         follow(
-            hunt,
+            search,
+            report,
             own,
             |inquiry, report| inquiry.verdict(report).is_none(),
             Breadth::Sweep,
             |_| vec![suite.build_order()],
         )?;
     }
-    repeats::measure(hunt, own, &clues)?;
-    if own.iter().any(|inquiry| inquiry.verdict(hunt.report).is_none()) {
-        gaps::note_parallel_modes(&suite, hunt.report);
+    repeats::measure(search, report, own, &clues)?;
+    if own.iter().any(|inquiry| inquiry.verdict(report).is_none()) {
+        gaps::note_parallel_modes(&suite, report);
     }
     Ok(())
 }
@@ -141,38 +149,36 @@ fn open_inquiries(session: &Session, execution: &Execution, suite: &Suite, clues
 
 /// Searches for the causes of the inquiries that are `open`. What an earlier step said of them gives way.
 fn follow(
-    hunt: &mut Hunt,
+    search: &mut Detection,
+    report: &mut Report,
     inquiries: &mut [Inquiry],
     open: impl Fn(&Inquiry, &Report) -> bool,
     breadth: Breadth,
     orders: impl FnOnce(&BTreeSet<UnitId>) -> Vec<Order>,
 ) -> Result<()> {
-    let mut open = inquiries.iter_mut().filter(|inquiry| open(inquiry, hunt.report)).collect_vec();
+    let mut open = inquiries.iter_mut().filter(|inquiry| open(inquiry, report)).collect_vec();
     let focus: BTreeSet<UnitId> = open.iter().map(|inquiry| inquiry.test.unit).collect();
     if focus.is_empty() {
         return Ok(());
     }
     let gives_way =
         |finding: &Finding| finding.verdict == Verdict::Failing && open.iter().any(|it| it.is_about(finding));
-    hunt.report.tests.retain(|finding| !gives_way(finding));
+    report.tests.retain(|finding| !gives_way(finding));
     let plan = Plan {
-        seed: hunt.session.options.seed,
+        seed: search.session.options.seed,
         breadth,
         brief: true,
         orders: orders(&focus),
         focus: Some(focus),
-        ..Plan::default()
+        ..Plan::for_order()
     };
     // Each step may meet a cause that an earlier one found, for other victims.
     let mut found = Report::default();
-    let Hunt { session, execution, .. } = *hunt;
-    let mut step =
-        Hunt { session, execution, lab: hunt.lab, baseline: hunt.baseline.clone(), focus: None, report: &mut found };
-    let outcome = order::follow(&mut step, &plan);
+    let outcome = search.search(&plan, &mut found);
     // A step sees too little of the suite to say what is harmless, or what was covered.
     found.risks.clear();
     found.coverage.tried.clear();
-    shards::add(hunt.report, found);
+    shards::add(report, found);
     outcome?;
     open.iter_mut().for_each(|inquiry| inquiry.searched |= breadth > Breadth::Given);
     Ok(())

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use flaky_core::run::{Mode, Sample, Test};
+use flaky_core::run::{Mode, Purpose, Sample, Test, Trial};
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
 use super::{Clue, Inquiry};
-use crate::kinds::Hunt;
-use crate::report::{Finding, Rate, RecordedOrder, Verdict};
+use crate::detection::Detection;
+use crate::report::{Finding, Rate, RecordedOrder, Report, Verdict};
 
 /// On top of the search's three, these leave a coin toss one chance in a thousand of passing for a real failure.
 const RUNS_FAILING: u32 = 7;
@@ -17,19 +17,24 @@ const RUNS_PASSING_ALONE: u32 = 15;
 const RUNS_PASSING_IN_ORDER: u32 = 2;
 const RUNS_FOR_A_RATE: u32 = 10;
 
-pub(super) fn measure(hunt: &mut Hunt, inquiries: &mut [Inquiry], clues: &[Clue]) -> Result<()> {
-    let suite = hunt.lab.suite.clone();
-    let unsettled = |inquiry: &&mut Inquiry| matches!(inquiry.verdict(hunt.report), None | Some(Verdict::Failing));
+pub(super) fn measure(
+    search: &mut Detection,
+    report: &mut Report,
+    inquiries: &mut [Inquiry],
+    clues: &[Clue],
+) -> Result<()> {
+    let suite = search.scheduler.suite.clone();
+    let unsettled = |inquiry: &&mut Inquiry| matches!(inquiry.verdict(report), None | Some(Verdict::Failing));
     let mut open = inquiries.iter_mut().filter(unsettled).collect_vec();
     let order = suite.legal(&open.iter().map(|inquiry| inquiry.test.unit).unique().collect_vec());
-    let rates = repeat(hunt, &open, &order, RUNS_PASSING_ALONE, RUNS_FAILING)?;
+    let rates = repeat(search, report, &open, &order, RUNS_PASSING_ALONE, RUNS_FAILING)?;
     open.iter_mut().zip(rates).for_each(|(inquiry, rate)| inquiry.alone = Some(rate));
 
     for clue in clues.iter().take(super::CLUES_FOLLOWED).filter(|clue| clue.order != order) {
         let is_in =
             |inquiry: &Inquiry| inquiry.in_order.is_none() && clue.failed.iter().any(|it| it.test == inquiry.test);
-        let mut own = inquiries.iter_mut().filter(|it| is_in(it) && it.verdict(hunt.report).is_none()).collect_vec();
-        let rates = repeat(hunt, &own, &clue.order, RUNS_PASSING_IN_ORDER, RUNS_PASSING_IN_ORDER + 1)?;
+        let mut own = inquiries.iter_mut().filter(|it| is_in(it) && it.verdict(report).is_none()).collect_vec();
+        let rates = repeat(search, report, &own, &clue.order, RUNS_PASSING_IN_ORDER, RUNS_PASSING_IN_ORDER + 1)?;
         own.iter_mut().zip(rates).for_each(|(inquiry, rate)| inquiry.in_order = Some(rate));
     }
     Ok(())
@@ -37,7 +42,14 @@ pub(super) fn measure(hunt: &mut Hunt, inquiries: &mut [Inquiry], clues: &[Clue]
 
 /// Runs `order` until each test has always passed, always failed or done both for long enough.
 /// One that does both is entered as nondeterministic.
-fn repeat(hunt: &mut Hunt, open: &[&mut Inquiry], order: &Order, passing: u32, failing: u32) -> Result<Vec<Rate>> {
+fn repeat(
+    search: &mut Detection,
+    report: &mut Report,
+    open: &[&mut Inquiry],
+    order: &Order,
+    passing: u32,
+    failing: u32,
+) -> Result<Vec<Rate>> {
     let mut samples: Vec<Arc<Sample>> = Vec::new();
     let wanted = |rate: Rate| match rate.failures {
         0 => passing,
@@ -45,21 +57,19 @@ fn repeat(hunt: &mut Hunt, open: &[&mut Inquiry], order: &Order, passing: u32, f
         _ => RUNS_FOR_A_RATE,
     };
     while open.iter().any(|inquiry| (samples.len() as u32) < wanted(rate(&inquiry.test, &samples))) {
-        if samples.is_empty() {
-            hunt.lab.executor.announce("Repeating the tests that no other test breaks", 0);
-        }
-        samples.push(hunt.lab.run(Mode::Faithful, order.clone())?);
+        samples.push(search.scheduler.run(Trial::new(Purpose::Chance, Mode::Faithful, order.clone()).alone())?);
     }
     let rates = open.iter().map(|inquiry| rate(&inquiry.test, &samples)).collect_vec();
     for (inquiry, rate) in open.iter().zip(&rates).filter(|(_, rate)| rate.failures < rate.runs) {
-        hunt.report.tests.retain(|finding| finding.verdict != Verdict::Failing || !inquiry.is_about(finding));
+        report.tests.retain(|finding| finding.verdict != Verdict::Failing || !inquiry.is_about(finding));
         let Some(failure) = samples.iter().find_map(|sample| sample.failure(&inquiry.test)) else { continue };
-        let run = hunt.report.add_order(RecordedOrder::plain(&hunt.execution.id, &hunt.lab.suite, order));
-        hunt.report.add_finding(Finding {
+        let run =
+            report.add_order(RecordedOrder::of(&search.execution.id, &search.scheduler.suite, &order.clone().into()));
+        report.add_finding(Finding {
             id: inquiry.id.clone(),
             verdict: Verdict::Nondeterministic,
             causes: Vec::new(),
-            execution: hunt.execution.id.clone(),
+            execution: search.execution.id.clone(),
             failure: (**failure).clone(),
             failing_run: run,
             passing_run: Some(run),
@@ -69,8 +79,6 @@ fn repeat(hunt: &mut Hunt, open: &[&mut Inquiry], order: &Order, passing: u32, f
     Ok(rates)
 }
 
-/// A run that skipped the test does not count.
 fn rate(test: &Test, samples: &[Arc<Sample>]) -> Rate {
-    let failures = samples.iter().filter(|sample| sample.failure(test).is_some()).count() as u32;
-    Rate { failures, runs: failures + samples.iter().filter(|sample| sample.passed(test)).count() as u32 }
+    Rate::of(test, samples.iter().map(|sample| &**sample))
 }

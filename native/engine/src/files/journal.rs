@@ -16,6 +16,8 @@ pub struct Journal {
     pub appended: BTreeSet<PathBuf>,
     /// How many test classes used each.
     pub classes: BTreeMap<Resource, usize>,
+    /// For each JVM, what its classes used, with the number of the class.
+    pub uses: BTreeMap<u16, Vec<(Resource, usize)>>,
     /// The JVMs' own.
     pub folders: BTreeSet<PathBuf>,
     pub spans: BTreeMap<String, Span>,
@@ -71,7 +73,10 @@ impl Journal {
             }
             Entry::UnseenEnded { id, at } => drop(self.spans.entry(id).and_modify(|span| span.until = Some(at))),
             Entry::Read(_) | Entry::Used(_) | Entry::ListingBegan | Entry::ListedQuickly => {}
-            Entry::ByClass(resource) => *self.classes.entry(resource).or_default() += 1,
+            Entry::ByClass { resource, jvm, class } => {
+                *self.classes.entry(resource.clone()).or_default() += 1;
+                self.uses.entry(jvm).or_default().push((resource, class));
+            }
             Entry::Orphaned => self.was_orphaned = true,
         }
     }

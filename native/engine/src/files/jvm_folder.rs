@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use flaky_probe::disk::{Entry, STOP, Stop, held_marker, listing, resolved};
+use flaky_probe::disk::{Entry, Resource, STOP, Stop, held_marker, listing, resolved};
 use flaky_probe::{JournalSettings, Task};
 
-use super::Guard;
+use super::{Guard, traces};
 
 /// Drop it once the JVM has ended.
 pub struct JvmFolder<'a> {
     guard: &'a Guard<'a>,
     path: PathBuf,
+    channel_port: u16,
     /// For every test JVM, faithful ones too. It makes the JVM keep the journal, and changes nothing else.
     pub agent: Option<String>,
 }
@@ -25,8 +26,8 @@ impl<'a> JvmFolder<'a> {
         let folder = tempfile::Builder::new().prefix("flaky-").tempdir_in(temp_dir).map_err(|error| {
             anyhow!("Cannot make a folder in {}: {error}. Free some space there.", temp_dir.display())
         })?;
-        let mut folder = Self { guard, path: folder.keep(), agent: None };
-        folder.prepare(channel_port).map_err(|error| {
+        let mut folder = Self { guard, path: folder.keep(), channel_port, agent: None };
+        folder.prepare().map_err(|error| {
             anyhow!(
                 "Cannot write to {} or {}: {error}. Free some space there.",
                 temp_dir.display(),
@@ -36,8 +37,8 @@ impl<'a> JvmFolder<'a> {
         Ok(folder)
     }
 
-    fn prepare(&mut self, channel_port: u16) -> io::Result<()> {
-        let (guard, own_folder) = (self.guard, resolved(&self.path));
+    fn prepare(&mut self) -> io::Result<()> {
+        let (guard, own_folder, channel_port) = (self.guard, resolved(&self.path), self.channel_port);
         let records = guard.records();
         let store = records.store.folder.clone();
         records.store.record(&Entry::Folder(own_folder.clone()))?;
@@ -58,6 +59,17 @@ impl<'a> JvmFolder<'a> {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Where the JVM's classes could meet another JVM, each with the number of the class. Call it once the JVM has ended.
+    pub fn take_uses(&self) -> Vec<(Resource, usize)> {
+        let mut records = self.guard.records();
+        // The next restore reports a journal that cannot be read.
+        let _ = records.catch_up();
+        let mut uses = records.journal.uses.remove(&self.channel_port).unwrap_or_default();
+        let root_dir = &self.guard.places.root_dir;
+        uses.retain(|(resource, _)| !matches!(resource, Resource::File(path) if traces::is_made_up(path, root_dir)));
+        uses
     }
 
     /// Why the agent is holding the JVM back, if it is.

@@ -41,6 +41,19 @@ use crate::session::Session;
 /// How long the JVMs of a killed engine are taken to have gone on writing after their last entry.
 const AFTER_A_KILL: Duration = Duration::from_secs(1);
 
+/// Logs, the journal and the folders of JVMs with children all grow until a restore.
+const JVMS_BETWEEN_RESTORES: usize = 32;
+
+/// What the JVMs since the last restore have done outside themselves.
+pub struct Effects {
+    /// Where JVMs that overlap would meet.
+    pub shared: Vec<Resource>,
+    /// The agent stopped one of them, whose run counts for nothing.
+    pub held_back: bool,
+    /// No JVM should start before the next restore.
+    pub needs_restore: bool,
+}
+
 /// Leaves the files as it found them when it is dropped.
 pub struct Guard<'a> {
     session: &'a Session,
@@ -76,27 +89,39 @@ impl<'a> Guard<'a> {
         Ok(Self { session, places, home, has_agent, records, told, first_wait: Once::new() })
     }
 
-    /// Why JVMs must not overlap, if they must not. Call it whenever one has ended; others may still be running.
-    pub fn meeting(&self) -> Result<Option<String>> {
-        let mut records = self.records();
-        records.catch_up()?;
-        if !self.has_agent {
-            return Ok(Some("there is no telling which files and servers they use".into()));
-        }
-        let cases = Survey { journal: &records.journal, places: &self.places, end: SystemTime::now() }
-            .cases(&records.store.folder);
-        let file = traces::shared_file(&cases, &records.journal.appended, &records.remembered, &self.places.root_dir);
-        let file = file.or(if let Some(Stop::CannotKeep { path, .. }) = &records.stop { Some(path) } else { None });
-        Ok(records.turns.meeting.clone().or(file.map(|file| format!("tests write {}", shown(&self.places, file)))))
+    /// Without it, there is no telling which files and servers a JVM uses.
+    pub fn has_agent(&self) -> bool {
+        self.has_agent
     }
 
-    /// What tests of different classes have done since the last restore, such as `bind port 8080`.
+    /// Call it whenever a JVM has ended; others may still be running.
+    pub fn effects(&self) -> Result<Effects> {
+        let mut records = self.records();
+        records.catch_up()?;
+        let Records { journal, remembered, store, turns, stop, .. } = &*records;
+        let cases = Survey { journal, places: &self.places, end: SystemTime::now() }.cases(&store.folder);
+        let mut files = traces::shared_files(&cases, &journal.appended, remembered, &self.places.root_dir);
+        files.extend(if let Some(Stop::CannotKeep { path, .. }) = stop { Some(path.as_path()) } else { None });
+        let endpoints = turns.shared.iter().cloned().map(Resource::Endpoint);
+        let shared: Vec<_> = endpoints.chain(files.into_iter().map(|path| Resource::File(path.into()))).collect();
+        let needs_restore = !shared.is_empty()
+            || journal.folders.len() >= JVMS_BETWEEN_RESTORES
+            || traces::has_leftovers(&cases, remembered);
+        Ok(Effects { shared, held_back: stop.is_some(), needs_restore })
+    }
+
+    /// What tests of different classes have done since the last restore.
     pub fn shared_by_classes(&self) -> Option<String> {
         let records = self.records();
-        Some(match traces::shared_by_classes(&records.journal, &records.remembered, &self.places.root_dir)? {
+        traces::shared_by_classes(&records.journal, &records.remembered, &self.places.root_dir).map(|it| self.doing(it))
+    }
+
+    /// What tests do to use it, such as `bind port 8080`.
+    pub fn doing(&self, resource: &Resource) -> String {
+        match resource {
             Resource::File(path) => format!("write {}", shown(&self.places, path)),
             Resource::Endpoint(endpoint) => turns::doing(endpoint),
-        })
+        }
     }
 
     /// Call it before anything that a JVM has said is masked.
@@ -179,6 +204,6 @@ fn put_back(records: &mut Records, aside: &mut Aside, killed_at: Option<SystemTi
         records.reads.learn(aside.session, aside.places);
         records.reads.compare(aside.session, &left_changed);
     }
-    (records.journal, records.stop) = Default::default();
+    (records.journal, records.stop, records.turns.shared) = Default::default();
     records.store.clear().with_context(|| format!("Cannot clear {}", records.store.folder.display()))
 }

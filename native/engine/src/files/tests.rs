@@ -41,6 +41,10 @@ impl<'a> Project<'a> {
         self.guard.records().store.record(&entry).unwrap();
     }
 
+    fn shared(&self) -> Option<String> {
+        self.guard.effects().unwrap().shared.first().map(|resource| self.guard.doing(resource))
+    }
+
     /// `None` deletes the file.
     fn test_leaves(&self, name: &str, text: Option<&str>) {
         let path = path(self.guard.session, name);
@@ -220,9 +224,20 @@ fn a_log_only_counts_once_a_test_reads_it() {
     with_files(&["old.log"], |session| {
         let project = Project::of(session);
         ["old.log", "logs/app.log", "target/junit1234567890123.tmp"].iter().for_each(|name| project.test_writes(name));
-        assert_eq!(project.guard.meeting().unwrap(), None);
+        assert_eq!(project.shared(), None);
         project.journal(Entry::Read(path(session, "old.log")));
-        assert_eq!(project.guard.meeting().unwrap().unwrap(), "tests write old.log");
+        assert_eq!(project.shared().unwrap(), "write old.log");
+    });
+}
+
+#[test]
+fn all_that_is_left_but_an_unread_log_needs_a_restore() {
+    with_files(&["a.txt"], |session| {
+        let project = Project::of(session);
+        for (name, needs_restore) in [("logs/app.log", false), ("junit1234567890123.tmp", true)] {
+            project.test_writes(name);
+            assert_eq!((project.shared(), project.guard.effects().unwrap().needs_restore), (None, needs_restore));
+        }
     });
 }
 
@@ -230,10 +245,10 @@ fn a_log_only_counts_once_a_test_reads_it() {
 fn a_file_that_is_removed_again_only_counts_outside_the_build_directory() {
     with_files(&["target/a.txt"], |session| {
         let project = Project::of(session);
-        for (name, meeting) in [("target/scratch.txt", None), ("scratch.txt", Some("tests write scratch.txt"))] {
+        for (name, meeting) in [("target/scratch.txt", None), ("scratch.txt", Some("write scratch.txt"))] {
             project.test_writes(name);
             project.test_leaves(name, None);
-            assert_eq!(project.guard.meeting().unwrap().as_deref(), meeting);
+            assert_eq!(project.shared().as_deref(), meeting);
         }
     });
 }
@@ -244,7 +259,9 @@ fn classes_share_a_file_that_two_of_them_write_unless_it_is_a_log() {
         let project = Project::of(session);
         for (names, shared) in [(["a.txt", "b.log", "b.log"], None), (["c.txt", "a.txt", "d.txt"], Some("write a.txt"))]
         {
-            names.iter().for_each(|name| project.journal(Entry::ByClass(Resource::File(path(session, name)))));
+            for (class, name) in (1..).zip(names) {
+                project.journal(Entry::ByClass { resource: Resource::File(path(session, name)), jvm: 1, class });
+            }
             project.guard.records().catch_up().unwrap();
             assert_eq!(project.guard.shared_by_classes().as_deref(), shared);
         }

@@ -17,8 +17,8 @@ pub struct Turns {
     used: BTreeSet<String>,
     /// By the name of the lock. A port that only one JVM has used may have been drawn at random, and is not here.
     pub contested: BTreeMap<String, Endpoint>,
-    /// Why JVMs must not overlap.
-    pub meeting: Option<String>,
+    /// Those used since the last restore at which JVMs that overlap would meet.
+    pub shared: BTreeSet<Endpoint>,
 }
 
 impl Turns {
@@ -26,12 +26,12 @@ impl Turns {
         if endpoint.lock_name().is_some_and(|name| !self.used.insert(name)) {
             self.note_clash(endpoint);
         } else if endpoint.is_server() {
-            self.meeting.get_or_insert_with(|| format!("tests {}", doing(&endpoint)));
+            self.shared.insert(endpoint);
         }
     }
 
     pub fn note_clash(&mut self, endpoint: Endpoint) {
-        self.meeting.get_or_insert_with(|| format!("tests {}", doing(&endpoint)));
+        self.shared.insert(endpoint.clone());
         self.contested.extend(endpoint.lock_name().map(|name| (name, endpoint)));
     }
 }
@@ -72,12 +72,12 @@ mod tests {
     fn a_server_counts_at_once_and_a_port_once_two_jvms_have_bound_it() {
         let mut turns = Turns::default();
         [40_001, 40_002].into_iter().for_each(|port| turns.note_use(Endpoint::Port(port)));
-        assert_eq!(turns.meeting, None);
+        assert!(turns.shared.is_empty());
         turns.note_use(Endpoint::Port(40_001));
-        assert_eq!(turns.meeting.unwrap(), "tests bind port 40001");
+        assert_eq!(doing(turns.shared.first().unwrap()), "bind port 40001");
 
         let mut turns = Turns::default();
         turns.note_use(Endpoint::Server(([127, 0, 0, 1], 5432).into()));
-        assert_eq!(turns.meeting.unwrap(), "tests connect to the server at 127.0.0.1:5432");
+        assert_eq!(doing(turns.shared.first().unwrap()), "connect to the server at 127.0.0.1:5432");
     }
 }

@@ -10,12 +10,12 @@ mod tests;
 use std::collections::HashSet;
 
 use anyhow::Result;
+use flaky_core::cause::key;
 use itertools::Itertools;
 pub use known::{Entry, KnownList};
 
 use crate::console::short;
-use crate::kinds::order;
-use crate::report::{self, Cause, Finding, Report, Site, Verdict};
+use crate::report::{Cause, Finding, Report, Site, Verdict};
 use crate::session::Session;
 
 /// What one line of the known list stands for: a cause, or a flaky test that has none.
@@ -46,13 +46,8 @@ impl<'a> Problem<'a> {
         sites.iter().find(in_culprit).or(sites.first())
     }
 
-    /// Keys that its cause may have had before it gained victims.
-    fn other_keys(&self) -> Vec<String> {
-        let (Some(cause), Some(first)) = (self.cause.filter(|cause| cause.kind == order::NAME), self.findings.first())
-        else {
-            return Vec::new();
-        };
-        order::keys(cause, first.verdict, self.findings.iter().map(|finding| finding.id.as_str()))
+    fn goes_by(&self, key: &String) -> bool {
+        self.key == *key || self.cause.is_some_and(|cause| cause.other_keys.contains(key))
     }
 }
 
@@ -61,8 +56,9 @@ impl<'a> Judgement<'a> {
         let mut problems = problems(report);
         let mut taken: HashSet<String> = problems.iter().map(|problem| problem.key.clone()).collect();
         for problem in problems.iter_mut().filter(|problem| !list.has(&problem.key)) {
-            if let Some(key) = problem.other_keys().into_iter().find(|key| list.has(key) && taken.insert(key.clone())) {
-                problem.key = key;
+            let mut others = problem.cause.iter().flat_map(|cause| &cause.other_keys);
+            if let Some(key) = others.find(|key| list.has(key) && taken.insert((*key).clone())) {
+                problem.key.clone_from(key);
             }
         }
         let (known, new): (Vec<_>, _) = problems.into_iter().partition(|problem| list.has(&problem.key));
@@ -71,7 +67,8 @@ impl<'a> Judgement<'a> {
         let uncaused = verdict_name(Verdict::Nondeterministic);
         let looked_for =
             |entry: &Entry| whole && (entry.kind == uncaused || report.coverage.kinds.contains(&entry.kind));
-        let gone = list.entries().filter(|entry| looked_for(entry) && known.iter().all(|found| found.key != entry.key));
+        let gone =
+            list.entries().filter(|entry| looked_for(entry) && !known.iter().any(|found| found.goes_by(&entry.key)));
         Self { report, gone: gone.collect(), new, known }
     }
 }
@@ -104,7 +101,7 @@ fn problems(report: &Report) -> Vec<Problem<'_>> {
     let uncaused = others.map(|finding| {
         let kind = verdict_name(finding.verdict);
         Problem {
-            key: report::key(&kind, [finding.id.as_str()]),
+            key: key(&kind, [finding.id.as_str()]),
             summary: format!("{} is {kind}", short(&finding.id)),
             kind,
             cause: None,

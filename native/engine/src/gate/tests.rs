@@ -71,39 +71,30 @@ fn a_new_victim_of_a_known_cause_passes_and_a_failing_test_is_no_entry() {
     assert_eq!(accepted(&report, &list.text()).text(), list.text());
 }
 
-/// Each cause is its states and its victims. A state with a colon is a mock.
-fn with_causes(verdict: Verdict, causes: &[(&[&str], &[&str])]) -> Report {
+/// Each cause is given by its keys, today's first.
+fn with_keys(causes: &[&[&str]]) -> Report {
     let mut report = Report { complete: true, ..Report::default() };
-    for (states, victims) in causes {
-        let detail = |name: &&str| {
-            let kind = if name.contains(':') { StateKind::LibraryStatic } else { StateKind::Static };
-            StateDetail::from(&Named { state: State::read(name, kind), before: None, after: Value::new(0, "") })
-        };
-        let mut cause = Cause {
-            kind: order::NAME.into(),
-            culprits: vec!["shop.RatesTest#fixed".into()],
-            state_details: states.iter().map(detail).collect(),
-            ..Cause::default()
-        };
-        cause.key = order::keys(&cause, verdict, victims.iter().copied()).remove(0);
-        let id = report.add_cause(cause);
-        victims.iter().for_each(|victim| report.add_finding(finding(victim, verdict, &[&id])));
+    report.coverage.kinds.push("order".into());
+    for names in causes {
+        let mut keys = names.iter().map(|name| key("order", [name]));
+        let (key, other_keys) = (keys.next().unwrap(), keys.collect());
+        let id = report.add_cause(Cause { key, other_keys, kind: "order".into(), ..Cause::default() });
+        report.add_finding(finding(&format!("T#{id}"), Verdict::Victim, &[&id]));
     }
     report
 }
 
 #[test]
-fn a_known_cause_stays_known_when_a_new_victim_changes_its_key_but_covers_no_other() {
-    let new_after = |verdict, before: &[(&[&str], &[&str])], after: &[(&[&str], &[&str])]| {
-        let list = accepted(&with_causes(verdict, before), "");
-        Judgement::of(&with_causes(verdict, after), &list).new.len()
+fn a_known_cause_stays_known_under_another_of_its_keys_but_covers_no_other() {
+    let new_and_gone = |before: &[&[&str]], after: &[&[&str]]| {
+        let (list, report) = (accepted(&with_keys(before), ""), with_keys(after));
+        let judgement = Judgement::of(&report, &list);
+        (judgement.new.len(), judgement.gone.len())
     };
-    let (victim, brittle) = (Verdict::Victim, Verdict::Brittle);
-    assert_eq!(new_after(brittle, &[(&[], &["M#t"])], &[(&[], &["A#t", "M#t"])]), 0);
-    assert_eq!(new_after(victim, &[(&["m"], &["M#t"])], &[(&["a", "m"], &["A#t", "M#t"])]), 0);
-    assert_eq!(new_after(victim, &[(&["m"], &["M#t"])], &[(&["m"], &["M#t"]), (&["a", "m"], &["A#t"])]), 1);
-    let mocks: [(&[&str], &[&str]); 2] = [(&["mockStatic:M"], &["M#t"]), (&["mockStatic:N"], &["N#t"])];
-    assert_eq!(new_after(victim, &mocks[..1], &mocks), 1);
+    assert_eq!(new_and_gone(&[&["m"]], &[&["a", "m"]]), (0, 0));
+    assert_eq!(new_and_gone(&[&["m"]], &[&["m"], &["a", "m"]]), (1, 0));
+    assert_eq!(new_and_gone(&[&["a"], &["m"]], &[&["a", "m"]]), (0, 0));
+    assert_eq!(new_and_gone(&[&["m"]], &[&["a"]]), (1, 1));
 }
 
 #[test]

@@ -1,21 +1,25 @@
-//! `detect`: every wanted kind searches every execution.
+//! `detect`: one search for all wanted kinds, in each execution.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use flaky_core::run::{Halt, Lab, Outcome, Sample};
+use flaky_core::Kind;
+use flaky_core::run::{Halt, Outcome, Sample, Trial};
+use flaky_core::search::{Breadth, Plan, Proposal};
+use flaky_core::suite::Suite;
 use flaky_probe::disk::resolved;
 use itertools::Itertools;
 
 use super::{Answer, outputs};
 use crate::console::{count, short};
+use crate::detection::Detection;
 use crate::git::Git;
-use crate::kinds::{self, Hunt};
 use crate::repair::patch;
 use crate::report::{self, Coverage, Report, SCHEMA, Why, store, text};
 use crate::request::Execution;
 use crate::session::Session;
-use crate::{build, gaps, jvm, results, since};
+use crate::{build, clock, gaps, history, jvm, kinds, log, results, since};
 
 pub fn run(session: &Session) -> Result<Answer> {
     search(session).map(|_| Answer::Done)
@@ -59,7 +63,8 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
 /// Searches, then saves and shows the report. After a spent budget or an interrupt the report is partial.
 pub fn search(session: &Session) -> Result<Report> {
     let mut report = blank(session)?;
-    let outcome = session.request.executions.iter().try_for_each(|execution| hunt(session, execution, &mut report));
+    let outcome =
+        session.request.executions.iter().try_for_each(|execution| search_one(session, execution, &mut report));
     if outcome.is_ok()
         && report.complete
         && report.stats.tests == 0
@@ -139,59 +144,93 @@ pub fn publish(session: &Session, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn hunt(session: &Session, execution: &Execution, report: &mut Report) -> Result<()> {
-    let mut lab = jvm::open(session, execution)?;
-    let focus = match (
-        build::named_units(session.options.tests.as_deref(), &lab.suite)?,
-        since::affected(session, execution, &lab.suite)?,
-    ) {
-        (Some(named), Some(affected)) => Some(&named & &affected),
-        (named, affected) => named.or(affected),
-    };
-    if lab.suite.units().is_empty() {
-        return gaps::note_empty_selection(&session.request, &session.masker, execution, &lab.suite, report);
+fn search_one(session: &Session, execution: &Execution, report: &mut Report) -> Result<()> {
+    let (request, options) = (&session.request, &session.options);
+    let mut scheduler = jvm::open(session, execution)?;
+    let suite = Arc::clone(&scheduler.suite);
+    let focus =
+        match (build::named_units(options.tests.as_deref(), &suite)?, since::affected(session, execution, &suite)?) {
+            (Some(named), Some(affected)) => Some(&named & &affected),
+            (named, affected) => named.or(affected),
+        };
+    if suite.units().is_empty() {
+        return gaps::note_empty_selection(request, &session.masker, execution, &suite, report);
     }
     if focus.as_ref().is_some_and(BTreeSet::is_empty) {
         return Ok(());
     }
-    gaps::note_parallel_modes(&lab.suite, report);
-    let order = since::opening(session, execution, &lab.suite, focus.as_ref())?;
-    let whole = order.len() == lab.suite.units().len();
-    let classes = lab.suite.by_class(&order).count();
-    let of = if session.request.executions.len() > 1 { format!(" of {}", execution.id) } else { String::new() };
-    session.console.info(format!("Searching {}{of} with seed {}", count(classes, "test class"), session.options.seed));
-    report.stats.tests += order.len() as u64;
+    gaps::note_parallel_modes(&suite, report);
+    let proposals = options.kinds.iter().map(|kind| kinds::of(*kind).propose(request, execution, options));
+    let proposals: Vec<Proposal> = proposals.try_collect()?;
 
-    lab.executor
-        .announce(if whole { "Running the build's own order" } else { "Running what may have changed" }, order.len());
-    let baseline = lab.run_first(order.clone())?;
+    let order = since::opening(session, execution, &suite, focus.as_ref())?;
+    let whole = order.len() == suite.units().len();
+    let classes = count(suite.by_class(&order).count(), "test class");
+    let of = if request.executions.len() > 1 { format!(" of {}", execution.id) } else { String::new() };
+    session.console.info(format!("Searching {classes}{of} with seed {}", options.seed));
+    session.console.info(if whole { "Running the build's own order" } else { "Running what may have changed" });
+    report.stats.tests += order.len() as u64;
+    let baseline = std::thread::scope(|scope| {
+        // The first run has the machine to itself, and leaves a core idle. A failure here comes back when it matters.
+        if proposals.iter().any(|it| matches!(it.kind, Kind::Unordered | Kind::Timing)) {
+            scope.spawn(log::shared(|| drop(jvm::prepare_disturbances(session, execution))));
+        }
+        scheduler.run(Trial::first(order.clone()))
+    })?;
     gaps::note_parallel_forks(execution, &baseline, report);
     // Only a run tells how many invocations there are.
     report.stats.tests = report.stats.tests - order.len() as u64 + baseline.steps.len() as u64;
     if whole {
-        account_for(session, execution, &lab, &baseline, report);
+        account_for(session, execution, &suite, &baseline, report);
     }
 
-    let mut hunt = Hunt { session, execution, lab: &mut lab, baseline, focus, report };
-    session
-        .options
-        .kinds
-        .iter()
-        .filter_map(|kind| kinds::find(kind.name()))
-        .try_for_each(|kind| kind.search(&mut hunt))?;
-    kinds::order::enter_chance_on_record(&mut hunt);
+    let plan = plan(session, execution, &suite, &baseline, Plan { proposals, focus, ..Plan::default() })?;
+    let was_watched = !baseline.observations.is_empty();
+    let found = Detection { session, execution, scheduler: &mut scheduler, baseline }.search(&plan, report)?;
+    if !plan.wants(Kind::Order) {
+        // Nothing has tried whether they break a test.
+        report.risks.clear();
+    } else if was_watched || !found.leaks.by_state.is_empty() {
+        since::remember(&session.out, &session.masker, execution, &suite, &found.leaks)?;
+    }
     Ok(())
 }
 
+fn plan(session: &Session, execution: &Execution, suite: &Suite, baseline: &Sample, wanted: Plan) -> Result<Plan> {
+    let options = &session.options;
+    let plan = Plan {
+        seed: options.seed,
+        breadth: if options.thorough { Breadth::Thorough } else { Breadth::Sweep },
+        shard: options.shard.unwrap_or_default(),
+        suspects: history::suspect_units(session, execution, suite),
+        hurried: options.budget.is_some(),
+        now: Some(clock::millis),
+        ..wanted
+    };
+    if options.since.is_none() || plan.focus.is_none() || !plan.wants(Kind::Order) {
+        return Ok(plan);
+    }
+    // After a change, what is known of the other tests stands in for the sweep. A test that fails in the opening may
+    // only lack the company that the build gives it.
+    let last_failed = baseline.failures().map(|(test, _)| test.unit).max();
+    let usual = last_failed.map(|last| suite.build_order().into_iter().filter(|unit| *unit <= last).collect());
+    Ok(Plan {
+        breadth: if options.thorough { plan.breadth } else { Breadth::Aimed },
+        leaks: since::recall(&session.out, execution, suite)?.leaks,
+        orders: usual.into_iter().collect(),
+        ..plan
+    })
+}
+
 /// Says how the build's own order went, and whether the build saw the same.
-fn account_for(session: &Session, execution: &Execution, lab: &Lab, baseline: &Sample, report: &mut Report) {
-    let failed = baseline.failures().map(|(test, _)| test.id(&lab.suite)).collect_vec();
+fn account_for(session: &Session, execution: &Execution, suite: &Suite, baseline: &Sample, report: &mut Report) {
+    let failed = baseline.failures().map(|(test, _)| test.id(suite)).collect_vec();
     if let Some(first) = failed.first() {
         session.console.info(format!("  {} failed, starting with {}", count(failed.len(), "test"), short(first)));
     }
     report.coverage.failing_in_build_order.extend(failed);
     let skipped = baseline.steps.iter().filter(|step| step.outcome == Outcome::Skipped);
-    report.coverage.skipped_in_build_order.extend(skipped.map(|step| step.test.id(&lab.suite)));
+    report.coverage.skipped_in_build_order.extend(skipped.map(|step| step.test.id(suite)));
     for (class, failure) in &baseline.fixture_failures {
         session.console.warn(format!(
             "The class-level tear-down of {} threw {}",
@@ -199,7 +238,7 @@ fn account_for(session: &Session, execution: &Execution, lab: &Lab, baseline: &S
             text::one_line(failure)
         ));
     }
-    let comparison = results::compare(&session.request, &session.masker, execution, &lab.suite, baseline);
+    let comparison = results::compare(&session.request, &session.masker, execution, suite, baseline);
     if comparison.compared > 0 && comparison.different == 0 {
         session
             .console

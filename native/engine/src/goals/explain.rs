@@ -19,7 +19,7 @@ pub fn run(session: &Session) -> Result<Answer> {
     }
 
     let mut report = detect::blank(session)?;
-    report.coverage.kinds = vec![crate::kinds::order::NAME.into()];
+    report.coverage.kinds = vec![flaky_core::Kind::Order.name().into()];
     let source = session.options.reports.as_ref().map(|path| session.shown(path));
     report.coverage.scope.insert("reports".into(), source.unwrap_or_else(|| "the last build's".into()));
     let mut inquiries: Vec<Inquiry> = Vec::new();

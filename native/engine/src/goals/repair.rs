@@ -5,10 +5,14 @@ use itertools::Itertools;
 
 use super::{Answer, detect, outputs};
 use crate::console::{count, duration};
+use crate::repair::Kinds;
 use crate::repair::patch::{self, PatchRecord};
 use crate::report::text::LISTED;
 use crate::report::{RepairStatus, Report};
 use crate::session::Session;
+use crate::{detection, kinds};
+
+const KINDS: Kinds = Kinds { cures: |kind| kinds::of(kind).cures(), look_again: detection::look_again };
 
 pub fn run(session: &Session) -> Result<Answer> {
     if PatchRecord::was_interrupted(&session.out) {
@@ -51,7 +55,7 @@ fn earlier(session: &Session, report: &Report) -> Result<Option<PatchRecord>> {
 
 fn make_patches(session: &Session, report: &mut Report) -> Result<PatchRecord> {
     session.console.info(format!("Repairing {}", count(report.causes.len(), "cause")));
-    let patches = crate::repair::mend(session, report)?;
+    let patches = crate::repair::mend(session, report, &KINDS)?;
     let record = patch::write(session, report, &patches)?;
     report.rank();
     outputs::save(session, report)?;

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use flaky_core::run::{Failure, Lab, Mode, Profile, Run, Test};
+use flaky_core::run::{Failure, Mode, Purpose, Scheduler, Setup, Test, Trial};
 use flaky_core::suite::UnitId;
 use itertools::Itertools;
 
 use super::Answer;
 use crate::build::{TestFilter, class_and_method};
 use crate::console::{count, short};
+use crate::jvm;
 use crate::report::{self, Finding, Report, Verdict, store, text};
 use crate::session::Session;
-use crate::{jvm, kinds};
 
 /// Enough to see a failure that comes one time in five, 99 times in 100.
 const TRIES_BY_CHANCE: usize = 20;
@@ -44,8 +44,8 @@ pub fn run(session: &Session) -> Result<Answer> {
     }
     let mut reproduced = Vec::new();
     for finding in findings {
-        let mut lab = jvm::open(session, session.execution(&finding.execution)?)?;
-        if let Some(failure) = replay(session, &report, finding, &mut lab)? {
+        let mut scheduler = jvm::open(session, session.execution(&finding.execution)?)?;
+        if let Some(failure) = replay(session, &report, finding, &mut scheduler)? {
             let trace = if failure.trace.is_empty() { &failure.message } else { &failure.trace };
             session.console.info(format!(
                 "It fails:\n{}",
@@ -90,21 +90,20 @@ fn choose<'a>(session: &Session, report: &'a Report) -> Result<Vec<&'a Finding>>
     Ok(chosen)
 }
 
-fn replay(session: &Session, report: &Report, finding: &Finding, lab: &mut Lab) -> Result<Option<Arc<Failure>>> {
-    let Some(test) = Test::find(&lab.suite, &finding.id) else {
+fn replay(
+    session: &Session,
+    report: &Report,
+    finding: &Finding,
+    scheduler: &mut Scheduler,
+) -> Result<Option<Arc<Failure>>> {
+    let Some(test) = Test::find(&scheduler.suite, &finding.id) else {
         bail!("{} is no longer a test that the build runs. Run {}", finding.id, session.command("detect", &[]));
     };
     let recorded = &report.orders[finding.failing_run];
-    let mut profile = Profile::from(Mode::Faithful);
-    if let Some(perturbation) = &recorded.perturbation {
-        let kind =
-            kinds::find(&perturbation.kind).with_context(|| format!("There is no kind '{}'", perturbation.kind))?;
-        profile.variant =
-            Some(Arc::new(kind.variant(session, session.execution(&finding.execution)?, perturbation)?));
-    }
+    let disturbance = recorded.disturbance()?;
     let tries = if finding.verdict == Verdict::Nondeterministic { TRIES_BY_CHANCE } else { 1 };
-    for order in report.orders_showing(finding, &lab.suite) {
-        let name = |(times, unit): (usize, &UnitId)| match short(&lab.suite.unit(*unit).id) {
+    for order in report.orders_showing(finding, &scheduler.suite) {
+        let name = |(times, unit): (usize, &UnitId)| match short(&scheduler.suite.unit(*unit).id) {
             name if times > 2 => vec![format!("{name}, {times} times")],
             name => vec![name.to_owned(); times],
         };
@@ -118,7 +117,11 @@ fn replay(session: &Session, report: &Report, finding: &Finding, lab: &mut Lab) 
             .console
             .info(format!("\nRunning in a fresh JVM{under}:\n{}", lines.map(|line| format!("    {line}")).join("\n")));
         for _ in 0..tries {
-            let sample = lab.run_all(vec![Run::new(profile.clone(), order.clone())])?.remove(0);
+            let setup = Setup::from(order.clone()).under(&disturbance);
+            let sample = scheduler.run(Trial::new(Purpose::Replay, Mode::Faithful, setup).alone())?;
+            if let Some(refusal) = &sample.refusal {
+                bail!("{refusal}");
+            }
             if let Some(failure) = sample.failure(&test) {
                 return Ok(Some(Arc::clone(failure)));
             }

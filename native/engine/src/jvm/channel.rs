@@ -12,11 +12,11 @@ use super::wire::{self, Message};
 /// The runner cuts what it sends well below this.
 const MAX_LINE_BYTES: u64 = 16 << 20;
 const QUEUED_MESSAGES: usize = 4096;
-const MAX_STRANGERS: usize = 64;
+const MAX_UNKNOWN_CALLERS: usize = 64;
 
 /// Waits for the runner, without letting a silent stranger hold it up.
-pub struct Door {
-    listener: TcpListener,
+pub struct Listener {
+    socket: TcpListener,
     token: String,
     callers: Vec<TcpStream>,
 }
@@ -26,35 +26,35 @@ pub struct Channel {
     messages: Receiver<Message>,
 }
 
-impl Door {
+impl Listener {
     pub fn open() -> Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("Cannot listen on the loopback address")?;
-        listener.set_nonblocking(true)?;
-        Ok(Self { listener, token: format!("{:032x}", rand::random::<u128>()), callers: Vec::new() })
+        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("Cannot listen on the loopback address")?;
+        socket.set_nonblocking(true)?;
+        Ok(Self { socket, token: format!("{:032x}", rand::random::<u128>()), callers: Vec::new() })
     }
 
     pub fn port(&self) -> Result<u16> {
-        Ok(self.listener.local_addr()?.port())
+        Ok(self.socket.local_addr()?.port())
     }
 
     /// The line that tells the runner where to call.
-    pub fn invitation(&self) -> Result<String> {
+    pub fn connect_line(&self) -> Result<String> {
         Ok(wire::line(&["connect", &self.port()?.to_string(), &self.token]))
     }
 
     /// The runner's channel, if it has called by now.
     pub fn poll(&mut self) -> Result<Option<Channel>> {
-        while let Ok((caller, _)) = self.listener.accept() {
+        while let Ok((caller, _)) = self.socket.accept() {
             caller.set_nonblocking(true)?;
             self.callers.push(caller);
         }
         let hello = wire::line(&["hello", &self.token]);
-        let mut heard = vec![0; hello.len()];
+        let mut received = vec![0; hello.len()];
         let mut waiting = Vec::new();
         for mut caller in self.callers.drain(..) {
-            match caller.peek(&mut heard) {
-                Ok(length) if heard[..length] == *hello.as_bytes() => {
-                    caller.read_exact(&mut heard)?;
+            match caller.peek(&mut received) {
+                Ok(length) if received[..length] == *hello.as_bytes() => {
+                    caller.read_exact(&mut received)?;
                     return Channel::over(caller).map(Some);
                 }
                 Ok(length) if (1..hello.len()).contains(&length) => waiting.push(caller),
@@ -62,7 +62,7 @@ impl Door {
                 _ => {}
             }
         }
-        self.callers = waiting.split_off(waiting.len().saturating_sub(MAX_STRANGERS));
+        self.callers = waiting.split_off(waiting.len().saturating_sub(MAX_UNKNOWN_CALLERS));
         Ok(None)
     }
 }
@@ -111,18 +111,18 @@ mod tests {
 
     #[test]
     fn only_the_caller_with_the_token_gets_through() {
-        let mut door = Door::open().unwrap();
-        let call = |door: &Door, words: String| {
-            let mut stream = TcpStream::connect(door.listener.local_addr().unwrap()).unwrap();
+        let mut listener = Listener::open().unwrap();
+        let call = |listener: &Listener, words: String| {
+            let mut stream = TcpStream::connect(listener.socket.local_addr().unwrap()).unwrap();
             stream.write_all(words.as_bytes()).unwrap();
             stream
         };
-        let _silent = call(&door, String::new());
-        let _wrong = call(&door, format!("hello\t{:032}\nwarning\tstranger\n", 0));
-        assert!(door.poll().unwrap().is_none());
+        let _silent = call(&listener, String::new());
+        let _wrong = call(&listener, format!("hello\t{:032}\nwarning\tstranger\n", 0));
+        assert!(listener.poll().unwrap().is_none());
 
-        let _runner = call(&door, format!("hello\t{}\nwarning\trunner\n", door.token));
-        let channel = std::iter::repeat_with(|| door.poll().unwrap()).flatten().next().unwrap();
+        let _runner = call(&listener, format!("hello\t{}\nwarning\trunner\n", listener.token));
+        let channel = std::iter::repeat_with(|| listener.poll().unwrap()).flatten().next().unwrap();
         assert_eq!(channel.receive(Duration::from_secs(60)).unwrap().field(1), "runner");
     }
 }

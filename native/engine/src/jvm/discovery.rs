@@ -1,20 +1,20 @@
 //! Asks a runner which tests the build would run, and how they may be ordered.
 
 use std::collections::{BTreeSet, HashSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use flaky_core::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
 
 use super::flags;
-use super::runner::{Heard, Runner, Setup};
+use super::runner::{JvmOptions, Received, Runner};
 use super::wire::{self, Message};
 use crate::build::{self, TestFilter};
 use crate::files::Guard;
 use crate::request::Execution;
 use crate::session::Session;
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const SILENCE_LIMIT: Duration = Duration::from_secs(300);
 
 /// The suite without what the build leaves out, and without `flaky.exclude`.
 pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Result<Suite> {
@@ -48,20 +48,23 @@ fn describe(session: &Session, execution: &Execution, files: &Guard, candidates:
     if candidates.is_empty() && !execution.framework_settings.iter().any(|(key, _)| key == "suiteFile") {
         return Ok(tree.into_suite());
     }
-    let setup = Setup { jvm_args: flags::quick_start(execution), fork: 1, ..Setup::default() };
-    let mut runner = Runner::start(session, execution, files, &setup)?;
-    session.meter.count_jvm(0);
+    let options = JvmOptions { jvm_args: flags::quick_start(execution), fork: 1, ..JvmOptions::default() };
+    let started = Instant::now();
+    let mut runner = Runner::start(session, execution, files, &options)?;
     let names: String = candidates.iter().map(|class| wire::line(&["candidate", class])).collect();
     runner.send(&(names + &wire::line(&["discover"])));
     let trouble = loop {
-        match runner.listen(PATIENCE)? {
-            Heard::Message(message) if message.name() == "done" => return Ok(tree.into_suite()),
-            Heard::Message(message) => tree.add(&message).with_context(|| format!("The runner sent {message:?}"))?,
-            Heard::Silence => break format!("hung\n{}", runner.thread_dump()?),
-            Heard::Gone => break format!("ended ({})", runner.await_exit()),
+        match runner.listen(SILENCE_LIMIT)? {
+            Received::Message(message) if message.name() == "done" => {
+                session.meter.count_jvm("discover", 0, started.elapsed());
+                return Ok(tree.into_suite());
+            }
+            Received::Message(message) => tree.add(&message).with_context(|| format!("The runner sent {message:?}"))?,
+            Received::Silence => break format!("hung\n{}", runner.thread_dump()?),
+            Received::Gone => break format!("ended ({})", runner.await_exit()),
         }
     };
-    tracing::error!("discovery {trouble}\n{}", runner.end());
+    tracing::error!("discovery {trouble}\n{}", session.masker.printed(&runner.end()));
     bail!(
         "The JVM {} while listing the tests, probably in a static initialiser or a parameter source. See {}",
         trouble.lines().next().unwrap_or_default(),

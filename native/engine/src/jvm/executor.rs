@@ -1,132 +1,137 @@
-//! Runs orders in real JVMs, several at once where that is safe.
+//! Runs trials in real JVMs: how each is started, when it needs the machine to itself, and when it is repeated.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-use std::thread::ScopedJoinHandle;
+use std::cell::RefCell;
+use std::sync::Arc;
 
-use flaky_core::run::{Executor, Halt, Mode, Run, Sample};
+use flaky_core::run::{Company, Executor, Halt, Mode, Purpose, Sample, Trial, Trials};
 use flaky_core::suite::{Suite, UnitId};
+use flaky_probe::disk::Resource;
 use itertools::Itertools;
 
-use super::conductor::{Conductor, Notes};
-use super::flags;
-use super::patience::Patience;
 use super::probing::Probing;
-use super::progress::Progress;
-use super::runner::{Setup, broken};
+use super::runner::{JvmOptions, broken};
+use super::trial_runner::TrialRunner;
+use super::{dispatch, flags};
 use crate::console::short;
 use crate::files::Guard;
-use crate::log;
 use crate::mutex::locked;
 use crate::request::Execution;
 use crate::session::Session;
 
-pub struct Jvms<'a> {
-    conductor: Conductor<'a>,
-    /// One for each JVM that may run at once.
-    workers: Vec<Notes>,
-    probing: Probing,
+pub struct JvmExecutor<'a> {
+    pub runner: TrialRunner<'a>,
+    pub width: usize,
+    probing: RefCell<Probing>,
 }
 
-impl<'a> Jvms<'a> {
+impl<'a> JvmExecutor<'a> {
     pub fn new(session: &'a Session, execution: &'a Execution, suite: Arc<Suite>, files: Guard<'a>) -> Self {
-        let patience = Mutex::new(Patience::new(suite.units().len(), session.options.timeout));
-        let conductor = Conductor { session, execution, suite, files, patience, progress: Mutex::new(Progress::new()) };
-        let forks = session.options.forks.unwrap_or_else(flags::default_forks);
-        let workers = (0..forks).map(|_| Notes::default()).collect();
-        Self { conductor, workers, probing: Probing::default() }
+        let mut width = session.options.forks.unwrap_or_else(flags::default_forks);
+        if width > 1 && !files.has_agent() {
+            session.console.info("Running one JVM at a time: there is no telling which files and servers they use.");
+            width = 1;
+        }
+        Self { runner: TrialRunner::new(session, execution, suite, files, width), width, probing: RefCell::default() }
     }
 
-    fn setup(&mut self, run: &Run, probed: bool) -> Setup {
-        let (session, execution) = (self.conductor.session, self.conductor.execution);
-        let variant = run.profile.variant.as_deref().cloned().unwrap_or_default();
-        let mut jvm_args = match run.profile.mode {
+    pub fn options(&self, trial: &Trial, fork: usize) -> JvmOptions {
+        self.options_in(trial.mode, trial, fork)
+    }
+
+    fn options_in(&self, mode: Mode, trial: &Trial, fork: usize) -> JvmOptions {
+        let (session, execution) = (self.runner.session, self.runner.execution);
+        let mut jvm_args = match mode {
             Mode::Faithful => Vec::new(),
             Mode::Fast | Mode::Probed => flags::quick_start(execution),
         };
-        let agent = probed.then(|| self.probing.args(session, execution)).flatten();
+        let mut probing = self.probing.borrow_mut();
+        let agent = (mode == Mode::Probed).then(|| probing.args(session, execution)).flatten();
         jvm_args.extend(agent.unwrap_or_default().iter().cloned());
-        Setup { jvm_args, variant, probe: agent.is_some(), fork: 1 }
+        let (disturbance, classes) = (trial.setup.disturbance.clone(), trial.setup.classes.clone());
+        JvmOptions { jvm_args, disturbance, classes, probe: agent.is_some(), fork, unwanted: Arc::default() }
     }
 
-    fn alone(&mut self, run: &Run) -> Result<Sample, Halt> {
-        let probed = run.profile.mode == Mode::Probed;
-        let result = self.once(run, probed);
-        if !probed || !self.probing.is_suspected(&result) {
+    /// A first run tells what its classes share, which needs a journal of its own.
+    pub fn must_be_alone(&self, trial: &Trial) -> bool {
+        trial.company == Company::None
+            || trial.purpose == Purpose::Observe
+            || locked(&self.runner.sharing).must_be_alone(&self.runner.suite, &trial.setup.order)
+    }
+
+    pub fn announce(&self, trial: &Trial, backlog: usize, width: usize) {
+        let (own, session) = (trial.setup.order.len(), self.runner.session);
+        // One trial is not shared out between JVMs.
+        let width = width.min(1 + backlog / own.max(1));
+        locked(&self.runner.progress).begin(session, trial.purpose, own + backlog, width);
+    }
+
+    /// Call it with no JVM running. It leaves the files restored.
+    pub fn alone(&self, trial: &Arc<Trial>) -> Result<Sample, Halt> {
+        let listed_ahead = self.runner.files.lists_ahead();
+        let mut result = self.with_fallback(trial);
+        if self.was_held_up(listed_ahead, &result) {
+            result = self.with_fallback(trial);
+        }
+        result.inspect(|sample| self.check_order(sample))
+    }
+
+    fn with_fallback(&self, trial: &Arc<Trial>) -> Result<Sample, Halt> {
+        let result = self.once(trial, trial.mode);
+        if !self.suspects_probe(trial, &result) {
             return result;
         }
-        let unprobed = self.once(run, false);
-        self.probing.judge(self.conductor.session, &unprobed);
-        if result.is_err() || matches!(self.probing, Probing::Off) { unprobed } else { result }
+        let unprobed = self.once(trial, Mode::Fast);
+        let mut probing = self.probing.borrow_mut();
+        probing.judge(self.runner.session, &unprobed);
+        if result.is_err() || matches!(*probing, Probing::Off) { unprobed } else { result }
     }
 
-    fn once(&mut self, run: &Run, probed: bool) -> Result<Sample, Halt> {
-        let setup = self.setup(run, probed);
-        let result = self.conductor.files.alone(|| self.conductor.conduct(run, &setup, &mut self.workers[0]));
-        if run.profile.mode == Mode::Faithful && result.is_ok() {
-            let session = self.conductor.session;
-            crate::log::keep(&self.workers[0].output, &session.logs().join("output.log"), &session.masker);
+    fn once(&self, trial: &Arc<Trial>, mode: Mode) -> Result<Sample, Halt> {
+        let (options, files) = (self.options_in(mode, trial, 1), &self.runner.files);
+        let result = files.alone(|| self.runner.run(trial, &options));
+        let shared = (trial.purpose == Purpose::Observe).then(|| files.shared_by_classes()).flatten();
+        if self.width > 1 {
+            self.keep_apart(&files.effects().map_err(broken)?.shared, &trial.setup.order);
         }
-        let shared = run.is_first.then(|| self.conductor.files.shared_by_classes()).flatten();
-        self.tidy_up()?;
+        files.restore().map_err(broken)?;
         result.map(|sample| Sample { shared, ..sample })
     }
 
-    /// The longest runs start first, so that no JVM is left to finish alone. Once a test uses a shared file, a
-    /// server or a fixed port, what was running may have been disturbed, so it and the rest run alone.
-    fn together(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
-        let jobs = runs.iter().map(|run| (run, self.setup(run, run.profile.mode == Mode::Probed))).enumerate();
-        let queue = Mutex::new(jobs.sorted_by_key(|(_, (run, _))| run.order.len()).collect_vec());
-        let (conductor, files, queue) = (&self.conductor, &self.conductor.files, &queue);
-        let work = |fork: usize, notes: &mut Notes| {
-            let mut done = Vec::new();
-            while let Some((index, (run, setup))) = std::iter::from_fn(|| locked(queue).pop()).next() {
-                let result = conductor.conduct(run, &Setup { fork, ..setup }, notes);
-                let undisturbed = files.meeting().is_ok_and(|meeting| meeting.is_none());
-                if result.is_err() || !undisturbed {
-                    locked(queue).clear();
-                }
-                done.extend(undisturbed.then_some((index, result)));
-            }
-            done
-        };
-        let mut done: HashMap<_, _> = std::thread::scope(|scope| {
-            let workers = self.workers.iter_mut().zip(1..).take(runs.len());
-            let threads =
-                workers.map(|(notes, fork)| scope.spawn(log::shared(move || work(fork, notes)))).collect_vec();
-            let join =
-                |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            threads.into_iter().flat_map(join).collect()
-        });
-        self.tidy_up()?;
-        let samples = runs.iter().enumerate().map(|(index, run)| match done.remove(&index) {
-            Some(result) if run.profile.mode != Mode::Probed || !self.probing.is_suspected(&result) => {
-                result.map(|sample| Sample { overlapped: true, ..sample })
-            }
-            _ => self.alone(run),
-        });
-        samples.collect()
+    pub fn suspects_probe(&self, trial: &Trial, result: &Result<Sample, Halt>) -> bool {
+        trial.mode == Mode::Probed && self.probing.borrow().is_suspected(result)
     }
 
-    /// Puts the files back, with no JVM running.
-    fn tidy_up(&mut self) -> Result<(), Halt> {
-        if self.width() > 1
-            && let Some(reason) = self.conductor.files.meeting().map_err(broken)?
-        {
-            self.go_serial(&reason);
-        }
-        self.conductor.files.restore().map_err(broken)
+    /// A test with a time limit of its own may have failed because it waited for the agent to list the module.
+    pub fn was_held_up(&self, listed_ahead: bool, result: &Result<Sample, Halt>) -> bool {
+        !listed_ahead
+            && self.runner.files.lists_ahead()
+            && result.as_ref().is_ok_and(|sample| sample.failures().next().is_some())
+    }
+
+    /// Takes what was `shared` while `units` ran.
+    pub fn keep_apart(&self, shared: &[Resource], units: &[UnitId]) {
+        let TrialRunner { session, suite, files, sharing, .. } = &self.runner;
+        let Some((resource, users)) = locked(sharing).learn(suite, shared, units) else { return };
+        let classes = users.iter().map(|unit| short(&suite.unit(*unit).class)).unique().collect_vec();
+        let whose = match classes.as_slice() {
+            [] => String::new(),
+            [_] | [_, _] => format!(" of {}", classes.join(" and ")),
+            [first, others @ ..] => format!(" of {first} and {} other classes", others.len()),
+        };
+        session
+            .console
+            .info(format!("Tests{whose} {}, so runs that hold them go one at a time.", files.doing(resource)));
     }
 
     /// Some frameworks ignore an order without a word. The search goes by what was observed, and the user is told.
-    fn check_order(&self, run: &Run, sample: &Sample) {
-        let (suite, observed) = (&self.conductor.suite, sample.order());
-        let Some((due, ran)) = run.order.iter().zip(&observed).find(|(due, ran)| due != ran) else { return };
-        if observed.len() == run.order.len() && suite.is_legal(&run.order) {
+    pub fn check_order(&self, sample: &Sample) {
+        let (suite, order, observed) = (&self.runner.suite, &sample.trial.setup.order, sample.order());
+        let Some((due, ran)) = order.iter().zip(&observed).find(|(due, ran)| due != ran) else { return };
+        if observed.len() == order.len() && suite.is_legal(order) {
             tracing::warn!("{} ran where {} was due", suite.unit(*ran).id, suite.unit(*due).id);
             let skipped = |unit: UnitId| sample.outcome(&unit.into()).is_some_and(|outcome| !outcome.passed());
             if !skipped(*due) && !skipped(*ran) {
-                self.conductor.session.console.warn(format!(
+                self.runner.session.console.warn(format!(
                     "{} keeps an order of its own, so not every order of its tests was tried.",
                     short(&suite.unit(*ran).class)
                 ));
@@ -135,41 +140,12 @@ impl<'a> Jvms<'a> {
     }
 }
 
-impl Executor for Jvms<'_> {
-    fn run(&mut self, runs: &[Run]) -> Result<Vec<Sample>, Halt> {
-        let (mut samples, listed_ahead) = (Vec::with_capacity(runs.len()), self.conductor.files.lists_ahead());
-        let quick = |run: &Run| run.profile.mode != Mode::Faithful;
-        for batch in runs.chunk_by(|a, b| quick(a) && quick(b)) {
-            if batch.len() > 1 && self.width() > 1 {
-                samples.extend(self.together(batch)?);
-            } else {
-                for run in batch {
-                    samples.push(self.alone(run)?);
-                }
-            }
-        }
-        if self.conductor.files.lists_ahead() != listed_ahead {
-            // A test with a time limit of its own may have failed because the agent held it up.
-            for (run, sample) in runs.iter().zip(&mut samples).filter(|(_, it)| it.failures().next().is_some()) {
-                *sample = self.alone(run)?;
-            }
-        }
-        runs.iter().zip(&samples).for_each(|(run, sample)| self.check_order(run, sample));
-        Ok(samples)
+impl Executor for JvmExecutor<'_> {
+    fn run(&mut self, trials: &mut dyn Trials) -> Result<(), Halt> {
+        dispatch::run(self, trials)
     }
 
     fn width(&self) -> usize {
-        self.workers.len()
-    }
-
-    fn go_serial(&mut self, reason: &str) {
-        if self.width() > 1 {
-            self.workers.truncate(1);
-            self.conductor.session.console.info(format!("Running one JVM at a time from here on: {reason}."));
-        }
-    }
-
-    fn announce(&mut self, activity: &str, executions: usize) {
-        locked(&self.conductor.progress).begin(self.conductor.session, activity, executions);
+        self.width
     }
 }

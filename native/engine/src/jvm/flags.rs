@@ -22,8 +22,16 @@ pub fn quick_start(execution: &Execution) -> Vec<String> {
     ]
     .into_iter()
     .chain((!picks_collector).then_some("-XX:+UseSerialGC"))
+    .chain((!picks_collector && has_huge_pages()).then_some("-XX:+UseTransparentHugePages"))
     .map(String::from)
     .collect()
+}
+
+/// They save page faults while the heap grows. A JVM that asks in vain prints a warning, and other collectors need
+/// other settings of the kernel.
+fn has_huge_pages() -> bool {
+    std::fs::read_to_string("/sys/kernel/mm/transparent_hugepage/enabled")
+        .is_ok_and(|modes| modes.contains("[madvise]"))
 }
 
 pub fn default_forks() -> usize {

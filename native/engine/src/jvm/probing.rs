@@ -10,7 +10,7 @@ use crate::state;
 pub enum Probing {
     #[default]
     Untried,
-    /// `cleared` once a JVM has come to grief without the probe too, so that it is no longer suspected.
+    /// `cleared` once a JVM has ended early without the probe too, so that it is no longer suspected.
     On {
         args: Vec<String>,
         cleared: bool,
@@ -32,13 +32,13 @@ impl Probing {
 
     /// Whether the probe could be why a probed run ended like this.
     pub fn is_suspected(&self, result: &Result<Sample, Halt>) -> bool {
-        matches!(self, Self::On { cleared: false, .. }) && came_to_grief(result)
+        matches!(self, Self::On { cleared: false, .. }) && ended_early(result)
     }
 
     /// Takes the result of the same run without the probe.
     pub fn judge(&mut self, session: &Session, unprobed: &Result<Sample, Halt>) {
         match self {
-            Self::On { cleared, .. } if unprobed.is_err() || came_to_grief(unprobed) => *cleared = true,
+            Self::On { cleared, .. } if unprobed.is_err() || ended_early(unprobed) => *cleared = true,
             _ => self.give_up(session, "a JVM ended early only when it had the probe"),
         }
     }
@@ -51,7 +51,7 @@ impl Probing {
     }
 }
 
-fn came_to_grief(result: &Result<Sample, Halt>) -> bool {
+fn ended_early(result: &Result<Sample, Halt>) -> bool {
     match result {
         Ok(sample) => sample.failures().any(|(_, failure)| failure.kind == FailureKind::Crashed),
         Err(halt) => matches!(halt, Halt::Broken(_)),
@@ -60,15 +60,13 @@ fn came_to_grief(result: &Result<Sample, Halt>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use flaky_core::run::Mode;
-
     use super::*;
 
     #[test]
     fn the_probe_is_given_up_only_if_the_run_goes_well_without_it() {
         let dir = tempfile::tempdir().unwrap();
         let (session, _events) = Session::for_test(dir.path(), &[]);
-        let (broken, sound) = (Err(Halt::Broken("no start".into())), Ok(Sample::new(Mode::Fast.into())));
+        let (broken, sound) = (Err(Halt::Broken("no start".into())), Ok(Sample::default()));
         for (unprobed, goes_on) in [(&broken, true), (&sound, false)] {
             let mut probing = Probing::On { args: Vec::new(), cleared: false };
             assert!(probing.is_suspected(&broken) && !probing.is_suspected(&sound));

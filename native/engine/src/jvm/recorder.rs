@@ -1,4 +1,4 @@
-//! Turns what the runners of one run say into a sample.
+//! Turns what the runners of one trial say into a sample.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use flaky_core::suite::UnitId;
 
 use super::wire::Message;
 
-/// Follows one JVM, adding to the sample of its run.
+/// Follows one JVM, adding to the sample of its trial.
 pub struct Recorder<'a> {
     order: &'a [UnitId],
     sample: &'a mut Sample,
@@ -17,19 +17,33 @@ pub struct Recorder<'a> {
     finished: Vec<bool>,
     /// The test that has begun, or whose class has, and that has not ended.
     current: Option<(usize, Test)>,
+    /// The first unit of each class that has begun.
+    pub entered: Vec<UnitId>,
     /// What the probe saw before the first test ended.
     early: Vec<flaky_core::state::Observation>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(order: &'a [UnitId], sample: &'a mut Sample, failures: &'a mut HashSet<Arc<Failure>>) -> Self {
-        Self { order, sample, failures, finished: vec![false; order.len()], current: None, early: Vec::new() }
+        Self {
+            order,
+            sample,
+            failures,
+            finished: vec![false; order.len()],
+            current: None,
+            entered: Vec::new(),
+            early: Vec::new(),
+        }
     }
 
     /// Returns the step that the message ends, if it ends one. `micros` is the time since the last step.
     pub fn hear(&mut self, message: &Message, micros: u64) -> Option<&Step> {
         match message.name() {
-            "enter" | "start" => self.current = self.test(message),
+            "enter" => {
+                self.current = self.test(message);
+                self.entered.extend(self.current.as_ref().map(|(_, test)| test.unit));
+            }
+            "start" => self.current = self.test(message),
             "finish" => {
                 let (position, test) = self.test(message)?;
                 let outcome = match message.field(3) {
@@ -104,13 +118,13 @@ fn failure(message: &Message, from: usize) -> Failure {
 
 #[cfg(test)]
 mod tests {
-    use flaky_core::run::{FailureKind, Mode};
+    use flaky_core::run::FailureKind;
 
     use super::*;
 
     /// The units blamed for a crash after these messages, and those left to run.
     fn crash_after(lines: &[&str]) -> (Vec<u32>, Vec<u32>) {
-        let (mut sample, mut failures) = (Sample::new(Mode::Fast.into()), HashSet::new());
+        let (mut sample, mut failures) = (Sample::default(), HashSet::new());
         let order = [UnitId(7), UnitId(8), UnitId(9)];
         let mut recorder = Recorder::new(&order, &mut sample, &mut failures);
         for line in lines {

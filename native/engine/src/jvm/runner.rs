@@ -1,15 +1,18 @@
 //! One test JVM, from its start to its end.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use crossbeam::channel::RecvTimeoutError;
-use flaky_core::run::{Halt, Variant};
+use flaky_core::run::{Disturbance, Halt};
 use itertools::Itertools;
 use tempfile::TempPath;
 
-use super::channel::{Channel, Door};
+use super::channel::{Channel, Listener};
+use super::disturbance;
 use super::masking::Masking;
 use super::process::Process;
 use super::wire::{self, Message};
@@ -29,15 +32,30 @@ const CRASH_LOG: &str = "crash.log";
 
 /// What a JVM is started with, beyond the build's own settings.
 #[derive(Clone, Default)]
-pub struct Setup {
+pub struct JvmOptions {
     pub jvm_args: Vec<String>,
-    pub variant: Variant,
+    pub disturbance: Disturbance,
+    /// Placed ahead of the classpath.
+    pub classes: Option<PathBuf>,
     pub probe: bool,
     /// From 1. JVMs that overlap have different numbers.
     pub fork: usize,
+    /// Set once nobody waits for the outcome. The JVM then ends as if the build were interrupted.
+    pub unwanted: Arc<AtomicBool>,
 }
 
-pub enum Heard {
+impl JvmOptions {
+    pub fn is_unwanted(&self) -> bool {
+        self.unwanted.load(Ordering::Relaxed)
+    }
+
+    fn carry_on(&self, session: &Session) -> Result<(), Halt> {
+        session.carry_on()?;
+        if self.is_unwanted() { Err(Halt::Cancelled) } else { Ok(()) }
+    }
+}
+
+pub enum Received {
     Message(Message),
     Silence,
     /// The JVM ended without saying `done`.
@@ -47,29 +65,35 @@ pub enum Heard {
 pub struct Runner<'a> {
     session: &'a Session,
     files: &'a Guard<'a>,
+    pub options: &'a JvmOptions,
     channel: Channel,
     masking: Masking<'a>,
     process: Process,
     /// The JVM deletes this as the last step of its shutdown.
     sentinel: TempPath,
     /// Last, so that it is removed once nothing writes to it.
-    scratch: JvmFolder<'a>,
+    pub scratch: JvmFolder<'a>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn start(session: &'a Session, execution: &Execution, files: &'a Guard, setup: &Setup) -> Result<Self, Halt> {
-        session.carry_on()?;
-        let mut door = Door::open().map_err(broken)?;
+    pub fn start(
+        session: &'a Session,
+        execution: &Execution,
+        files: &'a Guard,
+        options: &'a JvmOptions,
+    ) -> Result<Self, Halt> {
+        options.carry_on(session)?;
+        let mut listener = Listener::open().map_err(broken)?;
         let sentinel = sentinel(session).map_err(broken)?;
-        let scratch = door.port().and_then(|port| JvmFolder::new(files, port)).map_err(broken)?;
-        let mut process = spawn(session, execution, setup, &door, &sentinel, &scratch).map_err(broken)?;
+        let scratch = listener.port().and_then(|port| JvmFolder::new(files, port)).map_err(broken)?;
+        let mut process = spawn(session, execution, options, &listener, &sentinel, &scratch).map_err(broken)?;
         let started = Instant::now();
         loop {
-            if let Some(channel) = door.poll().map_err(broken)? {
+            if let Some(channel) = listener.poll().map_err(broken)? {
                 let masking = Masking::new(&session.masker);
-                return Ok(Self { session, files, channel, masking, process, sentinel, scratch });
+                return Ok(Self { session, files, options, channel, masking, process, sentinel, scratch });
             }
-            session.carry_on()?;
+            options.carry_on(session)?;
             is_free(&scratch)?;
             if process.exit_within(TICK).is_some() || started.elapsed() > START_LIMIT {
                 let output = session.masker.printed(&process.end());
@@ -87,20 +111,20 @@ impl<'a> Runner<'a> {
     }
 
     /// The next message about the work in hand. Warnings and errors are dealt with here.
-    pub fn listen(&mut self, patience: Duration) -> Result<Heard, Halt> {
+    pub fn listen(&mut self, limit: Duration) -> Result<Received, Halt> {
         let start = Instant::now();
         loop {
-            self.session.carry_on()?;
-            let heard = self.channel.receive(SLICE).inspect(|_| self.files.learn_secrets());
-            match heard.map(|message| self.masking.apply(message)) {
+            self.options.carry_on(self.session)?;
+            let received = self.channel.receive(SLICE).inspect(|_| self.files.learn_secrets());
+            match received.map(|message| self.masking.apply(message)) {
                 Ok(message) if message.name() == "warning" => self.session.console.warn(message.field(1)),
                 Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
-                Ok(message) => return Ok(Heard::Message(message)),
-                Err(RecvTimeoutError::Disconnected) => return Ok(Heard::Gone),
+                Ok(message) => return Ok(Received::Message(message)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(Received::Gone),
                 Err(RecvTimeoutError::Timeout) => is_free(&self.scratch)?,
             }
-            if start.elapsed() >= patience {
-                return Ok(Heard::Silence);
+            if start.elapsed() >= limit {
+                return Ok(Received::Silence);
             }
         }
     }
@@ -108,7 +132,7 @@ impl<'a> Runner<'a> {
     /// Empty if the JVM is too far gone to answer.
     pub fn thread_dump(&mut self) -> Result<String, Halt> {
         self.send(&wire::line(&["dump"]));
-        while let Heard::Message(message) = self.listen(GRACE)? {
+        while let Received::Message(message) = self.listen(GRACE)? {
             if message.name() == "dump" {
                 return Ok(message.field(1).into());
             }
@@ -129,12 +153,12 @@ impl<'a> Runner<'a> {
         self.process.exit_within(GRACE).map_or("it closed our channel".into(), |status| status.to_string())
     }
 
-    /// Kills what is left, and returns the end of what was printed.
+    /// Kills what is left, and returns the end of what was printed, which is not yet masked.
     pub fn end(&mut self) -> String {
         let output = self.process.end();
         self.files.learn_secrets();
         self.keep_crash_log();
-        self.session.masker.printed(&output)
+        output
     }
 
     /// Only the part about the thread that crashed, because the rest lists the environment.
@@ -164,8 +188,8 @@ fn sentinel(session: &Session) -> anyhow::Result<TempPath> {
 fn spawn(
     session: &Session,
     execution: &Execution,
-    setup: &Setup,
-    door: &Door,
+    options: &JvmOptions,
+    listener: &Listener,
     sentinel: &Path,
     scratch: &JvmFolder,
 ) -> anyhow::Result<Process> {
@@ -179,17 +203,18 @@ fn spawn(
     if !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")) {
         args.push(format!("-Djava.io.tmpdir={}", private.display()));
     }
-    args.extend(scratch.agent.iter().chain(&setup.jvm_args).chain(&setup.variant.jvm_args).cloned());
-    let launch =
-        build::launch(execution, &host.runner_jar, &setup.variant.classes_ahead, &args, scratch.path(), setup.fork)?;
+    args.extend(scratch.agent.iter().chain(&options.jvm_args).cloned());
+    args.extend(disturbance::jvm_args(session, execution, &options.disturbance, scratch.path())?);
+    let classes = options.classes.as_slice();
+    let launch = build::launch(execution, &host.runner_jar, classes, &args, scratch.path(), options.fork)?;
 
     let mut input: String =
         launch.properties.iter().map(|(name, value)| wire::line(&["property", name, value])).collect();
     input.extend(execution.enable_assertions.then(|| wire::line(&["assertions"])));
     input.extend(execution.frameworks.iter().map(|name| wire::line(&["framework", name])));
     input.extend(execution.framework_settings.iter().map(|(key, value)| wire::line(&["setting", key, value])));
-    input.extend(setup.probe.then(|| wire::line(&["probe"])));
+    input.extend(options.probe.then(|| wire::line(&["probe"])));
     input.push_str(&wire::line(&["sentinel", &sentinel.to_string_lossy()]));
-    input.push_str(&door.invitation()?);
+    input.push_str(&listener.connect_line()?);
     Process::start(launch.command, input)
 }

@@ -1,70 +1,61 @@
-//! The kinds of flakiness. Each has a folder, and a line in [`ALL`].
+//! The kinds of flakiness. Each has a folder that says what to try, how to word a cause and how to cure it.
 
+mod edits;
 mod environment;
-pub mod idempotence;
-pub mod order;
-mod perturb;
+mod idempotence;
+mod order;
 mod timing;
 mod unordered;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use anyhow::Result;
+use flaky_core::Kind;
+use flaky_core::cause::Cause;
+use flaky_core::run::Frame;
+use flaky_core::search::{Effort, Proposal};
+use flaky_core::state::ProjectCode;
+use flaky_core::suite::Suite;
 
-use anyhow::{Result, bail};
-use flaky_core::run::{Lab, Sample, Variant};
-use flaky_core::suite::{Order, UnitId};
-
+use crate::options::Options;
 use crate::repair::Cures;
-use crate::report::{Perturbation, Report};
-use crate::request::Execution;
-use crate::session::Session;
+use crate::report::StateDetail;
+use crate::request::{Execution, Request};
 
-/// In the order in which they search.
-pub const ALL: &[&dyn Kind] =
-    &[&order::OrderKind, &idempotence::Idempotence, &unordered::Unordered, &environment::Environment, &timing::Timing];
+pub trait Rules: Sync {
+    /// What to watch and what to try.
+    fn propose(&self, request: &Request, execution: &Execution, options: &Options) -> Result<Proposal>;
 
-pub trait Kind: Sync {
-    /// Its value in `flaky.kinds`.
-    fn name(&self) -> &'static str;
+    /// One phrase for each thing that a whole search has tried.
+    fn tried(&self, proposal: &Proposal, effort: &Effort) -> Vec<String>;
 
-    /// Adds what it confirms to the report as it goes, so that a [`flaky_core::run::Halt`] loses nothing.
-    fn search(&self, hunt: &mut Hunt) -> Result<()>;
+    fn word(&self, cause: &Cause, suite: &Suite, code: &dyn ProjectCode) -> Wording;
 
-    /// Who proposes patches for its causes.
-    fn cures(&self) -> Option<&'static dyn Cures> {
-        None
-    }
-
-    /// Sets up a recorded perturbation again, for a replay or a repair.
-    fn variant(&self, _session: &Session, _execution: &Execution, _recorded: &Perturbation) -> Result<Variant> {
-        bail!("The report holds a perturbation that the kind '{}' does not make.", self.name())
-    }
+    fn cures(&self) -> &'static dyn Cures;
 }
 
-/// The search of one execution, which the kinds take turns at.
-pub struct Hunt<'a, 'lab> {
-    pub session: &'a Session,
-    pub execution: &'a Execution,
-    pub lab: &'a mut Lab<'lab>,
-    /// The build's own order, unperturbed. With a focus it may hold only the units in focus.
-    pub baseline: Arc<Sample>,
-    /// When set, only findings that involve these units are wanted.
-    pub focus: Option<BTreeSet<UnitId>>,
-    pub report: &'a mut Report,
+/// A cause in words.
+#[derive(Default)]
+pub struct Wording {
+    pub summary: String,
+    /// Each with its role, the most telling first.
+    pub sites: Vec<(String, Frame)>,
+    /// The defaults that a disturbance changed.
+    pub state: Vec<StateDetail>,
 }
 
-impl Hunt<'_, '_> {
-    /// For kinds that try each test by itself: a legal order of the units in focus and in this shard.
-    pub fn own_units(&self) -> Order {
-        let suite = &self.lab.suite;
-        let shard = self.session.options.shard.unwrap_or_default();
-        let mut units = suite.build_order();
-        units.retain(|unit| self.focus.as_ref().is_none_or(|focus| focus.contains(unit)));
-        units.retain(|unit| shard.owns(&suite.unit(*unit).class));
-        suite.legal(&units)
+pub fn of(kind: Kind) -> &'static dyn Rules {
+    match kind {
+        Kind::Order => &order::Order,
+        Kind::Idempotence => &idempotence::Idempotence,
+        Kind::Unordered => &unordered::Unordered,
+        Kind::Environment => &environment::Environment,
+        Kind::Timing => &timing::Timing,
     }
 }
 
-pub fn find(name: &str) -> Option<&'static dyn Kind> {
-    ALL.iter().copied().find(|kind| kind.name() == name)
+impl Wording {
+    /// The first finding words the cause, and all of them add their lines.
+    fn of_all(each: impl IntoIterator<Item = Self>) -> Self {
+        let join = |all: Self, next: Self| Self { sites: [all.sites, next.sites].concat(), ..all };
+        each.into_iter().reduce(join).unwrap_or_default()
+    }
 }

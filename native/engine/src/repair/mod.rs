@@ -16,15 +16,23 @@ mod proof;
 mod search;
 mod state_cures;
 
+use std::path::Path;
+
 use anyhow::Result;
 pub use candidate::Candidate;
 pub use case::{Case, TestMethod};
 pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Saved, Scope};
-use flaky_core::run::{Lab, Variant};
+use flaky_core::Kind;
+use flaky_core::run::{Disturbance, Scheduler};
+use flaky_core::suite::Order;
 pub use judge::Basis;
 pub use search::{OUT_OF_TIME, mend};
 pub use state_cures::{StateCures, restore_jdk};
+
+use crate::report::Report;
+use crate::request::Execution;
+use crate::session::Session;
 
 /// What a kind of flakiness knows about its own repair.
 pub trait Cures: Sync {
@@ -34,8 +42,17 @@ pub trait Cures: Sync {
     /// For when no candidate works: what was learnt, and what a person could try.
     fn diagnosis(&self, case: &Case) -> String;
 
-    /// Runs whatever the recorded failing orders cannot show. Returns what is wrong with the patch, if anything is.
-    fn check(&self, _case: &Case, _lab: &mut Lab, _patched: &Variant) -> Result<Option<String>> {
-        Ok(None)
+    /// What a patch must also hold under, beyond the recorded failing runs.
+    fn disturbances(&self, _case: &Case) -> Result<Vec<Disturbance>> {
+        Ok(Vec::new())
     }
 }
+
+/// What repair needs of the kinds, which are built on it.
+pub struct Kinds {
+    pub cures: fn(Kind) -> &'static dyn Cures,
+    pub look_again: LookAgain,
+}
+
+/// Reports the causes that still show in these orders with these patched classes.
+type LookAgain = fn(&Session, &Execution, &mut Scheduler, &Path, &[Order]) -> Result<Report>;

@@ -5,7 +5,16 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Cause, Finding, RecordedOrder, Report};
+use super::{Cause, Exposure, Finding, RecordedOrder, Report, Verdict};
+
+/// What it takes for a cause to fail the build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nearness {
+    FailsToday,
+    ByChance,
+    AfterARenameOrElsewhere,
+    OnASecondRunOrAnotherJdk,
+}
 
 impl Report {
     /// Returns its index in the shared table.
@@ -35,11 +44,34 @@ impl Report {
         }
     }
 
-    /// Puts the worst cause first and numbers the causes in that order.
+    pub fn nearness(&self, cause: &Cause) -> Nearness {
+        let of = |finding: &Finding| match finding.verdict {
+            Verdict::Victim | Verdict::Brittle if cause.exposed_by == Some(Exposure::CurrentOrder) => {
+                Nearness::FailsToday
+            }
+            Verdict::ImplementationDependent if self.coverage.failing_in_build_order.contains(&finding.id) => {
+                Nearness::FailsToday
+            }
+            Verdict::Failing => Nearness::FailsToday,
+            Verdict::Nondeterministic => Nearness::ByChance,
+            Verdict::Victim | Verdict::Brittle | Verdict::EnvironmentDependent => Nearness::AfterARenameOrElsewhere,
+            Verdict::NonIdempotent | Verdict::ImplementationDependent => Nearness::OnASecondRunOrAnotherJdk,
+        };
+        self.findings_of(cause).map(of).min().unwrap_or(Nearness::OnASecondRunOrAnotherJdk)
+    }
+
+    /// Puts first the cause that is nearest to failing the build, and numbers the causes in that order.
     pub fn rank(&mut self) {
         let victims = self.tests.iter().flat_map(|finding| finding.causes.clone()).counts();
+        let nearness: HashMap<String, Nearness> =
+            self.causes.iter().map(|it| (it.id.clone(), self.nearness(it))).collect();
         self.causes.sort_by_cached_key(|cause| {
-            (Reverse(victims.get(&cause.id).copied().unwrap_or_default()), cause.exposed_by, cause.key.clone())
+            (
+                nearness[&cause.id],
+                Reverse(victims.get(&cause.id).copied().unwrap_or_default()),
+                cause.exposed_by,
+                cause.key.clone(),
+            )
         });
         let numbers: HashMap<String, usize> = self.causes.iter().map(|cause| cause.id.clone()).zip(1..).collect();
         self.causes.iter_mut().for_each(|cause| cause.id = format!("c{}", numbers[&cause.id]));
@@ -53,10 +85,4 @@ impl Report {
         let is_suspect = |id: &String| self.coverage.undone.iter().any(|undone| undone.tests.contains(id));
         self.unconfirmed.retain(|id| has_no_verdict(id) && !is_suspect(id));
     }
-}
-
-/// A cause's key, from the things that name it whatever the seed.
-pub fn key<'a>(kind: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let text = format!("{kind}\n{}", names.into_iter().sorted().dedup().join("\n"));
-    blake3::hash(text.as_bytes()).to_hex()[..12].to_owned()
 }

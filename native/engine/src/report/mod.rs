@@ -13,7 +13,6 @@ mod undone;
 #[cfg(test)]
 mod tests;
 
-pub use edit::key;
 pub use inputs::inputs;
 pub use model::*;
 pub use surroundings::{surroundings, with_data_files};

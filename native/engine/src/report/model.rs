@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+pub use flaky_core::cause::{Exposure, Verdict};
+pub use flaky_core::judge::Rate;
 use flaky_core::run::Failure;
-pub use flaky_core::search::Exposure;
 use flaky_core::state::{Form, Named, State, StateKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,7 @@ pub struct Report {
     pub stats: Stats,
     #[serde(default)]
     pub coverage: Coverage,
-    /// Worst first.
+    /// The nearest to failing the build first.
     pub causes: Vec<Cause>,
     /// Findings only.
     pub tests: Vec<Finding>,
@@ -58,7 +59,10 @@ pub struct Stats {
     pub jvm_runs: u64,
     pub test_executions: u64,
     pub seconds: f64,
-    /// Seconds spent on each activity.
+    /// How many JVMs each purpose took.
+    #[serde(default)]
+    pub jvms: BTreeMap<String, u64>,
+    /// How long those ran. JVMs overlap, so it can add up to more than `seconds`.
     #[serde(default)]
     pub phases: BTreeMap<String, f64>,
     /// The most that the engine had allocated at once.
@@ -116,6 +120,8 @@ pub enum Why {
     TimeLimit,
     /// The build has tests, but none was selected.
     Selection,
+    /// The tests' JVM would not run with what a kind changes.
+    Kind,
 }
 
 impl Coverage {
@@ -131,6 +137,9 @@ pub struct Cause {
     pub id: String,
     /// Names the cause across runs. It does not depend on the seed.
     pub key: String,
+    /// Keys that it may have had before it gained victims, or in a search for fewer kinds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_keys: Vec<String>,
     /// The value of `flaky.kinds` that found it.
     #[serde(default)]
     pub kind: String,
@@ -262,24 +271,6 @@ pub struct Finding {
     pub passing_run: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rate: Option<Rate>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    Victim,
-    Brittle,
-    NonIdempotent,
-    ImplementationDependent,
-    EnvironmentDependent,
-    Nondeterministic,
-    Failing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Rate {
-    pub failures: u32,
-    pub runs: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

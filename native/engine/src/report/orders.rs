@@ -1,13 +1,30 @@
 //! Turns recorded orders back into runs.
 
+use anyhow::{Context, Result};
+use flaky_core::Kind;
+use flaky_core::run::{Disturbance, Setup};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
-use super::{Finding, RecordedOrder, Report, Verdict};
+use super::{Finding, Perturbation, RecordedOrder, Report, Verdict};
 
 impl RecordedOrder {
-    pub fn plain(execution: &str, suite: &Suite, order: &[UnitId]) -> Self {
-        Self { execution: execution.into(), tests: suite.ids(order), perturbation: None }
+    /// A unit of which one invocation ran goes by that invocation's id.
+    pub fn of(execution: &str, suite: &Suite, setup: &Setup) -> Self {
+        let id = |unit: &UnitId| match setup.invocations.iter().filter(|test| test.unit == *unit).exactly_one() {
+            Ok(invocation) => invocation.id(suite),
+            Err(_) => suite.unit(*unit).id.clone(),
+        };
+        let perturbation =
+            |kind: Kind| Perturbation { kind: kind.name().into(), settings: setup.disturbance.settings() };
+        let (tests, perturbation) = (setup.order.iter().map(id).collect(), setup.disturbance.kind().map(perturbation));
+        Self { execution: execution.into(), tests, perturbation }
+    }
+
+    pub fn disturbance(&self) -> Result<Disturbance> {
+        let Some(Perturbation { kind, settings }) = &self.perturbation else { return Ok(Disturbance::default()) };
+        Disturbance::from_settings(settings)
+            .with_context(|| format!("The report holds settings that the kind '{kind}' does not make: {settings:?}"))
     }
 
     /// Without the tests that no longer exist.
@@ -25,13 +42,14 @@ impl Report {
 
         // A victim was confirmed in company, but most need only the culprits.
         let causes = self.causes.iter().filter(|cause| finding.causes.contains(&cause.id));
-        let cast = causes
+        let ahead = causes
             .flat_map(|cause| cause.culprits.iter().chain(&cause.needs))
             .filter_map(|id| suite.find(id))
             .collect_vec();
         let short = match finding.verdict {
-            Verdict::Victim => suite
-                .legal(&confirmed.iter().copied().filter(|other| cast.contains(other) || *other == unit).collect_vec()),
+            Verdict::Victim => suite.legal(
+                &confirmed.iter().copied().filter(|other| ahead.contains(other) || *other == unit).collect_vec(),
+            ),
             Verdict::NonIdempotent => suite.legal(&[unit]).repeat(2),
             // Many repeats in one JVM show a rare failure sooner than many JVMs do.
             Verdict::Nondeterministic if !confirmed.iter().all_unique() => Order::new(),

@@ -98,13 +98,7 @@ pub fn add(merged: &mut Report, part: Report) {
     let runs: Vec<usize> = part.orders.iter().map(|order| merged.add_order(order.clone())).collect();
     let mut ids = HashMap::new();
     for cause in &part.causes {
-        let victims: HashSet<&str> = part.findings_of(cause).map(|finding| finding.id.as_str()).collect();
-        let shares_victim =
-            |known: &Cause| merged.findings_of(known).any(|finding| victims.contains(finding.id.as_str()));
-        let same_key =
-            merged.causes.iter().position(|known| known.key == cause.key && known.execution == cause.execution);
-        let same =
-            same_key.or_else(|| merged.causes.iter().position(|known| is_same(known, cause, || shares_victim(known))));
+        let same = same_cause(merged, &part, cause);
         // A patch stays in its shard's folder, and was verified against that shard's findings alone.
         let own = Cause {
             failing_runs: cause.failing_runs.iter().map(|run| runs[*run]).collect(),
@@ -129,6 +123,7 @@ pub fn add(merged: &mut Report, part: Report) {
     let stats = &mut merged.stats;
     stats.tests = stats.tests.max(part.stats.tests);
     stats.jvm_runs += part.stats.jvm_runs;
+    part.stats.jvms.into_iter().for_each(|(purpose, jvms)| *stats.jvms.entry(purpose).or_default() += jvms);
     stats.test_executions += part.stats.test_executions;
     // Shards run side by side, so the slowest sets the time.
     if part.stats.seconds > stats.seconds {
@@ -144,6 +139,14 @@ pub fn add(merged: &mut Report, part: Report) {
     unite(&mut merged.warnings, part.warnings);
     let risks = merged.risks.drain(..).chain(part.risks).rev().map(|risk| (risk.state.name.clone(), risk));
     merged.risks = risks.collect::<BTreeMap<_, _>>().into_values().collect();
+}
+
+/// The place in `known` of the cause that another search of the same classes reports as `cause`.
+pub fn same_cause(known: &Report, other: &Report, cause: &Cause) -> Option<usize> {
+    let victims: HashSet<&str> = other.findings_of(cause).map(|finding| finding.id.as_str()).collect();
+    let shares_victim = |it: &Cause| known.findings_of(it).any(|finding| victims.contains(finding.id.as_str()));
+    let by_key = known.causes.iter().position(|it| it.key == cause.key && it.execution == cause.execution);
+    by_key.or_else(|| known.causes.iter().position(|it| is_same(it, cause, || shares_victim(it))))
 }
 
 /// A cause is one piece of state or, where a shard did not learn that, the culprits that share victims.
@@ -167,6 +170,8 @@ fn absorb(known: &mut Cause, mut other: Cause) -> String {
         std::mem::swap(known, &mut other);
     }
     known.exposed_by = known.exposed_by.into_iter().chain(other.exposed_by).min();
+    unite(&mut known.other_keys, [vec![other.key], other.other_keys].concat());
+    known.other_keys.retain(|key| *key != known.key);
     unite(&mut known.culprits, other.culprits);
     unite(&mut known.cleaners, other.cleaners);
     unite(&mut known.needs, other.needs);

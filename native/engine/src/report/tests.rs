@@ -121,3 +121,30 @@ fn the_shipped_schema_describes_the_model() {
     let shipped = std::fs::read_to_string(SCHEMA_FILE).unwrap().replace("\r\n", "\n");
     assert!(shipped == schema, "The schema is out of date. Run this test with UPDATE_SCHEMA=1.");
 }
+
+#[test]
+fn the_causes_nearest_to_failing_the_build_come_first_and_the_rest_are_counted() {
+    let mut report = Report { complete: true, ..Report::default() };
+    let causes = [
+        (Verdict::ImplementationDependent, None, 4),
+        (Verdict::NonIdempotent, None, 3),
+        (Verdict::EnvironmentDependent, None, 3),
+        (Verdict::Victim, Some(Exposure::MethodOrder), 2),
+        (Verdict::Brittle, Some(Exposure::ClassOrder), 1),
+        (Verdict::Nondeterministic, None, 1),
+        (Verdict::Victim, Some(Exposure::CurrentOrder), 1),
+    ];
+    for (place, (verdict, exposed_by, tests)) in causes.into_iter().enumerate() {
+        let id = report.add_cause(Cause { summary: format!("number {place}"), exposed_by, ..Cause::default() });
+        (0..tests).for_each(|test| report.add_finding(finding(&format!("T{place}#t{test}"), verdict, &[&id])));
+    }
+    report.rank();
+    let ranked: Vec<_> = report.causes.iter().map(|cause| &cause.summary[7..]).collect();
+    assert_eq!(ranked, ["6", "5", "2", "3", "4", "0", "1"]);
+    let shown = text::render(&report, &|goal, _| goal.into());
+    assert!(shown.contains("number 4") && !shown.contains("number 0"), "{shown}");
+    assert!(
+        shown.contains("and 2 more causes in the report, failing: 2 only on a second run or another JDK"),
+        "{shown}"
+    );
+}

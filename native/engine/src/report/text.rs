@@ -1,13 +1,16 @@
-//! A report as the console shows it: each cause once, worst first.
+//! A report as the console shows it: each cause once, the nearest to failing the build first.
 
+use flaky_core::Kind;
 use flaky_core::run::{Failure, FailureKind};
+use flaky_core::state::State;
 use itertools::Itertools;
 
+use super::edit::Nearness;
 use super::{Cause, Finding, RepairStatus, Report, Verdict};
 use crate::console::{count, duration, grouped, short};
-use crate::kinds;
 
 pub const LISTED: usize = 10;
+const CAUSES_IN_FULL: usize = 5;
 const MESSAGE_CHARS: usize = 110;
 const VALUE_CHARS: usize = 56;
 
@@ -16,8 +19,8 @@ pub type Spell<'a> = &'a dyn Fn(&str, &[(&str, &str)]) -> String;
 
 pub fn render(report: &Report, command: Spell) -> String {
     let mut blocks = vec![headline(report)];
-    blocks.extend(report.causes.iter().take(LISTED).map(|cause| describe(report, cause, command)));
-    blocks.extend(more(report.causes.len(), "cause").map(|more| format!("{more} in the report")));
+    blocks.extend(report.causes.iter().take(CAUSES_IN_FULL).map(|cause| describe(report, cause, command)));
+    blocks.extend(report.causes.get(CAUSES_IN_FULL..).and_then(|rest| counted(report, rest)));
     let with = |verdict| {
         report.tests.iter().filter(|finding| finding.verdict == verdict && finding.causes.is_empty()).collect_vec()
     };
@@ -83,7 +86,8 @@ fn nothing_found(report: &Report) -> String {
 /// The finding that a cause's shortest order shows.
 pub fn lead_finding<'a>(report: &'a Report, cause: &'a Cause) -> Option<&'a Finding> {
     let last = cause.failing_order.last();
-    report.findings_of(cause).min_by_key(|finding| !last.is_some_and(|last| finding.id.starts_with(last)))
+    let is_last = |finding: &Finding| last.is_some_and(|last| finding.id.starts_with(last));
+    report.findings_of(cause).min_by_key(|finding| (!is_last(finding), finding.verdict))
 }
 
 /// The shortest name that `flaky.tests` takes for this finding alone.
@@ -117,11 +121,11 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     for detail in cause.state_details.iter().take(2) {
         // The insides of a database tell a reader nothing.
         if detail.state().is_database() {
-            row("state", format!("the database behind {}", short_state(&detail.name)));
+            row("state", format!("the database behind {}", short_state(&detail.state())));
             continue;
         }
         let name =
-            if cause.state_details.len() > 1 { format!("{}: ", short_state(&detail.name)) } else { String::new() };
+            if cause.state_details.len() > 1 { format!("{}: ", short_state(&detail.state())) } else { String::new() };
         let before =
             detail.before.as_ref().map(|before| format!("{} -> ", cut(before, VALUE_CHARS))).unwrap_or_default();
         row("state", format!("{name}{before}{}", cut(&detail.after, VALUE_CHARS)));
@@ -133,7 +137,7 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
         row("needs", some_of(&cause.needs));
     }
     if let Some(lead) = lead_finding(report, cause) {
-        let findings = report.findings_of(cause).collect_vec();
+        let findings = report.findings_of(cause).unique_by(|finding| &finding.id).collect_vec();
         let classes = findings.iter().filter_map(|finding| finding.id.split('#').next()).unique().count();
         let others = match findings.len() - 1 {
             0 => String::new(),
@@ -141,6 +145,7 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
         };
         row(if lead.verdict == Verdict::Victim { "breaks" } else { "fails" }, format!("{}{others}", short(&lead.id)));
         row("with", one_line(&lead.failure));
+        row("when", in_time(report.nearness(cause)).into());
         if let Some(rate) = lead.rate {
             row("rate", format!("{} of {} runs", rate.failures, rate.runs));
         }
@@ -154,10 +159,42 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     lines.join("\n")
 }
 
+fn counted(report: &Report, causes: &[Cause]) -> Option<String> {
+    let each = causes.iter().map(|cause| report.nearness(cause)).dedup_with_count();
+    let each = each.map(|(number, nearness)| format!("{} {}", grouped(number), in_time(nearness))).join("; ");
+    (!causes.is_empty()).then(|| format!("and {} in the report, failing: {each}", count(causes.len(), "more cause")))
+}
+
+fn in_time(nearness: Nearness) -> &'static str {
+    match nearness {
+        Nearness::FailsToday => "today",
+        Nearness::ByChance => "by chance, on this machine",
+        Nearness::AfterARenameOrElsewhere => "after a rename, or on another machine",
+        Nearness::OnASecondRunOrAnotherJdk => "only on a second run or another JDK",
+    }
+}
+
 /// `Rates.provider` for a static field; other names as they are.
-pub fn short_state(state: &str) -> &str {
-    let before_class = state.rmatch_indices('.').nth(1).filter(|_| !state.contains(':'));
-    before_class.map_or(state, |(dot, _)| &state[dot + 1..])
+pub fn short_state(state: &State) -> String {
+    state.as_field().map_or_else(|| state.to_string(), |field| format!("{}.{}", short(&field.class), field.name))
+}
+
+pub fn in_words(state: &State) -> String {
+    match state {
+        _ if state.is_database() => "an embedded database".into(),
+        State::Field(_) => short_state(state),
+        State::Mock(_, class) => format!("the mocking of {}", short(class)),
+        State::Property(name) => format!("the system property {name}"),
+        State::Initialiser(class) => format!("the first values of {}", short(class)),
+        State::Locale => "the default locale".into(),
+        State::TimeZone => "the default time zone".into(),
+        State::Charset => "the default charset".into(),
+        State::Stream(stream) => format!("System.{}", stream.name()),
+        State::File { .. } => format!("the {}", state.to_string().replacen(':', " ", 1)),
+        State::InterruptFlag => "the thread's interrupt flag".into(),
+        State::ContextLoader => "the thread's context class loader".into(),
+        State::Thread(name) => format!("the thread {name}"),
+    }
 }
 
 fn by_chance(findings: &[&Finding], command: Spell) -> Option<String> {
@@ -190,7 +227,7 @@ fn coverage(report: &Report, command: Spell) -> String {
         ));
     }
     let untried =
-        kinds::ALL.iter().map(|kind| kind.name()).filter(|name| !report.coverage.kinds.iter().any(|kind| kind == name));
+        Kind::ALL.iter().map(|kind| kind.name()).filter(|name| !report.coverage.kinds.iter().any(|kind| kind == name));
     let untried = untried.collect_vec();
     if !untried.is_empty() {
         lines.push(format!(
@@ -200,7 +237,7 @@ fn coverage(report: &Report, command: Spell) -> String {
         ));
     }
     if !report.risks.is_empty() {
-        let states = report.risks.iter().take(3).map(|risk| short_state(&risk.state.name)).join(", ");
+        let states = report.risks.iter().take(3).map(|risk| short_state(&risk.state.state())).join(", ");
         let ellipsis = if report.risks.len() > 3 { ", ..." } else { "" };
         lines.push(format!(
             "Risks: {} that no test trips over today ({states}{ellipsis}).",
@@ -215,12 +252,9 @@ fn coverage(report: &Report, command: Spell) -> String {
 
 fn list(title: &str, items: impl ExactSizeIterator<Item = String>) -> Option<String> {
     let total = items.len();
-    let shown = items.take(LISTED).chain(more(total, "test")).map(|item| format!("\n    {item}")).join("");
+    let more = (total > LISTED).then(|| format!("and {}", count(total - LISTED, "more test")));
+    let shown = items.take(LISTED).chain(more).map(|item| format!("\n    {item}")).join("");
     (total > 0).then(|| format!("{title}:{shown}"))
-}
-
-fn more(total: usize, noun: &str) -> Option<String> {
-    (total > LISTED).then(|| format!("and {}", count(total - LISTED, &format!("more {noun}"))))
 }
 
 fn some_of(ids: &[String]) -> String {

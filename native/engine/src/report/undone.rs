@@ -47,6 +47,7 @@ impl Why {
             }
             Self::Leads => "Add flaky.thorough to follow every failure.",
             Self::TimeLimit => "Give flaky.timeout a longer time, or leave such tests out with flaky.exclude.",
+            Self::Kind => "Name the other kinds in flaky.kinds.",
             Self::Selection => "Check the build's test filters and framework, or set flaky.skip for this module.",
         }
     }

@@ -141,7 +141,7 @@ mod tests {
 
     fn all_passed() -> (Suite, Sample) {
         let suite = suite(&["a.A#one", "a.A#two", "a.B#one"]);
-        let mut sample = Sample::new(Mode::Faithful.into());
+        let mut sample = Sample::default();
         let step = |unit: UnitId| Step { test: unit.into(), outcome: Outcome::Passed, micros: 0 };
         sample.steps = suite.build_order().into_iter().map(step).collect();
         (suite, sample)

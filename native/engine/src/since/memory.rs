@@ -9,10 +9,10 @@ use flaky_core::suite::{Suite, UnitId};
 use serde::{Deserialize, Serialize};
 
 use super::impact::Tracer;
-use crate::report::key;
 use crate::request::Execution;
 use crate::secrets::Masker;
 use crate::state;
+use flaky_core::cause::key;
 
 /// What is still true of an earlier search.
 pub struct Recalled {

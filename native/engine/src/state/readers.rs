@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use flaky_core::state::{Readers, State};
+use flaky_core::state::{ProjectCode, State};
 use flaky_core::suite::{Order, Suite, UnitId};
 use flaky_java::bytecode::{Action, Class, Method, MethodId};
 use itertools::Itertools;
@@ -23,7 +23,7 @@ struct Bytecode {
 }
 
 /// Calls that go through reflection or a library are not seen, so the answers rank tests and rule none out.
-pub fn readers(execution: &Execution, suite: &Suite) -> Result<impl Readers + Send + Sync + use<>> {
+pub fn readers(execution: &Execution, suite: &Suite) -> Result<impl ProjectCode + Send + Sync + use<>> {
     let code = code(execution)?;
     let mentioned = code.index.methods().flat_map(|(id, method)| {
         method.ops.iter().filter_map(move |op| match &op.action {
@@ -37,7 +37,11 @@ pub fn readers(execution: &Execution, suite: &Suite) -> Result<impl Readers + Se
     Ok(Bytecode { entries: Entries::new(&code.index, suite), mentions, code })
 }
 
-impl Readers for Bytecode {
+impl ProjectCode for Bytecode {
+    fn is_own_class(&self, class: &str) -> bool {
+        self.code.index.project_class(class).is_some()
+    }
+
     fn readers(&self, state: &State) -> Option<Vec<UnitId>> {
         let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state)?));
         let units = self.entries.within(&leading).into_iter().map(|(_, unit)| unit);

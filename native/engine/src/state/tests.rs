@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use flaky_core::state::{Readers, State};
+use flaky_core::state::{ProjectCode, State};
 use flaky_core::suite::{Group, Suite, Unit};
 use itertools::Itertools;
 

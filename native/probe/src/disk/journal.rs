@@ -51,7 +51,13 @@ pub enum Entry {
     /// The JVM has taken the lock of a server or a fixed port.
     Used(Endpoint),
     /// Comes once for each test class that uses it. Only the probe tells where a class ends.
-    ByClass(Resource),
+    ByClass {
+        resource: Resource,
+        /// The port of the JVM's channel, which no other running JVM has.
+        jvm: u16,
+        /// Counts the JVM's classes from 1. It is 0 before the first, and without the probe.
+        class: usize,
+    },
     /// The JVM outlived its engine. The journal's time then tells when it ended.
     Orphaned,
 }

@@ -31,6 +31,7 @@ pub struct Watcher {
     first_library: Once,
     is_orphaned: AtomicBool,
     used_by_this_class: Mutex<BTreeSet<Resource>>,
+    class: AtomicUsize,
     read: Mutex<HashSet<PathBuf>>,
 }
 
@@ -50,6 +51,7 @@ impl Watcher {
             first_library: Once::new(),
             is_orphaned: AtomicBool::new(false),
             used_by_this_class: Mutex::default(),
+            class: AtomicUsize::new(0),
             read: Mutex::default(),
         })
     }
@@ -81,13 +83,16 @@ impl Watcher {
         }
     }
 
+    /// Also called once before the first class.
     pub fn end_class(&self) {
+        self.class.fetch_add(1, Ordering::Relaxed);
         locked(&self.used_by_this_class).clear();
     }
 
     fn note_use(&self, resource: Resource) {
         if locked(&self.used_by_this_class).insert(resource.clone()) {
-            self.record(&Entry::ByClass(resource));
+            let (jvm, class) = (self.settings.channel_port, self.class.load(Ordering::Relaxed));
+            self.record(&Entry::ByClass { resource, jvm, class });
         }
     }
 
@@ -119,9 +124,7 @@ impl Watcher {
         }
         let taken = self.servers().take(&endpoint);
         taken.unwrap_or_else(|stop| self.hold_back(&stop));
-        if !matches!(endpoint, Endpoint::Program(_)) {
-            self.note_use(Resource::Endpoint(endpoint));
-        }
+        self.note_use(Resource::Endpoint(endpoint));
     }
 
     /// Returns the id to pass to [`Watcher::started`].

@@ -8,20 +8,13 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::Costs;
-use crate::state::{Readers, StateKind, Suspect};
+use crate::state::{ProjectCode, StateKind, Suspect};
 use crate::suite::{Order, Suite, UnitId};
-
-/// Runs with the whole suite behind the suspects. Suspects that fit in none still get their readers.
-const BROAD_RUNS: usize = 2;
-const SUSPECTS_IN_A_BROAD_RUN: usize = 24;
-/// Microseconds that any aimed run may add, however quick the suite is.
-const LEAST_ALLOWANCE: u64 = 700_000;
-/// A pair that takes more than its share of the allowance would crowd out many quick ones.
-const FEWEST_PAIRS: u64 = 40;
+use crate::tuning::aim::{BROAD_RUNS, FEWEST_PAIRS, LEAST_ALLOWANCE, SUSPECTS_IN_A_BROAD_RUN};
 
 /// A run made of stretches, each with suspects ahead of the tests that they may break.
 #[derive(Clone, Debug, Default)]
-pub struct Lane {
+pub struct AimedOrder {
     pub stretches: Vec<Stretch>,
 }
 
@@ -31,7 +24,7 @@ pub struct Stretch {
     pub targets: Order,
 }
 
-impl Lane {
+impl AimedOrder {
     pub fn order(&self) -> Order {
         self.stretches.iter().flat_map(|stretch| stretch.suspects.iter().chain(&stretch.targets)).copied().collect()
     }
@@ -44,21 +37,18 @@ impl Lane {
 pub struct Aim<'a> {
     pub suite: &'a Suite,
     pub costs: &'a Costs,
-    pub readers: &'a dyn Readers,
+    pub code: &'a dyn ProjectCode,
     /// Only pairs with one of these on either side are wanted.
     pub focus: Option<&'a BTreeSet<UnitId>>,
+    /// Tests with a record of flaking.
+    pub flaky: &'a [UnitId],
     /// The tests worth putting behind a suspect, in the order for broad runs.
     pub targets: &'a [UnitId],
 }
 
 impl Aim<'_> {
-    /// `suspects` come likeliest first.
-    pub fn lanes(&self, suspects: &[Suspect]) -> Vec<Lane> {
-        self.broad(suspects).into_iter().chain(self.close(suspects)).collect()
-    }
-
     /// `suspects` first in a fresh JVM, then `targets`, with the suspects repeated as often as `allowance` pays for.
-    pub fn behind(&self, suspects: &[UnitId], targets: &[UnitId], allowance: u64) -> Lane {
+    pub fn behind(&self, suspects: &[UnitId], targets: &[UnitId], allowance: u64) -> AimedOrder {
         let suite = self.suite;
         let suspects = suite.legal(suspects);
         let own: HashSet<_> = suspects.iter().map(|unit| suite.class_of(*unit)).collect();
@@ -69,7 +59,7 @@ impl Aim<'_> {
             .partition(|unit| own.contains(&suite.class_of(**unit)));
         let (others, mates) = (suite.legal(&others), suite.legal(&mates));
         let plain = self.costs.of(suite, &others) + self.costs.of(suite, &mates);
-        let lane = |parts: Vec<Order>| Lane {
+        let aimed = |parts: Vec<Order>| AimedOrder {
             stretches: parts.into_iter().map(|targets| Stretch { suspects: suspects.clone(), targets }).collect(),
         };
         let classes = |order: &[UnitId]| suite.by_class(order).map(<[UnitId]>::to_vec).collect_vec();
@@ -77,24 +67,24 @@ impl Aim<'_> {
             [[self.singly(&others), self.singly(&mates)].concat(), [classes(&others), self.singly(&mates)].concat()];
         let every_class = [classes(&others), classes(&mates)].concat();
         let coarse = (0..usize::BITS).map(|power| every_class.chunks(1 << power).map(<[Order]>::concat).collect_vec());
-        let affordable = |lane: &Lane| lane.stretches.len() <= 1 || self.cost(lane) <= plain + allowance;
-        fine.into_iter().chain(coarse).map(lane).find(affordable).unwrap_or_default()
+        let affordable = |aimed: &AimedOrder| aimed.stretches.len() <= 1 || self.cost(aimed) <= plain + allowance;
+        fine.into_iter().chain(coarse).map(aimed).find(affordable).unwrap_or_default()
     }
 
     /// `suspect` first in a fresh JVM. Its classmates come last, as their set-up may undo what it did.
-    pub fn once_behind(&self, suspect: UnitId, targets: &[UnitId]) -> Lane {
+    pub fn once_behind(&self, suspect: UnitId, targets: &[UnitId]) -> AimedOrder {
         let suite = self.suite;
         let (mates, others): (Order, Order) =
             targets.iter().partition(|unit| suite.class_of(**unit) == suite.class_of(suspect));
         let targets = [suite.legal(&others), suite.legal(&mates)].concat();
-        Lane { stretches: vec![Stretch { suspects: suite.legal(&[suspect]), targets }] }
+        AimedOrder { stretches: vec![Stretch { suspects: suite.legal(&[suspect]), targets }] }
     }
 
     /// Tests that read what others wrote, without those others. A brittle test fails here.
     pub fn orphans(&self, suspects: &[Suspect], writers: &HashSet<UnitId>) -> Order {
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
         let states = suspects.iter().flat_map(|suspect| suspect.states.iter().take(1)).unique();
-        let queues = states.filter_map(|state| self.readers.readers(state)).collect_vec();
+        let queues = states.filter_map(|state| self.code.readers(state)).collect_vec();
         let in_focus = |unit: &UnitId| self.focus.is_none_or(|focus| focus.contains(unit));
         let mut left = self.allowance();
         let readers = in_turns(&queues).map(|(_, unit)| unit).unique();
@@ -103,8 +93,8 @@ impl Aim<'_> {
             .legal(&readers.take_while(|unit| spend(&mut left, self.costs.of(self.suite, &[*unit]))).collect_vec())
     }
 
-    /// Packs suspects that share no state into the same run.
-    pub fn broad(&self, suspects: &[Suspect]) -> Vec<Lane> {
+    /// Packs suspects that share no state into the same run. They come likeliest first.
+    pub fn broad(&self, suspects: &[Suspect]) -> Vec<AimedOrder> {
         let mut packs: Vec<Vec<&Suspect>> = vec![Vec::new(); BROAD_RUNS];
         for suspect in suspects.iter().filter(|suspect| self.crosses_classes(suspect) && !suspect.noisy) {
             let clashes = |other: &&Suspect| {
@@ -113,17 +103,17 @@ impl Aim<'_> {
             let free = |pack: &&mut Vec<&Suspect>| pack.len() < SUSPECTS_IN_A_BROAD_RUN && !pack.iter().any(clashes);
             packs.iter_mut().find(free).into_iter().for_each(|pack| pack.push(suspect));
         }
-        let lane = |pack: Vec<&Suspect>| {
+        let aimed = |pack: Vec<&Suspect>| {
             let reached: HashSet<UnitId> = pack.iter().flat_map(|suspect| self.within_reach(suspect)).collect();
             let targets = self.targets.iter().copied().filter(|unit| reached.contains(unit)).collect_vec();
             let suspects = pack.iter().flat_map(|suspect| suspect.units.clone()).collect_vec();
             self.behind(&suspects, &targets, self.allowance())
         };
-        packs.into_iter().filter(|pack| !pack.is_empty()).map(lane).filter(Lane::has_targets).collect()
+        packs.into_iter().filter(|pack| !pack.is_empty()).map(aimed).filter(AimedOrder::has_targets).collect()
     }
 
     /// Each suspect directly before each of its likeliest victims, as far as the time allows.
-    pub fn close(&self, suspects: &[Suspect]) -> Option<Lane> {
+    pub fn close(&self, suspects: &[Suspect]) -> Option<AimedOrder> {
         let queues = suspects.iter().map(|suspect| self.likeliest_victims(suspect)).collect_vec();
         let mut left = self.allowance();
         let pairs = in_turns(&queues).map(|(rank, target)| {
@@ -134,13 +124,13 @@ impl Aim<'_> {
         let pairs = pairs.filter(|(_, stretch)| cost(stretch) <= dearest);
         let afforded = pairs.take_while(|(_, stretch)| spend(&mut left, cost(stretch)));
         let stretches = afforded.sorted_by_key(|(rank, _)| *rank).map(|(_, stretch)| stretch).collect();
-        Some(Lane { stretches }).filter(Lane::has_targets)
+        Some(AimedOrder { stretches }).filter(AimedOrder::has_targets)
     }
 
     fn likeliest_victims(&self, suspect: &Suspect) -> Order {
         let class = self.suite.class_of(suspect.units[0]);
         let state = &suspect.states[0];
-        let readers = self.readers.readers(state).unwrap_or_else(|| self.suite.members(class).to_vec());
+        let readers = self.code.readers(state).unwrap_or_else(|| self.suite.members(class).to_vec());
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
         let possible = |unit: &UnitId| {
             let reachable = self.crosses_classes(suspect) || self.suite.class_of(*unit) == class;
@@ -148,12 +138,12 @@ impl Aim<'_> {
         };
         let (mates, others): (Order, Order) =
             readers.into_iter().filter(possible).partition(|unit| self.suite.class_of(*unit) == class);
-        mates.into_iter().interleave(others).collect()
+        mates.into_iter().interleave(others).sorted_by_key(|unit| !self.flaky.contains(unit)).collect()
     }
 
     /// Every test that may read any state of the suspect.
     fn within_reach(&self, suspect: &Suspect) -> Order {
-        let readers = suspect.states.iter().map(|state| self.readers.readers(state));
+        let readers = suspect.states.iter().map(|state| self.code.readers(state));
         let mut units =
             readers.collect::<Option<Vec<_>>>().map_or_else(|| self.targets.to_vec(), |lists| lists.concat());
         units.retain(|unit| self.in_focus(suspect, *unit));
@@ -174,11 +164,11 @@ impl Aim<'_> {
         self.suite.by_class(order).flat_map(|class| self.suite.independent_parts(class)).collect()
     }
 
-    fn cost(&self, lane: &Lane) -> u64 {
+    fn cost(&self, aimed: &AimedOrder) -> u64 {
         let of = |stretch: &Stretch| {
             self.costs.of(self.suite, &stretch.suspects) + self.costs.of(self.suite, &stretch.targets)
         };
-        lane.stretches.iter().map(of).sum()
+        aimed.stretches.iter().map(of).sum()
     }
 
     /// The microseconds that a run may spend on repeating its suspects.

@@ -1,6 +1,6 @@
 use super::*;
 use crate::fixtures::{ReadBy, order, state};
-use crate::run::{Mode, Outcome, Sample, Step};
+use crate::run::{Outcome, Sample, Step};
 use crate::simulation;
 use crate::suite::Arrangement;
 
@@ -22,24 +22,29 @@ impl Setting {
     fn taking(mut self, unit: u32, millis: u64) -> Self {
         let step = Step { test: UnitId(unit).into(), outcome: Outcome::Passed, micros: 1_000 * millis };
         let quick = Step { test: UnitId(unit / 3 * 3).into(), micros: 2_000, ..step.clone() };
-        self.costs.learn(&self.suite, &Sample { steps: vec![quick, step], ..Sample::new(Mode::Fast.into()) });
+        self.costs.learn(&self.suite, &Sample { steps: vec![quick, step], ..Sample::default() });
         self
     }
 
     fn aim(&self) -> Aim<'_> {
         let Self { suite, costs, readers, focus, targets } = self;
-        Aim { suite, costs, readers, focus: focus.as_ref(), targets }
+        Aim { suite, costs, code: readers, flaky: &[], focus: focus.as_ref(), targets }
     }
 
-    fn lanes(&self, suspects: &[Suspect]) -> Vec<String> {
-        self.aim().lanes(suspects).iter().map(outline).collect()
+    fn aimed(&self, suspects: &[Suspect]) -> Vec<String> {
+        let aim = self.aim();
+        aim.broad(suspects).into_iter().chain(aim.close(suspects)).map(|it| outline(&it)).collect()
     }
 }
 
 /// Each stretch as its suspects, `>` and its targets.
-fn outline(lane: &Lane) -> String {
+fn outline(aimed: &AimedOrder) -> String {
     let digits = |order: &Order| order.iter().map(|unit| unit.0).join("");
-    lane.stretches.iter().map(|stretch| format!("{}>{}", digits(&stretch.suspects), digits(&stretch.targets))).join(" ")
+    aimed
+        .stretches
+        .iter()
+        .map(|stretch| format!("{}>{}", digits(&stretch.suspects), digits(&stretch.targets)))
+        .join(" ")
 }
 
 fn suspect(unit: u32, states: &[&str]) -> Suspect {
@@ -78,28 +83,28 @@ fn suspects_share_a_broad_run_unless_they_write_the_same_state() {
 
 #[test]
 fn unknown_readers_mean_the_whole_suite_and_then_the_classmates() {
-    assert_eq!(Setting::new(&[]).lanes(&[suspect(0, &["a"])]), ["0>3 0>4 0>5 0>6 0>7 0>8 0>1 0>2", "0>1 0>2"]);
+    assert_eq!(Setting::new(&[]).aimed(&[suspect(0, &["a"])]), ["0>3 0>4 0>5 0>6 0>7 0>8 0>1 0>2", "0>1 0>2"]);
 }
 
 #[test]
 fn only_classmates_follow_a_leak_that_ends_with_its_class_or_its_jvm() {
     let mut setting = Setting::new(&[("a", &[4, 1, 0]), ("file:f", &[4, 1])]);
-    assert_eq!(setting.lanes(&[suspect(0, &["a"])]), ["0>4 0>1", "0>1 0>4"]);
-    assert_eq!(setting.lanes(&[Suspect { noisy: true, ..suspect(0, &["a"]) }]), ["0>1 0>4"]);
-    assert_eq!(setting.lanes(&[Suspect { outlives_class: false, ..suspect(0, &["a"]) }]), ["0>1"]);
+    assert_eq!(setting.aimed(&[suspect(0, &["a"])]), ["0>4 0>1", "0>1 0>4"]);
+    assert_eq!(setting.aimed(&[Suspect { noisy: true, ..suspect(0, &["a"]) }]), ["0>1 0>4"]);
+    assert_eq!(setting.aimed(&[Suspect { outlives_class: false, ..suspect(0, &["a"]) }]), ["0>1"]);
     setting.suite.isolates_classes = true;
-    assert_eq!(setting.lanes(&[suspect(0, &["a"])]), ["0>1"]);
-    assert_eq!(setting.lanes(&[suspect(0, &["file:f"])]), ["0>4 0>1", "0>1 0>4"]);
-    assert!(setting.lanes(&[suspect(6, &["a"])]).is_empty());
+    assert_eq!(setting.aimed(&[suspect(0, &["a"])]), ["0>1"]);
+    assert_eq!(setting.aimed(&[suspect(0, &["file:f"])]), ["0>4 0>1", "0>1 0>4"]);
+    assert!(setting.aimed(&[suspect(6, &["a"])]).is_empty());
 }
 
 #[test]
 fn a_pair_needs_one_side_in_focus_and_a_wanted_target() {
     let mut setting = Setting::new(&[("a", &[4, 7, 8])]);
     setting.targets.pop();
-    for (focus, lane) in [(0, "0>4 0>7"), (4, "0>4")] {
+    for (focus, aimed) in [(0, "0>4 0>7"), (4, "0>4")] {
         setting.focus = Some([UnitId(focus)].into());
-        assert_eq!(setting.lanes(&[suspect(0, &["a"])]), [lane, lane]);
+        assert_eq!(setting.aimed(&[suspect(0, &["a"])]), [aimed, aimed]);
     }
 }
 

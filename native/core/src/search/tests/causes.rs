@@ -93,7 +93,7 @@ fn a_class_initialised_under_a_passing_setting_is_found_and_named() {
     let users = (0..40).filter(|index| *index != 20);
     let users = users.map(|index| world.plant_at(UnitId(index), &[UseConfig(0), Expect(CONSTANT, 0)])).collect_vec();
     let racer = world.plant_at(UnitId(20), &[Set(0, 1), UseConfig(0), Set(0, 0)]);
-    let aimed = Plan { breadth: Breadth::Aimed, ..Plan::default() };
+    let aimed = Plan { breadth: Breadth::Aimed, ..Plan::for_order() };
     let (found, _) = search_with(&world, &aimed);
     assert_eq!(blame(&found), [cause(&[racer], &users)].into());
     assert_eq!(states(&found.causes[0]), ["initialiser:p.Config"]);
@@ -103,9 +103,8 @@ fn a_class_initialised_under_a_passing_setting_is_found_and_named() {
 fn a_failure_in_a_baseline_that_is_not_the_builds_order_is_not_called_todays() {
     let exposure = |baseline: &[u32], culprit, victim| {
         let world = world_with(&[(culprit, &[Set(0, 1)]), (victim, &[Expect(0, 0)])]);
-        let mut lab = world.lab();
-        let baseline = lab.run(Mode::Probed, baseline.iter().copied().map(UnitId).collect()).unwrap();
-        search(&mut lab, &given(&[]), &world, baseline).0.causes[0].exposure
+        let baseline = watch(&world, baseline.iter().copied().map(UnitId).collect());
+        search_from(&world, &given(&[]), baseline).0.causes[0].exposure.unwrap()
     };
     assert_eq!(exposure(&[0, 1, 2], 1, 2), Exposure::CurrentOrder);
     assert_eq!(exposure(&[2, 1], 2, 1), Exposure::ClassOrder);
@@ -115,13 +114,16 @@ fn a_failure_in_a_baseline_that_is_not_the_builds_order_is_not_called_todays() {
 fn one_victim_that_fails_today_exposes_the_whole_cause() {
     let world = world_with(&[(0, &[Expect(0, 0)]), (4, &[Set(0, 1)]), (6, &[Expect(0, 0)])]);
     let (found, _) = search_with(&world, &given(&[&[4, 0]]));
-    assert_eq!((found.causes[0].witnesses[0].test.unit, found.causes[0].exposure), (UnitId(0), Exposure::CurrentOrder));
+    assert_eq!(
+        (found.causes[0].first().test.unit, found.causes[0].exposure.unwrap()),
+        (UnitId(0), Exposure::CurrentOrder)
+    );
 }
 
 #[test]
 fn a_brittle_test_that_passes_today_is_not_exposed_by_todays_order() {
     let exposure = |setter, brittle| {
-        detect(&world_with(&[(setter, &[Set(0, 1)]), (brittle, &[Expect(0, 1)])]), 1).causes[0].exposure
+        detect(&world_with(&[(setter, &[Set(0, 1)]), (brittle, &[Expect(0, 1)])]), 1).causes[0].exposure.unwrap()
     };
     assert_eq!([exposure(1, 4), exposure(4, 1)], [Exposure::ClassOrder, Exposure::CurrentOrder]);
 }
@@ -134,7 +136,7 @@ fn a_second_cause_that_only_shows_in_an_aimed_order_is_found_behind_the_first() 
         world.plant_at(UnitId(index + 1), &[Set(cell, 0)]);
         world.plant_at(UnitId(index), &[Set(cell, 1)])
     });
-    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::default() });
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::for_order() });
     assert_eq!(blame(&found), culprits.map(|culprit| cause(&[culprit], &[victim])).into());
 }
 
@@ -148,7 +150,7 @@ fn neither_another_failure_nor_a_victim_that_fails_ahead_of_its_culprit_exposes_
         (2, &[Expect(0, 0)]),
     ]);
     let (found, _) = search_with(&world, &given(&[&[4, 2], &[1]]));
-    let exposures = found.causes.iter().map(|cause| (cause.culprits(), cause.victims.len(), cause.exposure));
+    let exposures = found.causes.iter().map(|cause| (culprits(cause), cause.findings.len(), cause.exposure.unwrap()));
     let expected = [(vec![UnitId(0)], 1, Exposure::CurrentOrder), (vec![UnitId(4)], 2, Exposure::ClassOrder)];
     assert_eq!(exposures.sorted().collect_vec(), expected);
 }
@@ -176,7 +178,8 @@ fn victims_that_spoil_the_state_in_turn_are_each_confirmed_by_themselves() {
     let focus = Some([0, 1, 2].map(UnitId).into());
     let brief = Plan { brief: true, focus, ..given(&[&[5, 0], &[3, 5, 1], &[4, 5, 2]]) };
     assert_eq!(blame(&search_with(&world, &brief).0), causes(&[(&[5], &[0, 1, 2])]));
-    assert_eq!(world.activities.take().iter().filter(|activity| activity.starts_with("Narrowing")).count(), 1);
+    let narrowed = trials(&world, Purpose::Shrink).into_iter().filter_map(|trial| trial.setup.order.last().copied());
+    assert_eq!(narrowed.unique().count(), 1);
 }
 
 #[test]
@@ -203,6 +206,9 @@ fn each_culprit_is_shown_with_a_victim_that_it_breaks() {
     let world =
         world_with(&[(0, &[ExpectOtherThan(0, 1)]), (1, &[Expect(0, 0)]), (3, &[Set(0, 1)]), (5, &[Set(0, 2)])]);
     let (found, _) = search_with(&world, &given(&[&[3, 0]]));
-    let shown = found.causes[0].witnesses.iter().map(|witness| (witness.culprits[0].0, witness.test.unit.0));
+    let shown = found.causes[0]
+        .witnesses
+        .iter()
+        .map(|witness| (witness.culprits[0].unit.0, witness.failing.order.last().unwrap().0));
     assert_eq!(shown.collect_vec(), [(3, 0), (5, 1)]);
 }

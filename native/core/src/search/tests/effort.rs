@@ -4,19 +4,21 @@ use super::*;
 
 /// The orders of all runs after the baseline.
 fn orders_run(world: &World, plan: &Plan) -> (Findings, Vec<Order>) {
-    let mut lab = world.lab();
-    let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
-    let (found, _) = search(&mut lab, plan, world, baseline);
-    (found, lab.evidence()[1..].iter().map(|(run, _)| run.order.clone()).collect())
+    let baseline = watch(world, world.suite.build_order());
+    let (found, _) = search_from(world, plan, baseline);
+    (found, world.log.borrow()[1..].iter().map(|it| it.trial.setup.order.clone()).collect())
 }
 
 #[test]
 fn a_sound_suite_is_only_swept_and_the_coverage_counts_each_order() {
     let world = World::new(10, 4, 1);
-    let (found, orders) = orders_run(&world, &Plan::default());
+    let (found, orders) = orders_run(&world, &Plan::for_order());
     assert!(orders.iter().all(|order| order.len() == 40) && orders.iter().all_unique());
-    assert_eq!((found.blind_orders, found.aimed_orders, found.tuscan_orders), (1 + orders.len(), 0, 0));
-    assert_eq!(found.sweep.len(), orders.len() - 1);
+    assert_eq!(
+        (found.effort.blind_orders, found.effort.aimed_orders, found.effort.orders_for_pairs),
+        (1 + orders.len(), 0, 0)
+    );
+    assert_eq!(found.effort.sweep.len(), orders.len() - 1);
 }
 
 #[test]
@@ -24,10 +26,10 @@ fn the_coverage_counts_aimed_and_thorough_orders_too() {
     let mut world = World::new(6, 2, 1);
     world.plant_at(UnitId(3), &[Set(0, 1)]);
     world.plant_at(UnitId(8), &[ExpectOtherThan(0, 2)]);
-    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Thorough, ..Plan::default() });
-    assert_eq!(found.tuscan_orders, crate::plan::tuscan_orders(&world.suite).count());
-    assert_eq!(found.blind_orders + found.aimed_orders + found.tuscan_orders, world.jvms.get());
-    assert!(found.aimed_orders > 0);
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Thorough, ..Plan::for_order() });
+    assert_eq!(found.effort.orders_for_pairs, crate::plan::tuscan_orders(&world.suite).count());
+    assert_eq!(found.effort.blind_orders + found.effort.aimed_orders + found.effort.orders_for_pairs, world.jvms());
+    assert!(found.effort.aimed_orders > 0);
 }
 
 #[test]
@@ -51,10 +53,9 @@ fn a_leak_that_an_earlier_search_saw_is_aimed_at_though_its_test_has_not_run() {
     let leaks = detect(&world, 1).leaks;
     let victim = world.plant_at(UnitId(2), &[Expect(0, 0)]);
     let found = |leaks| {
-        let mut lab = world.lab();
-        let baseline = lab.run(Mode::Probed, vec![victim]).unwrap();
-        let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::default() };
-        blame(&search(&mut lab, &plan, &world, baseline).0)
+        let baseline = watch(&world, vec![victim]);
+        let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::for_order() };
+        blame(&search_from(&world, &plan, baseline).0)
     };
     assert_eq!([found(Leaks::default()), found(leaks)], [[].into(), [cause(&[culprit], &[victim])].into()]);
 }
@@ -62,7 +63,7 @@ fn a_leak_that_an_earlier_search_saw_is_aimed_at_though_its_test_has_not_run() {
 #[test]
 fn the_sweep_puts_the_focus_first_and_last() {
     let (world, focus) = (World::new(10, 4, 1), UnitId(21));
-    let (_, orders) = orders_run(&world, &Plan { focus: Some([focus].into()), ..Plan::default() });
+    let (_, orders) = orders_run(&world, &Plan { focus: Some([focus].into()), ..Plan::for_order() });
     let whole = orders.iter().filter(|order| order.len() == 40);
     let places: BTreeSet<_> = whole.filter_map(|order| order.iter().position(|unit| *unit == focus)).collect();
     assert_eq!(places, [0, 39].into());
@@ -88,9 +89,9 @@ fn the_failure_of_a_test_with_a_record_is_followed_first() {
             world.plant_at(UnitId(4 * cell + 1), &[Expect(cell as u8, 0)]);
         }
         search_with(&world, &Plan { suspects, ..given(&[&[1, 5], &[2, 3, 4, 5]]) });
-        world.activities.take().into_iter().find(|activity| activity.starts_with("Narrowing")).unwrap()
+        *trials(&world, Purpose::Shrink)[0].setup.order.iter().find(|unit| [1, 5].contains(&unit.0)).unwrap()
     };
-    assert_eq!([first(vec![]), first(vec![UnitId(5)])], ["Narrowing down: C1#m0", "Narrowing down: C5#m0"]);
+    assert_eq!([first(vec![]), first(vec![UnitId(5)])], [UnitId(1), UnitId(5)]);
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn the_probe_spares_the_shrinking() {
         let victim = world.plant_at(UnitId(250), &[Expect(cell, 0)]);
         let plan = Plan { brief: true, focus: Some([victim].into()), ..given(&[]) };
         assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[UnitId(70)], &[victim])].into());
-        world.jvms.get() - 2 * CONFIRMATIONS
+        world.jvms() - ROUNDS
     };
     assert!(jvms(0) <= 5 && jvms(HIDDEN) > 10, "{} and {}", jvms(0), jvms(HIDDEN));
 }
@@ -115,9 +116,9 @@ fn the_record_of_orders_spares_long_runs_where_the_probe_sees_nothing() {
             let mut world = World::new(64, 4, seed);
             let culprit = world.plant(&[Set(HIDDEN, 1)]);
             let victims = many(&mut world, 30, &[Expect(HIDDEN, 0)]);
-            let (found, orders) = orders_run(&world, &Plan { seed, ..Plan::default() });
+            let (found, orders) = orders_run(&world, &Plan { seed, ..Plan::for_order() });
             assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
-            let shrinking = orders[found.blind_orders - 1..].iter().take_while(|order| order.len() != 2);
+            let shrinking = orders[found.effort.blind_orders - 1..].iter().take_while(|order| order.len() != 2);
             shrinking.map(Vec::len).sum::<usize>()
         })
         .sum();
@@ -130,8 +131,8 @@ fn many_failures_that_lead_nowhere_cost_little_more_than_a_few() {
         let mut world = World::new(80, 1, 1);
         many(&mut world, tosses, &[Toss(50)]);
         let found = detect(&world, 1);
-        assert!(found.causes.is_empty() && found.loners.len() > tosses * 9 / 10);
-        world.jvms.get()
+        assert!(found.causes.is_empty() && found.unblamed.len() > tosses * 9 / 10);
+        world.jvms()
     });
     assert!(jvms[1] < 2 * jvms[0], "{jvms:?}");
 }
@@ -145,7 +146,7 @@ fn only_a_full_search_runs_a_culprit_ahead_of_tests_that_seem_not_to_read_its_st
         world.plant_at(UnitId(6), &[Expect(0, 0), Set(0, 0)]);
         // The simulated bytecode does not show this read, as with reflection.
         world.plant_at(UnitId(15), &[TossIfSet(0, 100), Set(0, 0)]);
-        search_with(&world, &Plan { breadth, ..given(&[&[6]]) }).0.causes[0].victims.len()
+        search_with(&world, &Plan { breadth, ..given(&[&[6]]) }).0.causes[0].findings.len()
     };
     assert_eq!([victims(Breadth::Given), victims(Breadth::Sweep)], [1, 2]);
 }
@@ -158,8 +159,8 @@ fn each_leak_of_the_baseline_is_aimed_at_by_one_shard() {
         world.plant_at(UnitId(12 + 2 * u32::from(cell)), &[Set(cell, 1)]);
     }
     let of_shard = |index| {
-        let plan = Plan { breadth: Breadth::Aimed, shard: Shard { index, count: 3 }, ..Plan::default() };
-        search_with(&world, &plan).0.causes.iter().flat_map(Cause::culprits).collect_vec()
+        let plan = Plan { breadth: Breadth::Aimed, shard: Shard { index, count: 3 }, ..Plan::for_order() };
+        search_with(&world, &plan).0.causes.iter().flat_map(culprits).collect_vec()
     };
     assert_eq!((1..=3).flat_map(of_shard).map(|unit| unit.0).sorted().collect_vec(), [12, 14, 16, 18, 20, 22]);
 }
@@ -170,7 +171,7 @@ fn a_failure_in_an_aimed_run_is_followed_though_its_suspect_is_innocent() {
     let victim = world.plant_at(UnitId(0), &[ExpectOtherThan(1, 9), Expect(HIDDEN, 0)]);
     let culprit = world.plant_at(UnitId(4), &[Set(0, 1), Set(HIDDEN, 1)]);
     world.plant_at(UnitId(6), &[Set(1, 1)]);
-    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::default() });
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Aimed, ..Plan::for_order() });
     assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
 }
 
@@ -181,8 +182,7 @@ fn a_new_victim_is_tried_behind_every_known_writer_though_it_has_only_run_in_col
     let writers = (1..=12).map(|value| world.plant_at(UnitId(value.into()), &[Set(0, value)])).collect_vec();
     let leaks = detect(&world, 1).leaks;
     let victim = world.plant_at(UnitId(0), &[ExpectOtherThan(0, 12)]);
-    let mut lab = world.lab();
-    let baseline = lab.run(Mode::Probed, vec![victim]).unwrap();
-    let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::default() };
-    assert_eq!(blame(&search(&mut lab, &plan, &world, baseline).0), [cause(&writers[11..], &[victim])].into());
+    let baseline = watch(&world, vec![victim]);
+    let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::for_order() };
+    assert_eq!(blame(&search_from(&world, &plan, baseline).0), [cause(&writers[11..], &[victim])].into());
 }

@@ -1,5 +1,7 @@
 mod causes;
+mod disturbed;
 mod effort;
+mod every_kind;
 mod proof;
 mod verdicts;
 
@@ -9,25 +11,54 @@ use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::*;
+use crate::Kind;
+use crate::cause::{Exposure, Finding, Verdict};
 use crate::plan::sweep;
+use crate::run::{Mode, Purpose, Test, Trial};
 use crate::simulation::Act::*;
 use crate::simulation::{self, CONSTANT, HIDDEN, World};
-use crate::suite::{Arrangement, Unit};
+use crate::state::Leaks;
+use crate::suite::{Arrangement, Order, Suite, Unit, UnitId};
+use crate::tuning::judge::ROUNDS;
 
+fn watch(world: &World, order: Order) -> Arc<Sample> {
+    world.scheduler().run(Trial::first(order)).unwrap()
+}
+
+fn search_from(world: &World, plan: &Plan, baseline: Arc<Sample>) -> (Findings, Option<Halt>) {
+    search(&mut world.scheduler(), plan, world, baseline, &|_| {})
+}
+
+/// Also replays what is said of each test.
 fn search_with(world: &World, plan: &Plan) -> (Findings, Option<Halt>) {
-    let mut lab = world.lab();
-    let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
-    let (found, halt) = search(&mut lab, plan, world, baseline);
-    for (test, proof) in found.causes.iter().flat_map(|cause| &cause.victims) {
-        let play = |order: &Order| world.play(&Run::new(Mode::Faithful, order.clone()), false);
-        assert!(world.suite.is_legal(&proof.failing) && world.suite.is_legal(&proof.passing));
-        assert!(play(&proof.failing).failure(test).is_some() && play(&proof.passing).passed(test));
+    let (found, halt) = search_from(world, plan, watch(world, world.suite.build_order()));
+    for Finding { test, failing, passing, verdict, .. } in found.causes.iter().flat_map(|cause| &cause.findings) {
+        let passing = passing.as_ref().unwrap();
+        assert!(
+            *verdict == Verdict::NonIdempotent
+                || world.suite.is_legal(&failing.order) && world.suite.is_legal(&passing.order)
+        );
+        assert!(world.replay(failing).failure(test).is_some(), "{test:?} passes in {failing:?}");
+        assert!(world.replay(passing).passed(test), "{test:?} fails in {passing:?}");
     }
     (found, halt)
 }
 
+fn culprits(cause: &Cause) -> Order {
+    cause.culprits().iter().map(|test| test.unit).collect()
+}
+
+fn names(found: &Findings, unit: UnitId) -> bool {
+    found.causes.iter().flat_map(|cause| &cause.findings).chain(&found.unblamed).any(|it| it.test.unit == unit)
+}
+
+/// The trials of the JVMs that were started for `purpose`.
+fn trials(world: &World, purpose: Purpose) -> Vec<Arc<Trial>> {
+    world.log.borrow().iter().map(|it| Arc::clone(&it.trial)).filter(|trial| trial.purpose == purpose).collect()
+}
+
 fn detect(world: &World, seed: u64) -> Findings {
-    let (found, halt) = search_with(world, &Plan { seed, ..Plan::default() });
+    let (found, halt) = search_with(world, &Plan { seed, ..Plan::for_order() });
     assert_eq!(halt, None);
     found
 }
@@ -35,15 +66,19 @@ fn detect(world: &World, seed: u64) -> Findings {
 /// Searches no further than the failures in the build's order and in `orders`.
 fn given(orders: &[&[u32]]) -> Plan {
     let orders = orders.iter().map(|order| order.iter().copied().map(UnitId).collect()).collect();
-    Plan { breadth: Breadth::Given, orders, ..Plan::default() }
+    Plan { breadth: Breadth::Given, orders, ..Plan::for_order() }
 }
 
 type Blame = (BTreeSet<UnitId>, BTreeSet<UnitId>);
 
 /// The culprits and the victims of each cause.
 fn blame(found: &Findings) -> BTreeSet<Blame> {
-    let of =
-        |cause: &Cause| (cause.culprits().into_iter().collect(), cause.victims.keys().map(|test| test.unit).collect());
+    let of = |cause: &Cause| {
+        (
+            culprits(cause).into_iter().collect(),
+            cause.findings.iter().map(|it| &it.test).map(|test| test.unit).collect(),
+        )
+    };
     found.causes.iter().map(of).collect()
 }
 
@@ -68,7 +103,7 @@ proptest! {
         let found = detect(&world, seed);
         prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
         prop_assert_eq!(found.causes[0].state[0].state.to_string(), "s0");
-        prop_assert!(found.loners.iter().all(|loner| tosses.contains(&loner.test.unit)));
+        prop_assert!(found.unblamed.iter().all(|finding| tosses.contains(&finding.test.unit)));
     }
 
     #[test]
@@ -95,7 +130,7 @@ proptest! {
         let leakers = [1, 2, 3, 4, 5, 6].map(|value| world.plant(&[Expect(0, 0), Set(0, value)]));
         let victims = [many(&mut world, 12, &[Expect(0, 0)]), leakers.to_vec()].concat();
         prop_assert_eq!(blame(&detect(&world, seed)), [cause(&leakers, &victims)].into());
-        prop_assert!(world.jvms.get() < 90, "{}", world.jvms.get());
+        prop_assert!(world.jvms() < 90, "{}", every_kind::by_purpose(&world));
     }
 
     #[test]
@@ -114,7 +149,7 @@ proptest! {
         let culprit = world.plant(&[Set(HIDDEN, 1), Sleep(200)]);
         let victims = many(&mut world, 10, &[Expect(HIDDEN, 0), Sleep(50)]);
         many(&mut world, 15, &[Set(HIDDEN, 0), Sleep(100)]);
-        let plan = Plan { seed, breadth: Breadth::Given, orders: vec![vec![culprit, victims[0]]], ..Plan::default() };
+        let plan = Plan { seed, breadth: Breadth::Given, orders: vec![vec![culprit, victims[0]]], ..Plan::for_order() };
         prop_assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[culprit], &victims)].into());
     }
 
@@ -125,7 +160,7 @@ proptest! {
         let victims = many(&mut world, 20, &[LoadOnce(HIDDEN, HIDDEN + 1), Expect(HIDDEN, 1)]);
         let found = detect(&world, seed);
         prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
-        prop_assert_eq!(found.causes[0].witnesses[0].needs().len(), 1);
+        prop_assert_eq!(found.causes[0].needs.len(), 1);
     }
 
     #[test]
@@ -134,7 +169,7 @@ proptest! {
         let script = [LoadOnce(HIDDEN, HIDDEN + 1), Expect(HIDDEN, 1)];
         let victims = (0..30).map(|index| world.plant_at(UnitId(index), &script)).collect_vec();
         let culprit = world.plant_at(UnitId(33), &[Set(HIDDEN, 2)]);
-        let plan = Plan { seed, breadth: Breadth::Given, orders: vec![[0, 33, 9].map(UnitId).into()], ..Plan::default() };
+        let plan = Plan { seed, breadth: Breadth::Given, orders: vec![[0, 33, 9].map(UnitId).into()], ..Plan::for_order() };
         prop_assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[culprit], &victims)].into());
     }
 
@@ -154,8 +189,8 @@ proptest! {
         let broken = world.plant(&[Toss(100)]);
         let found = detect(&world, seed);
         prop_assert_eq!(blame(&found), [cause(&[setter], &brittle)].into());
-        prop_assert_eq!(found.causes[0].effect, Effect::Enables);
-        prop_assert_eq!(found.loners.iter().map(|loner| (loner.test.unit, loner.runs - loner.failures)).collect_vec(), [(broken, 0)]);
+        prop_assert_eq!(found.causes[0].first().verdict, Verdict::Brittle);
+        prop_assert_eq!(found.unblamed.iter().map(|finding| (finding.test.unit, finding.verdict)).collect_vec(), [(broken, Verdict::Failing)]);
     }
 
     #[test]
@@ -168,7 +203,7 @@ proptest! {
         let victim = world.plant_at(UnitId(1), &[Expect(HIDDEN, 0)]);
         let found = detect(&world, seed);
         prop_assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
-        prop_assert!(found.loners.is_empty());
+        prop_assert!(found.unblamed.is_empty());
     }
 
     #[test]
@@ -178,7 +213,7 @@ proptest! {
         let culprit = world.plant(&[Set(0, 1)]);
         let victims = many(&mut world, 5, &[Expect(0, 0)]);
         world.plant(&[Toss(50)]);
-        let (found, _) = search_with(&world, &Plan { seed, ..Plan::default() });
+        let (found, _) = search_with(&world, &Plan { seed, ..Plan::for_order() });
         for (culprits, hit) in blame(&found) {
             prop_assert!(culprits.iter().eq([&culprit]) && hit.iter().all(|unit| victims.contains(unit)));
         }
@@ -189,7 +224,7 @@ proptest! {
         let mut world = World::new(12, 5, seed);
         let culprits = [0, 1, 2].map(|cell| world.plant(&[Set(cell, 1)]));
         let victims = [0, 1, 2].map(|cell| many(&mut world, 3, &[Expect(cell, 0)]));
-        let plan = Plan { seed, focus: Some([culprits[0], victims[1][0]].into()), ..Plan::default() };
+        let plan = Plan { seed, focus: Some([culprits[0], victims[1][0]].into()), ..Plan::for_order() };
         let expected = [cause(&culprits[..1], &victims[0]), cause(&culprits[1..2], &victims[1][..1])];
         prop_assert_eq!(blame(&search_with(&world, &plan).0), expected.into());
     }
@@ -199,10 +234,9 @@ proptest! {
         let mut world = World::new(12, 5, seed);
         let culprit = world.plant(&[Set(0, 1)]);
         let victims = many(&mut world, 3, &[Expect(0, 0)]);
-        let mut lab = world.lab();
-        let baseline = lab.run(Mode::Probed, vec![culprit]).unwrap();
-        let plan = Plan { seed, breadth: Breadth::Aimed, focus: Some([culprit].into()), ..Plan::default() };
-        prop_assert_eq!(blame(&search(&mut lab, &plan, &world, baseline).0), [cause(&[culprit], &victims)].into());
+        let baseline = watch(&world, vec![culprit]);
+        let plan = Plan { seed, breadth: Breadth::Aimed, focus: Some([culprit].into()), ..Plan::for_order() };
+        prop_assert_eq!(blame(&search_from(&world, &plan, baseline).0), [cause(&[culprit], &victims)].into());
     }
 
     #[test]
@@ -212,7 +246,7 @@ proptest! {
             world.plant(&[Set(cell, 1)]);
             many(&mut world, 2, &[Expect(cell, 0)]);
         }
-        let of_shard = |index| blame(&search_with(&world, &Plan { seed, shard: Shard { index, count: 4 }, ..Plan::default() }).0);
+        let of_shard = |index| blame(&search_with(&world, &Plan { seed, shard: Shard { index, count: 4 }, ..Plan::for_order() }).0);
         prop_assert_eq!((1..=4).flat_map(of_shard).collect::<BTreeSet<_>>(), blame(&detect(&world, seed)));
     }
 
@@ -247,11 +281,10 @@ fn a_culprit_that_takes_longer_than_the_rest_of_the_suite_is_repeated_behind_a_c
         let culprit = world.plant_at(UnitId(0), &[Set(HIDDEN, 1), Sleep(60_000)]);
         let victims = [first_victim, 4, 6, 8, 10].map(|index| world.plant_at(UnitId(index), &[Expect(HIDDEN, 0)]));
         world.plant_at(UnitId(12), &[Set(HIDDEN, 0)]);
-        let mut lab = world.lab();
-        let baseline = lab.run(Mode::Probed, [4, 6, 8, 10, 0, first_victim].map(UnitId).into()).unwrap();
-        let found = search(&mut lab, &Plan { seed, breadth: Breadth::Given, ..Plan::default() }, &world, baseline).0;
+        let baseline = watch(&world, [4, 6, 8, 10, 0, first_victim].map(UnitId).into());
+        let found = search_from(&world, &Plan { seed, breadth: Breadth::Given, ..Plan::for_order() }, baseline).0;
         // A classmate alone does not show that the harm outlives the class.
-        if first_victim != 1 || found.causes[0].victims.len() > 1 {
+        if first_victim != 1 || found.causes[0].findings.len() > 1 {
             assert_eq!(blame(&found), [cause(&[culprit], &victims)].into(), "seed {seed}");
         }
     }
@@ -263,8 +296,8 @@ fn a_victim_of_a_broken_test_is_told_from_many_other_broken_ones() {
     (0..12).for_each(|index| _ = world.plant_at(UnitId(index), &[Toss(100)]));
     let culprit = world.plant_at(UnitId(12), &[Toss(100), Set(HIDDEN, 1)]);
     let victim = world.plant_at(UnitId(13), &[Expect(HIDDEN, 0)]);
-    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, ..Plan::default() });
-    assert_eq!((blame(&found), found.loners.len()), ([cause(&[culprit], &[victim])].into(), 13));
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, ..Plan::for_order() });
+    assert_eq!((blame(&found), found.unblamed.len()), ([cause(&[culprit], &[victim])].into(), 13));
 }
 
 #[test]
@@ -272,8 +305,8 @@ fn a_test_with_a_record_is_also_tried_by_itself() {
     let mut world = World::new(10, 4, 1);
     (0..40).for_each(|index| _ = world.plant_at(UnitId(index), &[Set(HIDDEN, 1)]));
     let brittle = world.plant_at(UnitId(21), &[Expect(HIDDEN, 1)]);
-    let found = |suspects| search_with(&world, &Plan { breadth: Breadth::Aimed, suspects, ..Plan::default() }).0;
-    assert!(!found(vec![]).names(&brittle.into()) && found(vec![brittle]).names(&brittle.into()));
+    let found = |suspects| search_with(&world, &Plan { breadth: Breadth::Aimed, suspects, ..Plan::for_order() }).0;
+    assert!(!names(&found(vec![]), brittle) && names(&found(vec![brittle]), brittle));
 }
 
 #[test]
@@ -282,8 +315,8 @@ fn the_cost_grows_with_causes_and_not_with_victims() {
         let mut world = World::new(50, 10, 1);
         world.plant(&[Set(0, 1)]);
         many(&mut world, victims, &[Expect(0, 0)]);
-        assert_eq!(detect(&world, 1).causes[0].victims.len(), victims);
-        world.jvms.get()
+        assert_eq!(detect(&world, 1).causes[0].findings.len(), victims);
+        world.jvms()
     });
     assert!(jvms[1] <= jvms[0] + 8, "{jvms:?}");
 }
@@ -294,7 +327,7 @@ fn victims_that_also_write_the_state_are_not_lost() {
     world.plant(&[Set(0, 1)]);
     (2..18).for_each(|value| _ = world.plant(&[ExpectOtherThan(0, 1), Set(0, value)]));
     many(&mut world, 3, &[ExpectOtherThan(0, 1)]);
-    assert_eq!(detect(&world, 1).causes[0].victims.len(), 19);
+    assert_eq!(detect(&world, 1).causes[0].findings.len(), 19);
 }
 
 #[test]
@@ -304,12 +337,11 @@ fn a_later_culprit_that_does_more_harm_has_all_its_victims_found() {
     let severe = world.plant_at(UnitId(1), &[Set(0, 2)]);
     let of_both = world.plant_at(UnitId(2), &[Expect(0, 0)]);
     let of_severe = [3, 4, 5, 6].map(|index| world.plant_at(UnitId(index), &[ExpectOtherThan(0, 2)]));
-    let mut lab = world.lab();
     // Only half of the severe one's victims ever follow it.
-    let baseline = lab.run(Mode::Probed, [5, 6, 3, 4, 0, 2, 1].map(UnitId).into()).unwrap();
+    let baseline = watch(&world, [5, 6, 3, 4, 0, 2, 1].map(UnitId).into());
     let orders = vec![[2, 7, 8, 9, 10, 11, 1, 3, 4].map(UnitId).into()];
-    let plan = Plan { breadth: Breadth::Given, orders, ..Plan::default() };
-    let found = search(&mut lab, &plan, &world, baseline).0;
+    let plan = Plan { breadth: Breadth::Given, orders, ..Plan::for_order() };
+    let found = search_from(&world, &plan, baseline).0;
     assert_eq!(blame(&found), [cause(&[mild, severe], &[&[of_both], &of_severe[..]].concat())].into());
 }
 
@@ -319,7 +351,7 @@ fn culprits_in_many_classes_are_named_even_where_most_tests_write_the_state() {
     (0..36).for_each(|index| _ = world.plant_at(UnitId(index), &[Set(0, index as u8 + 1)]));
     world.plant(&[Expect(0, 0)]);
     let found = detect(&world, 1);
-    let classes = found.causes.iter().flat_map(Cause::culprits).map(|unit| world.suite.class_of(unit)).unique();
+    let classes = found.causes.iter().flat_map(culprits).map(|unit| world.suite.class_of(unit)).unique();
     assert_eq!(classes.count(), 9);
 }
 
@@ -332,7 +364,7 @@ fn a_thorough_search_finds_a_hidden_pair_that_every_other_class_cleans() {
     let (culprit, victim) =
         (world.plant_at(UnitId(3), &[Set(HIDDEN, 1)]), world.plant_at(UnitId(8), &[Expect(HIDDEN, 0)]));
     for seed in 0..8 {
-        let (found, _) = search_with(&world, &Plan { seed, breadth: Breadth::Thorough, ..Plan::default() });
+        let (found, _) = search_with(&world, &Plan { seed, breadth: Breadth::Thorough, ..Plan::for_order() });
         assert_eq!(blame(&found), [cause(&[culprit], &[victim])].into());
     }
 }
@@ -343,8 +375,16 @@ fn failures_of_our_own_making_accuse_nobody() {
     many(&mut world, 3, &[BindPort]);
     world.plant(&[NeedOwnFlags]);
     let found = detect(&world, 1);
-    assert!(found.causes.is_empty() && found.loners.is_empty());
-    assert!(world.serial.get());
+    assert!(found.causes.is_empty() && found.unblamed.is_empty());
+}
+
+#[test]
+fn a_victim_that_also_fails_beside_another_jvm_is_found() {
+    for (seed, cell) in (0..10).cartesian_product([0, HIDDEN]) {
+        let mut world = World::new(6, 2, seed);
+        let (culprit, victim) = (world.plant(&[Set(cell, 1)]), world.plant(&[BindPort, Expect(cell, 0)]));
+        assert_eq!(blame(&detect(&world, seed)), [cause(&[culprit], &[victim])].into(), "seed {seed}, cell {cell}");
+    }
 }
 
 #[test]
@@ -352,8 +392,12 @@ fn a_coin_toss_gets_a_rate() {
     let mut world = World::new(4, 4, 3);
     let toss = world.plant(&[Toss(50)]);
     let found = detect(&world, 3);
-    let [loner] = &found.loners[..] else { panic!("{:?}", found.loners) };
-    assert!(loner.test.unit == toss && loner.runs >= 10 && (1..loner.runs).contains(&loner.failures));
+    let [finding] = &found.unblamed[..] else { panic!("{:?}", found.unblamed) };
+    assert!(
+        finding.test.unit == toss
+            && finding.rate.unwrap().runs >= 10
+            && (1..finding.rate.unwrap().runs).contains(&finding.rate.unwrap().failures)
+    );
 }
 
 #[test]
@@ -363,7 +407,7 @@ fn exposure_says_how_close_the_build_is_to_failing() {
         world.plant_at(UnitId(culprit), &[Set(0, 1)]);
         world.plant_at(UnitId(victim), &[Expect(0, 0)]);
         world.plant_at(UnitId(cleaner), &[Set(0, 0)]);
-        detect(&world, 1).causes[0].exposure
+        detect(&world, 1).causes[0].exposure.unwrap()
     };
     assert_eq!(exposure(0, 3, 8), Exposure::CurrentOrder);
     assert_eq!(exposure(3, 0, 8), Exposure::ClassOrder);

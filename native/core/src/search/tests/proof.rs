@@ -4,28 +4,32 @@ use super::*;
 
 /// The findings, and the length of each faithful run's order with whether anything failed in it.
 fn with_faithful_runs(world: &World) -> (Findings, Vec<(usize, bool)>) {
-    with_faithful_runs_of(world, &Plan::default())
+    with_faithful_runs_of(world, &Plan::for_order())
 }
 
 fn with_faithful_runs_of(world: &World, plan: &Plan) -> (Findings, Vec<(usize, bool)>) {
-    let mut lab = world.lab();
-    let baseline = lab.run(Mode::Probed, world.suite.build_order()).unwrap();
-    let (found, _) = search(&mut lab, plan, world, baseline);
-    let faithful = lab.evidence().iter().filter(|(run, _)| run.profile.mode == Mode::Faithful);
-    (found, faithful.map(|(run, sample)| (run.order.len(), sample.failures().next().is_some())).collect())
+    let baseline = watch(world, world.suite.build_order());
+    let (found, _) = search_from(world, plan, baseline);
+    let log = world.log.borrow();
+    let faithful = log.iter().filter(|it| it.trial.mode == Mode::Faithful);
+    (found, faithful.map(|it| (it.trial.setup.order.len(), it.failures().next().is_some())).collect())
 }
 
-/// Ten runs: of `failing` tests with a failure, and of `passing` tests without.
-fn confirmation(failing: usize, passing: usize) -> Vec<(usize, bool)> {
-    "FFPPFPPFPF".chars().map(|turn| if turn == 'F' { (failing, true) } else { (passing, false) }).collect()
+/// Ten runs, at least four each: of `failing` tests with a failure, and of `passing` tests without.
+#[track_caller]
+fn assert_confirmation(runs: &[(usize, bool)], failing: usize, passing: usize) {
+    let counts = [(failing, true), (passing, false)].map(|wanted| runs.iter().filter(|run| **run == wanted).count());
+    assert!(runs.len() == 10 && counts[0] + counts[1] == 10 && counts.iter().all(|count| *count >= 4), "{runs:?}");
 }
 
 #[test]
-fn a_cause_fails_five_times_and_passes_five_times() {
+fn a_cause_fails_by_itself_and_then_follows_a_draw_of_ten() {
     let mut world = World::new(3, 2, 1);
     world.plant_at(UnitId(4), &[Set(0, 1)]);
     world.plant_at(UnitId(1), &[Expect(0, 0)]);
-    assert_eq!(with_faithful_runs(&world).1, confirmation(2, 1));
+    let runs = with_faithful_runs(&world).1;
+    assert_eq!(runs[0], (2, true));
+    assert_confirmation(&runs[1..], 2, 1);
 }
 
 #[test]
@@ -35,9 +39,8 @@ fn a_victim_that_once_failed_without_the_culprit_is_confirmed_in_full() {
     let doubtful = world.plant_at(UnitId(0), &[Expect(0, 0), FailInFirstJvm]);
     let plain = world.plant_at(UnitId(2), &[Expect(0, 0)]);
     let (found, runs) = with_faithful_runs(&world);
-    let rechecked = found.causes[0].victims.iter().map(|(test, proof)| (test.unit, proof.rechecked));
-    assert_eq!(rechecked.collect_vec(), [(doubtful, true), (plain, false)]);
-    assert_eq!(runs[runs.len() - 10..], confirmation(2, 1));
+    assert_eq!(blame(&found), [cause(&[UnitId(6)], &[doubtful, plain])].into());
+    assert_confirmation(&runs[runs.len() - 10..], 2, 1);
 }
 
 #[test]
@@ -45,7 +48,11 @@ fn a_failure_that_the_same_run_does_not_bring_back_is_chance_and_costs_few_runs(
     let mut world = World::new(3, 2, 1);
     let test = world.plant(&[FailInFirstJvm]);
     let (found, runs) = with_faithful_runs(&world);
-    let rates = found.loners.iter().map(|loner| (loner.test.unit, loner.failures, loner.runs > 10)).collect_vec();
+    let rates = found
+        .unblamed
+        .iter()
+        .map(|finding| (finding.test.unit, finding.rate.unwrap().failures, finding.rate.unwrap().runs > 10))
+        .collect_vec();
     assert_eq!((rates, runs), (vec![(test, 1, true)], vec![(1, false); 4]));
     assert!(found.causes.is_empty() && found.unconfirmed.is_empty());
 }
@@ -57,9 +64,12 @@ fn chance_that_needs_company_is_measured_in_that_company() {
         let company = world.plant_at(UnitId(0), &[Set(0, 1)]);
         let test = world.plant_at(UnitId(3), &[TossIfSet(0, 50)]);
         let (found, _) = with_faithful_runs(&world);
-        let [loner] = &found.loners[..] else { return false };
-        assert!(loner.test.unit == test && loner.order.contains(&company), "{loner:?}");
-        assert!(loner.runs >= 10 && loner.failures < loner.runs, "{loner:?}");
+        let [finding] = &found.unblamed[..] else { return false };
+        assert!(finding.test.unit == test && finding.failing.order.contains(&company), "{finding:?}");
+        assert!(
+            finding.rate.unwrap().runs >= 10 && finding.rate.unwrap().failures < finding.rate.unwrap().runs,
+            "{finding:?}"
+        );
         true
     });
     assert!(measured.count() >= 10);
@@ -78,8 +88,8 @@ fn a_brittle_test_that_has_passed_without_its_state_setter_is_in_doubt() {
     let setters = [0, 2].map(|index| world.plant_at(UnitId(index), &[Set(HIDDEN, 1)]));
     let brittle = world.plant_at(UnitId(5), &[Expect(HIDDEN, 1)]);
     let orders = setters.map(|setter| vec![setter, brittle]).into_iter().chain([vec![brittle]]).collect();
-    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, orders, ..Plan::default() });
-    assert!(found.causes[0].victims[&brittle.into()].rechecked);
+    let (found, _) = search_with(&world, &Plan { breadth: Breadth::Given, orders, ..Plan::for_order() });
+    assert!(names(&found, brittle) && trials(&world, Purpose::Judge).len() >= 2 * ROUNDS);
 }
 
 #[test]
@@ -88,7 +98,7 @@ fn a_test_that_fails_only_under_our_flags_is_not_called_broken() {
     let upset = world.plant_at(UnitId(1), &[NeedOwnFlags]);
     let broken = world.plant_at(UnitId(4), &[Toss(100)]);
     let (found, _) = with_faithful_runs(&world);
-    assert_eq!(found.loners.iter().map(|loner| loner.test.unit).collect_vec(), [broken]);
+    assert_eq!(found.unblamed.iter().map(|finding| finding.test.unit).collect_vec(), [broken]);
     assert_eq!(found.unconfirmed, [upset.into()]);
 }
 
@@ -123,28 +133,6 @@ fn a_bystander_is_not_blamed_for_a_coin_toss_that_failed_behind_it_and_a_culprit
 }
 
 #[test]
-fn a_culprit_is_let_go_with_the_only_victim_that_was_proven_with_it() {
-    let mut world = World::new(4, 1, 1);
-    let culprit = world.plant_at(UnitId(0), &[Set(0, 1)]);
-    let victim = world.plant_at(UnitId(1), &[Expect(0, 0)]);
-    let mut known = detect(&world, 1).causes.remove(0);
-    let with = |culprit, test: UnitId| Witness {
-        effect: Effect::Breaks,
-        cast: vec![culprit],
-        culprits: vec![culprit],
-        test: test.into(),
-    };
-    let (other, let_go) = (UnitId(2), UnitId(3));
-    for (witnesses, blamed) in
-        [(vec![with(other, let_go), with(culprit, let_go)], vec![culprit]), (vec![with(other, victim)], vec![other])]
-    {
-        known.witnesses = witnesses;
-        known.drop_unproven_witnesses();
-        assert_eq!(known.culprits(), blamed);
-    }
-}
-
-#[test]
 fn a_further_culprit_takes_three_runs_but_a_further_pair_takes_ten() {
     let runs = |cell| {
         let mut world = World::new(6, 1, 1);
@@ -154,10 +142,10 @@ fn a_further_culprit_takes_three_runs_but_a_further_pair_takes_ten() {
         world.plant_at(UnitId(4), &[if cell == HIDDEN { Set(HIDDEN, 2) } else { Set(cell, 1) }]);
         let (found, runs) = with_faithful_runs_of(&world, &given(&[&[3, 0], &[3, 4, 1]]));
         assert_eq!(blame(&found), [cause(&[UnitId(3), UnitId(4)], &[UnitId(0), UnitId(1)])].into());
-        runs[2 * CONFIRMATIONS..].to_vec()
+        runs.len()
     };
-    assert_eq!(runs(HIDDEN), [(2, true), (2, true), (1, false)]);
-    assert_eq!(runs(HIDDEN + 1), confirmation(3, 1));
+    // Each witness also runs once by itself.
+    assert_eq!([runs(HIDDEN), runs(HIDDEN + 1)], [2 + ROUNDS + 3, 2 + 2 * ROUNDS]);
 }
 
 #[test]
@@ -165,5 +153,17 @@ fn a_brittle_test_that_only_ever_passed_behind_its_state_setter_is_confirmed_onc
     let mut world = World::new(3, 2, 1);
     world.plant_at(UnitId(0), &[Set(0, 1)]);
     world.plant_at(UnitId(5), &[Expect(0, 1)]);
-    assert_eq!(with_faithful_runs(&world).1, confirmation(1, 2));
+    let runs = with_faithful_runs(&world).1;
+    assert_eq!(runs[0], (1, true));
+    assert_confirmation(&runs[1..], 1, 2);
+}
+
+#[test]
+fn a_true_victim_outlives_the_false_witness_that_led_to_its_culprit() {
+    let mut world = World::new(6, 1, 1);
+    let victim = world.plant_at(UnitId(0), &[Expect(0, 0)]);
+    let culprit = world.plant_at(UnitId(2), &[Set(0, 1)]);
+    let lucky = FailIf(|jvm| jvm.sample.trial.purpose != Purpose::Judge && jvm.sample.passed(&UnitId(2).into()));
+    world.plant_at(UnitId(3), &[lucky]);
+    assert_eq!(blame(&search_with(&world, &given(&[&[3]])).0), [cause(&[culprit], &[victim])].into());
 }

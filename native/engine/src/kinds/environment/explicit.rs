@@ -1,17 +1,17 @@
 //! Passes a zone, a locale or a charset to a call that would otherwise use the default.
 
+use flaky_core::state::State;
 use flaky_java::source::{Source, ancestors, string_literal, type_ref};
 
-use super::settings::{CHARSET, LOCALE, Setting};
-use crate::kinds::perturb::syntax::{Call, Change, How, calls_at};
+use crate::kinds::edits::syntax::{Call, Change, How, calls_at};
 
 const LAST: usize = usize::MAX;
 
 /// `value` is the default under which the test passes.
-pub fn pass<'s>(source: &'s Source, line: u32, setting: &Setting, value: &str) -> Vec<Change<'s>> {
-    let change = match setting.name {
-        name if name == LOCALE.name => pass_locale,
-        name if name == CHARSET.name => pass_charset,
+pub fn pass<'s>(source: &'s Source, line: u32, default: &State, value: &str) -> Vec<Change<'s>> {
+    let change = match default {
+        State::Locale => pass_locale,
+        State::Charset => pass_charset,
         _ => pass_zone,
     };
     let calls = calls_at(source, line);
@@ -115,24 +115,28 @@ fn pass_charset<'s>(source: &'s Source, call: &Call<'s>, name: &str) -> Option<C
 
 #[cfg(test)]
 mod tests {
-    use super::super::settings::ZONE;
     use super::*;
-    use crate::kinds::perturb::edits::changed_body;
+    use crate::kinds::edits::changed_body;
 
     #[test]
     fn calls_get_what_the_test_assumed() {
         for (setting, value, before, after) in [
-            (&LOCALE, "en-US", "s = String.format(\"%f\", x);", "s = String.format(Locale.US, \"%f\", x);"),
+            (&State::Locale, "en-US", "s = String.format(\"%f\", x);", "s = String.format(Locale.US, \"%f\", x);"),
             (
-                &LOCALE,
+                &State::Locale,
                 "en-US",
                 "s = name.trim()\n      .length() + id.toUpperCase();",
                 "s = name.trim()\n.length() + id.toUpperCase();",
             ),
-            (&LOCALE, "fr-CA", "f = ofPattern(\"MMM\");", "f = ofPattern(\"MMM\", Locale.forLanguageTag(\"fr-CA\"));"),
-            (&ZONE, "Etc/UTC", "t = at.atZone(ZoneId.systemDefault());", "t = at.atZone(ZoneOffset.UTC);"),
-            (&ZONE, "Europe/Oslo", "d = LocalDate.now();", "d = LocalDate.now(ZoneId.of(\"Europe/Oslo\"));"),
-            (&CHARSET, "UTF-8", "s = new String(bytes);", "s = new String(bytes, StandardCharsets.UTF_8);"),
+            (
+                &State::Locale,
+                "fr-CA",
+                "f = ofPattern(\"MMM\");",
+                "f = ofPattern(\"MMM\", Locale.forLanguageTag(\"fr-CA\"));",
+            ),
+            (&State::TimeZone, "Etc/UTC", "t = at.atZone(ZoneId.systemDefault());", "t = at.atZone(ZoneOffset.UTC);"),
+            (&State::TimeZone, "Europe/Oslo", "d = LocalDate.now();", "d = LocalDate.now(ZoneId.of(\"Europe/Oslo\"));"),
+            (&State::Charset, "UTF-8", "s = new String(bytes);", "s = new String(bytes, StandardCharsets.UTF_8);"),
         ] {
             let changed = changed_body("", before, |source, line| pass(source, line, setting, value));
             assert_eq!(changed, after);
@@ -142,6 +146,6 @@ mod tests {
     #[test]
     fn an_assertion_about_the_default_itself_is_left_alone() {
         let body = "assertEquals(Locale.US, Locale.getDefault());";
-        assert_eq!(changed_body("", body, |source, line| pass(source, line, &LOCALE, "en-US")), body);
+        assert_eq!(changed_body("", body, |source, line| pass(source, line, &State::Locale, "en-US")), body);
     }
 }

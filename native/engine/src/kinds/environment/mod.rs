@@ -1,116 +1,82 @@
 //! Tests that pass only in some time zones, locales or default charsets.
 
-mod clock;
+mod cures;
 mod explicit;
-mod mender;
-mod search;
 mod settings;
 
 use anyhow::Result;
-use flaky_core::run::Variant;
+use flaky_core::Kind;
+use flaky_core::cause::{Cause, Finding};
+use flaky_core::run::{Disturbance, Factor, Frame};
+use flaky_core::search::{Effort, Proposal};
+use flaky_core::state::{Named, ProjectCode, Value};
+use flaky_core::suite::Suite;
 use itertools::Itertools;
 
-use super::perturb::publish::{Scene, Story, hunt_with};
-use super::perturb::{self, Conviction, Frame, Launcher, Plan, Tracing};
-use super::{Hunt, Kind};
+use super::{Rules, Wording};
 use crate::build::java_version;
 use crate::console::short;
+use crate::options::Options;
 use crate::repair::Cures;
-use crate::report::{Perturbation, StateDetail, Verdict};
-use crate::request::Execution;
-use crate::session::Session;
-
-const LAUNCHER: Launcher = Launcher { kind: "environment", variant };
+use crate::report::StateDetail;
+use crate::request::{Execution, Request};
 
 pub struct Environment;
 
-impl Kind for Environment {
-    fn name(&self) -> &'static str {
-        LAUNCHER.kind
+impl Rules for Environment {
+    fn propose(&self, request: &Request, execution: &Execution, _: &Options) -> Result<Proposal> {
+        Ok(Proposal { broad: open_settings(request, execution)?, ..Kind::Environment.into() })
     }
 
-    fn search(&self, hunt: &mut Hunt) -> Result<()> {
-        let (units, baseline, plans) = (hunt.own_units(), hunt.baseline.clone(), plans(hunt.session, hunt.execution)?);
-        hunt_with(hunt, (LAUNCHER, Verdict::EnvironmentDependent, tell), |stage, haul| {
-            search::search(stage, &units, &baseline, &plans, &clock::now, haul)
-        })?;
-        for setting in settings::ALL {
-            let values = plans.iter().filter_map(|plan| plan.settings.get(setting.name)).join(", ");
-            hunt.report.coverage.tried.extend((!values.is_empty()).then(|| format!("the {}s {values}", setting.noun)));
+    fn tried(&self, proposal: &Proposal, _: &Effort) -> Vec<String> {
+        let factors = proposal.broad.iter().flat_map(|disturbance| &disturbance.factors);
+        let values = |noun| {
+            factors.clone().filter(|it| it.noun() == noun).filter_map(Factor::default_set).map(|it| it.1).join(", ")
+        };
+        factors.clone().map(Factor::noun).unique().map(|noun| format!("the {noun}s {}", values(noun))).collect()
+    }
+
+    fn word(&self, cause: &Cause, suite: &Suite, code: &dyn ProjectCode) -> Wording {
+        Wording::of_all(cause.findings.iter().map(|it| word(it, short(&suite.unit(it.test.unit).class), code)))
+    }
+
+    fn cures(&self) -> &'static dyn Cures {
+        &Self
+    }
+}
+
+fn open_settings(request: &Request, execution: &Execution) -> Result<Vec<Disturbance>> {
+    Ok(settings::to_try(execution, &request.host.environment, java_version(execution)?))
+}
+
+fn word(finding: &Finding, class: &str, code: &dyn ProjectCode) -> Wording {
+    let factors = finding.failing.disturbance.factors.iter().filter(|it| it.kind() == Kind::Environment).collect_vec();
+    let defaults = factors.iter().filter_map(|factor| factor.default_set()).collect_vec();
+    let state = defaults.iter().map(|(state, value)| {
+        let home = finding.touches.iter().find(|touch| settings::of(state).is_some_and(|it| it.read == touch.what));
+        let before = home.map(|touch| Value::new(0, &touch.value));
+        StateDetail::from(&Named { state: state.clone(), before, after: Value::new(0, value) })
+    });
+    // Each line with the innermost of the project's own that led to it.
+    let lines = finding.touches.iter().filter_map(|it| Some((it, it.site.as_ref()?)));
+    let lines = lines.map(|(touch, site)| (touch, site, code.own_frame(&touch.origin).unwrap_or(site))).collect_vec();
+    let reader = lines.first().map_or(class.to_owned(), |(_, _, own)| own.name());
+
+    let nouns = factors.iter().map(|factor| factor.noun()).join(" and ");
+    let values = defaults.iter().map(|(_, value)| value).join(" and ");
+    let hour = factors.iter().find_map(|it| if let Factor::Clock { zone, .. } = it { Some(zone) } else { None });
+    let summary = match (hour, lines.first()) {
+        (Some(zone), _) => {
+            format!("{reader} depends on the time of day, in any zone: it fails at the hour that it was in {zone}")
         }
-        Ok(())
-    }
-
-    fn variant(&self, session: &Session, execution: &Execution, recorded: &Perturbation) -> Result<Variant> {
-        variant(session, execution, &recorded.into())
-    }
-
-    fn cures(&self) -> Option<&'static dyn Cures> {
-        Some(&Self)
-    }
-}
-
-fn plans(session: &Session, execution: &Execution) -> Result<Vec<Plan>> {
-    Ok(settings::plans(execution, &session.request.host.environment, java_version(execution)?))
-}
-
-/// Only to find the lines at fault is the JDK patched. A test is convicted under the real setting.
-fn variant(session: &Session, execution: &Execution, plan: &Plan) -> Result<Variant> {
-    match plan.tracing {
-        _ if clock::zone(plan).is_some() => {
-            let mut variant = perturb::patched(session, execution, clock::NAME, plan)?;
-            variant.jvm_args.extend(settings::jvm_args(plan));
-            Ok(variant)
-        }
-        Tracing::Off => Ok(Variant { jvm_args: settings::jvm_args(plan), ..Variant::default() }),
-        _ => perturb::patched(session, execution, LAUNCHER.kind, plan),
-    }
-}
-
-fn tell(conviction: &Conviction, scene: &Scene) -> Story {
-    let plan = &conviction.failing.plan;
-    let Some(zone) = clock::zone(plan) else { return tell_of_settings(plan, conviction, scene) };
-    // The zone showed it and names its lines, so the cause has one key whichever of the two is blamed.
-    let mut story = tell_of_settings(&plan.with(settings::ZONE.name, zone), conviction, scene);
-    let reader = story.sites.first().map_or_else(|| short(scene.class).to_owned(), |(_, frame)| frame.name());
-    story.summary =
-        format!("{reader} depends on the time of day, in any zone: it fails at the hour that it was in {zone}");
-    story.sites.iter_mut().for_each(|(role, _)| *role = "reads the local time".into());
-    story.state.retain(|detail| detail.name != settings::ZONE.state);
-    story
-}
-
-fn tell_of_settings(plan: &Plan, conviction: &Conviction, scene: &Scene) -> Story {
-    let changed = settings::ALL.into_iter().filter(|setting| plan.settings.contains_key(setting.name)).collect_vec();
-    let nouns = changed.iter().map(|setting| setting.noun).join(" and ");
-    let values = changed.iter().map(|setting| plan.get(setting.name)).join(" and ");
-    let mut story = Story::default();
-    for setting in &changed {
-        let home = conviction.touches.iter().find(|touch| touch.what == setting.name);
-        story.state.push(StateDetail {
-            name: setting.state.to_owned(),
-            kind: setting.state_kind,
-            before: home.map(|touch| touch.value.clone()),
-            after: plan.get(setting.name).to_owned(),
-            before_form: None,
-            after_form: None,
-        });
-    }
-    for touch in &conviction.touches {
-        let Some(site) = Frame::parse(&touch.site) else { continue };
-        let own = scene.own(&touch.origin).unwrap_or(&site);
-        story.faults.insert((format!("{nouns} {}.{}", own.class, own.method), own.line));
-        story.sites.extend([own, &site].map(|frame| (format!("reads the default {nouns}"), frame.clone())));
-        if story.summary.is_empty() {
-            let call = if *own == site { touch.api() } else { Some(&site) };
+        (None, None) => format!("{reader} depends on the default {nouns}, which may be {values}"),
+        (None, Some((touch, site, own))) => {
+            let call: Option<&Frame> = if own == site { touch.api() } else { Some(site) };
             let through = call.map(|call| format!(" through {}", call.name())).unwrap_or_default();
-            story.summary = format!("{} reads the default {nouns}{through}, which may be {values}", own.name());
+            format!("{reader} reads the default {nouns}{through}, which may be {values}")
         }
-    }
-    if story.faults.is_empty() {
-        let class = scene.class.rsplit('.').next().unwrap_or_default();
-        story.faults.insert((format!("{nouns} {}", scene.class), 0));
-        story.summary = format!("{class} depends on the default {nouns}, which may be {values}");
-    }
-    story
+    };
+    let role = if hour.is_some() { "reads the local time".to_owned() } else { format!("reads the default {nouns}") };
+    let sites = lines.iter().flat_map(|(_, site, own)| [own, site].map(|frame| (role.clone(), (*frame).clone())));
+    Wording { summary, sites: sites.collect(), state: state.collect() }
 }

@@ -2,55 +2,54 @@
 
 use std::collections::BTreeMap;
 
-use flaky_core::state::StateKind;
+use flaky_core::run::{Disturbance, Factor, What};
+use flaky_core::state::State;
 
-use crate::kinds::perturb::Plan;
 use crate::request::Execution;
 
 /// One of the JVM's defaults.
 pub struct Setting {
-    /// Its name in a plan.
-    pub name: &'static str,
-    pub noun: &'static str,
-    /// Its name as shared state.
-    pub state: &'static str,
-    pub state_kind: StateKind,
+    pub factor: fn(String) -> Factor,
+    pub state: State,
+    pub read: What,
     /// The system properties and environment variables with which a build may pin it.
     properties: &'static [&'static str],
     variables: &'static [&'static str],
 }
 
-pub const ZONE: Setting = Setting {
-    name: "zone",
-    noun: "time zone",
-    state: "default:timezone",
-    state_kind: StateKind::TimeZone,
-    properties: &["user.timezone"],
-    variables: &["TZ"],
-};
-pub const LOCALE: Setting = Setting {
-    name: "locale",
-    noun: "locale",
-    state: "default:locale",
-    state_kind: StateKind::Locale,
-    properties: &["user.language", "user.country", "user.region"],
-    variables: &["LANG", "LC_ALL"],
-};
-pub const CHARSET: Setting = Setting {
-    name: "charset",
-    noun: "charset",
-    state: "default:charset",
-    state_kind: StateKind::Property,
-    properties: &["file.encoding"],
-    variables: &["LANG", "LC_ALL"],
-};
-pub const ALL: [&Setting; 3] = [&ZONE, &LOCALE, &CHARSET];
+static ALL: [Setting; 3] = [
+    Setting {
+        factor: Factor::Zone,
+        state: State::TimeZone,
+        read: What::Zone,
+        properties: &["user.timezone"],
+        variables: &["TZ"],
+    },
+    Setting {
+        factor: Factor::Locale,
+        state: State::Locale,
+        read: What::Locale,
+        properties: &["user.language", "user.country", "user.region"],
+        variables: &["LANG", "LC_ALL"],
+    },
+    Setting {
+        factor: Factor::Charset,
+        state: State::Charset,
+        read: What::Charset,
+        properties: &["file.encoding"],
+        variables: &["LANG", "LC_ALL"],
+    },
+];
 
 /// From this release on, the default charset is UTF-8 on every machine.
 const FIXED_CHARSET: u32 = 18;
 
-/// Each plan changes every setting that the build leaves open, so that three runs try all the values.
-pub fn plans(execution: &Execution, host_environment: &BTreeMap<String, String>, java: u32) -> Vec<Plan> {
+pub fn of(state: &State) -> Option<&'static Setting> {
+    ALL.iter().find(|setting| setting.state == *state)
+}
+
+/// Each changes every setting that the build leaves open, so that three runs try all the values.
+pub fn to_try(execution: &Execution, host_environment: &BTreeMap<String, String>, java: u32) -> Vec<Disturbance> {
     // Java 8 has locale data of its own, in which Arabic is written with Latin digits.
     let other_digits = if java == 8 { "hi-IN" } else { "ar-EG" };
     let rows = [
@@ -59,27 +58,19 @@ pub fn plans(execution: &Execution, host_environment: &BTreeMap<String, String>,
         ["Asia/Kolkata", other_digits, "UTF-8"],
     ];
     let is_open = |setting: &Setting| {
-        !setting.is_pinned(execution, host_environment) && (setting.name != CHARSET.name || java < FIXED_CHARSET)
+        !setting.is_pinned(execution, host_environment) && (setting.state != State::Charset || java < FIXED_CHARSET)
     };
-    let plan = |row| Plan::of(ALL.iter().zip(row).filter(|(it, _)| is_open(it)).map(|(it, value)| (it.name, value)));
-    rows.into_iter().map(plan).filter(|plan| !plan.settings.is_empty()).collect()
-}
-
-/// The arguments that start a JVM with the plan's defaults.
-pub fn jvm_args(plan: &Plan) -> Vec<String> {
-    let mut args = Vec::new();
-    for (name, value) in &plan.settings {
-        if name == LOCALE.name {
-            let (language, country) = value.split_once('-').unwrap_or((value, ""));
-            args.extend([format!("-Duser.language={language}"), format!("-Duser.country={country}")]);
-        } else if let Some(setting) = ALL.iter().find(|setting| setting.name == name) {
-            args.push(format!("-D{}={value}", setting.properties[0]));
-        }
-    }
-    args
+    let open = |row: [&str; 3]| {
+        Disturbance::of(ALL.iter().zip(row).filter(|(it, _)| is_open(it)).map(|(it, value)| (it.factor)(value.into())))
+    };
+    rows.into_iter().map(open).filter(|disturbance| !disturbance.is_none()).collect()
 }
 
 impl Setting {
+    pub fn noun(&self) -> &'static str {
+        (self.factor)(String::new()).noun()
+    }
+
     fn is_pinned(&self, execution: &Execution, host_environment: &BTreeMap<String, String>) -> bool {
         let set_by_build = execution.environment.iter().filter(|(name, value)| {
             execution.pinned_variables.contains(name) || host_environment.get(*name) != Some(value)
@@ -101,7 +92,7 @@ mod tests {
 
     fn tried(execution: &Execution, java: u32) -> Vec<String> {
         let host = [("LANG".to_owned(), "C.UTF-8".to_owned())].into();
-        plans(execution, &host, java).first().map(|plan| plan.settings.keys().cloned().collect()).unwrap_or_default()
+        to_try(execution, &host, java).first().map(|it| it.settings().into_keys().collect()).unwrap_or_default()
     }
 
     #[test]

@@ -1,131 +1,66 @@
 //! Tests that pass or fail by what ran before them.
 
-mod entries;
-
-use std::collections::HashSet;
-use std::sync::Arc;
-
 use anyhow::Result;
-use flaky_core::run::{Halt, Lab, Mode, Variant};
-use flaky_core::search::{self, Breadth, Findings, Loner, Plan};
-use flaky_core::suite::{Order, UnitId};
+use flaky_core::Kind;
+use flaky_core::cause::{Cause, Verdict};
+use flaky_core::run::Test;
+use flaky_core::search::{Effort, Proposal};
+use flaky_core::state::ProjectCode;
+use flaky_core::suite::Suite;
 use itertools::Itertools;
 
-pub use self::entries::{in_words, keys, state_detail};
-use super::{Hunt, Kind};
-use crate::console::count;
+use super::{Rules, Wording};
+use crate::console::{count, short};
+use crate::options::Options;
 use crate::repair::{Cures, StateCures};
-use crate::report::Report;
-use crate::request::Execution;
-use crate::session::Session;
-use crate::{history, since, state};
+use crate::report::text::in_words;
+use crate::request::{Execution, Request};
 
-pub const NAME: &str = "order";
+pub struct Order;
 
-pub struct OrderKind;
-
-impl Kind for OrderKind {
-    fn name(&self) -> &'static str {
-        NAME
+impl Rules for Order {
+    fn propose(&self, _: &Request, _: &Execution, _: &Options) -> Result<Proposal> {
+        Ok(Kind::Order.into())
     }
 
-    fn cures(&self) -> Option<&'static dyn Cures> {
-        Some(&StateCures)
+    fn tried(&self, _: &Proposal, effort: &Effort) -> Vec<String> {
+        let aimed = format!("{} more aimed at shared state", effort.aimed_orders);
+        let pairs = count(effort.orders_for_pairs, "order") + " for every pair of classes, and of methods in a class";
+        let blind = count(effort.blind_orders, "order") + " of the tests";
+        let all = [(effort.blind_orders, blind), (effort.aimed_orders, aimed), (effort.orders_for_pairs, pairs)];
+        all.into_iter().filter(|(orders, _)| *orders > 0).map(|(_, phrase)| phrase).collect()
     }
 
-    fn search(&self, hunt: &mut Hunt) -> Result<()> {
-        let options = &hunt.session.options;
-        let plan = Plan {
-            seed: options.seed,
-            breadth: if options.thorough { Breadth::Thorough } else { Breadth::Sweep },
-            shard: options.shard.unwrap_or_default(),
-            focus: hunt.focus.clone(),
-            suspects: history::suspect_units(hunt.session, hunt.execution, &hunt.lab.suite),
-            ..Plan::default()
+    fn word(&self, cause: &Cause, suite: &Suite, _: &dyn ProjectCode) -> Wording {
+        let name = |test: &Test| match suite.indivisible_group(test.unit).filter(|_| test.invocation.is_none()) {
+            Some(group) => {
+                let class = suite.group(group).class.as_ref().unwrap_or(&suite.unit(test.unit).class);
+                format!("{}, which only runs whole,", short(class))
+            }
+            None => short(&test.id(suite)).to_owned(),
         };
-        let found = follow(hunt, &narrow(hunt, plan)?)?;
-        // A baseline without observations means that the probe did not run, so nothing was learnt.
-        if hunt.baseline.observations.is_empty() && found.leaks.by_state.is_empty() {
-            return Ok(());
-        }
-        since::remember(&hunt.session.out, &hunt.session.masker, hunt.execution, &hunt.lab.suite, &found.leaks)
+        let first = &cause.witnesses[0].culprits;
+        let blamed = first.iter().map(name).unique().collect_vec();
+        let (culprits, leaves) =
+            (blamed.iter().take(3).join(" and "), if blamed.len() == 1 { "leaves" } else { "leave" });
+        let brittle = short(&suite.unit(cause.first().test.unit).id);
+        let summary = match (cause.first().verdict, cause.state.first().map(|named| in_words(&named.state))) {
+            (Verdict::Brittle, Some(state)) => format!("{brittle} relies on {culprits} to set {state}"),
+            (Verdict::Brittle, None) => format!("{brittle} relies on {culprits} having run"),
+            (_, state) if first[0].invocation.is_some() => {
+                format!(
+                    "{} leaves {} changed for its later invocations",
+                    blamed[0],
+                    state.as_deref().unwrap_or("state")
+                )
+            }
+            (_, Some(state)) => format!("{culprits} {leaves} {state} changed"),
+            (_, None) => format!("{culprits} {leaves} state changed that the probe cannot see"),
+        };
+        Wording { summary, ..Wording::default() }
     }
-}
 
-/// After a change, what is known of the other tests stands in for the sweep.
-fn narrow(hunt: &Hunt, plan: Plan) -> Result<Plan> {
-    if hunt.session.options.since.is_none() || hunt.focus.is_none() {
-        return Ok(plan);
+    fn cures(&self) -> &'static dyn Cures {
+        &StateCures
     }
-    let suite = &hunt.lab.suite;
-    // A test that fails in the opening may only lack the company that the build gives it.
-    let last_failed = hunt.baseline.failures().map(|(test, _)| test.unit).max();
-    let usual = last_failed.map(|last| suite.build_order().into_iter().filter(|unit| *unit <= last).collect());
-    Ok(Plan {
-        breadth: if plan.breadth == Breadth::Sweep { Breadth::Aimed } else { plan.breadth },
-        leaks: since::recall(&hunt.session.out, hunt.execution, suite)?.leaks,
-        orders: usual.into_iter().collect(),
-        ..plan
-    })
-}
-
-/// Searches by `plan` from the hunt's baseline, and enters what it finds in the report.
-pub fn follow(hunt: &mut Hunt, plan: &Plan) -> Result<Findings> {
-    let readers = state::readers(hunt.execution, &hunt.lab.suite)?;
-    let (found, halt) = search::search(hunt.lab, plan, &readers, Arc::clone(&hunt.baseline));
-    entries::enter(hunt.session, hunt.execution, &hunt.lab.suite, &found, hunt.report);
-    if halt.is_none() {
-        hunt.report.coverage.tried.extend(tried(&found));
-    }
-    hunt.report.coverage.sweep.extend(found.sweep.clone());
-    halt.map_or(Ok(found), |halt: Halt| Err(halt.into()))
-}
-
-/// Every kind makes plain runs, and any two of them may show a test to fail by chance.
-pub fn enter_chance_on_record(hunt: &mut Hunt) {
-    let suite = &hunt.lab.suite;
-    let plain =
-        hunt.lab.evidence().iter().filter(|(run, _)| run.profile.variant.is_none() && suite.is_legal(&run.order));
-    let mut loners = Loner::on_record(suite, &plain.map(|(_, sample)| &**sample).collect_vec());
-    let judged: HashSet<_> = hunt.report.tests.iter().filter_map(|finding| suite.find(&finding.id)).collect();
-    let is_wanted =
-        |unit: &UnitId| !judged.contains(unit) && hunt.focus.as_ref().is_none_or(|focus| focus.contains(unit));
-    loners.retain(|loner| is_wanted(&loner.test.unit));
-    entries::enter(hunt.session, hunt.execution, suite, &Findings { loners, ..Findings::default() }, hunt.report);
-}
-
-/// The causes that still show in `orders` with `patched` classes, as a report of their own.
-/// Orders that no longer fail cost one quick run each.
-pub fn look_again(
-    session: &Session,
-    execution: &Execution,
-    lab: &mut Lab,
-    patched: &Arc<Variant>,
-    orders: &[Order],
-) -> Result<Report> {
-    let mut report = Report::default();
-    let Some((first, others)) = orders.split_first() else { return Ok(report) };
-    let baseline = lab.run(Mode::Probed.with(patched), lab.suite.legal(first))?;
-    let plan = Plan {
-        breadth: Breadth::Given,
-        orders: others.to_vec(),
-        variant: Some(Arc::clone(patched)),
-        ..Plan::default()
-    };
-    follow(&mut Hunt { session, execution, lab, baseline, focus: None, report: &mut report }, &plan)?;
-    Ok(report)
-}
-
-fn tried(found: &Findings) -> Vec<String> {
-    let mut tried = vec![format!("{} of the tests", count(found.blind_orders, "order"))];
-    if found.aimed_orders > 0 {
-        tried.push(format!("{} more aimed at shared state", found.aimed_orders));
-    }
-    if found.tuscan_orders > 0 {
-        tried.push(format!(
-            "{} for every pair of classes, and of methods in a class",
-            count(found.tuscan_orders, "order")
-        ));
-    }
-    tried
 }

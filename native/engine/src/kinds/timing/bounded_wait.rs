@@ -1,16 +1,15 @@
 //! Replaces a fixed sleep with a bounded wait for the condition that the next assertion checks.
 
 use anyhow::Result;
-use flaky_core::run::{Lab, Variant};
+use flaky_core::run::Disturbance;
 use flaky_java::source::{Node, Source, type_ref};
 use itertools::Itertools;
 
-use super::disturbance::Disturbance;
-use super::{DRAWS, LAUNCHER, SLEEPS, Timing};
-use crate::kinds::perturb::syntax::{
+use super::{DELAYED, DRAWS, SLEEPS, Timing, with_seeds};
+use crate::kinds::edits;
+use crate::kinds::edits::syntax::{
     Call, Change, How, calls_at, fresh_name, message_comes_first, operands, statement_of,
 };
-use crate::kinds::perturb::{edits, seed_for};
 use crate::repair::{Candidate, Case, Cures};
 
 const DEADLINE_SECONDS: u32 = 10;
@@ -35,11 +34,8 @@ impl Cures for Timing {
         format!("{}. {advice}", case.cause.summary)
     }
 
-    fn check(&self, case: &Case, lab: &mut Lab, patched: &Variant) -> Result<Option<String>> {
-        let ways =
-            [Disturbance::Workers, Disturbance::Test, Disturbance::Any, Disturbance::Any].into_iter().enumerate();
-        let plans = ways.map(|(round, how)| how.plan(&seed_for(case.report.seed, "verify", round))).collect_vec();
-        edits::check(LAUNCHER, case, lab, patched, &plans)
+    fn disturbances(&self, case: &Case) -> Result<Vec<Disturbance>> {
+        Ok(with_seeds(DELAYED.into(), case.report.seed, "verify").collect())
     }
 }
 
@@ -93,7 +89,7 @@ fn unmet(source: &Source, statement: Node) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::perturb::edits::changed_body;
+    use crate::kinds::edits::changed_body;
 
     fn waits_while(after_sleep: &str) -> Option<String> {
         let body = format!("Thread.sleep(100);\n    {after_sleep}");

@@ -2,7 +2,7 @@
 
 use flaky_java::source::{Node, Source, children, descendants, member_ref, type_ref};
 
-use crate::kinds::perturb::syntax::{Call, Change, How, calls_at, imports_from, operands, simple_name};
+use crate::kinds::edits::syntax::{Call, Change, How, calls_at, imports_from, operands, simple_name};
 
 /// The libraries that the tests already have.
 #[derive(Clone, Copy, Default)]
@@ -188,7 +188,7 @@ fn sorted_parts() -> How {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::perturb::edits::changed_body;
+    use crate::kinds::edits::changed_body;
 
     fn rewritten(imports: &str, body: &str, libraries: Libraries) -> String {
         changed_body(imports, body, |source, line| {

@@ -1,52 +1,51 @@
 //! Tests that rely on an order which the JDK does not specify: of hash collections, of reflection, of directories.
 
 mod comparison;
-mod mender;
+mod cures;
 mod ordering;
-mod search;
-mod story;
+mod wording;
 
 use anyhow::Result;
-use flaky_core::run::Variant;
+use flaky_core::Kind;
+use flaky_core::cause::Cause;
+use flaky_core::run::{Disturbance, Factor, HashOrder, seed_for};
+use flaky_core::search::{Effort, Proposal};
+use flaky_core::state::ProjectCode;
+use flaky_core::suite::Suite;
 
-use super::perturb::publish::hunt_with;
-use super::perturb::{self, Launcher, Plan};
-use super::{Hunt, Kind};
+use super::{Rules, Wording};
+use crate::options::Options;
 use crate::repair::Cures;
-use crate::report::{Perturbation, Verdict};
-use crate::request::Execution;
-use crate::session::Session;
+use crate::request::{Execution, Request};
 
-const LAUNCHER: Launcher = Launcher { kind: "unordered", variant };
-const ORDERS: usize = 3;
-const THOROUGH_ORDERS: usize = 10;
+/// With the reverse, as many as the sweep has quick orders.
+const SHUFFLES: usize = 2;
+const THOROUGH_SHUFFLES: usize = 9;
+const SPARE_SHUFFLES: usize = 4;
 
 pub struct Unordered;
 
-impl Kind for Unordered {
-    fn name(&self) -> &'static str {
-        LAUNCHER.kind
+impl Rules for Unordered {
+    fn propose(&self, _: &Request, _: &Execution, options: &Options) -> Result<Proposal> {
+        let broad = orders(options.seed, "sweep", if options.thorough { THOROUGH_SHUFFLES } else { SHUFFLES });
+        Ok(Proposal { broad, spare: orders(options.seed, "again", SPARE_SHUFFLES), ..Kind::Unordered.into() })
     }
 
-    fn search(&self, hunt: &mut Hunt) -> Result<()> {
-        let (units, baseline, options) = (hunt.own_units(), hunt.baseline.clone(), &hunt.session.options);
-        let plans = search::plans(options.seed, "sweep", if options.thorough { THOROUGH_ORDERS } else { ORDERS });
-        hunt_with(hunt, (LAUNCHER, Verdict::ImplementationDependent, story::tell), |stage, haul| {
-            search::search(stage, &units, &baseline, &plans, options.seed, haul)
-        })?;
-        hunt.report.coverage.tried.push(format!("{} other orders of what the JDK leaves unordered", plans.len()));
-        Ok(())
+    fn tried(&self, proposal: &Proposal, _: &Effort) -> Vec<String> {
+        vec![format!("{} other orders of what the JDK leaves unordered", proposal.broad.len())]
     }
 
-    fn variant(&self, session: &Session, execution: &Execution, recorded: &Perturbation) -> Result<Variant> {
-        variant(session, execution, &recorded.into())
+    fn word(&self, cause: &Cause, suite: &Suite, code: &dyn ProjectCode) -> Wording {
+        Wording::of_all(cause.findings.iter().map(|it| wording::word(&it.touches, suite.unit(it.test.unit), code)))
     }
 
-    fn cures(&self) -> Option<&'static dyn Cures> {
-        Some(&Self)
+    fn cures(&self) -> &'static dyn Cures {
+        &Self
     }
 }
 
-fn variant(session: &Session, execution: &Execution, plan: &Plan) -> Result<Variant> {
-    perturb::patched(session, execution, LAUNCHER.kind, plan)
+/// The reverse comes first, as it swaps every pair. Shuffles also set two equal collections apart.
+fn orders(seed: u64, purpose: &str, shuffles: usize) -> Vec<Disturbance> {
+    let shuffled = (1..=shuffles).map(|round| HashOrder::Shuffled(seed_for(seed, purpose, round)));
+    [HashOrder::Reversed].into_iter().chain(shuffled).map(|order| Disturbance::of([Factor::HashOrder(order)])).collect()
 }

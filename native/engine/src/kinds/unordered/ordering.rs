@@ -2,7 +2,7 @@
 
 use flaky_java::source::{Node, Source, children, descendants, type_ref};
 
-use crate::kinds::perturb::syntax::{Call, Change, How, calls_at, fresh_name, simple_name, statement_of};
+use crate::kinds::edits::syntax::{Call, Change, How, calls_at, fresh_name, simple_name, statement_of};
 
 /// As the two-argument `toMap` does.
 const NO_DUPLICATES: &str = "(first, second) -> { throw new IllegalStateException(\"Duplicate key\"); }";
@@ -123,7 +123,7 @@ fn statement_that_always_runs(node: Node<'_>) -> Option<Node<'_>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::perturb::edits::changed_body;
+    use crate::kinds::edits::changed_body;
 
     #[test]
     fn collections_get_an_order() {

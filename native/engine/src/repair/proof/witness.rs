@@ -1,36 +1,31 @@
 //! The recorded orders in which a cause shows, replayed on patched classes.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use flaky_core::run::{Failure, Lab, Mode, Outcome, Run, Sample, Test, Variant};
+use anyhow::Result;
+use flaky_core::run::{Company, Disturbance, Failure, Mode, Purpose, Sample, Setup, Test, Trial};
 use flaky_core::state::{Named, left_behind};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
-use super::patched;
 use crate::console::short;
-use crate::kinds;
 use crate::repair::Case;
 use crate::report::Verdict;
-
-/// From this many orders on, sharing a JVM saves more than its control run costs.
-const WORTH_PACKING: usize = 4;
 
 #[derive(Clone)]
 pub struct Witness {
     pub order: Order,
-    variant: Variant,
+    pub(super) disturbance: Disturbance,
+    /// What may share its JVM while it is judged.
+    pub(super) company: Company,
     /// The tests that must now pass, each with the way it failed.
-    victims: Vec<(Test, Failure)>,
-    culprits: HashSet<UnitId>,
+    pub(super) victims: Vec<(Test, Failure)>,
+    pub(super) culprits: HashSet<UnitId>,
     /// Culprits that a patch must leave passing, or it could cure by making them end early.
-    sound_culprits: Vec<UnitId>,
+    pub(super) sound_culprits: Vec<UnitId>,
     /// It holds only what the failure needs, so no other cause can be behind a failure in it.
-    minimal: bool,
+    pub(super) minimal: bool,
 }
 
 impl Witness {
@@ -47,16 +42,11 @@ impl Witness {
     fn recorded(case: &Case, run: usize) -> Result<Self> {
         let (suite, recorded) = (&case.suite, &case.report.orders[run]);
         let order = recorded.units(suite);
-        let variant = match &recorded.perturbation {
-            None => Variant::default(),
-            Some(perturbation) => kinds::find(&perturbation.kind)
-                .with_context(|| format!("The report names an unknown kind, '{}'", perturbation.kind))?
-                .variant(case.session, case.execution, perturbation)?,
-        };
+        let disturbance = recorded.disturbance()?;
         let culprits: HashSet<_> = case.cause.culprits.iter().filter_map(|id| suite.find(id)).collect();
         let minimal = case.cause.failing_runs.contains(&run);
         // A victim of several causes is recorded with the order of one of them.
-        let is_ours = case.findings().any(|finding| finding.verdict != Verdict::Victim)
+        let is_ours = case.findings().all(|finding| finding.verdict != Verdict::Victim)
             || order.iter().any(|unit| culprits.contains(unit));
         let findings = case.findings().filter(|finding| is_ours && (minimal || finding.failing_run == run));
         let victims = findings.filter_map(|finding| Some((Test::find(suite, &finding.id)?, finding.failure.clone())));
@@ -65,11 +55,19 @@ impl Witness {
         let unsound: HashSet<_> = unsound.filter_map(|id| suite.find(id)).collect();
         let sound_culprits =
             order.iter().copied().filter(|unit| culprits.contains(unit) && !unsound.contains(unit)).collect();
-        Ok(Self { order, variant, victims, culprits, sound_culprits, minimal })
+        let by_chance = case.findings().any(|finding| finding.rate.is_some());
+        let company = if by_chance { Company::None } else { Company::Pooled(case.cause.states()) };
+        Ok(Self { order, disturbance, company, victims, culprits, sound_culprits, minimal })
     }
 
-    pub fn run(&self, mode: Mode, classes: &Path) -> Run {
-        Run::new(mode.with(&patched(&self.variant, classes)), self.order.clone())
+    pub fn setup(&self, classes: &Path) -> Setup {
+        Setup::from(self.order.clone()).under(&self.disturbance).on(classes)
+    }
+
+    /// In a JVM of its own.
+    pub fn run(&self, mode: Mode, classes: &Path) -> Trial {
+        let trial = Trial::new(Purpose::Patch, mode, self.setup(classes));
+        if self.company == Company::None { trial.alone() } else { trial }
     }
 
     pub fn fails(&self, sample: &Sample) -> bool {
@@ -81,7 +79,7 @@ impl Witness {
     }
 
     pub fn can_share_a_jvm(&self) -> bool {
-        self.minimal && self.variant == Variant::default()
+        self.minimal && self.disturbance.is_none()
     }
 
     /// `None` where the victims are the culprits.
@@ -130,77 +128,4 @@ impl Witness {
         let culprits = self.sound_culprits.iter().map(|unit| Test::from(*unit)).filter(|test| !sample.passed(test));
         culprits.map(|test| format!("it breaks {}", short(&test.id(suite)))).chain(victims).next()
     }
-
-    /// In a longer order, a test may also fail by chance, or through a cause that this one hid.
-    fn confirm(&self, lab: &mut Lab, first: &Sample, classes: &Path) -> Result<Option<String>> {
-        if self.minimal {
-            return Ok(self.objection(&lab.suite, first));
-        }
-        let as_before = |sample: &Sample, (test, failure): &(Test, Failure)| match sample.outcome(test) {
-            Some(Outcome::Passed) => false,
-            Some(Outcome::Failed(now)) => now.resembles(failure),
-            _ => true,
-        };
-        let mut left = Self { sound_culprits: Vec::new(), ..self.clone() };
-        left.victims.retain(|victim| as_before(first, victim));
-        if left.victims.is_empty() {
-            return Ok(None);
-        }
-        let again = lab.run_all(vec![self.run(Mode::Faithful, classes)])?.remove(0);
-        left.order = lab.suite.without(&self.order, &self.culprits);
-        let control = lab.run_all(vec![left.run(Mode::Faithful, classes)])?.remove(0);
-        let blameless = |test: &Test| left.order.len() < self.order.len() && control.failure(test).is_some();
-        left.victims.retain(|victim| as_before(&again, victim) && !blameless(&victim.0));
-        Ok(left.objection(&lab.suite, &again))
-    }
-}
-
-/// Replays the witnesses faithfully on `classes`, and returns what speaks against the patch in each. `patches` says
-/// which patch each is about, as one objection to a patch is enough.
-pub fn replay(
-    lab: &mut Lab,
-    witnesses: &[&Witness],
-    patches: &[usize],
-    unpatched: &Path,
-    classes: &Path,
-) -> Result<Vec<Option<String>>> {
-    let cleared = cleared_together(lab, witnesses, unpatched, classes)?;
-    let mut samples: HashMap<(&Order, &Variant), Arc<Sample>> = HashMap::new();
-    let mut objections: Vec<Option<String>> = vec![None; witnesses.len()];
-    let open = witnesses.iter().enumerate().filter(|(index, _)| !cleared.contains(index));
-    for (index, witness) in open.sorted_by_key(|(_, witness)| !witness.minimal) {
-        // After any objection all is replayed, so the long orders can wait until then.
-        if !witness.minimal && objections.iter().any(Option::is_some) {
-            break;
-        }
-        if patches.iter().zip(&objections).any(|(patch, objection)| *patch == patches[index] && objection.is_some()) {
-            continue;
-        }
-        let sample = match samples.entry((&witness.order, &witness.variant)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(lab.run_all(vec![witness.run(Mode::Faithful, classes)])?.remove(0)),
-        };
-        objections[index] = witness.confirm(lab, sample, classes)?;
-    }
-    Ok(objections)
-}
-
-/// Orders that share no test run back to back in one JVM. That counts only for those which, packed the same way,
-/// still fail without the patches.
-fn cleared_together(lab: &mut Lab, witnesses: &[&Witness], unpatched: &Path, classes: &Path) -> Result<HashSet<usize>> {
-    let mut taken = HashSet::new();
-    let mut pack = witnesses.iter().enumerate().collect_vec();
-    pack.retain(|(_, witness)| {
-        let fits = witness.can_share_a_jvm() && !witness.order.iter().any(|unit| taken.contains(unit));
-        taken.extend(witness.order.iter().copied().filter(|_| fits));
-        fits
-    });
-    if pack.len() < WORTH_PACKING {
-        return Ok(HashSet::new());
-    }
-    let order: Order = pack.iter().flat_map(|(_, witness)| witness.order.clone()).collect();
-    let mut run = |classes| lab.run(Mode::Faithful.with(&patched(&Variant::default(), classes)), order.clone());
-    let (control, sample) = (run(unpatched)?, run(classes)?);
-    pack.retain(|(_, witness)| witness.fails(&control) && witness.objection(&lab.suite, &sample).is_none());
-    Ok(pack.into_iter().map(|(index, _)| index).collect())
 }

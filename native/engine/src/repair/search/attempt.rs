@@ -9,17 +9,17 @@ use flaky_core::suite::Order;
 use itertools::Itertools;
 
 use crate::console::count;
-use crate::kinds;
 use crate::repair::copy::Difference;
 use crate::repair::judge::{Facts, Standing, State, judge};
 use crate::repair::proof::{Control, Witness};
 use crate::repair::{Basis, Candidate, Case, Cures};
 use crate::report::Verdict;
 
+#[derive(Default)]
 pub struct Attempt {
     /// Its index in the report.
     pub cause: usize,
-    pub mender: Option<&'static dyn Cures>,
+    pub cures: Option<&'static dyn Cures>,
     pub is_leak: bool,
     /// A leak, or a brittle test.
     pub is_about_state: bool,
@@ -60,10 +60,9 @@ pub enum Stage {
 }
 
 impl Attempt {
-    pub fn new(case: &Case, cause: usize) -> Result<Self> {
-        let mender = kinds::find(&case.cause.kind).and_then(|kind| kind.cures());
+    pub fn new(case: &Case, cause: usize, cures: Option<&'static dyn Cures>) -> Result<Self> {
         let witnesses = Witness::all(case)?;
-        let proposed = mender.filter(|_| !witnesses.is_empty()).map(|mender| mender.candidates(case));
+        let proposed = cures.filter(|_| !witnesses.is_empty()).map(|cures| cures.candidates(case));
         let (candidates, obstacle) = match proposed.transpose() {
             Ok(candidates) => (candidates.unwrap_or_default(), None),
             Err(error) if error.is::<Halt>() => return Err(error),
@@ -73,7 +72,7 @@ impl Attempt {
             candidates.into_iter().partition(|it| it.doubt.is_some() || it.basis == Basis::Shield);
         let tests = case.cause.culprits.iter().chain(case.findings().map(|finding| &finding.id));
         let groups = tests.filter_map(|id| case.suite.find(id)).map(|unit| case.suite.class_of(unit)).unique();
-        let aimed_at = if case.findings().all(|found| found.verdict == Verdict::Victim) {
+        let aimed_at = if case.findings().any(|found| found.verdict == Verdict::Victim) {
             case.culprits()
         } else {
             case.victims()
@@ -81,7 +80,7 @@ impl Attempt {
         let ancestry = aimed_at.iter().flat_map(|test| case.code.index.ancestry(&test.class));
         Ok(Self {
             cause,
-            mender,
+            cures,
             is_leak: case.is_leak(),
             is_about_state: case.is_leak() || case.findings().any(|found| found.verdict == Verdict::Brittle),
             witnesses,
@@ -179,7 +178,7 @@ impl Attempt {
             let detect = case.session.command("detect", &[]);
             return format!("The recorded order no longer fails, so no patch can be shown to help. Run {detect}");
         }
-        let diagnosis = self.mender.map(|mender| mender.diagnosis(case));
+        let diagnosis = self.cures.map(|cures| cures.diagnosis(case));
         let nearest =
             self.rejections.iter().rev().max_by_key(|(stage, _)| *stage).map(|(_, text)| match self.rejections.len() {
                 1 => format!("Tried {text}"),
@@ -187,5 +186,48 @@ impl Attempt {
             });
         let reason = diagnosis.into_iter().chain(nearest).join(" ");
         if reason.is_empty() { "There is no automatic repair for this kind of cause.".to_owned() } else { reason }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn candidate(summary: &str) -> Candidate {
+        Candidate::new(summary.to_owned(), |_| Ok(()))
+    }
+
+    fn untried(attempt: &Attempt) -> Vec<&str> {
+        attempt.untried.iter().map(|candidate| candidate.summary.as_str()).collect()
+    }
+
+    #[test]
+    fn a_candidate_that_was_chosen_with_others_is_rejected_only_after_a_turn_alone() {
+        let mut attempt =
+            Attempt { chosen: Some(candidate("a")), untried: [candidate("b")].into(), ..Attempt::default() };
+        attempt.withdraw("it breaks T");
+        assert_eq!((untried(&attempt), attempt.rejections.len()), (vec!["a", "b"], 0));
+        attempt.chosen = attempt.untried.pop_front();
+        attempt.withdraw("it breaks T");
+        assert_eq!((untried(&attempt), &*attempt.rejections[0].1), (vec!["b"], "\"a\", but it breaks T."));
+    }
+
+    #[test]
+    fn doubt_is_admitted_last_and_what_is_known_to_work_goes_first() {
+        let mut attempt = Attempt { doubtful: vec![candidate("doubted").suggested("why")], ..Attempt::default() };
+        ["first", "second"].into_iter().for_each(|summary| attempt.put_off(candidate(summary)));
+        let suggested = Standing::Suggested("why".into());
+        assert!(attempt.has_candidates() && untried(&attempt).is_empty() && !attempt.accepts(&suggested));
+        attempt.admit_doubt();
+        assert_eq!(untried(&attempt), ["first", "second", "doubted"]);
+        assert!(attempt.accepts(&suggested) && !attempt.accepts(&Standing::Refused("why".into())));
+    }
+
+    #[test]
+    fn nothing_is_verified_until_a_witness_has_failed_without_it() {
+        let standing =
+            |control| Attempt { control, ..Attempt::default() }.judge(&candidate("a"), None, &State::NotAtStake);
+        assert!(matches!(standing(None), Standing::Refused(_)));
+        assert_eq!(standing(Some(Control::default())), Standing::Verified);
     }
 }

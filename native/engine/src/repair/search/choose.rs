@@ -26,7 +26,6 @@ pub struct Layer {
 
 impl Search<'_> {
     pub(super) fn choose(&mut self, attempts: &mut [Attempt]) -> Result<Vec<Layer>> {
-        self.session.meter.enter("choosing patches");
         let mut stack: Vec<Layer> = Vec::new();
         for index in 0..attempts.len() {
             let attempt = &mut attempts[index];
@@ -118,7 +117,7 @@ impl Search<'_> {
         seen: &mut HashSet<blake3::Hash>,
     ) -> Result<Vec<Built>> {
         let width =
-            if attempt.runs == 0 { 1 } else { self.with_case(attempt.cause, |_, lab| Ok(lab.executor.width()))? };
+            if attempt.runs == 0 { 1 } else { self.with_case(attempt.cause, |_, scheduler| Ok(scheduler.width()))? };
         let mut batch = Vec::new();
         while batch.len() < width
             && let Some(candidate) = attempt.untried.pop_front()

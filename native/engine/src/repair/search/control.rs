@@ -16,7 +16,6 @@ const MOST_RUNS: usize = 8;
 impl Search<'_> {
     /// On the patches that were accepted so far, since a cause may show only behind them.
     pub(super) fn control(&mut self, attempts: &mut [Attempt]) -> Result<()> {
-        self.session.meter.enter("reproducing failures");
         let (classes, files) = (self.accepted_classes()?, self.workspace.hash());
         let is_due = |attempt: &&mut Attempt| {
             attempt.control.is_none() && attempt.has_candidates() && attempt.controlled_on != Some(files)
@@ -34,14 +33,14 @@ impl Search<'_> {
         }
         for attempt in due.into_iter().filter(|attempt| attempt.control.is_none()) {
             attempt.controlled_on = Some(files);
-            self.with_case(attempt.cause, |case, lab| {
+            self.with_case(attempt.cause, |case, scheduler| {
                 let modes = if case.is_leak() { &[Mode::Probed, Mode::Faithful][..] } else { &[Mode::Faithful] };
                 let trials =
                     modes.iter().cartesian_product(0..attempt.witnesses.len().min(MOST_RUNS / 2)).collect_vec();
                 let by_chance = case.findings().any(|finding| finding.rate.is_some());
                 for (mode, place) in trials.iter().cycle().take(if by_chance { MOST_RUNS } else { trials.len() }) {
                     let witness = &attempt.witnesses[*place];
-                    let sample = lab.run_all(vec![witness.run(**mode, &classes)])?.remove(0);
+                    let sample = scheduler.run(witness.run(**mode, &classes))?;
                     if witness.fails(&sample) {
                         attempt.control = Some(control_of(case, witness, &sample));
                         attempt.witnesses[..=*place].rotate_right(1);
@@ -58,11 +57,11 @@ impl Search<'_> {
     pub(super) fn refine_control(&mut self, attempt: &mut Attempt) -> Result<()> {
         let Some(first) = attempt.control.as_ref().filter(|control| control.settled.is_none()) else { return Ok(()) };
         let classes = self.accepted_classes()?;
-        attempt.control = self.with_case(attempt.cause, |case, lab| {
+        attempt.control = self.with_case(attempt.cause, |case, scheduler| {
             let witness = &attempt.witnesses[0];
             let innocent = witness.without_culprits(&case.suite);
             let runs = [witness].into_iter().chain(&innocent).map(|witness| witness.run(Mode::Probed, &classes));
-            let samples = lab.run_all(runs.collect())?;
+            let samples = scheduler.run_all(runs)?;
             let settled = samples.get(1).map(|sample| values_in(sample)).unwrap_or_default();
             Ok(Some(first.refined(control_of(case, witness, &samples[0]).leaked, settled)))
         })?;

@@ -1,14 +1,25 @@
 //! One cause can hide another, so the search for order dependence runs again, briefly, on the patched classes.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
-use flaky_core::run::{Lab, Variant};
-use flaky_core::suite::Order;
+use flaky_core::Kind;
+use flaky_core::run::Sample;
+use flaky_core::suite::{Order, Suite};
 use itertools::Itertools;
 
 use super::Search;
-use crate::kinds::order;
-use crate::repair::proof::patched;
-use crate::report::{Cause, Finding, RecordedOrder, Report};
+use crate::report::{Cause, Finding, RecordedOrder, Report, shards};
+
+/// For each order that the proof has run with patches, whether anything failed in it the last time.
+#[derive(Default)]
+pub struct LastRuns(HashMap<Order, bool>);
+
+impl LastRuns {
+    pub fn note(&mut self, sample: &Sample) {
+        self.0.insert(sample.trial.setup.order.clone(), sample.failures().next().is_some());
+    }
+}
 
 impl Search<'_> {
     /// Adds what shows behind these patches to the report. Returns whether a repaired cause showed in a new
@@ -18,16 +29,16 @@ impl Search<'_> {
         for execution in &self.session.request.executions {
             let repaired = self.patches[first_patch..].iter().flat_map(|patch| &patch.causes);
             let repaired = repaired.map(|cause| &self.report.causes[*cause]);
-            let repaired =
-                repaired.filter(|cause| cause.kind == order::NAME && cause.execution == execution.id).collect_vec();
+            let repaired = repaired
+                .filter(|cause| cause.kind == Kind::Order.name() && cause.execution == execution.id)
+                .collect_vec();
             if repaired.is_empty() {
                 continue;
             }
-            let orders = orders(&self.labs[&execution.id], self.report, &repaired);
-            self.session.meter.enter("looking for hidden causes");
-            let variant = patched(&Variant::default(), &self.accepted_classes()?);
-            let lab = self.labs.get_mut(&execution.id).context("every execution has a lab")?;
-            let found = order::look_again(self.session, execution, lab, &variant, &orders)?;
+            let orders = orders(&self.schedulers[&execution.id].suite, &self.last_runs, self.report, &repaired);
+            let classes = self.accepted_classes()?;
+            let scheduler = self.schedulers.get_mut(&execution.id).context("every execution has a scheduler")?;
+            let found = (self.kinds.look_again)(self.session, execution, scheduler, &classes, &orders)?;
             grew |= absorb(self.report, &found);
         }
         Ok(grew)
@@ -36,15 +47,11 @@ impl Search<'_> {
 
 /// The culprits' classes ahead of all the rest, the recorded orders in which something still failed in the proof, and
 /// the longest on record, which after `explain` is that of the failed build.
-fn orders(lab: &Lab, report: &Report, repaired: &[&Cause]) -> Vec<Order> {
-    let suite = &lab.suite;
+fn orders(suite: &Suite, last_runs: &LastRuns, report: &Report, repaired: &[&Cause]) -> Vec<Order> {
     let units = |ids: &[String]| ids.iter().filter_map(|id| suite.find(id)).collect_vec();
     let culprits = repaired.iter().flat_map(|cause| units(&cause.culprits));
     let aimed = suite.legal(&culprits.chain(suite.build_order().into_iter().rev()).unique().collect_vec());
-    let failed_last_time = |order: &Order| {
-        let replay = lab.evidence().iter().rfind(|(run, _)| run.order == *order && run.profile.variant.is_some());
-        replay.map(|(_, sample)| sample.failures().next().is_some())
-    };
+    let failed_last_time = |order: &Order| last_runs.0.get(order).copied();
     let runs = repaired.iter().flat_map(|cause| report.findings_of(cause)).map(|finding| finding.failing_run).unique();
     let recorded =
         runs.map(|run| units(&report.orders[run].tests)).filter(|order| failed_last_time(order) == Some(true));
@@ -59,11 +66,7 @@ fn absorb(report: &mut Report, found: &Report) -> bool {
     for cause in &found.causes {
         let failing_runs =
             cause.failing_runs.iter().map(|run| report.add_order(found.orders[*run].clone())).collect_vec();
-        let is_same = |known: &&mut Cause| {
-            known.kind == cause.kind
-                && (known.key == cause.key || (known.state.is_empty() && known.culprits == cause.culprits))
-        };
-        let id = match report.causes.iter_mut().find(is_same) {
+        let id = match shards::same_cause(report, found, cause).map(|place| &mut report.causes[place]) {
             Some(known) => {
                 let more =
                     cause.culprits.iter().filter(|culprit| !known.culprits.contains(culprit)).cloned().collect_vec();
@@ -82,4 +85,37 @@ fn absorb(report: &mut Report, found: &Report) -> bool {
         }
     }
     grew
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::unrepaired;
+    use super::*;
+
+    fn report(key: &str, culprit: &str) -> Report {
+        let mut report = Report::default();
+        let run =
+            report.add_order(RecordedOrder { tests: vec![culprit.into(), "V#t".into()], ..RecordedOrder::default() });
+        let (culprits, failing_runs) = (vec![culprit.into()], vec![run]);
+        report.add_cause(Cause {
+            key: key.into(),
+            state: vec![key.into()],
+            culprits,
+            failing_runs,
+            ..Cause::default()
+        });
+        report
+    }
+
+    #[test]
+    fn a_repair_falls_short_only_if_its_own_cause_shows_in_a_new_way() {
+        let after = |found: Report| {
+            let mut known = report("a", "C#one");
+            known.causes[0].repair = Some(unrepaired(String::new()));
+            (absorb(&mut known, &found), known.causes.iter().map(|cause| cause.culprits.len()).collect_vec())
+        };
+        assert_eq!(after(report("a", "C#one")), (false, vec![1]));
+        assert_eq!(after(report("a", "C#two")), (true, vec![2]));
+        assert_eq!(after(report("b", "C#one")), (false, vec![1, 1]));
+    }
 }

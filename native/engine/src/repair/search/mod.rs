@@ -15,12 +15,13 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use attempt::Attempt;
-use flaky_core::run::{Halt, Lab};
+use flaky_core::Kind;
+use flaky_core::run::{Halt, Scheduler};
 
 use super::copy::Compiler;
 use super::exercised::Exercised;
 use super::patch::{Evidence, Patch};
-use super::{Case, Sources, Workspace};
+use super::{Case, Kinds, Sources, Workspace};
 use crate::build::TestFilter;
 use crate::report::{Cause, Repair, RepairStatus, Report, Verdict};
 use crate::session::Session;
@@ -31,9 +32,11 @@ pub const OUT_OF_TIME: &str = "The budget was spent first. Raise flaky.budget.";
 struct Search<'a> {
     session: &'a Session,
     report: &'a mut Report,
-    labs: BTreeMap<String, Lab<'a>>,
+    schedulers: BTreeMap<String, Scheduler<'a>>,
     exercised: BTreeMap<String, Rc<Exercised>>,
     compiler: Compiler<'a>,
+    kinds: &'a Kinds,
+    last_runs: hidden::LastRuns,
     /// With every patch so far.
     workspace: Workspace,
     patches: Vec<Patch>,
@@ -41,15 +44,17 @@ struct Search<'a> {
 
 /// Returns the patches in the order in which they apply. Each cause that gets none is given the reason, and causes
 /// that come to light are added to the report.
-pub fn mend(session: &Session, report: &mut Report) -> Result<Vec<Patch>> {
+pub fn mend(session: &Session, report: &mut Report, kinds: &Kinds) -> Result<Vec<Patch>> {
     let compiler = Compiler::start(session)?;
     let executions = &session.request.executions;
     let mut search = Search {
         session,
         report,
-        labs: BTreeMap::new(),
+        schedulers: BTreeMap::new(),
         exercised: BTreeMap::new(),
         compiler,
+        kinds,
+        last_runs: hidden::LastRuns::default(),
         workspace: Workspace::new(Sources::new(
             &session.request,
             state::code(executions.first().context("The build runs no tests.")?)?,
@@ -70,10 +75,11 @@ impl<'a> Search<'a> {
     fn run(&mut self) -> Result<()> {
         self.start_over();
         for execution in &self.session.request.executions {
-            let (lab, skipped) = (jvm::open(self.session, execution)?, &self.report.coverage.skipped_in_build_order);
-            let exercised = Exercised::new(&*state::code(execution)?, execution, &lab.suite, skipped);
+            let (scheduler, skipped) =
+                (jvm::open(self.session, execution)?, &self.report.coverage.skipped_in_build_order);
+            let exercised = Exercised::new(&*state::code(execution)?, execution, &scheduler.suite, skipped);
             self.exercised.insert(execution.id.clone(), Rc::new(exercised));
-            self.labs.insert(execution.id.clone(), lab);
+            self.schedulers.insert(execution.id.clone(), scheduler);
         }
         let mut left_over: Vec<Attempt> = Vec::new();
         let mut taken_up = 0;
@@ -108,11 +114,11 @@ impl<'a> Search<'a> {
     /// Brittle tests go first, as they may lean on a leak that a later patch stops.
     fn take_up(&mut self, from: usize) -> Result<Vec<Attempt>> {
         let filter = self.session.options.tests.as_deref().map(TestFilter::parse).transpose()?;
-        let mut attempts = Vec::new();
+        let (mut attempts, cures) = (Vec::new(), self.kinds.cures);
         for cause in from..self.report.causes.len() {
             attempts.extend(self.with_case(cause, |case, _| {
                 let wanted = filter.as_ref().is_none_or(|filter| involves(case, filter));
-                wanted.then(|| Attempt::new(case, cause)).transpose()
+                wanted.then(|| Attempt::new(case, cause, Kind::named(&case.cause.kind).map(cures))).transpose()
             })?);
         }
         let is_brittle = |cause: &Cause| self.report.findings_of(cause).any(|found| found.verdict == Verdict::Brittle);
@@ -148,7 +154,7 @@ impl<'a> Search<'a> {
             Some(patch) => patch,
             None => {
                 // After a narrowed search, the report counts only a part of the suite.
-                let units: usize = self.labs.values().map(|lab| lab.suite.units().len()).sum();
+                let units: usize = self.schedulers.values().map(|scheduler| scheduler.suite.units().len()).sum();
                 let suite = units.max(self.report.stats.tests as usize);
                 self.patches.push(Patch::new(candidate, differences, Evidence { orders: 0, suite }));
                 self.patches.last_mut().context("a patch was just added")?
@@ -165,21 +171,21 @@ impl<'a> Search<'a> {
         self.compiler.classes(&self.workspace)?.map_err(anyhow::Error::msg)
     }
 
-    fn with_case<T>(&mut self, cause: usize, work: impl FnOnce(&Case, &mut Lab<'a>) -> Result<T>) -> Result<T> {
+    fn with_case<T>(&mut self, cause: usize, work: impl FnOnce(&Case, &mut Scheduler<'a>) -> Result<T>) -> Result<T> {
         let cause = &self.report.causes[cause];
         let execution = self.session.execution(&cause.execution)?;
-        let lab = self.labs.get_mut(&execution.id).context("every execution has a lab")?;
+        let scheduler = self.schedulers.get_mut(&execution.id).context("every execution has a scheduler")?;
         let case = Case {
             session: self.session,
             execution,
-            suite: lab.suite.clone(),
+            suite: scheduler.suite.clone(),
             report: self.report,
             cause,
             code: state::code(execution)?,
             exercised: Rc::clone(&self.exercised[&execution.id]),
             sources: &self.workspace.sources,
         };
-        work(&case, lab)
+        work(&case, scheduler)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use flaky_core::run::{Mode, Sample, Variant};
+use flaky_core::run::{Mode, Purpose, Sample, Setup, Trial};
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
@@ -13,7 +13,6 @@ use super::Search;
 use super::attempt::Attempt;
 use super::choose::Layer;
 use crate::repair::judge::{Basis, Standing, State};
-use crate::repair::proof::patched;
 
 /// Up to this many causes, each gets JVMs of its own.
 const MANY_CAUSES: usize = 8;
@@ -76,7 +75,7 @@ impl Search<'_> {
     /// place of each attempt that took part, and its sample.
     pub(super) fn run_pooled(&mut self, attempts: &[&Attempt], classes: &Path) -> Result<Vec<(usize, Arc<Sample>)>> {
         let mut samples = Vec::new();
-        for (execution, lab) in self.labs.iter_mut().filter(|_| attempts.len() > MANY_CAUSES / 2) {
+        for (execution, scheduler) in self.schedulers.iter_mut().filter(|_| attempts.len() > MANY_CAUSES / 2) {
             let (mut order, mut states, mut places) = (Order::new(), HashSet::new(), Vec::new());
             for (place, attempt) in attempts.iter().enumerate() {
                 let (cause, witness) = (&self.report.causes[attempt.cause], &attempt.witnesses[0]);
@@ -84,14 +83,14 @@ impl Search<'_> {
                 let is_apart = !cause.state.is_empty()
                     && !cause.state.iter().any(|state| states.contains(state))
                     && !witness.order.iter().any(|unit| order.contains(unit));
-                if fits && is_apart && witness.with_all_culprits(&lab.suite).is_none() {
+                if fits && is_apart && witness.with_all_culprits(&scheduler.suite).is_none() {
                     order.extend(&witness.order);
                     states.extend(&cause.state);
                     places.push(place);
                 }
             }
             if places.len() > 1 {
-                let sample = lab.run(Mode::Probed.with(&patched(&Variant::default(), classes)), order)?;
+                let sample = scheduler.run(Trial::new(Purpose::Patch, Mode::Probed, Setup::from(order).on(classes)))?;
                 samples.extend(places.into_iter().map(|place| (place, Arc::clone(&sample))));
             }
         }

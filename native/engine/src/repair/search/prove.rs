@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use flaky_core::run::Variant;
+use flaky_core::run::Test;
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
@@ -12,7 +12,7 @@ use super::Search;
 use super::attempt::Attempt;
 use super::choose::Layer;
 use crate::console::{count, short};
-use crate::repair::proof::{self, patched};
+use crate::repair::proof::{self, Replayed};
 use crate::report::Verdict;
 
 /// An order that must be no worse with the patches than without.
@@ -26,7 +26,6 @@ struct Guard {
 
 impl Search<'_> {
     pub(super) fn prove(&mut self, attempts: &mut [Attempt], stack: &[Layer]) -> Result<bool> {
-        self.session.meter.enter("verifying patches");
         self.session.console.info(format!("Verifying {}", count(stack.len(), "repair")));
         let top = &stack.last().context("there is something to prove")?.workspace;
         let Some(classes) = self.compile(attempts, stack)? else { return Ok(false) };
@@ -55,29 +54,27 @@ impl Search<'_> {
     }
 
     fn cures_all(&mut self, attempts: &mut [Attempt], unpatched: &Path, classes: &Path) -> Result<bool> {
-        let mut objections = Vec::new();
-        for (execution, lab) in &mut self.labs {
-            let chosen = attempts.iter().enumerate().filter(|(_, attempt)| attempt.chosen.is_some());
-            let own = chosen.filter(|(_, attempt)| self.report.causes[attempt.cause].execution == *execution);
-            let (places, witnesses): (Vec<_>, Vec<_>) = own
-                .flat_map(|(index, attempt)| {
-                    attempt.witnesses.iter().enumerate().map(move |(n, witness)| ((index, n), witness))
-                })
-                .unzip();
-            let owners = places.iter().map(|(index, _)| *index).collect_vec();
-            let replayed = places.into_iter().zip(proof::replay(lab, &witnesses, &owners, unpatched, classes)?);
-            objections.extend(replayed.filter_map(|(place, objection)| Some((place, objection?))));
+        let mut cured = true;
+        for (execution, scheduler) in &mut self.schedulers {
+            let is_own =
+                |it: &&mut Attempt| it.chosen.is_some() && self.report.causes[it.cause].execution == *execution;
+            let mut own = attempts.iter_mut().filter(is_own).collect_vec();
+            let patches =
+                own.iter().map(|it| Replayed { witnesses: &it.witnesses, decisive: it.decisive }).collect_vec();
+            let objections = proof::replay(scheduler, &patches, (unpatched, classes), |it| self.last_runs.note(it))?;
+            for (attempt, (witness, why)) in own.iter_mut().zip(objections).filter_map(|(it, why)| Some((it, why?))) {
+                attempt.screen_on(witness);
+                attempt.withdraw(&why);
+                cured = false;
+            }
         }
-        let mut cured = objections.is_empty();
-        for ((index, witness), why) in objections.into_iter().unique_by(|((index, _), _)| *index) {
-            attempts[index].screen_on(witness);
-            attempts[index].withdraw(&why);
-        }
-        let variant = patched(&Variant::default(), classes);
         for attempt in attempts.iter_mut().filter(|attempt| attempt.chosen.is_some()) {
-            if let Some(mender) = attempt.mender.filter(|_| cured)
-                && let Some(why) = self.with_case(attempt.cause, |case, lab| mender.check(case, lab, &variant))?
-            {
+            let Some(cures) = attempt.cures.filter(|_| cured) else { continue };
+            let objection = self.with_case(attempt.cause, |case, scheduler| {
+                let tests = case.findings().filter_map(|finding| Test::find(&case.suite, &finding.id)).collect_vec();
+                proof::holds_under(scheduler, &tests, &cures.disturbances(case)?, classes)
+            })?;
+            if let Some(why) = objection {
                 attempt.withdraw(&why);
                 cured = false;
             }
@@ -92,14 +89,22 @@ impl Search<'_> {
         unpatched: &Path,
         classes: &Path,
     ) -> Result<bool> {
-        for Guard { execution, order, failing, occasion } in self.guards(attempts, stack)? {
-            let lab = self.labs.get_mut(&execution).context("every execution has a lab")?;
-            let failing =
-                failing.iter().chain(&self.report.coverage.skipped_in_build_order).map(String::as_str).collect();
-            let Some(broken) = proof::regression(lab, &order, &failing, unpatched, classes)? else { continue };
+        let all = self.guards(attempts, stack)?;
+        for execution in all.iter().map(|guard| &guard.execution).unique() {
+            let guards = all.iter().filter(|guard| guard.execution == *execution).collect_vec();
+            let skipped = &self.report.coverage.skipped_in_build_order;
+            let orders =
+                guards.iter().map(|it| (&it.order, it.failing.iter().chain(skipped).map(String::as_str).collect()));
+            let scheduler = self.schedulers.get_mut(execution).context("every execution has a scheduler")?;
+            let found = proof::regression(scheduler, &orders.collect_vec(), (unpatched, classes), |it| {
+                self.last_runs.note(it)
+            })?;
+            let Some((Guard { order, occasion, .. }, broken)) = found.map(|(at, name)| (guards[at], name)) else {
+                continue;
+            };
             let layer = self.first_at_fault(stack, |search, classes| {
-                let lab = search.labs.get_mut(&execution).context("every execution has a lab")?;
-                classes.map_or(Ok(true), |classes| proof::fails(lab, &order, &broken, &classes))
+                let scheduler = search.schedulers.get_mut(execution).context("every execution has a scheduler")?;
+                classes.map_or(Ok(true), |classes| Ok(proof::failures(scheduler, order, &classes)?.contains(&broken)))
             })?;
             attempts[layer.attempt].withdraw(&format!("it breaks {} {occasion}", short(&broken)));
             return Ok(false);
@@ -115,7 +120,8 @@ impl Search<'_> {
             let touched = layer.workspace.since(std::mem::replace(&mut below, &layer.workspace))?;
             let attempt = &attempts[layer.attempt];
             let execution = &self.report.causes[attempt.cause].execution;
-            let (suite, code) = (&self.labs[execution].suite, crate::state::code(self.session.execution(execution)?)?);
+            let (suite, code) =
+                (&self.schedulers[execution].suite, crate::state::code(self.session.execution(execution)?)?);
             // The class that the build runs first is alone there too.
             let whole_suite = suite.build_order();
             let is_touched = |order: &&Order| {
@@ -145,14 +151,16 @@ impl Search<'_> {
             .flat_map(|finding| finding.passing_run)
         {
             let recorded = &self.report.orders[run];
-            let suite = &self.labs.get(&recorded.execution).context("every execution has a lab")?.suite;
+            let suite = &self.schedulers.get(&recorded.execution).context("every execution has a scheduler")?.suite;
             let order = recorded.units(suite);
             guards.push(Guard::new(&recorded.execution, order, "which relies on what is left behind"));
         }
-        for (execution, lab) in &self.labs {
+        for (execution, scheduler) in &self.schedulers {
             let failing = self.report.coverage.failing_in_build_order.clone();
-            guards
-                .push(Guard { failing, ..Guard::new(execution, lab.suite.build_order(), "in the build's own order") });
+            guards.push(Guard {
+                failing,
+                ..Guard::new(execution, scheduler.suite.build_order(), "in the build's own order")
+            });
         }
         let guards = guards.into_iter().filter(|guard| !guard.order.is_empty());
         Ok(guards.unique_by(|guard| (guard.execution.clone(), guard.order.clone())).collect())

@@ -61,7 +61,7 @@ impl Search<'_> {
         let witnesses = attempt.witnesses[..attempt.decisive].to_vec();
         let runs = batch.iter().cartesian_product(&witnesses).map(|(built, witness)| witness.run(mode, &built.classes));
         let (suite, samples) =
-            self.with_case(attempt.cause, |case, lab| Ok((case.suite.clone(), lab.run_all(runs.collect())?)))?;
+            self.with_case(attempt.cause, |case, scheduler| Ok((case.suite.clone(), scheduler.run_all(runs)?)))?;
         let mut trials = Vec::new();
         for (built, samples) in batch.iter().zip(samples.chunks(witnesses.len())) {
             let objection = witnesses.iter().zip(samples).find_map(|(witness, it)| witness.objection(&suite, it));
@@ -90,12 +90,12 @@ impl Search<'_> {
             self.refine_control(attempt)?;
             state = seen(self, attempt)?;
         }
-        self.with_case(attempt.cause, |case, lab| {
+        self.with_case(attempt.cause, |case, scheduler| {
             let Some(all) = attempt.witnesses[0].with_all_culprits(&case.suite).filter(|_| state == State::Restored)
             else {
                 return Ok(state);
             };
-            let sample = lab.run_all(vec![all.run(Mode::Probed, &built.classes)])?.remove(0);
+            let sample = scheduler.run(all.run(Mode::Probed, &built.classes))?;
             Ok(attempt.state_after_each(case, &all, &sample))
         })
     }

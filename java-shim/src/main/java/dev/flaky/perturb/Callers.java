@@ -55,19 +55,20 @@ final class Callers extends SecurityManager {
               "org.junit.jupiter.params.provider.MethodArgumentsProvider",
               "org.testng.internal.Parameters"));
 
-  private final ThreadLocal<Boolean> busy = new ThreadLocal<>();
+  /** For all parts: while one lists the callers, the JDK may not yet be able to for another. */
+  private static final ThreadLocal<Boolean> BUSY = new ThreadLocal<>();
 
   /** False if this thread is in a hook already. The hooks use the very classes that call them. */
   boolean enter() {
-    if (Boolean.TRUE.equals(busy.get())) {
+    if (Boolean.TRUE.equals(BUSY.get())) {
       return false;
     }
-    busy.set(true);
+    BUSY.set(true);
     return true;
   }
 
   void leave() {
-    busy.set(false);
+    BUSY.set(false);
   }
 
   /** The top-level class for which the JDK is working, or null if it must not be disturbed. */

@@ -1,10 +1,14 @@
 package dev.flaky.perturb;
 
-/** The runner's view of a perturbation. Without a plan, every call does nothing. */
+import java.util.ArrayList;
+import java.util.List;
+
+/** The runner's view of the plan's parts. Without a plan, every call does nothing. */
 public abstract class Perturbation {
   private static final String PLAN_PROPERTY = "dev.flaky.perturb";
 
-  private static volatile Perturbation current;
+  /** Null without a plan. The JDK loads this class too early for a static initialiser. */
+  private static volatile List<Perturbation> parts;
 
   final Plan plan;
   final Trace trace;
@@ -21,33 +25,41 @@ public abstract class Perturbation {
     if (file == null) {
       return;
     }
-    Plan plan = new Plan(file);
-    switch (plan.get("kind")) {
+    List<Perturbation> started = new ArrayList<>();
+    for (Plan plan : Plan.read(file)) {
+      started.add(startPart(plan));
+    }
+    parts = started;
+  }
+
+  private static Perturbation startPart(Plan plan) {
+    switch (plan.get("part")) {
       case "unordered":
-        current = Unordered.start(plan);
-        break;
+        return Unordered.start(plan);
       case "environment":
-        current = Environment.start(plan);
-        break;
+        return Environment.start(plan);
       case "clock":
-        current = Clock.start(plan);
-        break;
+        return Clock.start(plan);
       default:
-        current = Timing.start(plan);
+        return Timing.start(plan);
     }
   }
 
   /** The name is the same in every JVM, whichever other tests are selected. */
   public static void testStarts(String name) {
-    if (current != null) {
-      current.reset(name);
+    if (parts != null) {
+      for (Perturbation part : parts) {
+        part.reset(name);
+      }
     }
   }
 
   /** Credits the test with all that was touched since the previous one ended. */
   public static void testEnded(String locator) {
-    if (current != null) {
-      current.trace.write(locator);
+    if (parts != null) {
+      for (Perturbation part : parts) {
+        part.trace.write(locator);
+      }
     }
   }
 

@@ -6,31 +6,43 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What the engine wants of this JVM: a file with a name, a tab and a value on each line. */
+/** What the engine wants of one part of the patched JDK. */
 final class Plan {
   final String file;
   private final Map<String, String> settings = new HashMap<>();
   private final Set<String> sites = new HashSet<>();
 
-  Plan(String file) {
+  private Plan(String file) {
     this.file = file;
+  }
+
+  /** Each line has a name, a tab and a value. One named {@code part} begins the next plan. */
+  static List<Plan> read(String file) {
+    List<Plan> plans = new ArrayList<>();
     try {
       for (String line : Files.readAllLines(Paths.get(file), UTF_8)) {
         String[] fields = line.split("\t", 2);
+        if (fields[0].equals("part")) {
+          plans.add(new Plan(file));
+        }
+        Plan plan = plans.get(plans.size() - 1);
         if (fields[0].equals("site")) {
-          sites.add(fields[1]);
+          plan.sites.add(fields[1]);
         } else {
-          settings.put(fields[0], fields[1]);
+          plan.settings.put(fields[0], fields[1]);
         }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return plans;
   }
 
   /** Empty if the plan does not have it. */

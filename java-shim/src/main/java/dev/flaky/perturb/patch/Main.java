@@ -10,40 +10,37 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Collections;
+import java.util.function.Consumer;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 
-/** Run by the engine on the project's JDK, with a kind and a folder to fill. */
+/** Run by the engine on the project's JDK. No class is in two parts, so any of them combine. */
 public final class Main {
   private static final String HOOKS = "dev/flaky/perturb/";
 
   private Main() {}
 
   public static void main(String[] args) throws IOException, URISyntaxException {
-    Path out = Paths.get(args[1]);
-    Path classes = out.resolve("classes");
+    Path out = Paths.get(args[0]);
+    writePart(out.resolve("unordered"), CollectionEdits::addTo, HookEdits::addListings);
+    writePart(out.resolve("environment"), HookEdits::addDefaults);
+    writePart(out.resolve("clock"), HookEdits::addClocks);
+    writePart(out.resolve("timing"), HookEdits::addHandOffs);
+    writeAgent(out.resolve("clock.jar"), ClockCalls.class);
+    writeAgent(out.resolve("timing.jar"), Agent.class);
+    copyHooks(out.resolve("hooks"));
+  }
+
+  @SafeVarargs
+  private static void writePart(Path folder, Consumer<JdkPatch>... edits) throws IOException {
     JdkPatch patch = new JdkPatch();
-    switch (args[0]) {
-      case "unordered":
-        CollectionEdits.addTo(patch);
-        HookEdits.addListings(patch);
-        break;
-      case "environment":
-        HookEdits.addDefaults(patch);
-        break;
-      case "clock":
-        HookEdits.addClocks(patch);
-        writeAgent(out.resolve("agent.jar"), ClockCalls.class);
-        break;
-      default:
-        HookEdits.addHandOffs(patch);
-        writeAgent(out.resolve("agent.jar"), Agent.class);
+    for (Consumer<JdkPatch> edit : edits) {
+      edit.accept(patch);
     }
-    patch.writeTo(classes);
-    copyHooks(classes);
+    patch.writeTo(folder);
   }
 
   private static void copyHooks(Path classes) throws IOException, URISyntaxException {

@@ -1,0 +1,106 @@
+//! What a search has confirmed, for every kind.
+
+mod identity;
+
+use std::sync::Arc;
+
+pub use identity::{group, key, telling_state};
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
+use crate::judge::{Proof, Rate};
+use crate::run::{Failure, Setup, Test, Touch};
+use crate::state::Named;
+use crate::suite::Order;
+
+/// One fault, and the tests that it makes flaky.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub kind: Kind,
+    /// The one that its first witness shows comes first.
+    pub findings: Vec<Finding>,
+    /// At least one, and one for each set of culprits.
+    pub witnesses: Vec<Witness>,
+    /// Tests that must also run, and are not to blame.
+    pub needs: Order,
+    /// The likeliest first; empty when unknown.
+    pub state: Vec<Named>,
+    /// Only where other tests are to blame.
+    pub exposure: Option<Exposure>,
+}
+
+/// A shortest setup that shows a cause.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    /// Empty where a disturbance is to blame.
+    pub culprits: Vec<Test>,
+    pub failing: Arc<Setup>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub test: Test,
+    pub verdict: Verdict,
+    pub failure: Arc<Failure>,
+    pub failing: Arc<Setup>,
+    pub passing: Option<Arc<Setup>>,
+    /// Where chance plays a part.
+    pub rate: Option<Rate>,
+    /// The same without the disturbance.
+    pub usual_rate: Option<Rate>,
+    /// The lines at which a disturbance does its harm, where they were found.
+    pub touches: Vec<Touch>,
+    /// What it leaves changed for its own next run.
+    pub left: Vec<Named>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Victim,
+    Brittle,
+    NonIdempotent,
+    ImplementationDependent,
+    EnvironmentDependent,
+    Nondeterministic,
+    Failing,
+}
+
+/// How close the build is to failing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Exposure {
+    CurrentOrder,
+    ClassOrder,
+    MethodOrder,
+}
+
+impl Cause {
+    pub fn culprits(&self) -> Vec<&Test> {
+        self.witnesses.iter().flat_map(|witness| &witness.culprits).unique().collect()
+    }
+
+    pub fn first(&self) -> &Finding {
+        &self.findings[0]
+    }
+}
+
+impl Finding {
+    pub fn proven(test: Test, verdict: Verdict, proof: Proof) -> Self {
+        let by_chance = verdict == Verdict::Nondeterministic;
+        let [rate, usual_rate] = proof.rates.map(|rate| by_chance.then_some(rate));
+        let Proof { failure, failing, passing, .. } = proof;
+        Self { test, verdict, failure, failing, passing, rate, usual_rate, touches: Vec::new(), left: Vec::new() }
+    }
+
+    /// For a test that fails with nothing to blame. If it never passed, it is not flaky.
+    pub fn unblamed(test: Test, failure: Arc<Failure>, setup: Arc<Setup>, rate: Rate) -> Self {
+        let ever_passed = rate.failures < rate.runs;
+        let verdict = if ever_passed { Verdict::Nondeterministic } else { Verdict::Failing };
+        let proof =
+            Proof { failure, passing: ever_passed.then(|| Arc::clone(&setup)), failing: setup, rates: [rate; 2] };
+        Self { usual_rate: None, ..Self::proven(test, verdict, proof) }
+    }
+}

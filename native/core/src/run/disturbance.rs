@@ -1,0 +1,256 @@
+//! What is changed on purpose around the tests.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Frame;
+use crate::Kind;
+use crate::state::State;
+
+/// One thing that a test does not control, with the value that it is given.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Factor {
+    HashOrder(HashOrder),
+    Zone(String),
+    /// The local time is what it was in that zone at that instant, so it replays at any hour.
+    Clock {
+        zone: String,
+        millis: u64,
+    },
+    Locale(String),
+    Charset(String),
+    /// The seed also stands in for those that unseeded random sources would pick.
+    Timing {
+        late: Late,
+        seed: u32,
+    },
+}
+
+/// The order of what the JDK leaves unordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum HashOrder {
+    /// The JDK's own, but through the hooks, so that a failure of their making is never blamed on the order.
+    Kept,
+    Reversed,
+    Shuffled(u32),
+}
+
+/// Which threads are held up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Late {
+    Nobody,
+    /// Those to which a test hands work.
+    Workers,
+    Test,
+    /// Either by chance, under load.
+    Any,
+}
+
+/// The default changes nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Disturbance {
+    pub factors: BTreeSet<Factor>,
+    pub tracing: Option<Tracing>,
+    /// Unless it is empty, the traced kind's factors reach only these lines.
+    pub sites: BTreeSet<Frame>,
+    /// What the other lines then get.
+    pub elsewhere: Option<HashOrder>,
+}
+
+/// Asks the JVM which lines touch the factors of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Tracing {
+    pub kind: Kind,
+    /// Slow.
+    pub stacks: bool,
+}
+
+const LATE: [(Late, &str); 4] =
+    [(Late::Nobody, "none"), (Late::Workers, "workers"), (Late::Test, "test"), (Late::Any, "any")];
+
+impl Factor {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::HashOrder(_) => Kind::Unordered,
+            Self::Timing { .. } => Kind::Timing,
+            _ => Kind::Environment,
+        }
+    }
+
+    /// What it is a value of. Another zone also means another hour, so the two have one name.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::HashOrder(_) => "hash order",
+            Self::Zone(_) | Self::Clock { .. } => "time zone",
+            Self::Locale(_) => "locale",
+            Self::Charset(_) => "charset",
+            Self::Timing { .. } => "timing",
+        }
+    }
+
+    /// The default of the JVM that it sets, and the value.
+    pub fn default_set(&self) -> Option<(State, &str)> {
+        match self {
+            Self::Zone(zone) => Some((State::TimeZone, zone)),
+            Self::Locale(locale) => Some((State::Locale, locale)),
+            Self::Charset(charset) => Some((State::Charset, charset)),
+            _ => None,
+        }
+    }
+
+    fn settings(&self) -> Vec<(&'static str, String)> {
+        match self {
+            Self::HashOrder(order) => vec![("order", order.to_string())],
+            Self::Zone(zone) => vec![("zone", zone.clone())],
+            Self::Clock { zone, millis } => vec![("clock", format!("{zone}@{millis}"))],
+            Self::Locale(locale) => vec![("locale", locale.clone())],
+            Self::Charset(charset) => vec![("charset", charset.clone())],
+            Self::Timing { late, seed } => {
+                let names = LATE.iter().filter(|(known, _)| known == late).map(|(_, name)| ("late", name.to_string()));
+                names.chain([("seed", seed.to_string())]).collect()
+            }
+        }
+    }
+}
+
+impl std::fmt::Display for HashOrder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Kept => f.write_str("kept"),
+            Self::Reversed => f.write_str("reversed"),
+            Self::Shuffled(seed) => seed.fmt(f),
+        }
+    }
+}
+
+impl Disturbance {
+    pub fn of(factors: impl IntoIterator<Item = Factor>) -> Self {
+        Self { factors: factors.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.factors.is_empty()
+    }
+
+    /// Factors of several kinds that only do harm together go by the first.
+    pub fn kind(&self) -> Option<Kind> {
+        self.factors.first().map(Factor::kind)
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.factors.iter().any(|factor| factor.kind() == kind)
+    }
+
+    /// The part that belongs to some kinds.
+    pub(crate) fn only(&self, keep: impl Fn(Kind) -> bool) -> Self {
+        let factors = self.factors.iter().filter(|factor| keep(factor.kind())).cloned().collect();
+        Self { factors, tracing: self.tracing.filter(|tracing| keep(tracing.kind)), ..self.clone() }
+    }
+
+    pub fn hash_order(&self) -> Option<HashOrder> {
+        self.factors.iter().find_map(|factor| if let Factor::HashOrder(order) = factor { Some(*order) } else { None })
+    }
+
+    pub fn timing(&self) -> Option<(Late, u32)> {
+        self.factors
+            .iter()
+            .find_map(|it| if let Factor::Timing { late, seed } = it { Some((*late, *seed)) } else { None })
+    }
+
+    pub fn traced(&self, stacks: bool) -> Self {
+        Self { tracing: self.kind().map(|kind| Tracing { kind, stacks }), ..self.clone() }
+    }
+
+    /// The same hooks with harmless values. Random numbers have none, so each `round` draws others.
+    pub fn control(&self, round: usize) -> Self {
+        Self::of(self.factors.iter().filter_map(|factor| match factor {
+            Factor::HashOrder(_) => Some(Factor::HashOrder(HashOrder::Kept)),
+            Factor::Timing { seed, .. } => {
+                Some(Factor::Timing { late: Late::Nobody, seed: seed_for((*seed).into(), "control", round) })
+            }
+            _ => None,
+        }))
+    }
+
+    /// With the zone's local time in place of the zone. `None` if it changes no zone.
+    pub fn hour_for_zone(&self, millis: u64) -> Option<Self> {
+        let swapped = Self::of(self.factors.iter().map(|factor| match factor {
+            Factor::Zone(zone) => Factor::Clock { zone: zone.clone(), millis },
+            other => other.clone(),
+        }));
+        (swapped.factors != self.factors).then_some(swapped)
+    }
+
+    /// The factors as reports store them, and as test JVMs read them.
+    pub fn settings(&self) -> BTreeMap<String, String> {
+        self.factors.iter().flat_map(Factor::settings).map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    /// `None` if one of them is not understood.
+    pub fn from_settings(settings: &BTreeMap<String, String>) -> Option<Self> {
+        let factor = |(name, value): (&String, &String)| {
+            Some(match (name.as_str(), value.as_str()) {
+                ("order", "kept") => Factor::HashOrder(HashOrder::Kept),
+                ("order", "reversed") => Factor::HashOrder(HashOrder::Reversed),
+                ("order", seed) => Factor::HashOrder(HashOrder::Shuffled(seed.parse().ok()?)),
+                ("zone", _) => Factor::Zone(value.clone()),
+                ("locale", _) => Factor::Locale(value.clone()),
+                ("charset", _) => Factor::Charset(value.clone()),
+                ("clock", _) => {
+                    let (zone, millis) = value.split_once('@')?;
+                    Factor::Clock { zone: zone.into(), millis: millis.parse().ok()? }
+                }
+                ("late" | "seed", _) => {
+                    let late = settings.get("late")?;
+                    let (late, _) = LATE.iter().find(|(_, name)| name == late)?;
+                    Factor::Timing { late: *late, seed: settings.get("seed")?.parse().ok()? }
+                }
+                _ => return None,
+            })
+        };
+        settings.iter().map(factor).collect::<Option<Vec<_>>>().map(Self::of)
+    }
+}
+
+/// The `round`th seed that the user's seed stands for. It is short, as reports show it.
+pub fn seed_for(seed: u64, purpose: &str, round: usize) -> u32 {
+    let [a, b, c, ..] = *blake3::hash(format!("{seed} {purpose} {round}").as_bytes()).as_bytes();
+    u32::from_be_bytes([0, a, b, c])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings(text: &str) -> BTreeMap<String, String> {
+        text.split(' ')
+            .filter_map(|pair| pair.split_once('='))
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
+    }
+
+    #[test]
+    fn stored_settings_are_read_as_they_were_written() {
+        for text in [
+            "order=kept",
+            "order=reversed zone=Asia/Kolkata",
+            "order=71",
+            "clock=Pacific/Auckland@12 locale=tr-TR charset=US-ASCII",
+            "late=workers seed=5",
+            "late=none seed=6",
+        ] {
+            assert_eq!(Disturbance::from_settings(&settings(text)).unwrap().settings(), settings(text));
+        }
+        for text in ["order=sideways", "late=any", "seed=1 late=soon", "clock=UTC", "tide=low"] {
+            assert_eq!(Disturbance::from_settings(&settings(text)), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_control_keeps_the_hooks_and_drops_the_harm() {
+        let all = Disturbance::from_settings(&settings("order=reversed zone=UTC late=any seed=1")).unwrap();
+        let [first, second] = [0, 1].map(|round| all.control(round));
+        assert_eq!((first.hash_order(), first.has(Kind::Environment)), (Some(HashOrder::Kept), false));
+        assert_eq!(first.timing().unwrap().0, Late::Nobody);
+        assert_ne!(first.timing(), second.timing());
+    }
+}

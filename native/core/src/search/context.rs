@@ -1,0 +1,155 @@
+//! What all parts of one search share. They run side by side, so nothing here is borrowed across an `await`.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures::channel::mpsc;
+use futures::future::{LocalBoxFuture, join, join_all};
+use futures::{FutureExt, StreamExt};
+
+use super::Plan;
+use super::findings::Notes;
+use super::record::{Record, Run};
+use crate::cause::Cause;
+use crate::judge::{Claim, Proofs, judge};
+use crate::plan::Costs;
+use crate::plan::aim::Aim;
+use crate::plan::sweep::shuffles;
+use crate::run::{Company, Mode, Purpose, Queue, Sample, Setup, Test, Trial};
+use crate::state::{Leaks, ProjectCode, State};
+use crate::suite::{Order, Suite, UnitId};
+
+type Readers = Option<Rc<HashSet<UnitId>>>;
+
+pub struct Context<'a> {
+    pub queue: &'a Queue,
+    pub suite: &'a Suite,
+    pub plan: &'a Plan,
+    pub code: &'a dyn ProjectCode,
+    pub tell: &'a dyn Fn(&Cause),
+    pub record: Record,
+    pub costs: RefCell<Costs>,
+    pub leaks: RefCell<Leaks>,
+    pub notes: RefCell<Notes>,
+    readers: RefCell<HashMap<State, Readers>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        queue: &'a Queue,
+        plan: &'a Plan,
+        code: &'a dyn ProjectCode,
+        baseline: Arc<Sample>,
+        tell: &'a dyn Fn(&Cause),
+    ) -> Self {
+        let (record, costs, notes, readers) = Default::default();
+        let leaks = RefCell::new(plan.leaks.clone());
+        let cx = Self { queue, suite: &queue.suite, plan, code, tell, record, costs, leaks, notes, readers };
+        cx.take_in(baseline);
+        cx
+    }
+
+    pub fn setup(&self, order: Order) -> Setup {
+        Setup { classes: self.plan.classes.clone(), ..order.into() }
+    }
+
+    pub fn trial(&self, purpose: Purpose, mode: Mode, order: Order) -> Trial {
+        Trial::new(purpose, mode, self.setup(order))
+    }
+
+    /// Runs a trial, and puts it on record.
+    pub async fn run(&self, trial: Trial) -> Rc<Run> {
+        self.take_in(self.queue.run(trial).await)
+    }
+
+    pub async fn run_all(&self, trials: impl IntoIterator<Item = Trial>) -> Vec<Rc<Run>> {
+        join_all(trials.into_iter().map(|trial| self.run(trial))).await
+    }
+
+    /// For questions that accuse nobody, so that an answer on record need not be repeated.
+    pub async fn recall_or_run(&self, trial: Trial) -> Rc<Run> {
+        match self.recall(&trial) {
+            Some(run) => run,
+            None => self.run(trial).await,
+        }
+    }
+
+    pub fn recall(&self, trial: &Trial) -> Option<Rc<Run>> {
+        self.record.all().find(|run| {
+            let earlier = &run.sample.trial;
+            matches!(earlier.purpose, Purpose::Shrink | Purpose::Describe)
+                && earlier.setup == trial.setup
+                && (trial.mode == Mode::Fast || earlier.mode == trial.mode)
+                && (!run.sample.had_company() || trial.company != Company::None)
+                && (!run.sample.pooled || trial.company != Company::Beside)
+        })
+    }
+
+    pub fn take_in(&self, sample: Arc<Sample>) -> Rc<Run> {
+        if sample.trial.setup.disturbance.is_none() {
+            self.costs.borrow_mut().learn(self.suite, &sample);
+        }
+        self.leaks.borrow_mut().learn(self.suite, &sample);
+        self.record.add(Run::new(self.suite, sample))
+    }
+
+    /// A test that has also failed for no known reason is heard twice: coin tosses come before the judge too often.
+    pub async fn judge_warily(&self, claim: Claim, is_explained: impl Fn(&Test) -> bool) -> Proofs {
+        let mut proofs = judge(self.queue, &claim).await;
+        let is_erratic =
+            |test: &Test| self.record.has_passed(test) && self.record.plain().any(|run| run.failure(test).is_some());
+        let tests: Vec<Test> = proofs.keys().filter(|test| !is_explained(test) && is_erratic(test)).cloned().collect();
+        proofs.retain(|test, _| !tests.contains(test));
+        proofs.extend(judge(self.queue, &Claim { tests, ..claim }).await);
+        proofs
+    }
+
+    /// Whether the JVM would not run under the sample's disturbance. Its kinds then count as not searched.
+    pub fn note_refusal(&self, sample: &Sample) -> bool {
+        let Some(reason) = &sample.refusal else { return false };
+        let kinds = sample.trial.setup.disturbance.factors.iter().map(|factor| (factor.kind(), reason.clone()));
+        self.notes.borrow_mut().found.refusals.extend(kinds);
+        true
+    }
+
+    /// In microseconds.
+    pub fn cost(&self, order: &[UnitId]) -> u64 {
+        self.costs.borrow().of(self.suite, order)
+    }
+
+    pub fn aim<T>(&self, targets: &[UnitId], plan: impl FnOnce(&Aim) -> T) -> T {
+        let (costs, focus) = (self.costs.borrow(), self.plan.focus.as_ref());
+        plan(&Aim { suite: self.suite, costs: &costs, code: self.code, focus, flaky: &self.plan.suspects, targets })
+    }
+
+    /// All units, in an order that the sweep has not tried, so that aimed runs also meet new neighbours.
+    pub fn shuffled_targets(&self) -> Order {
+        shuffles(self.suite, &self.suite.build_order(), !self.plan.seed).swap_remove(0)
+    }
+
+    /// Whether the bytecode shows that `unit` may read `state`. `None` where it cannot tell.
+    pub fn reads(&self, unit: UnitId, state: &State) -> Option<bool> {
+        let mut known = self.readers.borrow_mut();
+        if !known.contains_key(state) {
+            known.insert(state.clone(), self.code.readers(state).map(|units| Rc::new(units.into_iter().collect())));
+        }
+        known[state].as_ref().map(|readers| readers.contains(&unit))
+    }
+}
+
+/// Takes work that nothing waits for.
+pub struct Background<'a>(mpsc::UnboundedSender<LocalBoxFuture<'a, ()>>);
+
+impl<'a> Background<'a> {
+    pub fn add(&self, work: impl Future<Output = ()> + 'a) {
+        self.0.unbounded_send(work.boxed_local()).expect("the receiver outlives every sender");
+    }
+}
+
+/// Ends once `main` has, and all that it left for later.
+pub async fn with_background<'a>(main: impl AsyncFnOnce(Background<'a>)) {
+    let (sender, receiver) = mpsc::unbounded();
+    join(main(Background(sender)), receiver.for_each_concurrent(None, std::convert::identity)).await;
+}

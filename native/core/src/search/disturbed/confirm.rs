@@ -1,0 +1,183 @@
+//! Has the judge confirm that a disturbance breaks some tests, and finds the lines at which it does.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use itertools::Itertools;
+
+use crate::Kind;
+use crate::cause::{self, Finding, Verdict};
+use crate::judge::{Claim, Demand};
+use crate::plan::sweep::reversed;
+use crate::run::{Company, Disturbance, Factor, Late, Mode, Purpose, Setup, Test, Touch, Trial, What};
+use crate::search::context::Context;
+use crate::shrink::sites::{self, Broken};
+use crate::tuning::disturbed::{MOST_LAYERS, TRIES_BY_CHANCE};
+use crate::tuning::judge::ROUNDS;
+
+/// The likeliest fault of a test that loses a race first.
+const FAULTS: [What; 5] = [What::Sleep, What::Wait, What::Random, What::Clock, What::Start];
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Contrast {
+    pub failing: Disturbance,
+    pub passing: Vec<Disturbance>,
+    /// What shows the lines at fault: the zone, also where its hour is to blame.
+    pub traced: Disturbance,
+}
+
+impl Contrast {
+    pub fn with_control(failing: Disturbance) -> Self {
+        let passing = (0..ROUNDS / 2).map(|round| failing.control(round)).dedup().collect();
+        Self { traced: failing.clone(), failing, passing }
+    }
+}
+
+/// A test that failed with no other suspect of its class in the JVM.
+struct Isolated {
+    test: Test,
+    setup: Arc<Setup>,
+    touches: Vec<Touch>,
+}
+
+pub async fn confirm(cx: &Context<'_>, contrast: Contrast, tests: Vec<Test>) {
+    let Some(kind) = contrast.failing.kind().filter(|_| !tests.is_empty()) else { return };
+    let isolated = match kind {
+        // To trace a default, the JDK is made to lie about it. A test is accused only under the real setting.
+        Kind::Environment => isolate(cx, &tests, &contrast.failing).await,
+        Kind::Timing => isolate_by_chance(cx, tests, &contrast.failing.traced(false)).await,
+        _ => isolate_with_touches(cx, &tests, &contrast.failing.traced(false)).await,
+    };
+    let claim = claim(cx, kind, &contrast, &isolated);
+    let mut proofs = cx.judge_warily(claim, |_| kind == Kind::Timing).await;
+    let verdict = match kind {
+        Kind::Environment => Verdict::EnvironmentDependent,
+        Kind::Timing => Verdict::Nondeterministic,
+        _ => Verdict::ImplementationDependent,
+    };
+    let finding = |it: Isolated| {
+        let proven = Finding::proven(it.test.clone(), verdict, proofs.remove(&it.test)?);
+        Some(Finding { failing: it.setup, touches: it.touches, ..proven })
+    };
+    let mut found = isolated.into_iter().filter_map(finding).collect_vec();
+    let lines = lines_at_fault(cx, kind, &contrast, &found).await;
+    found.iter_mut().zip(lines).for_each(|(finding, touches)| finding.touches = touches);
+
+    let witnesses =
+        cause::group(&found, cx.suite, cx.code).into_iter().map(|cause| cause.first().test.clone()).collect_vec();
+    join_all(found.iter_mut().filter(|it| witnesses.contains(&it.test)).map(|it| run_by_itself(cx, it))).await;
+    cause::group(&found, cx.suite, cx.code).iter().for_each(cx.tell);
+    cx.notes.borrow_mut().own_faults.extend(found);
+}
+
+fn claim(cx: &Context, kind: Kind, contrast: &Contrast, isolated: &[Isolated]) -> Claim {
+    let order = cx.suite.in_build_order(isolated.iter().map(|it| it.test.unit));
+    // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
+    let orders = [reversed(cx.suite, &order), order].into_iter().rev().dedup().collect_vec();
+    let under = |disturbances: &[Disturbance]| {
+        disturbances.iter().cartesian_product(&orders).map(|(it, order)| cx.setup(order.clone()).under(it)).collect()
+    };
+    let state = contrast.traced.factors.iter().filter_map(|factor| Some(factor.default_set()?.0)).collect();
+    let (demand, company) = match kind {
+        Kind::Timing => (Demand::Rates, Company::None),
+        _ => (Demand::Full, Company::Pooled(state)),
+    };
+    let tests = isolated.iter().map(|it| it.test.clone()).collect();
+    Claim {
+        tests,
+        failing: under(std::slice::from_ref(&contrast.failing)),
+        passing: under(&contrast.passing),
+        demand,
+        company,
+    }
+}
+
+/// Drops the tests that only failed on what another's failure left behind. Few JVMs do, as classes share them.
+async fn isolate(cx: &Context<'_>, tests: &[Test], disturbance: &Disturbance) -> Vec<Isolated> {
+    let mut layers: BTreeMap<usize, Vec<&Test>> = BTreeMap::new();
+    for of_class in tests.iter().sorted().into_group_map_by(|test| cx.suite.class_of(test.unit)).into_values() {
+        for (index, of_unit) in of_class.chunk_by(|a, b| a.unit == b.unit).enumerate() {
+            layers.entry(index % MOST_LAYERS).or_default().extend(of_unit);
+        }
+    }
+    let of_layer = async |layer: Vec<&Test>| {
+        let setup = cx.setup(cx.suite.in_build_order(layer.iter().map(|test| test.unit)));
+        let sample = cx.queue.run(Trial::new(Purpose::Shrink, Mode::Fast, setup.clone().under(disturbance))).await;
+        let setup = Arc::new(setup.under(&Disturbance::of(disturbance.factors.clone())));
+        let isolated = |test: &Test| Isolated {
+            test: test.clone(),
+            setup: Arc::clone(&setup),
+            touches: sample.touches_of(test).to_vec(),
+        };
+        layer.into_iter().filter(|test| sample.failure(test).is_some()).map(isolated).collect_vec()
+    };
+    let isolated = join_all(layers.into_values().map(of_layer)).await;
+    isolated.into_iter().flatten().sorted_by_key(|it| it.test.clone()).collect()
+}
+
+/// A race is not lost every time.
+async fn isolate_by_chance(cx: &Context<'_>, mut tests: Vec<Test>, disturbance: &Disturbance) -> Vec<Isolated> {
+    let mut isolated: Vec<Isolated> = Vec::new();
+    for _ in 0..TRIES_BY_CHANCE {
+        isolated.extend(isolate(cx, &tests, disturbance).await);
+        tests.retain(|test| isolated.iter().all(|it| it.test != *test));
+    }
+    isolated
+}
+
+/// A test that touched nothing has read what another class built and cached, or tripped over what it left behind.
+/// In a JVM of its own it builds the thing itself, or passes.
+async fn isolate_with_touches(cx: &Context<'_>, tests: &[Test], disturbance: &Disturbance) -> Vec<Isolated> {
+    let (mut isolated, untouched): (Vec<_>, Vec<_>) =
+        isolate(cx, tests, disturbance).await.into_iter().partition(|it| !it.touches.is_empty());
+    let in_company = untouched.iter().filter(|it| it.setup.order.len() > 1);
+    let alone = join_all(in_company.map(|it| isolate(cx, std::slice::from_ref(&it.test), disturbance))).await;
+    isolated.extend(alone.into_iter().flatten().filter(|it| !it.touches.is_empty()));
+    isolated
+}
+
+async fn lines_at_fault(cx: &Context<'_>, kind: Kind, contrast: &Contrast, found: &[Finding]) -> Vec<Vec<Touch>> {
+    match kind {
+        Kind::Timing => join_all(found.iter().map(|finding| likeliest_fault(cx, finding))).await,
+        Kind::Environment => {
+            let tests = found.iter().map(|finding| finding.test.clone()).collect_vec();
+            let readers = isolate(cx, &tests, &contrast.traced.traced(false)).await;
+            // Misleading one of two lines that agree with each other breaks a test too, but in another way.
+            let broken = found.iter().map(|finding| Broken {
+                test: &finding.test,
+                failure: Some(&finding.failure),
+                touches: readers.iter().find(|it| it.test == finding.test).map_or(&[], |it| &it.touches),
+            });
+            sites::at_fault(cx.queue, &contrast.traced, &broken.collect_vec()).await
+        }
+        _ => {
+            let broken = found.iter().map(|it| Broken { test: &it.test, failure: None, touches: &it.touches });
+            let disturbance = Disturbance { elsewhere: contrast.passing[0].hash_order(), ..contrast.traced.clone() };
+            sites::at_fault(cx.queue, &disturbance, &broken.collect_vec()).await
+        }
+    }
+}
+
+/// The same random numbers without the delays tell which of the two broke a test that has both.
+async fn likeliest_fault(cx: &Context<'_>, finding: &Finding) -> Vec<Touch> {
+    let latest = |what: &What| finding.touches.iter().rfind(|touch| touch.what == *what).cloned();
+    if let Some((draw, (_, seed))) = latest(&What::Random).zip(finding.failing.disturbance.timing()) {
+        let same_numbers = Disturbance::of([Factor::Timing { late: Late::Nobody, seed }]);
+        if super::ask(cx, &finding.test, same_numbers).await.failure(&finding.test).is_some() {
+            return vec![draw];
+        }
+    }
+    Vec::from_iter(FAULTS.iter().find_map(latest))
+}
+
+/// As `replay` will run it.
+async fn run_by_itself(cx: &Context<'_>, finding: &mut Finding) {
+    let alone = Setup { order: cx.suite.legal(&[finding.test.unit]), ..(*finding.failing).clone() };
+    if alone != *finding.failing {
+        let sample = cx.queue.run(Trial::new(Purpose::Describe, Mode::Faithful, alone.clone())).await;
+        if sample.failure(&finding.test).is_some() {
+            finding.failing = Arc::new(alone);
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! From a failure under a disturbance to the factors that it needs.
+
+mod confirm;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use itertools::Itertools;
+
+use self::confirm::{Contrast, confirm};
+use super::context::{Background, Context, with_background};
+use super::explore::Blind;
+use super::order::OrderSearch;
+use crate::Kind;
+use crate::run::{Company, Disturbance, Factor, Failure, HashOrder, Mode, Purpose, Sample, Test, Trial};
+use crate::shrink::minimise_each;
+use crate::suite::UnitId;
+use crate::tuning::disturbed::TRIES_BY_CHANCE;
+
+/// Finds out which failures of a blind order are its disturbance's doing. The others stay leads.
+pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch, later: &Background<'a>) {
+    let (run, disturbance) = (&blind.run, &blind.whole.trial.setup.disturbance);
+    let is_open = |step: &usize| match *step < run.sample.steps.len() {
+        true => !known.explains(run, *step),
+        false => !known.is_victim(&blind.whole.steps[*step].test),
+    };
+    let steps = (0..blind.whole.steps.len()).filter(|step| blind.whole.steps[*step].outcome.failure().is_some());
+    let failed = steps.filter(is_open).map(|step| blind.whole.steps[step].test.clone()).unique().collect_vec();
+    let baseline = cx.record.baseline();
+    let cured = baseline.failed_tests().filter(|test| blind.whole.passed(test) && !cx.record.has_passed(test));
+    // Timing is nothing to a test that was seen to start no thread, wait for nothing and draw no number.
+    let is_timed = disturbance.tracing.is_some_and(|tracing| tracing.kind == Kind::Timing);
+    let (idle, at_work): (Vec<_>, Vec<_>) =
+        failed.iter().cloned().partition(|test| is_timed && blind.whole.touches_of(test).is_empty());
+    let (untimed, cured) = (disturbance.only(|kind| kind != Kind::Timing), cured.cloned().collect_vec());
+    futures::join!(attribute(cx, disturbance, &at_work, &cured, later), attribute(cx, &untimed, &idle, &[], later));
+
+    let mut notes = cx.notes.borrow_mut();
+    for test in failed {
+        if disturbance.factors.iter().any(|factor| notes.upset_by.contains(&(test.clone(), factor.noun()))) {
+            run.upset.borrow_mut().insert(test);
+        } else if !cx.plan.wants(Kind::Order) && cx.record.has_passed(&test) {
+            notes.mark_shaky(&test, cx.suite.legal(&[test.unit]));
+        }
+    }
+}
+
+/// Tries the aimed disturbances on the tests that a traced run saw at work.
+pub async fn aim(cx: &Context<'_>, watched: Vec<Rc<Blind>>, culprits: HashSet<UnitId>) {
+    let touches = watched.iter().flat_map(|blind| &blind.whole.touches).filter(|(unit, _)| cx.plan.in_focus(**unit));
+    let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed).filter_map(|aimed| {
+        let at_work = touches.clone().filter(|(_, touches)| touches.iter().any(|touch| aimed.at.contains(&touch.what)));
+        let (last, first): (Vec<_>, Vec<_>) = at_work.map(|(unit, _)| *unit).partition(|unit| culprits.contains(unit));
+        let order = [cx.suite.in_build_order(first), cx.suite.in_build_order(last)].concat();
+        (!order.is_empty()).then(|| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order).under(&aimed.disturbance)))
+    });
+    let trials = aimed.collect_vec();
+    let units = trials.iter().flat_map(|trial| &trial.setup.order).unique().count();
+    cx.notes.borrow_mut().found.effort.disturbed_units = units;
+    let mut groups = Vec::new();
+    for sample in join_all(trials.into_iter().map(|trial| cx.queue.run(trial))).await {
+        cx.note_refusal(&sample);
+        let disturbance = &sample.trial.setup.disturbance;
+        let failed = sample.failures().filter(|(_, failure)| !failure.is_out_of_time()).map(|(test, _)| test).unique();
+        let failed =
+            failed.filter(|test| cx.record.has_passed(test) && !open_factors(cx, test, disturbance).is_empty());
+        // One that never passes here is broken by its company, or by the hooks.
+        let can_pass = join_all(failed.map(async |test| {
+            for round in 0..TRIES_BY_CHANCE {
+                if ask(cx, test, disturbance.control(round)).await.passed(test) {
+                    return Some(test.clone());
+                }
+            }
+            None
+        }));
+        let tests = can_pass.await.into_iter().flatten().collect_vec();
+        tests.iter().for_each(|test| note_upset(cx, test, disturbance));
+        groups.push((Contrast::with_control(disturbance.clone()), tests));
+    }
+    join_all(groups.into_iter().map(|(contrast, tests)| confirm(cx, contrast, tests))).await;
+}
+
+/// A shuffle that broke a test among others may not do so again with fewer of them, so it gets some more.
+pub async fn give_second_chances(cx: &Context<'_>) {
+    release_the_unproven(cx);
+    for proposal in &cx.plan.proposals {
+        let failed_only_under_it = |test: &&Test| {
+            let mut failing = cx.record.legal().filter(|run| run.failure(test).is_some()).peekable();
+            failing.peek().is_some() && failing.all(|run| run.sample.trial.setup.disturbance.has(proposal.kind))
+        };
+        let tests = {
+            let notes = cx.notes.borrow();
+            notes.shaky.keys().filter(|test| !notes.names(test)).filter(failed_only_under_it).cloned().collect_vec()
+        };
+        with_background(async |later| {
+            for disturbance in &proposal.spare {
+                attribute(cx, disturbance, &tests, &[], &later).await;
+            }
+        })
+        .await;
+    }
+}
+
+/// A test that the judge let go may still depend on another value of the factor, or on chance.
+fn release_the_unproven(cx: &Context) {
+    let mut notes = cx.notes.borrow_mut();
+    let unproven: HashSet<Test> =
+        notes.upset_by.iter().map(|(test, _)| test).filter(|test| !notes.names(test)).cloned().collect();
+    notes.upset_by.retain(|(test, _)| !unproven.contains(test));
+    unproven.iter().for_each(|test| notes.mark_shaky(test, cx.suite.legal(&[test.unit])));
+    cx.record.all().for_each(|run| run.upset.borrow_mut().retain(|test| !unproven.contains(test)));
+}
+
+/// `failed` under the disturbance, or were `cured` by it. Those that it is to blame for go to the judge.
+async fn attribute<'a>(
+    cx: &'a Context<'_>,
+    disturbance: &Disturbance,
+    failed: &[Test],
+    cured: &[Test],
+    later: &Background<'a>,
+) {
+    let failed = failed.iter().filter(|test| cx.plan.in_focus(test.unit) && cx.record.has_passed(test));
+    let broken = join_all(failed.map(async |test| (test, what_breaks(cx, test, disturbance).await)));
+    let cured = cured.iter().filter(|test| cx.plan.in_focus(test.unit));
+    let mended = join_all(cured.map(async |test| (test, Vec::from_iter(what_cures(cx, test, disturbance).await))));
+    let (broken, mended) = futures::join!(broken, mended);
+    let mut groups: BTreeMap<Contrast, Vec<Test>> = BTreeMap::new();
+    for (test, contrasts) in broken.into_iter().chain(mended) {
+        for contrast in contrasts {
+            note_upset(cx, test, &contrast.failing);
+            groups.entry(contrast).or_default().push(test.clone());
+        }
+    }
+    groups.into_iter().for_each(|(contrast, tests)| later.add(confirm(cx, contrast, tests)));
+}
+
+/// Each least set of factors that breaks `test`.
+async fn what_breaks(cx: &Context<'_>, test: &Test, disturbance: &Disturbance) -> Vec<Contrast> {
+    let answers: RefCell<HashMap<Disturbance, Option<Arc<Failure>>>> = RefCell::default();
+    let failure = async |disturbance: Disturbance| {
+        let known = answers.borrow().get(&disturbance).cloned();
+        if let Some(failure) = known {
+            return failure;
+        }
+        let failure = ask(cx, test, disturbance.clone()).await.failure(test).filter(|it| !it.is_out_of_time()).cloned();
+        answers.borrow_mut().insert(disturbance, failure.clone());
+        failure
+    };
+    let breaks = async |factors: Vec<Factor>| failure(Disturbance::of(factors)).await.is_some();
+    let factors = open_factors(cx, test, disturbance);
+    let control = Disturbance::of(factors.clone()).control(0);
+    if factors.is_empty() || !breaks(factors.clone()).await || !ask(cx, test, control).await.passed(test) {
+        return Vec::new();
+    }
+    let mut contrasts = Vec::new();
+    for factors in minimise_each(factors, cx.queue.width, &breaks).await {
+        let mut contrast = Contrast::with_control(Disturbance::of(factors));
+        // Another zone also means another hour. Moving the clock in its place tells which of them it is.
+        if let Some(hour) = cx.plan.now.and_then(|now| contrast.failing.hour_for_zone(minute_of(now()))) {
+            let (in_zone, at_hour) = (failure(contrast.failing.clone()).await, failure(hour.clone()).await);
+            if in_zone.zip(at_hour).is_some_and(|(one, other)| one.signature() == other.signature()) {
+                contrast.failing = hour;
+            }
+        }
+        contrasts.push(contrast);
+    }
+    contrasts
+}
+
+/// The JDK's own order is one of those that it allows, so a test that only passes under another relies on it too.
+async fn what_cures(cx: &Context<'_>, test: &Test, disturbance: &Disturbance) -> Option<Contrast> {
+    let order = open_factors(cx, test, disturbance).into_iter().find(|factor| factor.kind() == Kind::Unordered)?;
+    let (failing, passing) = (Disturbance::of([Factor::HashOrder(HashOrder::Kept)]), Disturbance::of([order]));
+    let holds = ask(cx, test, passing.clone()).await.passed(test)
+        && ask(cx, test, failing.clone()).await.failure(test).is_some();
+    holds.then(|| Contrast { traced: failing.clone(), failing, passing: vec![passing] })
+}
+
+/// The tests that are asked the same question share a JVM.
+async fn ask(cx: &Context<'_>, test: &Test, disturbance: Disturbance) -> Arc<Sample> {
+    let setup = cx.setup(cx.suite.legal(&[test.unit])).under(&disturbance);
+    cx.queue.run(Trial::new(Purpose::Shrink, Mode::Fast, setup).with(Company::Mixed)).await
+}
+
+/// One value of a factor is enough to show that a test depends on it.
+fn open_factors(cx: &Context, test: &Test, disturbance: &Disturbance) -> Vec<Factor> {
+    let notes = cx.notes.borrow();
+    disturbance
+        .factors
+        .iter()
+        .filter(|factor| !notes.upset_by.contains(&(test.clone(), factor.noun())))
+        .cloned()
+        .collect()
+}
+
+fn note_upset(cx: &Context, test: &Test, disturbance: &Disturbance) {
+    cx.notes.borrow_mut().upset_by.extend(disturbance.factors.iter().map(|factor| (test.clone(), factor.noun())));
+}
+
+/// So that tests which are asked at about the same time are asked the same.
+fn minute_of(millis: u64) -> u64 {
+    millis - millis % 60_000
+}

@@ -1,0 +1,109 @@
+//! Finds tests that pass once, and fail when run again in the same JVM.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use futures::future::join_all;
+use itertools::Itertools;
+
+use super::context::Context;
+use crate::Kind;
+use crate::cause::{self, Cause, Finding, Verdict};
+use crate::judge::{Claim, Demand};
+use crate::run::{Company, Mode, Purpose, Sample, Test};
+use crate::state::{Harmless, Leaks, Named, State, left_behind, name_state};
+use crate::suite::{Order, Suite, UnitId};
+use crate::tuning::twice::{PASSES, ROUNDS};
+
+/// The tests that failed the second time in one run, in the order of that run, each with what it had left changed.
+type Spoilt = Vec<(Test, Vec<Named>)>;
+
+pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
+    if !cx.plan.wants(Kind::Idempotence) {
+        return;
+    }
+    let mut pending = cx.suite.build_order();
+    pending.retain(|unit| cx.plan.in_focus(*unit) && cx.plan.shard.owns(&cx.suite.unit(*unit).class));
+    for _ in 0..PASSES {
+        let rounds = explore(cx, pending, &culprits).await;
+        let rejected =
+            join_all((0..rounds.len()).map(|round| confirm(cx, &rounds[round], &rounds[..round], &culprits))).await;
+        pending = rejected.concat();
+    }
+}
+
+/// Running one test twice can break the next, which then gets another turn in a fresh JVM.
+async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId>) -> Vec<Spoilt> {
+    let failing_anyway: HashSet<UnitId> = cx.record.baseline().failed_tests().map(|test| test.unit).collect();
+    let mut rounds = Vec::new();
+    while !pending.is_empty() && rounds.len() < ROUNDS {
+        let order = repeated(cx.suite, &pending, culprits, 2);
+        let sample = cx.queue.run(cx.trial(Purpose::Twice, Mode::Probed, order)).await;
+        let mut leaks = Leaks::default();
+        leaks.learn(cx.suite, &sample);
+        let named = |(test, step): (&Test, usize)| {
+            let left = left_behind(&sample, &[test.unit], step);
+            (test.clone(), name_state(&left, &[test.unit], &Harmless::default(), &leaks, cx.code))
+        };
+        let spoilt = second_failures(&sample).into_iter().sorted_by_key(|(_, step)| *step).map(named).collect_vec();
+        let done: HashSet<UnitId> = spoilt.iter().map(|(test, _)| test.unit).collect();
+        let failed = sample.failures().map(|(test, _)| test.unit).unique();
+        let next = failed.filter(|unit| !done.contains(unit) && !failing_anyway.contains(unit)).collect_vec();
+        pending = if next.len() < pending.len() { next } else { Order::new() };
+        rounds.push(spoilt);
+    }
+    rounds
+}
+
+/// Returns the units of the tests that the judge let go, if others in their JVM may have been the reason.
+async fn confirm(cx: &Context<'_>, spoilt: &Spoilt, earlier: &[Spoilt], culprits: &HashSet<UnitId>) -> Order {
+    let units = spoilt.iter().map(|(test, _)| test.unit).unique().collect_vec();
+    let [passing, failing] = [1, 2].map(|times| vec![cx.setup(repeated(cx.suite, &units, culprits, times))]);
+    let state = spoilt.iter().flat_map(|(_, left)| left).map(|named| named.state.clone()).collect();
+    let tests = spoilt.iter().map(|(test, _)| test.clone()).collect();
+    let known: Vec<&State> = earlier.iter().flatten().flat_map(|(_, left)| left).map(|named| &named.state).collect();
+    let is_known = |(test, left): &(Test, Vec<Named>)| {
+        culprits.contains(&test.unit) || left.iter().any(|named| known.contains(&&named.state))
+    };
+    let demand = Demand::SecondRun { is_new: !spoilt.iter().all(is_known) };
+    let claim = Claim { tests, failing, passing, demand, company: Company::Pooled(state) };
+    let mut proofs = cx.judge_warily(claim, |test| culprits.contains(&test.unit)).await;
+    let mut rejected = Order::new();
+    let mut found = Vec::new();
+    for (test, left) in spoilt {
+        match proofs.remove(test) {
+            Some(proof) => {
+                found.push(Finding {
+                    left: left.clone(),
+                    ..Finding::proven(test.clone(), Verdict::NonIdempotent, proof)
+                });
+            }
+            None => rejected.extend((spoilt.len() > 1).then_some(test.unit)),
+        }
+    }
+    // A known leak has been told of.
+    let causes = cause::group(&found, cx.suite, cx.code);
+    let is_told = |cause: &&Cause| is_known(&(cause.first().test.clone(), cause.state.clone()));
+    causes.iter().filter(|cause| !is_told(cause)).for_each(cx.tell);
+    cx.notes.borrow_mut().own_faults.extend(found);
+    rejected
+}
+
+/// Each test directly after itself, and known culprits last. Tests that need each other are repeated together.
+fn repeated(suite: &Suite, units: &[UnitId], culprits: &HashSet<UnitId>, times: usize) -> Order {
+    let (last, first): (Order, Order) = units.iter().partition(|unit| culprits.contains(unit));
+    let order = [suite.legal(&first), suite.legal(&last)];
+    let parts = order.iter().flat_map(|order| suite.by_class(order)).flat_map(|class| suite.independent_parts(class));
+    parts.flat_map(|part| suite.legal(&part).repeat(times)).collect()
+}
+
+/// The tests that passed and then failed, each with the step of that failure.
+fn second_failures(sample: &Sample) -> BTreeMap<&Test, usize> {
+    let mut passed_first: HashMap<&Test, bool> = HashMap::new();
+    let mut spoilt = BTreeMap::new();
+    for (index, step) in sample.steps.iter().enumerate() {
+        if *passed_first.entry(&step.test).or_insert(step.outcome.passed()) && step.outcome.failure().is_some() {
+            spoilt.entry(&step.test).or_insert(index);
+        }
+    }
+    spoilt
+}

@@ -1,0 +1,173 @@
+//! What a scripted test can do, and what it sees of its JVM.
+
+use std::collections::BTreeMap;
+
+use rand::RngExt;
+
+use super::World;
+use crate::Kind;
+use crate::run::{Disturbance, Factor, Failure, Frame, HashOrder, Late, Mode, Purpose, Sample, Touch, What};
+use crate::suite::UnitId;
+
+/// The probe does not see cells from here on.
+pub const HIDDEN: u8 = 100;
+pub const CONSTANT: u8 = 200;
+
+/// Cells start at 0. A test goes on after a failed expectation, as a tear-down would.
+#[derive(Clone, Copy, Debug)]
+pub enum Act {
+    Set(u8, u8),
+    Expect(u8, u8),
+    ExpectOtherThan(u8, u8),
+    /// Fails when both cells are set.
+    ExpectEitherUnset(u8, u8),
+    /// Sets the first cell, but only once in a JVM, which the second remembers.
+    LoadOnce(u8, u8),
+    /// Uses the class `p.Config`, whose initialiser copies this cell into [`CONSTANT`].
+    UseConfig(u8),
+    /// Fails in this many runs of a hundred.
+    Toss(u32),
+    /// As `Toss`, but only when the cell is set.
+    TossIfSet(u8, u32),
+    FailInFirstJvm,
+    /// Fails in the JVMs whose number is a multiple of this one.
+    FailEvery(usize),
+    /// As `Toss`, but a failure sets the cell.
+    TossAndLeave(u32, u8),
+    /// Is stopped for taking too long.
+    Hang,
+    /// Ends one invocation of the test, and begins the next.
+    NextInvocation,
+    /// Fails beside another JVM.
+    BindPort,
+    /// Fails unless the run is faithful.
+    NeedOwnFlags,
+    /// As `NeedOwnFlags`, but only when the cell is set.
+    NeedOwnFlagsIfSet(u8),
+    /// Fails in trials with this purpose, as if a server had gone down.
+    FailDuring(Purpose),
+    /// Fails each time that the number of its own runs, in all JVMs, is a multiple of this one.
+    FailEveryRun(usize),
+    /// Asks the JDK at this line, and is content with any answer.
+    Touch(What, u32),
+    /// Fails unless the collection of this line has the JDK's own order.
+    ExpectKept(u32),
+    /// Fails if this line is given another zone, locale or charset.
+    ExpectUsual(What, u32),
+    /// Sleeps at this line, and fails if its workers are late.
+    Race(u32),
+    /// Draws a number at this line, and fails for this many seeds of a hundred.
+    Draw(u32, u32),
+    FailIf(fn(&mut Jvm) -> bool),
+    /// Takes this many milliseconds more.
+    Sleep(u64),
+}
+
+pub struct Jvm<'a> {
+    pub(super) world: &'a World,
+    pub(super) number: usize,
+    pub(super) cells: BTreeMap<u8, u8>,
+    /// What has happened in it so far.
+    pub sample: Sample,
+    /// The test that is running, and how it fails if it does.
+    pub(super) unit: UnitId,
+    pub failure: Failure,
+}
+
+pub fn site(line: u32) -> Frame {
+    Frame { class: "p.Main".into(), method: format!("at{line}"), line }
+}
+
+impl Jvm<'_> {
+    pub fn disturbance(&self) -> &Disturbance {
+        &self.sample.trial.setup.disturbance
+    }
+
+    pub fn order_at(&mut self, line: u32) -> HashOrder {
+        self.touch(What::Collection, line);
+        let order = if self.reaches(line) { self.disturbance().hash_order() } else { self.disturbance().elsewhere };
+        order.unwrap_or(HashOrder::Kept)
+    }
+
+    /// Empty for the machine's own.
+    pub fn default_at(&mut self, what: What, line: u32) -> String {
+        let value = self.disturbance().factors.iter().find_map(|factor| match (what, factor) {
+            (What::Zone, Factor::Zone(value))
+            | (What::Locale, Factor::Locale(value))
+            | (What::Charset, Factor::Charset(value)) => Some(value.clone()),
+            _ => None,
+        });
+        if value.is_some() {
+            self.touch(what, line);
+        }
+        value.filter(|_| self.reaches(line)).unwrap_or_default()
+    }
+
+    /// The zone whose local time this line sees.
+    pub fn hour_at(&mut self, line: u32) -> String {
+        let moved = self.disturbance().factors.iter().find_map(|factor| match factor {
+            Factor::Clock { zone, .. } => Some(zone.clone()),
+            _ => None,
+        });
+        moved.unwrap_or_else(|| self.default_at(What::Zone, line))
+    }
+
+    fn reaches(&self, line: u32) -> bool {
+        self.disturbance().sites.is_empty() || self.disturbance().sites.contains(&site(line))
+    }
+
+    fn touch(&mut self, what: What, line: u32) {
+        let kind = match what {
+            What::Collection | What::Listing => Kind::Unordered,
+            What::Zone | What::Locale | What::Charset => Kind::Environment,
+            _ => Kind::Timing,
+        };
+        if self.disturbance().tracing.is_some_and(|tracing| tracing.kind == kind) {
+            self.sample.touches.entry(self.unit).or_default().push(Touch::at(what, Some(site(line))));
+        }
+    }
+
+    /// False if the test fails by it.
+    pub(super) fn act(&mut self, act: Act) -> bool {
+        let cells = &mut self.cells;
+        let read = |cell| cells.get(&cell).copied().unwrap_or_default();
+        match act {
+            Act::Set(cell, value) => cells.extend([(cell, value)]),
+            Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
+            Act::UseConfig(cell) if !cells.contains_key(&CONSTANT) => cells.extend([(CONSTANT, read(cell))]),
+            Act::LoadOnce(..) | Act::UseConfig(_) | Act::Sleep(_) | Act::NextInvocation => {}
+            Act::Expect(cell, value) => return read(cell) == value,
+            Act::ExpectOtherThan(cell, value) => return read(cell) != value,
+            Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
+            Act::Toss(percent) => return !self.world.random.borrow_mut().random_ratio(percent, 100),
+            Act::TossIfSet(cell, percent) => return read(cell) == 0 || self.act(Act::Toss(percent)),
+            Act::FailInFirstJvm => return self.number > 1,
+            Act::FailEvery(jvms) => return !self.number.is_multiple_of(jvms),
+            Act::TossAndLeave(percent, cell) => {
+                let passed = self.act(Act::Toss(percent));
+                self.cells.extend((!passed).then_some((cell, 1)));
+                return passed;
+            }
+            Act::NeedOwnFlagsIfSet(cell) => return read(cell) == 0 || self.act(Act::NeedOwnFlags),
+            Act::FailDuring(purpose) => return self.sample.trial.purpose != purpose,
+            Act::FailEveryRun(period) => return !self.world.runs.borrow()[&self.unit].is_multiple_of(period),
+            Act::Touch(what, line) => self.touch(what, line),
+            Act::ExpectKept(line) => return self.order_at(line) == HashOrder::Kept,
+            Act::ExpectUsual(what, line) => return self.default_at(what, line).is_empty(),
+            Act::Race(line) => {
+                self.touch(What::Sleep, line);
+                return self.disturbance().timing().is_none_or(|(late, _)| late != Late::Workers);
+            }
+            Act::Draw(line, percent) => {
+                self.touch(What::Random, line);
+                let seeded = self.disturbance().timing().map(|(_, seed)| seed % 100 >= percent);
+                return seeded.unwrap_or_else(|| self.act(Act::Toss(percent)));
+            }
+            Act::FailIf(fails) => return !fails(self),
+            Act::Hang => return false,
+            Act::BindPort => return !self.sample.overlapped,
+            Act::NeedOwnFlags => return self.sample.trial.mode == Mode::Faithful,
+        }
+        true
+    }
+}

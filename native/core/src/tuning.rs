@@ -1,0 +1,168 @@
+//! Every number that the search was tuned to, with its reason. Times are in microseconds.
+
+pub mod judge {
+    /// A coin toss follows a draw of this length once in a thousand.
+    pub const ROUNDS: usize = 10;
+    /// So that a test which nearly always fails, or nearly never, cannot follow a lopsided draw.
+    pub const FEWEST_OF_EACH: usize = 4;
+    /// A second hearing would double the chances of a coin toss. With these it adds a thirtieth.
+    pub const MORE_FOR_A_SECOND_HEARING: usize = 5;
+    /// More than for a first victim, as every test that ever failed gets this chance.
+    pub const OUTCOMES_FOR_A_FURTHER_TEST: usize = 12;
+    /// With a delay, over those without it. One may be the machine's.
+    pub const MORE_FAILURES: u32 = 2;
+}
+
+pub mod explore {
+    /// With their reversals, the build's order and its reverse, this makes a sweep of six.
+    pub const SHUFFLES: usize = 2;
+    /// Of the sweep's orders, the probe watches this many. The others are free to carry disturbances.
+    pub const WATCHED_ORDERS: usize = 2;
+    /// Fresh JVMs for each of: tests that may race an initialiser, and tests with a record or in focus.
+    pub const SHORT_RUNS: usize = 6;
+    /// A suite gets one more JVM for races with initialisers for each such time that it takes.
+    pub const MICROS_PER_RACE: u64 = 2_000_000;
+    /// The first few users of a class show a spoilt initialiser as well as all of them.
+    pub const USERS_BEHIND_A_RACE: usize = 40;
+    /// Leads are followed between batches of this size, so that known failures need not be kept.
+    pub const PAIR_ORDERS_AT_ONCE: usize = 16;
+    /// How many causes may hide one behind the other.
+    pub const ROUNDS_BEHIND: usize = 4;
+    /// Where there are no quick orders to repeat without the culprits, this many watched ones are.
+    pub const ORDERS_BEHIND: usize = 2;
+}
+
+pub mod aim {
+    /// Runs with the whole suite behind the suspects. Suspects that fit in none still get their readers.
+    pub const BROAD_RUNS: usize = 2;
+    /// More would mostly undo each other.
+    pub const SUSPECTS_IN_A_BROAD_RUN: usize = 24;
+    /// What any aimed run may add, however quick the suite is: about the cost of starting its JVM.
+    pub const LEAST_ALLOWANCE: u64 = 700_000;
+    /// A pair that takes more than its share of the allowance would crowd out many quick ones.
+    pub const FEWEST_PAIRS: u64 = 40;
+}
+
+pub mod costs {
+    /// A typical unit test, for one that has not run.
+    pub const UNTIMED: u64 = 2_000;
+    /// What a framework spends on each class that it is handed.
+    pub const CLASS_OVERHEAD: u64 = 1_500;
+}
+
+pub mod leads {
+    /// How often one test is looked into. Each time may find another culprit.
+    pub const ATTEMPTS: usize = 6;
+    /// After this many failures that lead nowhere, the rest are only checked for chance, which takes few runs.
+    pub const DEAD_ENDS: usize = 12;
+    /// Likewise for failures in illegal orders, which are cheaper to try.
+    pub const HINTS_TRIED: usize = 16;
+    /// A test that keeps failing only in illegal orders is upset by the repeats in them.
+    pub const IDLE_HINTS_PER_TEST: usize = 2;
+    /// Tests that have never passed are tried alone in this many JVMs at a time, one for each class.
+    pub const ALONE_RUNS: usize = 8;
+    /// Unrelated leads are looked for among this many. Beyond them, failures are mostly echoes.
+    pub const LEADS_WEIGHED: usize = 32;
+}
+
+pub mod guesses {
+    /// After the probe's two likeliest writers, halving is the better bet.
+    pub const SINGLE_GUESSES: usize = 2;
+    /// As many as can be shrunk in about four halvings.
+    pub const SUSPECTS_TOGETHER: usize = 12;
+    /// How many tests that fail in the same way are pooled to rank classes. More add time and no certainty.
+    pub const KIN: usize = 40;
+}
+
+pub mod shrink {
+    /// Lines are split this many ways, which fills two rounds of two JVMs.
+    pub const SETS_OF_SITES: usize = 4;
+    /// Where no line breaks a test by itself, this many can still be read as one explanation.
+    pub const MOST_JOINT_SITES: usize = 3;
+}
+
+pub mod victims {
+    /// Later culprits of a cause seldom bring victims of their own.
+    pub const CULPRITS_FANNED_OUT: usize = 3;
+    /// Once with the tests in each direction, for cleaners among them.
+    pub const IDLE_ROUNDS: usize = 2;
+    /// Victims that take longer cost more in all of the judge's rounds than in a few JVMs of their own.
+    pub const MICROS_WITH_THE_WITNESS: u64 = 600_000;
+}
+
+pub mod fan_out {
+    /// Each round finds the victims behind one more layer of cleaners.
+    pub const ROUNDS: usize = 3;
+    /// Fewer tests than this are not worth another JVM.
+    pub const SMALLEST_SHARE: usize = 200;
+    /// How many times more the culprits' repeats may cost, once some test is known to clean up between them.
+    pub const AMONG_CLEANERS: u64 = 10;
+}
+
+pub mod writers {
+    /// Each takes a JVM or two. The rest wait until a failure points at them.
+    pub const MOST_TRIED: usize = 24;
+    /// Beyond this many, a few stand for each class, since a patch covers a whole class.
+    pub const FEW_WRITERS: usize = 6;
+    /// Two show whether the harm is the class's or one test's.
+    pub const WRITERS_PER_CLASS: usize = 2;
+    /// A writer may leave another value than the first culprit did, so it is given several victims to break.
+    pub const VICTIMS_PER_WRITER: usize = 3;
+}
+
+pub mod twice {
+    /// Each round finds the tests behind one more layer of those that break them.
+    pub const ROUNDS: usize = 4;
+    /// Those that the judge let go get one more look, without the others.
+    pub const PASSES: usize = 2;
+}
+
+pub mod disturbed {
+    /// A race that is lost every second time then shows seven times in eight.
+    pub const TRIES_BY_CHANCE: usize = 3;
+    /// Past this many suspects in one class, some have to share a JVM.
+    pub const MOST_LAYERS: usize = 16;
+}
+
+pub mod chance {
+    /// Faithful repeats for a test that failed once, which was more likely the machine than the test.
+    pub const FEW_REPEATS: usize = 4;
+    /// Enough for a rate to mean something.
+    pub const REPEATS_FOR_A_RATE: usize = 10;
+    /// For a test that failed more often. One failure in five then shows 99 times in 100.
+    pub const MOST_REPEATS: usize = 20;
+    /// A longer order costs as much as the sweep did, and is not worth repeating for a single failure.
+    pub const SHORT_ORDER: usize = 12;
+    /// A coin toss is then called broken once in a thousand.
+    pub const FAILURES_OF_A_BROKEN_TEST: usize = 10;
+    /// Each takes a JVM: to learn which tests leak between invocations, and then for each of those tests.
+    pub const INVOCATIONS_TRIED_ALONE: usize = 12;
+}
+
+pub mod repeats {
+    /// Enough to time the tests once the JVM is warm, and to see which of them hang or crash when repeated.
+    pub const FIRST_REPEATS: usize = 3;
+    /// One failure in a hundred then shows three times in four.
+    pub const MOST_REPEATS: u64 = 150;
+    /// About what two more JVMs would cost.
+    pub const USUAL_MICROS: u64 = 2_000_000;
+    /// Slow tests get this many, if that fits in the longest time.
+    pub const LEAST_REPEATS: u64 = 20;
+    /// Longer than this, fresh JVMs add little to the cost and tell more.
+    pub const LONGEST_MICROS: u64 = 20_000_000;
+}
+
+pub mod state {
+    /// State with more writers than this is a counter or a cache.
+    pub const NOISY_WRITERS: usize = 30;
+    /// How many of its writers are tried all the same.
+    pub const NOISY_SUSPECTS: usize = 3;
+    /// A reader does not take in more names for one cause.
+    pub const MOST_NAMES: usize = 4;
+    /// When more of the libraries' fields than this have changed, they are their caches.
+    pub const FEW_IN_LIBRARIES: usize = 2;
+    /// A risk with more writers than this is not worth a person's look.
+    pub const MOST_WRITERS: usize = 5;
+    /// Fields of one name that the same tests change, in more classes than this, mirror one setting.
+    pub const MOST_NAMESAKES: usize = 3;
+}

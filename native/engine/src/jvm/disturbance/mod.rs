@@ -1,0 +1,48 @@
+//! Puts a test JVM under a disturbance, and reads what its tests touched.
+
+mod jdk;
+mod plan;
+mod trace;
+
+use std::env::join_paths;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use flaky_core::run::Disturbance;
+pub use jdk::patched_jdk;
+pub use trace::read_trace;
+
+use crate::build::java_version;
+use crate::request::Execution;
+use crate::session::Session;
+
+const HOOKS: &str = "dev.flaky.perturb";
+const PLAN: &str = "plan";
+
+/// The plan goes in `scratch`, the JVM's own folder, where the JVM also leaves its trace.
+pub fn jvm_args(
+    session: &Session,
+    execution: &Execution,
+    disturbance: &Disturbance,
+    scratch: &Path,
+) -> Result<Vec<String>> {
+    let (mut args, parts) = (plan::properties(disturbance), plan::parts(disturbance));
+    if parts.is_empty() {
+        return Ok(args);
+    }
+    let jdk = patched_jdk(session, execution)?;
+    let classes = join_paths(parts.iter().map(|part| part.name).chain(["hooks"]).map(|name| jdk.join(name)))?;
+    if java_version(execution)? == 8 {
+        args.push(format!("-Xbootclasspath/p:{}", classes.display()));
+    } else {
+        args.push(format!("--patch-module=java.base={}", classes.display()));
+        args.push(format!("--add-exports=java.base/{HOOKS}=ALL-UNNAMED"));
+    }
+    let agents = parts.iter().map(|part| jdk.join(part.name).with_extension("jar")).filter(|jar| jar.exists());
+    args.extend(agents.map(|jar| format!("-javaagent:{}", jar.display())));
+
+    let file = scratch.join(PLAN);
+    std::fs::write(&file, plan::text(&parts)).with_context(|| format!("Cannot write {}", file.display()))?;
+    args.push(format!("-D{HOOKS}={}", file.display()));
+    Ok(args)
+}

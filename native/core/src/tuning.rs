@@ -112,7 +112,7 @@ pub mod writers {
 
 pub mod twice {
     /// Each round finds the tests behind one more layer of those that break them.
-    pub const ROUNDS: usize = 4;
+    pub const ROUNDS: usize = 24;
     /// Those that the judge let go get one more look, without the others.
     pub const PASSES: usize = 2;
 }

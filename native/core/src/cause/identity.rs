@@ -14,7 +14,7 @@ use crate::state::{Named, ProjectCode, State};
 use crate::suite::Suite;
 
 /// What is at fault.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Subject {
     State(State),
     /// One that spoils unknown state for its own next run.
@@ -162,8 +162,9 @@ fn subjects(finding: &Finding, suite: &Suite, code: &dyn ProjectCode) -> BTreeSe
 
 /// A number for each test's cause. Tests that share a fault have one, but a test with several faults does not join
 /// those that each break a test by themselves: it goes with the commonest.
-fn numbers<F: Ord>(faults: &[BTreeSet<F>]) -> Vec<usize> {
-    let alone = |fault: &F| faults.iter().filter(|own| own.len() == 1 && own.contains(fault)).count();
+fn numbers<F: Ord + std::hash::Hash>(faults: &[BTreeSet<F>]) -> Vec<usize> {
+    let lone = faults.iter().filter(|own| own.len() == 1).flatten().counts();
+    let alone = |fault: &F| lone.get(fault).copied().unwrap_or_default();
     let mut causes: Vec<usize> = Vec::new();
     let mut links: Vec<BTreeSet<&F>> = Vec::new();
     for (test, own) in faults.iter().enumerate() {

@@ -121,7 +121,10 @@ fn rounds(claim: &Claim, is_second: bool, random: &mut impl Rng) -> Vec<Round> {
         faithful(draw)
     };
     let mut draw = match claim.demand {
-        Demand::Once => shuffled(claim.failing.len(), claim.passing.len()).collect_vec(),
+        // Not shuffled, so that claims which share JVMs have the same company on both sides.
+        Demand::Once => {
+            faithful([vec![true; claim.failing.len()], vec![false; claim.passing.len()]].concat()).collect_vec()
+        }
         Demand::Rates => shuffled(ROUNDS / 2, ROUNDS / 2).collect(),
         Demand::Further { on_record } => {
             let first = shuffled(2, 1).collect_vec();
@@ -198,7 +201,7 @@ impl Tally {
     fn proof(self, demand: Demand) -> Option<Proof> {
         let [with, without] = self.rates.map(|rate| rate.failures);
         // One that also fails by itself has to do more to show that the factor matters.
-        let is_clear = with >= without + MORE_FAILURES + u32::from(without > 0);
+        let is_clear = with >= without + MORE_FAILURES + u32::from(without > 0) || with == self.rates[0].runs;
         let holds = demand != Demand::Rates || (is_clear && self.passed_under.is_some());
         let (failing, failure) = self.failures.into_iter().next().filter(|_| holds)?;
         Some(Proof { failure, failing, passing: self.passed_under, rates: self.rates })

@@ -4,7 +4,7 @@
 //! ever wait for a trial, so a simulated executor makes a whole search repeatable.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,6 +18,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use super::pool::{self, Pool};
 use super::{Executor, Halt, Purpose, Sample, Ticket, Trial, Trials};
+use crate::Kind;
 use crate::judge::{Claim, Proofs, judge};
 use crate::suite::Suite;
 
@@ -36,6 +37,8 @@ pub struct Queue {
     /// The judge usually goes last, so that more claims share its JVMs.
     pub judges_first: bool,
     pub random: RefCell<Xoshiro256PlusPlus>,
+    /// The kinds under whose disturbance a JVM would not run, each with the reason. They count as not searched.
+    pub refusals: RefCell<BTreeMap<Kind, String>>,
     waiting: RefCell<Vec<Request>>,
 }
 
@@ -56,7 +59,7 @@ impl<'a> Scheduler<'a> {
     pub fn queue(&mut self) -> Queue {
         let random = RefCell::new(Xoshiro256PlusPlus::from_rng(&mut self.random));
         let (suite, width) = (Arc::clone(&self.suite), self.width());
-        Queue { suite, width, judges_first: false, random, waiting: RefCell::default() }
+        Queue { suite, width, judges_first: false, random, refusals: RefCell::default(), waiting: RefCell::default() }
     }
 
     /// Carries `work` to its end. A halt drops it where it stands, so it keeps what it learns outside itself.
@@ -92,6 +95,11 @@ impl Queue {
         let (reply, sample) = oneshot::channel();
         self.waiting.borrow_mut().push(Request { trial: Arc::new(trial), reply });
         sample.await.expect("a wanted trial is answered, or the work is dropped")
+    }
+
+    pub fn note_refusal(&self, sample: &Sample) {
+        let kinds = sample.trial.setup.disturbance.factors.iter().map(|factor| factor.kind());
+        self.refusals.borrow_mut().extend(kinds.filter_map(|kind| Some((kind, sample.refusal.clone()?))));
     }
 
     /// Lower goes first. A failure in hand is worth more than the hope of another.
@@ -147,6 +155,10 @@ impl Trials for Stream<'_> {
     }
 
     fn answer(&mut self, ticket: Ticket, sample: Sample) {
+        // The sweep first tries whose refusal it was, as its JVMs carry several kinds.
+        if sample.trial.purpose != Purpose::Sweep {
+            self.queue.note_refusal(&sample);
+        }
         let requests = self.taken.remove(&ticket).unwrap_or_default();
         let trials = requests.iter().map(|request| Arc::clone(&request.trial)).collect_vec();
         for (request, own) in requests.into_iter().zip(pool::share_out(sample, &trials)) {

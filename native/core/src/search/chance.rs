@@ -17,9 +17,11 @@ use crate::suite::Order;
 use crate::tuning::chance::*;
 
 pub async fn judge(cx: &Context<'_>) {
-    if cx.plan.wants(Kind::Order) {
+    if cx.plan.wants(Kind::Order) || cx.plan.wants(Kind::Timing) {
         repeats::within_jvms(cx).await;
         judge_shaky(cx).await;
+    }
+    if cx.plan.wants(Kind::Order) {
         invocations::search(cx).await;
         judge_failing(cx).await;
     }

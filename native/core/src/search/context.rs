@@ -106,14 +106,6 @@ impl<'a> Context<'a> {
         proofs
     }
 
-    /// Whether the JVM would not run under the sample's disturbance. Its kinds then count as not searched.
-    pub fn note_refusal(&self, sample: &Sample) -> bool {
-        let Some(reason) = &sample.refusal else { return false };
-        let kinds = sample.trial.setup.disturbance.factors.iter().map(|factor| (factor.kind(), reason.clone()));
-        self.notes.borrow_mut().found.refusals.extend(kinds);
-        true
-    }
-
     /// In microseconds.
     pub fn cost(&self, order: &[UnitId]) -> u64 {
         self.costs.borrow().of(self.suite, order)

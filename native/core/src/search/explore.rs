@@ -151,9 +151,10 @@ impl Sweep {
 
 async fn run_without(cx: &Context<'_>, setup: Setup, culprits: &HashSet<UnitId>) -> Vec<Blind> {
     let rest = cx.suite.without(&setup.order, culprits);
-    let mut unseen: HashSet<UnitId> = rest.iter().copied().collect();
-    let left_out = setup.order.iter().copied().filter(|unit| !unseen.contains(unit) && !setup.disturbance.is_none());
-    let order = [rest.clone(), cx.suite.legal(&left_out.collect_vec())].concat();
+    let kept: HashSet<UnitId> = rest.iter().copied().collect();
+    let left_out = setup.order.iter().copied().filter(|unit| !kept.contains(unit) && !setup.disturbance.is_none());
+    let last = cx.suite.legal(&left_out.collect_vec());
+    let order = [&rest[..], &last].concat();
     if order.is_empty() {
         return Vec::new();
     }
@@ -164,15 +165,17 @@ async fn run_without(cx: &Context<'_>, setup: Setup, culprits: &HashSet<UnitId>)
         let kinds = setup.disturbance.factors.iter().map(Factor::kind).unique();
         let mut instead = kinds.map(|kind| setup.disturbance.only(|it| it == kind)).collect_vec();
         if instead.len() <= 1 {
-            cx.note_refusal(&whole);
+            cx.queue.note_refusal(&whole);
             instead.retain(|_| cx.plan.wants(Kind::Order));
             instead.fill(Disturbance::default());
         }
         let again = instead.iter().map(|it| Box::pin(run_without(cx, setup.clone().under(it), culprits)));
         return join_all(again).await.into_iter().flatten().collect();
     }
-    let visits = whole.steps.chunk_by(|a, b| a.test.unit == b.test.unit);
-    let end: usize = visits.take_while(|steps| unseen.remove(&steps[0].test.unit)).map(<[_]>::len).sum();
+    // A culprit in a declared order brings its predecessors along, which then run for the second time.
+    let again = last.iter().take_while(|unit| kept.contains(unit)).collect_vec();
+    let end = whole.steps.iter().take_while(|step| kept.contains(&step.test.unit)).count();
+    let end = end - whole.steps[..end].iter().rev().take_while(|step| again.contains(&&step.test.unit)).count();
     let run = cx.take_in(Arc::new(whole.part(Arc::new(trial(rest)), |step| step < end)));
     vec![Blind { setup, run, whole }]
 }

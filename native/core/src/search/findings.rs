@@ -49,6 +49,8 @@ pub struct Notes {
     /// Tests whose failure did not hold up, each with the shortest order in which it was seen.
     pub shaky: BTreeMap<Test, Order>,
     pub unfollowed: BTreeSet<Test>,
+    /// Tests that failed on their second run, but not for the judge.
+    pub let_go: Vec<Test>,
     /// Tests that a disturbance seemed to break, with the noun of each of its factors.
     pub upset_by: HashSet<(Test, &'static str)>,
 }
@@ -71,10 +73,12 @@ pub fn conclude(cx: Context) -> Findings {
     let notes = cx.notes.take();
     let is_open = |test: &&Test| !notes.names(test);
     let unfollowed = notes.unfollowed.iter().filter(is_open).cloned().collect_vec();
-    let doubted = notes.shaky.keys().chain(notes.upset_by.iter().map(|(test, _)| test)).filter(is_open);
+    let doubted =
+        notes.shaky.keys().chain(notes.upset_by.iter().map(|(test, _)| test)).chain(&notes.let_go).filter(is_open);
     let doubted = doubted.filter(|test| !unfollowed.contains(test) && cx.plan.in_focus(test.unit));
     let unconfirmed = doubted.sorted().dedup().cloned().collect();
-    let mut found = Findings { unfollowed, unconfirmed, leaks: cx.leaks.take(), ..notes.found };
+    let mut found =
+        Findings { unfollowed, unconfirmed, refusals: cx.queue.refusals.take(), leaks: cx.leaks.take(), ..notes.found };
 
     for cause in cause::group(&notes.own_faults, cx.suite, cx.code) {
         match found.causes.iter_mut().find(|known| known.is_leak_of(&cause)) {

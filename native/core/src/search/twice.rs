@@ -35,7 +35,7 @@ pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
 async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId>) -> Vec<Spoilt> {
     let failing_anyway: HashSet<UnitId> = cx.record.baseline().failed_tests().map(|test| test.unit).collect();
     let mut rounds = Vec::new();
-    while !pending.is_empty() && rounds.len() < ROUNDS {
+    while !pending.is_empty() && rounds.len() < cx.plan.limit(ROUNDS) {
         let order = repeated(cx.suite, &pending, culprits, 2);
         let sample = cx.queue.run(cx.trial(Purpose::Twice, Mode::Probed, order)).await;
         let mut leaks = Leaks::default();
@@ -51,6 +51,7 @@ async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId
         pending = if next.len() < pending.len() { next } else { Order::new() };
         rounds.push(spoilt);
     }
+    cx.notes.borrow_mut().unfollowed.extend(pending.into_iter().map(Test::from));
     rounds
 }
 
@@ -77,7 +78,10 @@ async fn confirm(cx: &Context<'_>, spoilt: &Spoilt, earlier: &[Spoilt], culprits
                     ..Finding::proven(test.clone(), Verdict::NonIdempotent, proof)
                 });
             }
-            None => rejected.extend((spoilt.len() > 1).then_some(test.unit)),
+            None => {
+                cx.notes.borrow_mut().let_go.push(test.clone());
+                rejected.extend((spoilt.len() > 1).then_some(test.unit));
+            }
         }
     }
     // A known leak has been told of.

@@ -1,10 +1,9 @@
 //! The gate's decisions and files, on one small report.
 
 use flaky_core::run::Failure;
-use flaky_core::state::{Named, State, StateKind, Value};
 
 use super::*;
-use crate::report::{Coverage, Repair, RepairStatus, Site, StateDetail};
+use crate::report::{Coverage, Repair, RepairStatus, Site};
 
 fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
     let message = "expected `12` @team\n# <b>but</b>".to_owned();

@@ -199,7 +199,9 @@ fn unite<T: PartialEq>(known: &mut Vec<T>, others: Vec<T>) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{RecordedOrder, key};
+    use flaky_core::cause::key;
+
+    use super::super::RecordedOrder;
     use super::*;
 
     /// Each cause is a state, which may be empty, a culprit and a victim.

@@ -134,7 +134,7 @@ mod tests {
     use std::fs::{self, File};
     use std::time::{Duration, SystemTime};
 
-    use flaky_core::run::{Mode, Step};
+    use flaky_core::run::Step;
 
     use super::super::fixtures::{case, report, suite, suite_xml};
     use super::*;

@@ -61,6 +61,9 @@ pub async fn confirm(cx: &Context<'_>, contrast: Contrast, tests: Vec<Test>) {
         Some(Finding { failing: it.setup, touches: it.touches, ..proven })
     };
     let mut found = isolated.into_iter().filter_map(finding).collect_vec();
+    // They stand even if a halt comes before their lines are known.
+    let place = cx.notes.borrow().own_faults.len();
+    cx.notes.borrow_mut().own_faults.extend(found.iter().map(|it| Finding { touches: Vec::new(), ..it.clone() }));
     let lines = lines_at_fault(cx, kind, &contrast, &found).await;
     found.iter_mut().zip(lines).for_each(|(finding, touches)| finding.touches = touches);
 
@@ -68,13 +71,15 @@ pub async fn confirm(cx: &Context<'_>, contrast: Contrast, tests: Vec<Test>) {
         cause::group(&found, cx.suite, cx.code).into_iter().map(|cause| cause.first().test.clone()).collect_vec();
     join_all(found.iter_mut().filter(|it| witnesses.contains(&it.test)).map(|it| run_by_itself(cx, it))).await;
     cause::group(&found, cx.suite, cx.code).iter().for_each(cx.tell);
-    cx.notes.borrow_mut().own_faults.extend(found);
+    cx.notes.borrow_mut().own_faults[place..][..found.len()].clone_from_slice(&found);
 }
 
 fn claim(cx: &Context, kind: Kind, contrast: &Contrast, isolated: &[Isolated]) -> Claim {
     let order = cx.suite.in_build_order(isolated.iter().map(|it| it.test.unit));
     // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
-    let orders = [reversed(cx.suite, &order), order].into_iter().rev().dedup().collect_vec();
+    // Rates are of one order, so that each control can have its own seed.
+    let backwards = (kind != Kind::Timing).then(|| reversed(cx.suite, &order));
+    let orders = [order].into_iter().chain(backwards).dedup().collect_vec();
     let under = |disturbances: &[Disturbance]| {
         disturbances.iter().cartesian_product(&orders).map(|(it, order)| cx.setup(order.clone()).under(it)).collect()
     };

@@ -50,7 +50,12 @@ pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch,
 
 /// Tries the aimed disturbances on the tests that a traced run saw at work.
 pub async fn aim(cx: &Context<'_>, watched: Vec<Rc<Blind>>, culprits: HashSet<UnitId>) {
-    let touches = watched.iter().flat_map(|blind| &blind.whole.touches).filter(|(unit, _)| cx.plan.in_focus(**unit));
+    let traced =
+        watched.iter().map(|blind| Arc::clone(&blind.whole)).filter(|it| it.trial.setup.disturbance.tracing.is_some());
+    let again =
+        join_all(traced.clone().filter_map(|sample| trace_again(cx, &sample)).map(|trial| cx.queue.run(trial))).await;
+    let samples = traced.chain(again).collect_vec();
+    let touches = samples.iter().flat_map(|sample| &sample.touches).filter(|(unit, _)| cx.plan.in_focus(**unit));
     let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed).filter_map(|aimed| {
         let at_work = touches.clone().filter(|(_, touches)| touches.iter().any(|touch| aimed.at.contains(&touch.what)));
         let (last, first): (Vec<_>, Vec<_>) = at_work.map(|(unit, _)| *unit).partition(|unit| culprits.contains(unit));
@@ -62,11 +67,9 @@ pub async fn aim(cx: &Context<'_>, watched: Vec<Rc<Blind>>, culprits: HashSet<Un
     cx.notes.borrow_mut().found.effort.disturbed_units = units;
     let mut groups = Vec::new();
     for sample in join_all(trials.into_iter().map(|trial| cx.queue.run(trial))).await {
-        cx.note_refusal(&sample);
         let disturbance = &sample.trial.setup.disturbance;
         let failed = sample.failures().filter(|(_, failure)| !failure.is_out_of_time()).map(|(test, _)| test).unique();
-        let failed =
-            failed.filter(|test| cx.record.has_passed(test) && !open_factors(cx, test, disturbance).is_empty());
+        let failed = failed.filter(|test| !open_factors(cx, test, disturbance).is_empty());
         // One that never passes here is broken by its company, or by the hooks.
         let can_pass = join_all(failed.map(async |test| {
             for round in 0..TRIES_BY_CHANCE {
@@ -81,6 +84,16 @@ pub async fn aim(cx: &Context<'_>, watched: Vec<Rc<Blind>>, culprits: HashSet<Un
         groups.push((Contrast::with_control(disturbance.clone()), tests));
     }
     join_all(groups.into_iter().map(|(contrast, tests)| confirm(cx, contrast, tests))).await;
+}
+
+/// A test that its company or another kind broke may have ended before it got to work.
+fn trace_again(cx: &Context, sample: &Sample) -> Option<Trial> {
+    let disturbance = &sample.trial.setup.disturbance;
+    let cut_short =
+        sample.failures().map(|(test, _)| test).filter(|it| cx.plan.in_focus(it.unit) && cx.record.has_passed(it));
+    let order = cx.suite.in_build_order(cut_short.map(|test| test.unit));
+    let traced = disturbance.only(|kind| Some(kind) == disturbance.tracing.map(|it| it.kind));
+    (!order.is_empty()).then(|| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order).under(&traced)))
 }
 
 /// A shuffle that broke a test among others may not do so again with fewer of them, so it gets some more.

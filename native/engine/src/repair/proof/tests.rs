@@ -40,7 +40,7 @@ impl Executor for Scripted<'_> {
 /// Forty classes of one test, `C0#t` and so on.
 fn scheduler(script: Script, jvms: &Cell<usize>) -> Scheduler<'_> {
     let class = |number| Group { parent: Some(GroupId(0)), class: Some(format!("C{number}")), ..Group::default() };
-    let unit = |number| Unit { id: format!("C{number}#t"), group: number + 1, ..Unit::default() };
+    let unit = |number: u32| Unit { id: format!("C{number}#t"), group: number + 1, ..Unit::default() };
     let groups = [Group::default()].into_iter().chain((0..40).map(class)).collect();
     Scheduler::new(Arc::new(Suite::new(groups, (0..40).map(unit).collect())), Box::new(Scripted(script, jvms)), 1)
 }

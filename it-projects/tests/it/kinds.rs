@@ -125,3 +125,16 @@ fn planted_races_are_provoked() {
         assert_eq!(report.verdict(&format!("races.RacesTest#{test}")), Some("nondeterministic"), "{test}");
     }
 }
+
+#[test]
+fn a_leak_that_breaks_another_test_and_its_own_next_run_is_one_cause_under_either_key() {
+    let project = Project::copy("registry");
+    project.engine("check", &["-Dflaky.kinds=idempotence", "-Dflaky.accept"]).succeeded();
+    // An empty value leaves the default, which is every kind.
+    let output = project.engine("check", &["-Dflaky.kinds="]).succeeded();
+    output.says("Found: GaugeTest#staysPublished leaves").says("1 cause known already").never_says("Kinds not tried");
+    let report = project.report();
+    let expected =
+        [("registry.GaugeTest#isWithdrawn", "victim"), ("registry.GaugeTest#staysPublished", "non-idempotent")];
+    assert_eq!((report.verdicts(), report.causes().len()), (expected.into(), 1));
+}

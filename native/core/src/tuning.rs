@@ -7,8 +7,8 @@ pub mod judge {
     pub const FEWEST_OF_EACH: usize = 4;
     /// A second hearing would double the chances of a coin toss. With these it adds a thirtieth.
     pub const MORE_FOR_A_SECOND_HEARING: usize = 5;
-    /// More than for a first victim, as every test that ever failed gets this chance.
-    pub const OUTCOMES_FOR_A_FURTHER_TEST: usize = 12;
+    /// As many as for a first victim, on top of the failure that singled the test out.
+    pub const OUTCOMES_FOR_A_FURTHER_TEST: usize = ROUNDS;
     /// With a delay, over those without it. One may be the machine's.
     pub const MORE_FAILURES: u32 = 2;
 }
@@ -113,6 +113,8 @@ pub mod writers {
 pub mod twice {
     /// Each round finds the tests behind one more layer of those that break them.
     pub const ROUNDS: usize = 24;
+    /// What repeating one class's fixtures for each of its tests may add: about as much as a few JVMs.
+    pub const MICROS_FOR_FIXTURES: u64 = 4_000_000;
     /// Those that the judge let go get one more look, without the others.
     pub const PASSES: usize = 2;
 }

@@ -65,7 +65,7 @@ fn each_demand_takes_its_own_number_of_faithful_and_quick_runs() {
         (Demand::SecondRun { is_new: true }, [6, 0]),
         (Demand::SecondRun { is_new: false }, [3, 0]),
         (further(20), [3, 0]),
-        (further(5), [3, 4]),
+        (further(5), [3, 2]),
     ] {
         let world = world(1, &[&[Set(0, 1)], &[Expect(0, 0)]]);
         assert_eq!(holds(&world, &[claim(0, demand)]), [true]);

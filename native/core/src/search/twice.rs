@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use futures::future::join_all;
 use itertools::Itertools;
 
+use super::Breadth;
 use super::context::Context;
 use crate::Kind;
 use crate::cause::{self, Cause, Finding, Verdict};
@@ -12,7 +13,7 @@ use crate::judge::{Claim, Demand};
 use crate::run::{Company, Mode, Purpose, Sample, Test};
 use crate::state::{Harmless, Leaks, Named, State, left_behind, name_state};
 use crate::suite::{Order, Suite, UnitId};
-use crate::tuning::twice::{PASSES, ROUNDS};
+use crate::tuning::twice::{MICROS_FOR_FIXTURES, PASSES, ROUNDS};
 
 /// The tests that failed the second time in one run, in the order of that run, each with what it had left changed.
 type Spoilt = Vec<(Test, Vec<Named>)>;
@@ -36,7 +37,11 @@ async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId
     let failing_anyway: HashSet<UnitId> = cx.record.baseline().failed_tests().map(|test| test.unit).collect();
     let mut rounds = Vec::new();
     while !pending.is_empty() && rounds.len() < cx.plan.limit(ROUNDS) {
-        let order = repeated(cx.suite, &pending, culprits, 2);
+        let by_class = if rounds.is_empty() { too_slow_to_repeat(cx, &pending) } else { HashSet::new() };
+        let (coarse, direct): (Order, Order) = pending.iter().partition(|unit| by_class.contains(unit));
+        let classes = cx.suite.legal(&coarse);
+        let classes = cx.suite.by_class(&classes).flat_map(|class| class.repeat(2));
+        let order = classes.chain(repeated(cx.suite, &direct, culprits, 2)).collect();
         let sample = cx.queue.run(cx.trial(Purpose::Twice, Mode::Probed, order)).await;
         let mut leaks = Leaks::default();
         leaks.learn(cx.suite, &sample);
@@ -44,15 +49,33 @@ async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId
             let left = left_behind(&sample, &[test.unit], step);
             (test.clone(), name_state(&left, &[test.unit], &Harmless::default(), &leaks, cx.code))
         };
-        let spoilt = second_failures(&sample).into_iter().sorted_by_key(|(_, step)| *step).map(named).collect_vec();
+        let spoilt = second_failures(&sample)
+            .into_iter()
+            .filter(|(test, _)| !by_class.contains(&test.unit))
+            .sorted_by_key(|(_, step)| *step)
+            .map(named)
+            .collect_vec();
         let done: HashSet<UnitId> = spoilt.iter().map(|(test, _)| test.unit).collect();
         let failed = sample.failures().map(|(test, _)| test.unit).unique();
         let next = failed.filter(|unit| !done.contains(unit) && !failing_anyway.contains(unit)).collect_vec();
-        pending = if next.len() < pending.len() { next } else { Order::new() };
+        pending = if next.len() < pending.len() || !by_class.is_empty() { next } else { Order::new() };
         rounds.push(spoilt);
     }
     cx.notes.borrow_mut().unfollowed.extend(pending.into_iter().map(Test::from));
     rounds
+}
+
+/// A repeat runs the fixtures of its class again. Where that is slow, the tests that the probe saw change nothing are
+/// first repeated with their whole class, and only those that then fail by themselves.
+fn too_slow_to_repeat(cx: &Context, units: &[UnitId]) -> HashSet<UnitId> {
+    let leaks = cx.leaks.borrow();
+    let writers: HashSet<&UnitId> =
+        leaks.by_state.values().filter(|it| !it.is_noisy()).flat_map(|it| it.writes.keys()).collect();
+    let is_slow = |class: &&[UnitId]| {
+        let singly: u64 = class.iter().map(|unit| cx.cost(&[*unit])).sum();
+        cx.plan.breadth < Breadth::Thorough && singly > cx.cost(class) + MICROS_FOR_FIXTURES
+    };
+    cx.suite.by_class(units).filter(is_slow).flatten().filter(|unit| !writers.contains(unit)).copied().collect()
 }
 
 /// Returns the units of the tests that the judge let go, if others in their JVM may have been the reason.

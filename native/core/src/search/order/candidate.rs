@@ -41,6 +41,8 @@ pub struct Group {
     pub passing: Option<Order>,
     /// Shrinking a chance failure ends at a few bystanders. A known culprit among them must not vouch for the rest.
     pub is_in_doubt: bool,
+    /// What its tests added to a fresh JVM, beyond the first.
+    pub micros: u64,
 }
 
 pub struct Candidate {
@@ -121,7 +123,7 @@ impl Witness {
 
     pub fn group(&self, suite: &Suite, tests: Vec<Test>) -> Group {
         let (failing, passing) = self.orders(suite, &units(&tests));
-        Group { tests, culprits: self.culprits.clone(), failing, passing: Some(passing), is_in_doubt: false }
+        Group { tests, culprits: self.culprits.clone(), failing, passing: Some(passing), is_in_doubt: false, micros: 0 }
     }
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use futures::future::join_all;
 use itertools::Itertools;
 
-use super::candidate::{Candidate, Effect, Standing, Witness};
+use super::candidate::{Candidate, Effect, Group, Standing, Witness};
 use super::describe::{describe, findings, weigh_exposure};
 use super::fan_out::fan_out;
 use super::{OrderSearch, open_failures, victims};
@@ -128,7 +128,7 @@ async fn widen(cx: &Context<'_>, candidate: &mut Candidate, placed: Placed, open
     // One that several new culprits break is heard by itself.
     if is_new && witness.culprits.len() > 1 && !is_first && !candidate.has_victim(&witness.test) {
         let group = witness.group(cx.suite, vec![witness.test.clone()]);
-        candidate.add(super::candidate::Group { is_in_doubt: true, ..group });
+        candidate.add(Group { is_in_doubt: true, ..group });
     }
     victims::gather(cx, candidate, &witness, is_new, seen, open, if is_first { elsewhere } else { &[] }).await;
     if !candidate.has_victim(&witness.test) {
@@ -148,7 +148,7 @@ fn put_to_the_judge<'a>(cx: &'a Context<'_>, candidate: &mut Candidate, later: &
     let shared = candidate.waiting.iter().position(|group| {
         group.culprits == witness.culprits
             && group.tests.contains(&witness.test)
-            && cx.cost(&group.failing) <= cx.cost(&witness.failing_order(cx.suite)) + MICROS_WITH_THE_WITNESS
+            && group.micros <= MICROS_WITH_THE_WITNESS
     });
     let group = match shared {
         Some(place) => candidate.waiting.remove(place),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use futures::future::join;
 use itertools::Itertools;
 
-use super::candidate::{Candidate, Effect, Witness, units};
+use super::candidate::{Candidate, Effect, Group, Witness, units};
 use super::writers;
 use crate::run::{Mode, Purpose, Test};
 use crate::search::context::Context;
@@ -108,7 +108,8 @@ async fn screen(
         likely.sort_by_key(|test| with.position(test));
         let learnt_of_spoilers = writers::spoilers(cx, candidate).len() > spoilers.len();
         idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };
-        candidate.add(witness.group(cx.suite, likely));
+        let micros = without.sample.steps.iter().skip(1).map(|step| step.micros).sum();
+        candidate.add(Group { micros, ..witness.group(cx.suite, likely) });
 
         // One that was unmoved may have stood behind a cleaner, so they swap sides.
         unmoved.retain(|test| !was_alone && expected.contains(test) && *test != witness.test);

@@ -86,7 +86,14 @@ pub async fn try_culprits_on_each_other(cx: &Context<'_>, candidate: &mut Candid
         let mut tests = broken.map(|step| run.test(*step).clone()).collect_vec();
         tests.retain(|test| culprits.contains(&test.unit) && !candidate.has_victim(test) && cx.record.has_passed(test));
         let failing = run.sample.trial.setup.order.clone();
-        candidate.add(Group { tests, culprits: culprits.clone(), failing, passing: None, is_in_doubt: false });
+        candidate.add(Group {
+            tests,
+            culprits: culprits.clone(),
+            failing,
+            passing: None,
+            is_in_doubt: false,
+            micros: 0,
+        });
     }
 }
 

@@ -186,3 +186,14 @@ fn a_new_victim_is_tried_behind_every_known_writer_though_it_has_only_run_in_col
     let plan = Plan { breadth: Breadth::Aimed, focus: Some([victim].into()), leaks, ..Plan::for_order() };
     assert_eq!(blame(&search_from(&world, &plan, baseline).0), [cause(&writers[11..], &[victim])].into());
 }
+
+#[test]
+fn a_class_with_slow_fixtures_is_repeated_whole_but_for_the_tests_that_leak_or_then_fail() {
+    let mut world = World::new(1, 40, 1);
+    world.warm_up = 500;
+    let spoilers = [0, HIDDEN].map(|cell| world.plant(&[Expect(cell, 0), Set(cell, 1)]));
+    let (found, _) = search_with(&world, &Plan { proposals: vec![Kind::Idempotence.into()], ..Plan::default() });
+    assert_eq!(blame(&found), spoilers.map(|unit| cause(&[unit], &[unit])).into());
+    let in_a_row = |it: &Arc<Sample>| it.trial.setup.order.windows(2).filter(|pair| pair[0] == pair[1]).count();
+    assert_eq!(world.log.borrow().iter().map(in_a_row).max(), Some(1));
+}

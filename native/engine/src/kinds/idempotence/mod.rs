@@ -22,7 +22,7 @@ impl Rules for Idempotence {
     }
 
     fn tried(&self, _: &Proposal, _: &Effort) -> Vec<String> {
-        vec!["each test twice in a row".into()]
+        vec!["each test twice in one JVM".into()]
     }
 
     fn word(&self, cause: &Cause, suite: &Suite, _: &dyn ProjectCode) -> Wording {

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- One test for each order that the JDK leaves open. Each relies on it. Needs Java 9. -->
+<!-- One leak that breaks another test, and also its own next run. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <parent>

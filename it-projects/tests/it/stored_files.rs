@@ -32,6 +32,15 @@ fn holds(now: &Value, stored: &Value) -> bool {
     }
 }
 
+/// A cause's id is its rank, which holds within one report.
+fn with_keys_for_ids(report: Value) -> Value {
+    let causes = report["causes"].as_array().unwrap().iter();
+    let text = causes.fold(report.to_string(), |text, it| text.replace(&it["id"].to_string(), &it["key"].to_string()));
+    let mut report: Value = serde_json::from_str(&text).unwrap();
+    report["causes"].as_array_mut().unwrap().sort_by_key(|cause| cause["key"].to_string());
+    report
+}
+
 #[test]
 fn the_known_list_matches_the_same_causes() {
     let project = with_stored("flaky-known.txt", "flaky-known.txt");
@@ -44,7 +53,7 @@ fn the_known_list_matches_the_same_causes() {
 fn a_report_is_merged_whole() {
     let project = with_stored("report.json", "shards/1/report.json");
     project.engine("merge", &["-Dflaky.reports=shards"]).succeeded();
-    let (merged, stored) = (project.report().json, stored_report(&project).json);
+    let [merged, stored] = [project.report().json, stored_report(&project).json].map(with_keys_for_ids);
     // Its one risk is also a cause, and a merge lists that once.
     for field in ["complete", "seed", "inputs", "stats", "causes", "tests", "orders"] {
         assert!(holds(&merged[field], &stored[field]), "{field} was {} and is {}", stored[field], merged[field]);

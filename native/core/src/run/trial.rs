@@ -58,6 +58,8 @@ pub enum Purpose {
     Observe,
     #[default]
     Sweep,
+    /// Orders that a failed build or a repair has brought up.
+    Given,
     Aim,
     EveryPair,
     Twice,
@@ -115,6 +117,6 @@ impl Trial {
 impl Purpose {
     /// Whether every failure in such a trial has to be accounted for. Others ask about particular tests.
     pub fn explores(self) -> bool {
-        matches!(self, Self::Observe | Self::Sweep | Self::Aim | Self::EveryPair)
+        matches!(self, Self::Observe | Self::Sweep | Self::Given | Self::Aim | Self::EveryPair)
     }
 }

@@ -68,7 +68,7 @@ impl Sweep {
 
     pub async fn watch(&mut self, cx: &Context<'_>) {
         let runs =
-            cx.run_all(self.watched.iter().map(|order| cx.trial(Purpose::Sweep, Mode::Probed, order.clone()))).await;
+            cx.run_all(self.watched.iter().map(|order| cx.trial(blind_purpose(cx), Mode::Probed, order.clone()))).await;
         let runs =
             runs.into_iter().chain([cx.record.baseline()]).sorted_by_key(|run| std::cmp::Reverse(run.failed.len()));
         let blind = |run: Rc<Run>| Blind { setup: cx.setup(run.sample.order()), whole: Arc::clone(&run.sample), run };
@@ -158,7 +158,7 @@ async fn run_without(cx: &Context<'_>, setup: Setup, culprits: &HashSet<UnitId>)
     if order.is_empty() {
         return Vec::new();
     }
-    let trial = |order| Trial::new(Purpose::Sweep, Mode::Fast, Setup { order, ..setup.clone() });
+    let trial = |order| Trial::new(blind_purpose(cx), Mode::Fast, Setup { order, ..setup.clone() });
     let whole = cx.queue.run(trial(order)).await;
     if whole.refusal.is_some() {
         // One kind's refusal must not cost the others that shared its JVM their search.
@@ -197,6 +197,10 @@ pub async fn every_pair<'a>(cx: &'a Context<'_>, known: &mut OrderSearch, later:
         }
         known.follow_leads(cx, later).await;
     }
+}
+
+fn blind_purpose(cx: &Context) -> Purpose {
+    if cx.plan.breadth == Breadth::Given { Purpose::Given } else { Purpose::Sweep }
 }
 
 fn is_aimed(cx: &Context) -> bool {

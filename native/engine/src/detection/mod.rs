@@ -63,7 +63,7 @@ pub fn look_again(
     let mut report = Report::default();
     let Some((first, others)) = orders.split_first() else { return Ok(report) };
     let first = Setup::from(scheduler.suite.legal(first)).on(classes);
-    let baseline = scheduler.run(Trial::new(Purpose::Sweep, Mode::Probed, first))?;
+    let baseline = scheduler.run(Trial::new(Purpose::Given, Mode::Probed, first))?;
     let plan =
         Plan { breadth: Breadth::Given, orders: others.into(), classes: Some(classes.into()), ..Plan::for_order() };
     Detection { session, execution, scheduler, baseline }.search(&plan, &mut report)?;

@@ -97,6 +97,7 @@ fn activity(purpose: Purpose) -> Option<&'static str> {
     Some(match purpose {
         Purpose::Observe | Purpose::Patch | Purpose::Replay => return None,
         Purpose::Sweep => "Sweeping other orders",
+        Purpose::Given => "Trying other orders",
         Purpose::Aim => "Aiming at what tests leave behind",
         Purpose::EveryPair => "Covering every pair",
         Purpose::Twice => "Running each test twice",

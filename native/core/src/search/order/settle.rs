@@ -54,6 +54,8 @@ impl OrderSearch {
             }
             candidate.victims.retain(|_, proof| proof.is_some());
             candidate.witnesses = candidate.witnesses.iter().filter(|it| candidate.is_proven(it)).cloned().collect();
+            // After a change, its own culprit is the one to point at.
+            candidate.witnesses.sort_by_key(|it| !it.culprits.iter().any(|unit| cx.plan.in_focus(*unit)));
             let Some(witness) = candidate.witnesses.first() else { continue };
             let proofs = candidate.victims.iter().filter_map(|(test, proof)| Some((test.clone(), proof.clone()?)));
             let cause = Cause { findings: findings(witness, proofs), ..candidate.outline(cx) };

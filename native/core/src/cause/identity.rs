@@ -99,12 +99,14 @@ impl Cause {
     pub fn is_leak_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (telling_state(&self.state), telling_state(&other.state));
         let shares_a_culprit = self.culprits().iter().any(|it| other.culprits().iter().any(|test| test.overlaps(it)));
+        // Every test that uses a lazy field gives it a value, which says nothing of why it fails the second time.
+        let changes = |state: &State| {
+            other.state.iter().any(|it| it.state == *state && it.before.as_ref().is_some_and(|first| !first.is_unset()))
+        };
         self.first().verdict == Verdict::Victim
             && other.kind == Kind::Idempotence
             && match (ours.first(), theirs.is_empty()) {
-                (Some(main), false) => {
-                    theirs.contains(main) || (shares_a_culprit && ours.iter().any(|it| theirs.contains(it)))
-                }
+                (Some(main), false) => changes(main) || (shares_a_culprit && ours.iter().any(|it| theirs.contains(it))),
                 _ => shares_a_culprit,
             }
     }
@@ -183,6 +185,9 @@ fn numbers<F: Ord + std::hash::Hash>(faults: &[BTreeSet<F>]) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::{Changed, named};
+    use crate::judge::Rate;
+    use crate::suite::UnitId;
 
     fn causes(tests: &[&str]) -> Vec<usize> {
         numbers(&tests.iter().map(|faults| faults.chars().collect::<BTreeSet<_>>()).collect_vec())
@@ -196,5 +201,21 @@ mod tests {
     #[test]
     fn a_test_with_two_faults_does_not_make_them_one() {
         assert_eq!(causes(&["a", "b", "ab", "a"]), [0, 1, 0, 0]);
+    }
+
+    #[test]
+    fn a_second_run_joins_a_leak_by_its_culprit_or_by_a_real_change_to_its_state() {
+        let cause = |kind, verdict, culprit, state: &[Changed]| {
+            let test = Test::from(UnitId(culprit));
+            let finding = Finding::unblamed(test.clone(), Arc::default(), Arc::default(), Rate::default());
+            let witnesses = vec![Witness { culprits: vec![test], failing: Arc::default() }];
+            let (findings, state) = (vec![Finding { verdict, ..finding }], state.iter().copied().map(named).collect());
+            Cause { kind, findings, witnesses, needs: Vec::new(), state, exposure: None }
+        };
+        let leak = cause(Kind::Order, Verdict::Victim, 1, &[("log", "null", "Mock")]);
+        let joins =
+            |test, state: &[Changed]| leak.is_leak_of(&cause(Kind::Idempotence, Verdict::NonIdempotent, test, state));
+        assert!(joins(1, &[]) && joins(1, &[("log", "null", "Mock")]) && joins(2, &[("log", "Real", "Other")]));
+        assert!(!joins(2, &[]) && !joins(2, &[("log", "null", "Real")]) && !joins(1, &[("rows", "0", "1")]));
     }
 }

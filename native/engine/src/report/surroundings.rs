@@ -16,6 +16,8 @@ use crate::whole_file;
 
 /// The variables that change how a JVM behaves. Most others differ from one shell to the next, and mean nothing.
 const JVM_VARIABLES: [&str; 6] = ["TZ", "LANG", "LC_ALL", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+/// Plugins write these anew in every build, with its time.
+const STAMPED: [&str; 4] = ["MANIFEST.MF", "build-info.properties", "git.properties", "pom.properties"];
 
 /// A hash of the resources, the libraries' contents, the JDK, the test JVM's settings and these files of the project.
 pub fn surroundings(request: &Request, masker: &Masker, data_files: &[String]) -> Result<String> {
@@ -72,10 +74,22 @@ fn add_folder(hash: &mut blake3::Hasher, folder: &Path) -> Result<()> {
         let file = file?;
         if file.file_type().is_file() && file.path().extension().is_none_or(|extension| extension != "class") {
             hash.update(file.path().strip_prefix(folder)?.as_os_str().as_encoded_bytes());
-            hash.update(&file.metadata()?.len().to_le_bytes()).update_reader(File::open(file.path())?)?;
+            if STAMPED.iter().any(|name| file.file_name() == *name) {
+                hash.update(without_times(&String::from_utf8_lossy(&fs::read(file.path())?)).as_bytes());
+            } else {
+                hash.update(&file.metadata()?.len().to_le_bytes()).update_reader(File::open(file.path())?)?;
+            }
         }
     }
     Ok(())
+}
+
+fn without_times(text: &str) -> String {
+    let is_a_time = |line: &&str| {
+        let name = line.split([':', '=']).next().unwrap_or_default().trim().to_lowercase();
+        name.starts_with('#') || ["time", "timestamp", "date", "lastmodified"].iter().any(|end| name.ends_with(end))
+    };
+    text.lines().filter(|line| !is_a_time(line)).join("\n")
 }
 
 /// By the checksums in its directory, which are quick to read and stay the same when it is packed again.
@@ -138,5 +152,24 @@ mod tests {
     fn our_own_options_and_a_jar_that_is_packed_again_do_not() {
         assert!(!changes(|_, execution| _ = execution.system_properties.insert("flaky.apply".into(), "true".into())));
         assert!(!changes(|dir, _| write_jar(&dir.join("library.jar"), "1")));
+    }
+
+    #[test]
+    fn the_time_of_a_build_is_no_change_but_the_rest_of_a_manifest_is() {
+        let hashed = |name: &str, text: &str| {
+            let (dir, mut hash) = (tempfile::tempdir().unwrap(), blake3::Hasher::new());
+            fs::write(dir.path().join(name), text).unwrap();
+            add_folder(&mut hash, dir.path()).unwrap();
+            hash.finalize()
+        };
+        let manifest =
+            |time, version| hashed("MANIFEST.MF", &format!("Bnd-LastModified: {time}\r\nVersion: {version}\r\n"));
+        assert_eq!(manifest(9, 1), manifest(10, 1));
+        assert_ne!(manifest(9, 1), manifest(9, 2));
+        assert_eq!(
+            hashed("git.properties", "#Monday\ngit.build.time=1"),
+            hashed("git.properties", "#Friday\ngit.build.time=2")
+        );
+        assert_ne!(hashed("shop.properties", "opening.time=8"), hashed("shop.properties", "opening.time=9"));
     }
 }

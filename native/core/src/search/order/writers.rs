@@ -95,6 +95,25 @@ pub async fn try_culprits_on_each_other(cx: &Context<'_>, candidate: &mut Candid
             micros: 0,
         });
     }
+    try_culprits_on_the_rest(cx, candidate).await;
+}
+
+/// Only the first culprits ran ahead of the whole suite, and none stays in later orders. So the others get a turn ahead
+/// of their classmates and of the state's readers. What fails there becomes a lead.
+async fn try_culprits_on_the_rest(cx: &Context<'_>, candidate: &Candidate) {
+    let (culprits, needs) = (candidate.culprits(), candidate.witnesses[0].needs());
+    let classes: HashSet<_> = culprits.iter().map(|unit| cx.suite.class_of(*unit)).collect();
+    let reads = |unit| candidate.state.iter().any(|named| cx.reads(unit, &named.state) == Some(true));
+    let mut rest = cx.shuffled_targets();
+    rest.retain(|unit| {
+        (classes.contains(&cx.suite.class_of(*unit)) || reads(*unit)) && !candidate.has_victim(&(*unit).into())
+    });
+    rest.retain(|unit| !culprits.contains(unit) && !needs.contains(unit));
+    if !rest.is_empty() && !cx.plan.brief {
+        let backwards = needs.iter().chain(culprits.iter().rev()).chain(rest.iter().rev()).copied().collect();
+        let orders = [[needs, culprits, rest].concat(), backwards];
+        cx.run_all(orders.map(|order| cx.trial(Purpose::Aim, Mode::Fast, cx.suite.legal(&order)))).await;
+    }
 }
 
 /// The culprits, and the other tests that leave the state changed, until they have proved harmless.

@@ -212,3 +212,15 @@ fn each_culprit_is_shown_with_a_victim_that_it_breaks() {
         .map(|witness| (witness.culprits[0].unit.0, witness.failing.order.last().unwrap().0));
     assert_eq!(shown.collect_vec(), [(3, 0), (5, 1)]);
 }
+
+#[test]
+fn a_victim_of_only_a_later_culprit_is_found_though_that_culprit_stays_out_of_later_orders() {
+    for seed in 0..10 {
+        let mut world = World::new(3, 4, seed);
+        let culprits = [(0, 1), (6, 2)].map(|(unit, value)| world.plant_at(UnitId(unit), &[Set(0, value)]));
+        let of_both = world.plant_at(UnitId(1), &[Expect(0, 0)]);
+        let of_the_second = world.plant_at(UnitId(4), &[ExpectOtherThan(0, 2)]);
+        let (found, _) = search_with(&world, &Plan { seed, ..given(&[&[1]]) });
+        assert_eq!(blame(&found), [cause(&culprits, &[of_both, of_the_second])].into(), "seed {seed}");
+    }
+}

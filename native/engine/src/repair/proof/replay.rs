@@ -29,7 +29,7 @@ pub fn replay(
 
     // The judge's runs are shared, and leave nothing to ask of a witness that has no sound culprit to watch.
     let is_self_contained = |it: &Witness| it.minimal && it.sound_culprits.is_empty();
-    let judged = places().filter(|at| at.1 < patches[at.0].decisive || is_self_contained(witness(*at)));
+    let judged = places().filter(|at| at.1 < patches[at.0].decisive);
     let judged = judged.filter(|at| witness(*at).company != Company::None).collect_vec();
     let proofs = scheduler.judge_all(&judged.iter().map(|at| claim(witness(*at), unpatched, classes)).collect_vec())?;
     let is_cleared = |at: &(usize, usize)| {

@@ -1,6 +1,6 @@
 //! One cause can hide another, so the search for order dependence runs again, briefly, on the patched classes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use flaky_core::Kind;
@@ -9,7 +9,7 @@ use flaky_core::suite::{Order, Suite};
 use itertools::Itertools;
 
 use super::Search;
-use crate::report::{Cause, Finding, RecordedOrder, Report, shards};
+use crate::report::{Cause, Finding, RecordedOrder, Report, Verdict, shards};
 
 /// For each order that the proof has run with patches, whether anything failed in it the last time.
 #[derive(Default)]
@@ -58,7 +58,13 @@ fn orders(suite: &Suite, last_runs: &LastRuns, report: &Report, repaired: &[&Cau
     let plain = |order: &&RecordedOrder| order.execution == repaired[0].execution && order.perturbation.is_none();
     let longest = report.orders.iter().filter(plain).map(|order| units(&order.tests)).max_by_key(Vec::len);
     let longest = longest.filter(|order| order.iter().all_unique() && failed_last_time(order) != Some(false));
-    [aimed].into_iter().chain(recorded).chain(longest).unique().collect()
+    // Culprits that have no patch would only be found again, and hide what is behind them.
+    let breaks = |cause: &&Cause| report.findings_of(cause).any(|finding| finding.verdict == Verdict::Victim);
+    let unpatched = report.causes.iter().filter(|cause| cause.repair.is_none()).filter(breaks);
+    let mut unpatched: HashSet<_> = unpatched.flat_map(|cause| units(&cause.culprits)).collect();
+    repaired.iter().flat_map(|cause| units(&cause.culprits)).for_each(|unit| _ = unpatched.remove(&unit));
+    let all = [aimed].into_iter().chain(recorded).chain(longest).map(|order| suite.without(&order, &unpatched));
+    all.filter(|order| !order.is_empty()).unique().collect()
 }
 
 fn absorb(report: &mut Report, found: &Report) -> bool {

@@ -27,7 +27,11 @@ pub async fn fan_out(cx: &Context<'_>, all: &[Spreader<'_>], open: &[Test]) -> V
             && cx.cost(&witness.ahead) * all.len() as u64 <= AMONG_CLEANERS * per_class
     };
     let breaking = (0..all.len()).filter(|index| all[*index].1.effect == Effect::Breaks);
-    let (sharing, lone): (Vec<usize>, Vec<usize>) = breaking.partition(|index| can_share(&all[*index]));
+    let (sharing, lone): (Vec<usize>, Vec<usize>) = breaking.partition(|index| {
+        let mut others = all.iter().enumerate().filter(|(other, _)| other != index);
+        can_share(&all[*index])
+            && others.all(|(_, other)| !meddles(cx, &all[*index], other) && !meddles(cx, other, &all[*index]))
+    });
     let groups = lone.into_iter().map(|index| vec![index]).chain([sharing]).filter(|it| !it.is_empty()).collect_vec();
     let of_group = async |group: &Vec<usize>| {
         together(cx, &group.iter().map(|index| all[*index]).collect_vec(), targets.clone(), open).await
@@ -46,6 +50,16 @@ pub async fn fan_out(cx: &Context<'_>, all: &[Spreader<'_>], open: &[Test]) -> V
         }
     }
     seen
+}
+
+/// Whether the classes of one witness's culprits may undo, or overwrite, what the other's culprits leave.
+fn meddles(cx: &Context, (_, witness): &Spreader, (other, _): &Spreader) -> bool {
+    let leaks = cx.leaks.borrow();
+    let classmates = || witness.ahead.iter().flat_map(|unit| cx.suite.members(cx.suite.class_of(*unit)));
+    other.state.iter().any(|named| {
+        let writes = |unit| leaks.by_state.get(&named.state).is_some_and(|leak| leak.writes.contains_key(unit));
+        classmates().any(|unit| writes(unit) || cx.reads(*unit, &named.state) == Some(true))
+    })
 }
 
 async fn together(cx: &Context<'_>, spreaders: &[Spreader<'_>], mut targets: Order, open: &[Test]) -> Vec<Test> {

@@ -224,3 +224,16 @@ fn a_victim_of_only_a_later_culprit_is_found_though_that_culprit_stays_out_of_la
         assert_eq!(blame(&found), [cause(&culprits, &[of_both, of_the_second])].into(), "seed {seed}");
     }
 }
+
+#[test]
+fn culprits_do_not_share_a_run_where_one_undoes_the_other() {
+    for seed in 0..10 {
+        let mut world = World::new(12, 1, seed);
+        let first = world.plant_at(UnitId(8), &[Set(0, 1)]);
+        let second = world.plant_at(UnitId(10), &[Set(0, 0), Set(1, 1)]);
+        let of_first = [0, 1, 2, 3].map(|unit| world.plant_at(UnitId(unit), &[Expect(0, 0)]));
+        let of_second = world.plant_at(UnitId(4), &[Expect(1, 0)]);
+        let (found, _) = search_with(&world, &Plan { seed, ..given(&[&[8, 0], &[5, 10, 4]]) });
+        assert_eq!(blame(&found), [cause(&[first], &of_first), cause(&[second], &[of_second])].into(), "seed {seed}");
+    }
+}

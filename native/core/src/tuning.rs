@@ -9,6 +9,8 @@ pub mod judge {
     pub const MORE_FOR_A_SECOND_HEARING: usize = 5;
     /// As many as for a first victim, on top of the failure that singled the test out.
     pub const OUTCOMES_FOR_A_FURTHER_TEST: usize = ROUNDS;
+    /// Its compilers take as much CPU time as its tests.
+    pub const CORES_OF_A_FAITHFUL_JVM: usize = 2;
     /// With a delay, over those without it. One may be the machine's.
     pub const MORE_FAILURES: u32 = 2;
 }
@@ -115,6 +117,8 @@ pub mod twice {
     pub const ROUNDS: usize = 24;
     /// What repeating one class's fixtures for each of its tests may add: about as much as a few JVMs.
     pub const MICROS_FOR_FIXTURES: u64 = 4_000_000;
+    /// Tests that take this long once are worth the start of a second JVM.
+    pub const MICROS_FOR_ANOTHER_JVM: u64 = 2_000_000;
     /// Those that the judge let go get one more look, without the others.
     pub const PASSES: usize = 2;
 }

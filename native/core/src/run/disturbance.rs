@@ -25,6 +25,17 @@ pub enum Factor {
     },
 }
 
+/// What a factor is a value of. A JVM has one value of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Dimension {
+    HashOrder,
+    /// Another zone also means another hour, so the two are one.
+    Zone,
+    Locale,
+    Charset,
+    Timing,
+}
+
 /// The order of what the JDK leaves unordered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum HashOrder {
@@ -76,14 +87,23 @@ impl Factor {
         }
     }
 
-    /// What it is a value of. Another zone also means another hour, so the two have one name.
-    pub fn noun(&self) -> &'static str {
+    pub fn dimension(&self) -> Dimension {
         match self {
-            Self::HashOrder(_) => "hash order",
-            Self::Zone(_) | Self::Clock { .. } => "time zone",
-            Self::Locale(_) => "locale",
-            Self::Charset(_) => "charset",
-            Self::Timing { .. } => "timing",
+            Self::HashOrder(_) => Dimension::HashOrder,
+            Self::Zone(_) | Self::Clock { .. } => Dimension::Zone,
+            Self::Locale(_) => Dimension::Locale,
+            Self::Charset(_) => Dimension::Charset,
+            Self::Timing { .. } => Dimension::Timing,
+        }
+    }
+
+    pub fn noun(&self) -> &'static str {
+        match self.dimension() {
+            Dimension::HashOrder => "hash order",
+            Dimension::Zone => "time zone",
+            Dimension::Locale => "locale",
+            Dimension::Charset => "charset",
+            Dimension::Timing => "timing",
         }
     }
 

@@ -11,7 +11,7 @@ mod touch;
 mod trial;
 
 pub use alike::ended_both_ways;
-pub use disturbance::{Disturbance, Factor, HashOrder, Late, Tracing, seed_for};
+pub use disturbance::{Dimension, Disturbance, Factor, HashOrder, Late, Tracing, seed_for};
 pub use executor::{Executor, Halt, Ticket, Trials};
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use sample::{Sample, Step, Test};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Company, Sample, Trial};
+use super::{Company, Disturbance, Factor, Purpose, Sample, Trial};
 use crate::suite::{GroupId, Suite};
 
 pub struct Pool<'a> {
@@ -21,8 +21,9 @@ impl<'a> Pool<'a> {
 
     /// Takes `other` in if it fits.
     pub fn admit(&mut self, other: &Trial) -> bool {
+        let Some(disturbance) = shared_disturbance(&self.trial, other) else { return false };
         let (suite, ours, theirs) = (self.suite, &mut self.trial.setup, &other.setup);
-        if (self.trial.mode, &ours.disturbance, &ours.classes) != (other.mode, &theirs.disturbance, &theirs.classes) {
+        if (self.trial.mode, &ours.classes) != (other.mode, &theirs.classes) {
             return false;
         }
         match (&mut self.trial.company, &other.company) {
@@ -43,6 +44,7 @@ impl<'a> Pool<'a> {
             _ => return false,
         }
         ours.invocations.extend(theirs.invocations.iter().cloned());
+        ours.disturbance = disturbance;
         true
     }
 
@@ -52,6 +54,17 @@ impl<'a> Pool<'a> {
         }
         self.trial
     }
+}
+
+/// A claim holds only if its tests follow its own draw, so the judge's JVMs may also carry the factors of others.
+fn shared_disturbance(one: &Trial, other: &Trial) -> Option<Disturbance> {
+    let (ours, theirs) = (&one.setup.disturbance, &other.setup.disturbance);
+    if ours == theirs {
+        return Some(ours.clone());
+    }
+    let is_judged = |trial: &Trial| trial.purpose == Purpose::Judge && trial.setup.disturbance.tracing.is_none();
+    let both = (is_judged(one) && is_judged(other)).then(|| Disturbance::of(&ours.factors | &theirs.factors))?;
+    both.factors.iter().map(Factor::dimension).all_unique().then_some(both)
 }
 
 /// One sample for each of the trials that `whole` ran.
@@ -71,7 +84,7 @@ pub fn share_out(whole: Sample, trials: &[Arc<Trial>]) -> Vec<Arc<Sample>> {
 mod tests {
     use super::*;
     use crate::fixtures::order;
-    use crate::run::{Mode, Purpose};
+    use crate::run::{HashOrder, Mode};
     use crate::simulation::{Act, World};
     use crate::state::State;
     use crate::suite::UnitId;
@@ -93,6 +106,19 @@ mod tests {
         assert_eq!(jvms(vec![about("a", &[0]), about("a", &[2]), about("b", &[1])]), [&[0][..], &[2, 1]]);
         assert_eq!(jvms(vec![about("a", &[0]), Trial { mode: Mode::Fast, ..about("b", &[2]) }]), [[0], [2]]);
         assert_eq!(jvms(vec![about("a", &[0]), about("b", &[2]).with(Company::Beside)]), [[0], [2]]);
+    }
+
+    #[test]
+    fn only_the_judges_trials_share_a_jvm_across_disturbances_and_never_two_values_of_one_thing() {
+        let under = |purpose, unit: u32, factor| {
+            let trial = about(&unit.to_string(), &[unit]);
+            Trial { purpose, setup: trial.setup.under(&Disturbance::of([factor])), ..trial }
+        };
+        let factors =
+            [Factor::HashOrder(HashOrder::Kept), Factor::HashOrder(HashOrder::Reversed), Factor::Zone("UTC".into())];
+        let all = |purpose| [0, 2, 4].into_iter().zip(factors.clone()).map(move |(unit, it)| under(purpose, unit, it));
+        assert_eq!(jvms(all(Purpose::Judge).collect()).into_iter().sorted().collect_vec(), [&[0, 4][..], &[2]]);
+        assert_eq!(jvms(all(Purpose::Shrink).collect()).len(), 3);
     }
 
     #[test]

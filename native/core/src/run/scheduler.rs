@@ -17,10 +17,11 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::pool::{self, Pool};
-use super::{Executor, Halt, Purpose, Sample, Ticket, Trial, Trials};
+use super::{Company, Executor, Halt, Purpose, Sample, Ticket, Trial, Trials};
 use crate::Kind;
 use crate::judge::{Claim, Proofs, judge};
 use crate::suite::Suite;
+use crate::tuning::judge::CORES_OF_A_FAITHFUL_JVM;
 
 /// A suite, and the means to run it.
 pub struct Scheduler<'a> {
@@ -138,13 +139,25 @@ impl Stream<'_> {
             self.work.take_if(|work| work.as_mut().poll(&mut Context::from_waker(&waker)).is_ready());
         }
         self.queue.waiting.borrow_mut().retain(|request| !request.reply.is_canceled());
+        self.taken.retain(|_, requests| requests.iter().any(|request| !request.reply.is_canceled()));
+    }
+
+    /// A trial that is running may bring up another claim, which could share the judge's JVMs. A faithful JVM keeps
+    /// two cores busy, so it is no way to fill one that is idle.
+    fn judge_must_wait(&self) -> bool {
+        !self.queue.judges_first
+            && self.taken.len() + CORES_OF_A_FAITHFUL_JVM > self.queue.width
+            && self.taken.values().flatten().any(|request| request.trial.purpose != Purpose::Judge)
     }
 }
 
 impl Trials for Stream<'_> {
     fn take(&mut self) -> Option<(Ticket, Arc<Trial>)> {
         let mut waiting = self.queue.waiting.borrow_mut();
-        let first = waiting.iter().position_min_by_key(|request| self.queue.urgency(request.trial.purpose))?;
+        let must_wait = self.judge_must_wait();
+        let can_pool = |trial: &Trial| trial.purpose == Purpose::Judge && matches!(trial.company, Company::Pooled(_));
+        let ready = waiting.iter().enumerate().filter(|(_, request)| !(must_wait && can_pool(&request.trial)));
+        let (first, _) = ready.min_by_key(|(_, request)| self.queue.urgency(request.trial.purpose))?;
         let mut requests = vec![waiting.remove(first)];
         let mut pool = Pool::new(&self.queue.suite, &requests[0].trial);
         requests.extend(waiting.extract_if(.., |request| pool.admit(&request.trial)));
@@ -169,7 +182,7 @@ impl Trials for Stream<'_> {
     }
 
     fn is_wanted(&self, ticket: Ticket) -> bool {
-        self.taken.get(&ticket).into_iter().flatten().any(|request| !request.reply.is_canceled())
+        self.taken.contains_key(&ticket)
     }
 
     fn backlog(&self) -> usize {

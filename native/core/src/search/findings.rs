@@ -8,7 +8,7 @@ use super::chance;
 use super::context::Context;
 use crate::Kind;
 use crate::cause::{self, Cause, Finding};
-use crate::run::Test;
+use crate::run::{Dimension, Test};
 use crate::state::Leaks;
 use crate::suite::Order;
 
@@ -51,8 +51,8 @@ pub struct Notes {
     pub unfollowed: BTreeSet<Test>,
     /// Tests that failed on their second run, but not for the judge.
     pub let_go: Vec<Test>,
-    /// Tests that a disturbance seemed to break, with the noun of each of its factors.
-    pub upset_by: HashSet<(Test, &'static str)>,
+    /// Tests that a disturbance seemed to break, with what each of its factors is a value of.
+    pub upset_by: HashSet<(Test, Dimension)>,
 }
 
 impl Notes {

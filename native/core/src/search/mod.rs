@@ -19,6 +19,8 @@ mod twice;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use findings::{Effort, Findings};
@@ -26,12 +28,13 @@ use futures::future::join;
 pub use plan::{Aimed, Breadth, Plan, Proposal};
 pub use shard::Shard;
 
-use self::context::{Context, with_background};
-use self::explore::Sweep;
+use self::context::{Background, Context, with_background};
+use self::explore::{Blind, Sweep};
 use self::order::OrderSearch;
 use crate::cause::Cause;
 use crate::run::{Halt, Sample, Scheduler};
 use crate::state::ProjectCode;
+use crate::suite::UnitId;
 use crate::tuning::explore::ROUNDS_BEHIND;
 
 /// `baseline` is a run of a legal order, probed if possible. `tell` hears of a cause as soon as it is confirmed, when
@@ -51,50 +54,17 @@ pub fn search(
     (findings::conclude(cx), halt)
 }
 
-/// Each exploration is followed by the shrinking of what failed in it. The judge works meanwhile, on spare JVMs.
+/// Each exploration is followed by the shrinking of what failed in it. Claims wait for each other, to share the judge's JVMs.
 async fn steps(cx: &Context<'_>, order: &mut OrderSearch) {
     with_background(async |later| {
         let mut sweep = Sweep::new(cx);
-        if cx.plan.hurried {
-            order.take_hints(sweep.aim_at_the_likeliest(cx).await);
-            order.follow_leads(cx, &later).await;
-        }
-
-        // Observe.
-        sweep.watch(cx).await;
-        order.follow_leads(cx, &later).await;
-
-        // Aim. Known culprits are kept out of the way, since a test that one cause breaks cannot show another.
-        let mut culprits = order.culprits();
-        let (hints, mut disturbed) = if culprits.is_empty() {
-            join(sweep.aim(cx, &culprits, None), sweep.finish(cx, &culprits)).await
-        } else {
-            order.take_hints(sweep.aim(cx, &culprits, None).await);
-            order.follow_leads(cx, &later).await;
-            culprits = order.culprits();
-            (Vec::new(), sweep.finish(cx, &culprits).await)
-        };
-        order.take_hints(hints);
-
-        // Shrink, and look again wherever a new culprit stood in the way.
-        for round in 0..=ROUNDS_BEHIND {
-            for blind in &disturbed {
-                disturbed::follow(cx, blind, order, &later).await;
-            }
-            order.follow_leads(cx, &later).await;
-            if round == 0 {
-                later.add(twice::search(cx, order.culprits()));
-                later.add(disturbed::aim(cx, disturbed, order.culprits()));
-                explore::every_pair(cx, order, &later).await;
-            }
-            if round == ROUNDS_BEHIND || cx.plan.brief || order.culprits() == culprits {
-                break;
-            }
-            culprits = order.culprits();
-            let hints;
-            (hints, disturbed) = sweep.repeat_what_was_masked(cx, order).await;
-            order.take_hints(hints);
-        }
+        observe(cx, &mut sweep, order, &later).await;
+        let (kept_out, disturbed) = aim(cx, &sweep, order, &later).await;
+        shrink(cx, &disturbed, order, &later).await;
+        later.add(twice::search(cx, order.culprits()));
+        later.add(disturbed::aim(cx, disturbed, order.culprits()));
+        explore::every_pair(cx, order, &later).await;
+        look_behind_culprits(cx, &sweep, kept_out, order, &later).await;
     })
     .await;
 
@@ -103,4 +73,60 @@ async fn steps(cx: &Context<'_>, order: &mut OrderSearch) {
     order.hand_in(cx);
     disturbed::give_second_chances(cx).await;
     chance::judge(cx).await;
+}
+
+async fn observe<'a>(cx: &'a Context<'_>, sweep: &mut Sweep, order: &mut OrderSearch, later: &Background<'a>) {
+    if cx.plan.hurried {
+        order.take_hints(sweep.aim_at_the_likeliest(cx).await);
+        order.follow_leads(cx, later).await;
+    }
+    sweep.watch(cx).await;
+    order.follow_leads(cx, later).await;
+}
+
+/// Known culprits are kept out, since a test that one cause breaks cannot show another. Returns those, and the runs
+/// that carried a disturbance.
+async fn aim<'a>(
+    cx: &'a Context<'_>,
+    sweep: &Sweep,
+    order: &mut OrderSearch,
+    later: &Background<'a>,
+) -> (HashSet<UnitId>, Vec<Rc<Blind>>) {
+    let culprits = order.culprits();
+    if culprits.is_empty() {
+        let (hints, disturbed) = join(sweep.aim(cx, &culprits, None), sweep.finish(cx, &culprits)).await;
+        order.take_hints(hints);
+        return (culprits, disturbed);
+    }
+    // Where there is one culprit there are often more, which would spoil the rest of the sweep.
+    order.take_hints(sweep.aim(cx, &culprits, None).await);
+    order.follow_leads(cx, later).await;
+    (order.culprits(), sweep.finish(cx, &order.culprits()).await)
+}
+
+async fn shrink<'a>(cx: &'a Context<'_>, disturbed: &[Rc<Blind>], order: &mut OrderSearch, later: &Background<'a>) {
+    for blind in disturbed {
+        disturbed::follow(cx, blind, order, later).await;
+    }
+    order.follow_leads(cx, later).await;
+}
+
+/// Looks again wherever a culprit that was not yet `kept_out` stood in the way.
+async fn look_behind_culprits<'a>(
+    cx: &'a Context<'_>,
+    sweep: &Sweep,
+    mut kept_out: HashSet<UnitId>,
+    order: &mut OrderSearch,
+    later: &Background<'a>,
+) {
+    for _ in 0..ROUNDS_BEHIND {
+        if cx.plan.brief || order.culprits() == kept_out {
+            break;
+        }
+        kept_out = order.culprits();
+        let (hints, disturbed) = sweep.repeat_what_was_masked(cx, order).await;
+        order.take_hints(hints);
+        shrink(cx, &disturbed, order, later).await;
+    }
+    order.find_the_last_victims(cx, later).await;
 }

@@ -1,6 +1,7 @@
 //! Finds tests that pass once, and fail when run again in the same JVM.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use futures::future::join_all;
 use itertools::Itertools;
@@ -13,7 +14,7 @@ use crate::judge::{Claim, Demand};
 use crate::run::{Company, Mode, Purpose, Sample, Test};
 use crate::state::{Harmless, Leaks, Named, State, left_behind, name_state};
 use crate::suite::{Order, Suite, UnitId};
-use crate::tuning::twice::{MICROS_FOR_FIXTURES, PASSES, ROUNDS};
+use crate::tuning::twice::{MICROS_FOR_ANOTHER_JVM, MICROS_FOR_FIXTURES, PASSES, ROUNDS};
 
 /// The tests that failed the second time in one run, in the order of that run, each with what it had left changed.
 type Spoilt = Vec<(Test, Vec<Named>)>;
@@ -38,31 +39,47 @@ async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId
     let mut rounds = Vec::new();
     while !pending.is_empty() && rounds.len() < cx.plan.limit(ROUNDS) {
         let by_class = if rounds.is_empty() { too_slow_to_repeat(cx, &pending) } else { HashSet::new() };
-        let (coarse, direct): (Order, Order) = pending.iter().partition(|unit| by_class.contains(unit));
-        let classes = cx.suite.legal(&coarse);
-        let classes = cx.suite.by_class(&classes).flat_map(|class| class.repeat(2));
-        let order = classes.chain(repeated(cx.suite, &direct, culprits, 2)).collect();
-        let sample = cx.queue.run(cx.trial(Purpose::Twice, Mode::Probed, order)).await;
-        let mut leaks = Leaks::default();
-        leaks.learn(cx.suite, &sample);
-        let named = |(test, step): (&Test, usize)| {
-            let left = left_behind(&sample, &[test.unit], step);
-            (test.clone(), name_state(&left, &[test.unit], &Harmless::default(), &leaks, cx.code))
-        };
-        let spoilt = second_failures(&sample)
-            .into_iter()
-            .filter(|(test, _)| !by_class.contains(&test.unit))
-            .sorted_by_key(|(_, step)| *step)
-            .map(named)
-            .collect_vec();
+        let runs = join_all(shares(cx, &pending).map(|share| run_twice(cx, share, &by_class, culprits))).await;
+        let spoilt = runs.iter().flat_map(|sample| spoilt_in(cx, sample));
+        let spoilt = spoilt.filter(|(test, _)| !by_class.contains(&test.unit)).collect_vec();
         let done: HashSet<UnitId> = spoilt.iter().map(|(test, _)| test.unit).collect();
-        let failed = sample.failures().map(|(test, _)| test.unit).unique();
+        let failed = runs.iter().flat_map(|sample| sample.failures()).map(|(test, _)| test.unit).unique();
         let next = failed.filter(|unit| !done.contains(unit) && !failing_anyway.contains(unit)).collect_vec();
         pending = if next.len() < pending.len() || !by_class.is_empty() { next } else { Order::new() };
         rounds.push(spoilt);
     }
     cx.notes.borrow_mut().unfollowed.extend(pending.into_iter().map(Test::from));
     rounds
+}
+
+/// A long run would leave the other cores idle at the end of the search.
+fn shares(cx: &Context, units: &[UnitId]) -> impl Iterator<Item = Order> + use<> {
+    let classes = cx.suite.by_class(units).collect_vec();
+    let jvms = ((cx.cost(units) / MICROS_FOR_ANOTHER_JVM) as usize + 1).min(cx.queue.width);
+    classes.chunks(classes.len().div_ceil(jvms)).map(<[&[UnitId]]>::concat).collect_vec().into_iter()
+}
+
+async fn run_twice(
+    cx: &Context<'_>,
+    units: Order,
+    by_class: &HashSet<UnitId>,
+    culprits: &HashSet<UnitId>,
+) -> Arc<Sample> {
+    let (coarse, direct): (Order, Order) = units.iter().partition(|unit| by_class.contains(unit));
+    let classes = cx.suite.legal(&coarse);
+    let classes = cx.suite.by_class(&classes).flat_map(|class| class.repeat(2));
+    let order = classes.chain(repeated(cx.suite, &direct, culprits, 2)).collect();
+    cx.queue.run(cx.trial(Purpose::Twice, Mode::Probed, order)).await
+}
+
+fn spoilt_in(cx: &Context, sample: &Sample) -> Spoilt {
+    let mut leaks = Leaks::default();
+    leaks.learn(cx.suite, sample);
+    let named = |(test, step): (&Test, usize)| {
+        let left = left_behind(sample, &[test.unit], step);
+        (test.clone(), name_state(&left, &[test.unit], &Harmless::default(), &leaks, cx.code))
+    };
+    second_failures(sample).into_iter().sorted_by_key(|(_, step)| *step).map(named).collect()
 }
 
 /// A repeat runs the fixtures of its class again. Where that is slow, the tests that the probe saw change nothing are
@@ -117,8 +134,7 @@ async fn confirm(cx: &Context<'_>, spoilt: &Spoilt, earlier: &[Spoilt], culprits
 
 /// Each test directly after itself, and known culprits last. Tests that need each other are repeated together.
 fn repeated(suite: &Suite, units: &[UnitId], culprits: &HashSet<UnitId>, times: usize) -> Order {
-    let (last, first): (Order, Order) = units.iter().partition(|unit| culprits.contains(unit));
-    let order = [suite.legal(&first), suite.legal(&last)];
+    let order = suite.culprits_last(units, culprits);
     let parts = order.iter().flat_map(|order| suite.by_class(order)).flat_map(|class| suite.independent_parts(class));
     parts.flat_map(|part| suite.legal(&part).repeat(times)).collect()
 }

@@ -24,6 +24,12 @@ impl Suite {
         self.legal(&Vec::from_iter(units.into_iter().collect::<BTreeSet<_>>()))
     }
 
+    /// Two legal orders, one after the other: of `wish` without the `culprits`, and of those.
+    pub fn culprits_last(&self, wish: &[UnitId], culprits: &HashSet<UnitId>) -> [Order; 2] {
+        let (last, first): (Order, Order) = wish.iter().partition(|unit| culprits.contains(unit));
+        [self.legal(&first), self.legal(&last)]
+    }
+
     pub fn is_legal(&self, order: &[UnitId]) -> bool {
         self.legal(order) == order
     }

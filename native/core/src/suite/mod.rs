@@ -14,6 +14,11 @@ pub struct GroupId(pub u32);
 
 pub type Order = Vec<UnitId>;
 
+/// `order` as far as the last of `units` in it.
+pub fn up_to_the_last<'o>(order: &'o [UnitId], units: &[UnitId]) -> &'o [UnitId] {
+    &order[..order.iter().rposition(|unit| units.contains(unit)).map_or(0, |last| last + 1)]
+}
+
 /// The smallest thing that a framework can be told to run. It may yield several tests, one for each invocation.
 #[derive(Clone, Debug, Default)]
 pub struct Unit {

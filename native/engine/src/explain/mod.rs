@@ -10,7 +10,7 @@ pub use answers::answers;
 use anyhow::Result;
 use flaky_core::run::{Test, Trial};
 use flaky_core::search::{Breadth, Plan};
-use flaky_core::suite::{Order, Suite, UnitId};
+use flaky_core::suite::{Order, Suite, UnitId, up_to_the_last};
 pub use input::Input;
 use itertools::Itertools;
 
@@ -71,8 +71,8 @@ pub fn investigate(
     let mut clues = input.clues(execution, &suite);
     for clue in &mut clues {
         clue.failed.retain(|failed| wanted.as_ref().is_none_or(|wanted| wanted.contains(&failed.test.unit)));
-        let last = clue.order.iter().rposition(|unit| clue.failed.iter().any(|failed| failed.test.unit == *unit));
-        clue.order = suite.legal(&clue.order[..last.map_or(0, |last| last + 1)]);
+        let failed = clue.failed.iter().map(|failed| failed.test.unit).collect_vec();
+        clue.order = suite.legal(up_to_the_last(&clue.order, &failed));
     }
     clues.retain(|clue| !clue.failed.is_empty());
     let Some(first) = clues.first() else { return Ok(()) };

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use flaky_core::Kind;
 use flaky_core::run::{Disturbance, Setup};
-use flaky_core::suite::{Order, Suite, UnitId};
+use flaky_core::suite::{Order, Suite, UnitId, up_to_the_last};
 use itertools::Itertools;
 
 use super::{Finding, Perturbation, RecordedOrder, Report, Verdict};
@@ -37,8 +37,7 @@ impl Report {
     /// Orders that should make `finding` fail, the shortest first. The last is the one that was confirmed.
     pub fn orders_showing(&self, finding: &Finding, suite: &Suite) -> Vec<Order> {
         let Some(unit) = suite.find(&finding.id) else { return Vec::new() };
-        let mut confirmed = self.orders[finding.failing_run].units(suite);
-        confirmed.truncate(confirmed.iter().rposition(|other| *other == unit).map_or(0, |last| last + 1));
+        let confirmed = up_to_the_last(&self.orders[finding.failing_run].units(suite), &[unit]).to_vec();
 
         // A victim was confirmed in company, but most need only the culprits.
         let causes = self.causes.iter().filter(|cause| finding.causes.contains(&cause.id));

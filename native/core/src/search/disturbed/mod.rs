@@ -40,7 +40,7 @@ pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch,
 
     let mut notes = cx.notes.borrow_mut();
     for test in failed {
-        if disturbance.factors.iter().any(|factor| notes.upset_by.contains(&(test.clone(), factor.noun()))) {
+        if disturbance.factors.iter().any(|factor| notes.upset_by.contains(&(test.clone(), factor.dimension()))) {
             run.upset.borrow_mut().insert(test);
         } else if !cx.plan.wants(Kind::Order) && cx.record.has_passed(&test) {
             notes.mark_shaky(&test, cx.suite.legal(&[test.unit]));
@@ -58,8 +58,7 @@ pub async fn aim(cx: &Context<'_>, watched: Vec<Rc<Blind>>, culprits: HashSet<Un
     let touches = samples.iter().flat_map(|sample| &sample.touches).filter(|(unit, _)| cx.plan.in_focus(**unit));
     let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed).filter_map(|aimed| {
         let at_work = touches.clone().filter(|(_, touches)| touches.iter().any(|touch| aimed.at.contains(&touch.what)));
-        let (last, first): (Vec<_>, Vec<_>) = at_work.map(|(unit, _)| *unit).partition(|unit| culprits.contains(unit));
-        let order = [cx.suite.in_build_order(first), cx.suite.in_build_order(last)].concat();
+        let order = cx.suite.culprits_last(&at_work.map(|(unit, _)| *unit).sorted().collect_vec(), &culprits).concat();
         (!order.is_empty()).then(|| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order).under(&aimed.disturbance)))
     });
     let trials = aimed.collect_vec();
@@ -204,13 +203,13 @@ fn open_factors(cx: &Context, test: &Test, disturbance: &Disturbance) -> Vec<Fac
     disturbance
         .factors
         .iter()
-        .filter(|factor| !notes.upset_by.contains(&(test.clone(), factor.noun())))
+        .filter(|factor| !notes.upset_by.contains(&(test.clone(), factor.dimension())))
         .cloned()
         .collect()
 }
 
 fn note_upset(cx: &Context, test: &Test, disturbance: &Disturbance) {
-    cx.notes.borrow_mut().upset_by.extend(disturbance.factors.iter().map(|factor| (test.clone(), factor.noun())));
+    cx.notes.borrow_mut().upset_by.extend(disturbance.factors.iter().map(|factor| (test.clone(), factor.dimension())));
 }
 
 /// So that tests which are asked at about the same time are asked the same.

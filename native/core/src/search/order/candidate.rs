@@ -9,8 +9,9 @@ use itertools::Itertools;
 use crate::cause::{Exposure, Verdict};
 use crate::judge::{Proof, Proofs};
 use crate::run::{Company, Outcome, Test};
+use crate::search::context::Context;
 use crate::search::record::Run;
-use crate::state::{Harmless, Named};
+use crate::state::{Harmless, Named, State};
 use crate::suite::{Order, Suite, UnitId};
 
 /// What culprits do to the tests that depend on them.
@@ -165,12 +166,18 @@ impl Candidate {
         self.effect == Effect::Breaks && self.witnesses.len() > self.done.among_themselves.max(1)
     }
 
+    pub fn states(&self) -> Vec<State> {
+        self.state.iter().map(|named| named.state.clone()).collect()
+    }
+
+    /// False only where the bytecode shows no way from the test to the state.
+    pub fn may_reach(&self, cx: &Context, test: &Test) -> bool {
+        self.state.is_empty() || self.state.iter().any(|named| cx.reads(test.unit, &named.state) != Some(false))
+    }
+
     /// Its trials may share a JVM with those about other state.
     pub fn company(&self) -> Company {
-        match self.state.is_empty() {
-            true => Company::Beside,
-            false => Company::Pooled(self.state.iter().map(|named| named.state.clone()).collect()),
-        }
+        if self.state.is_empty() { Company::Beside } else { Company::Pooled(self.states()) }
     }
 }
 

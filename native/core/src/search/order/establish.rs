@@ -11,7 +11,7 @@ use super::describe::{describe, findings, weigh_exposure};
 use super::fan_out::fan_out;
 use super::{OrderSearch, open_failures, victims};
 use crate::cause::{Cause, telling_state};
-use crate::judge::{Claim, Demand, judge};
+use crate::judge::{Demand, judge};
 use crate::run::{Company, Mode, Purpose, Test};
 use crate::search::context::{Background, Context};
 use crate::tuning::victims::{CULPRITS_FANNED_OUT, MICROS_WITH_THE_WITNESS};
@@ -56,7 +56,12 @@ impl OrderSearch {
         let failed =
             fan_out(cx, &spreading.iter().map(|it| (&self.candidates[it.candidate], &it.witness)).collect_vec(), &open)
                 .await;
-        spreading.into_iter().zip(failed).for_each(|(it, failed)| it.seen.extend(failed));
+        // A brittle test fails there for want of its set-up.
+        let is_brittle =
+            |test: &Test| self.candidates.iter().any(|it| it.effect == Effect::Enables && it.has_victim(test));
+        for (it, failed) in spreading.into_iter().zip(failed) {
+            it.seen.extend(failed.into_iter().filter(|test| !is_brittle(test)));
+        }
 
         // Victims of other causes may be victims of a new one as well. A brief search has no fan-out to show it.
         let elsewhere =
@@ -158,8 +163,10 @@ fn put_to_the_judge<'a>(cx: &'a Context<'_>, candidate: &mut Candidate, later: &
     candidate.victims.entry(witness.test.clone()).or_default();
 
     // Each claim has its own draw, so even one about unknown state loses nothing but a few JVMs by sharing them.
-    let company = Company::Pooled(candidate.state.iter().map(|named| named.state.clone()).collect());
-    let claim = Claim { demand: Demand::Full, company, ..group.claim(cx) };
+    // One that may well be chance does not wait for company: until it falls, it misleads the search.
+    let may_be_chance = candidate.state.is_empty() && !cx.notes.borrow().shaky.is_empty();
+    let company = if may_be_chance { Company::Beside } else { Company::Pooled(candidate.states()) };
+    let claim = group.claim(cx, Demand::Full, company);
     let (result, outline) = (Rc::new(OnceCell::new()), candidate.outline(cx));
     candidate.standing = Standing::WithTheJudge(group.tests, Rc::clone(&result));
     let is_told = !cx.record.plain().any(|run| candidate.is_contradicted_by(&run, &witness.test, &[]));

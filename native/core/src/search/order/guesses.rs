@@ -55,12 +55,20 @@ fn writers(cx: &Context, run: &Run, test: &Test, earlier: &[UnitId]) -> Vec<(Dou
     let step = run.position(test).unwrap_or_default();
     let still_changed: HashSet<State> =
         left_behind(&run.sample, earlier, step).into_iter().map(|it| it.state).collect();
+    // A test that only gave a lazy field its first value, in some other order, may have changed nothing in this one.
+    let seen_here = run
+        .sample
+        .observations
+        .iter()
+        .flat_map(|(step, seen)| seen.changes.iter().map(|change| (run.test(*step).unit, &change.state)));
+    let seen_here: HashSet<(UnitId, &State)> = seen_here.collect();
     let others = cx.record.plain().filter(|other| other.passed(test) != run.passed(test));
     let others = others.filter_map(|other| Some((other.position(test)?, other))).collect_vec();
     let mut writers = Vec::new();
     for (state, leak) in &cx.leaks.borrow().by_state {
         let last = leak.spoilers().filter(|(unit, write)| places.contains_key(unit) && !write.by_class);
-        let Some((unit, write)) = last.max_by_key(|(unit, _)| places[unit]) else { continue };
+        let was_seen = |unit: &UnitId| seen_here.contains(&(*unit, state));
+        let Some((unit, write)) = last.max_by_key(|(unit, _)| (was_seen(unit), places[unit])) else { continue };
         let cleaned = leak.cleaners().any(|cleaner| places.get(&cleaner).is_some_and(|place| *place > places[&unit]));
         let doubts = Doubts {
             unread: cx.reads(test.unit, state) == Some(false),
@@ -79,7 +87,8 @@ fn writers(cx: &Context, run: &Run, test: &Test, earlier: &[UnitId]) -> Vec<(Dou
 /// Small subsets of `earlier`, from what the probe and the known causes say; the likeliest first.
 pub fn informed(cx: &Context, known: &[Candidate], run: &Run, test: &Test, earlier: &[UnitId]) -> Vec<Order> {
     let places: HashMap<UnitId, usize> = earlier.iter().copied().zip(0..).collect();
-    let witnesses = known.iter().flat_map(|candidate| &candidate.witnesses);
+    let witnesses =
+        known.iter().filter(|candidate| candidate.may_reach(cx, test)).flat_map(|candidate| &candidate.witnesses);
     let known = witnesses.filter(|witness| witness.culprits.iter().all(|unit| places.contains_key(unit)));
     let known = known.max_by_key(|witness| places[&witness.culprits[0]]).map(|witness| witness.ahead.clone());
 

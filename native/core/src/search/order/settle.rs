@@ -14,21 +14,29 @@ use super::{OrderSearch, explains, victims, writers};
 use crate::cause::Cause;
 use crate::judge::{Claim, Demand, Proof, Proofs, judge};
 use crate::run::{Company, Mode, Purpose, Setup, Test};
-use crate::search::context::{Context, with_background};
+use crate::search::context::{Background, Context, with_background};
 use crate::search::record::Run;
-use crate::suite::{Order, UnitId};
+use crate::suite::{Order, UnitId, up_to_the_last};
 
 impl OrderSearch {
+    /// Once no more orders are to come: those that were put off, and those of the later culprits.
+    pub async fn find_the_last_victims<'a>(&mut self, cx: &'a Context<'_>, later: &Background<'a>) {
+        join_all(self.candidates.iter_mut().map(async |candidate| {
+            victims::gather_the_put_off(cx, candidate).await;
+            writers::try_culprits_on_each_other(cx, candidate).await;
+        }))
+        .await;
+        self.follow_leads(cx, later).await;
+    }
+
     /// A victim that the judge lets go leaves its failures unexplained, so those are followed in turn.
     pub async fn settle(&mut self, cx: &Context<'_>) {
         loop {
             self.take_in_judgements(cx);
-            join_all(self.candidates.iter_mut().map(|it| victims::gather_the_put_off(cx, it))).await;
-            join_all(self.candidates.iter_mut().map(|it| writers::try_culprits_on_each_other(cx, it))).await;
             let let_go =
                 join_all(self.candidates.iter_mut().map(|candidate| hear_further_victims(cx, candidate))).await;
             let_go.into_iter().flatten().for_each(|(test, order)| self.let_go(cx, &test, order));
-            with_background(async |later| self.follow_leads(cx, &later).await).await;
+            with_background(async |later| self.find_the_last_victims(cx, &later).await).await;
             let is_settled = |it: &Candidate| {
                 matches!(it.standing, Standing::Confirmed) && it.waiting.is_empty() && !it.has_untried_culprits()
             };
@@ -145,28 +153,30 @@ fn proves(proof: &Proof, witness: &Witness) -> bool {
 }
 
 impl Group {
-    pub fn claim(&self, cx: &Context) -> Claim {
+    pub fn claim(&self, cx: &Context, demand: Demand, company: Company) -> Claim {
         let passing = self.passing.iter().map(|order| cx.setup(order.clone())).collect();
         let (tests, failing) = (self.tests.clone(), vec![cx.setup(self.failing.clone())]);
-        Claim { tests, failing, passing, demand: Demand::Full, company: Company::Beside }
+        Claim { tests, failing, passing, demand, company }
     }
 }
 
 /// Returns the tests that are let go, each with the order in which it had failed, less the other victims.
 async fn hear_further_victims(cx: &Context<'_>, candidate: &mut Candidate) -> Vec<(Test, Order)> {
-    let (effect, company, needs) = (candidate.effect, candidate.company(), candidate.witnesses[0].needs());
+    let (effect, company, needs) =
+        (candidate.effect, Company::Pooled(candidate.states()), candidate.witnesses[0].needs());
     // The record is what singled a test out, so it cannot also vouch for one that seems not to read the state.
-    let state = candidate.state.iter().map(|named| named.state.clone()).collect_vec();
-    let may_read = |test: &Test| state.is_empty() || state.iter().any(|it| cx.reads(test.unit, it) != Some(false));
+    let readers = candidate.victims.keys().filter(|test| candidate.may_reach(cx, test)).cloned().collect_vec();
     let hear = async |group: Group| {
         let on_record = group
             .tests
             .iter()
-            .map(|test| if may_read(test) { support(cx, effect, &group.culprits, test) } else { 0 })
+            .map(
+                |test| if readers.binary_search(test).is_ok() { support(cx, effect, &group.culprits, test) } else { 0 },
+            )
             .min()
             .unwrap_or(0);
         let demand = if group.is_in_doubt { Demand::Full } else { Demand::Further { on_record } };
-        let mut proofs = judge(cx.queue, &Claim { demand, company: company.clone(), ..group.claim(cx) }).await;
+        let mut proofs = judge(cx.queue, &group.claim(cx, demand, company.clone())).await;
         if group.passing.is_none() {
             join_all(proofs.iter_mut().map(async |(test, proof)| proof.passing = control(cx, &needs, test).await))
                 .await;
@@ -219,10 +229,7 @@ async fn hear_again(cx: &Context<'_>, candidate: &mut Candidate, doubtful: Vec<(
     let claims =
         by_setups.into_iter().sorted_by_key(|(_, doubtful)| doubtful[0].0.clone()).map(|(setups, doubtful)| {
             let tests = doubtful.into_iter().map(|(test, _)| test).collect_vec();
-            let up_to_the_last = |setup: &Setup| {
-                let last = setup.order.iter().rposition(|unit| tests.iter().any(|test| test.unit == *unit));
-                cx.setup(cx.suite.legal(&setup.order[..last.map_or(0, |last| last + 1)]))
-            };
+            let up_to_the_last = |setup: &Setup| cx.setup(cx.suite.legal(up_to_the_last(&setup.order, &units(&tests))));
             let (failing, passing) = (vec![up_to_the_last(&setups.0)], setups.1.as_deref().map(up_to_the_last));
             Claim {
                 tests,

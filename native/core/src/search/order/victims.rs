@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use futures::future::join;
 use itertools::Itertools;
 
 use super::candidate::{Candidate, Effect, Group, Witness, units};
@@ -96,19 +95,22 @@ async fn screen(
         if left.is_empty() {
             break;
         }
-        let (failing, passing) = witness.orders(cx.suite, &units(&left));
         let run = |mode, order| cx.run(cx.trial(Purpose::Victims, mode, order).with(candidate.company()));
-        let watch = if spoilers.len() > 1 { Mode::Probed } else { Mode::Fast };
-        let (with, without) = join(run(Mode::Fast, failing), run(watch, passing)).await;
         let was_alone = left.len() == 1;
-        let (clean, spoilt): (Vec<Test>, Vec<Test>) = left.drain(..).partition(|test| without.passed(test));
-        let (mut likely, mut unmoved): (Vec<Test>, Vec<Test>) =
-            clean.into_iter().partition(|it| with.failure(it).is_some());
+        let with = run(Mode::Fast, witness.orders(cx.suite, &units(&left)).0).await;
+        let (mut failed, mut unmoved): (Vec<Test>, Vec<Test>) =
+            left.drain(..).partition(|test| with.failure(test).is_some());
         // As they ran, since one of them may clean up for those behind it.
-        likely.sort_by_key(|test| with.position(test));
+        failed.sort_by_key(|test| with.position(test));
+        let (mut likely, mut spoilt, mut micros) = (Vec::new(), Vec::new(), 0);
+        if !failed.is_empty() {
+            let watch = if spoilers.len() > 1 { Mode::Probed } else { Mode::Fast };
+            let without = run(watch, witness.orders(cx.suite, &units(&failed)).1).await;
+            (likely, spoilt) = failed.into_iter().partition(|test| without.passed(test));
+            micros = without.sample.steps.iter().skip(1).map(|step| step.micros).sum();
+        }
         let learnt_of_spoilers = writers::spoilers(cx, candidate).len() > spoilers.len();
         idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };
-        let micros = without.sample.steps.iter().skip(1).map(|step| step.micros).sum();
         candidate.add(Group { micros, ..witness.group(cx.suite, likely) });
 
         // One that was unmoved may have stood behind a cleaner, so they swap sides.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use futures::future::{join, join_all};
 use itertools::Itertools;
@@ -10,7 +11,7 @@ use super::candidate::{Candidate, Effect, Witness};
 use super::explains;
 use super::guesses::{self, Pair};
 use super::leads::Lead;
-use crate::run::{Company, Mode, Purpose, Test, Trial};
+use crate::run::{Company, Failure, Mode, Purpose, Test, Trial};
 use crate::search::context::Context;
 use crate::search::record::Run;
 use crate::shrink::{first_that_holds, minimise};
@@ -37,7 +38,7 @@ pub async fn by_the_probe(cx: &Context<'_>, pair: &Pair) -> Option<Witness> {
         return None;
     }
     let witness = question.assign_blame(writer.into()).await;
-    fails_by_itself(cx, &witness).await.then_some(witness)
+    failure_by_itself(cx, &witness).await.map(|_| witness)
 }
 
 /// Where there is no witness, the test is marked as shaky.
@@ -79,7 +80,7 @@ pub async fn by_shrinking(cx: &Context<'_>, known: &[Candidate], lead: &Lead) ->
         return None;
     };
     let witness = question.assign_blame(question.shrink(ahead).await).await;
-    if question.outlasts_chance(&witness).await && fails_by_itself(cx, &witness).await {
+    if question.outlasts_chance(&witness).await && failure_by_itself(cx, &witness).await.is_some() {
         return Some(witness);
     }
     cx.notes.borrow_mut().mark_shaky(test, witness.failing_order(cx.suite));
@@ -87,9 +88,9 @@ pub async fn by_shrinking(cx: &Context<'_>, known: &[Candidate], lead: &Lead) ->
 }
 
 /// In a faithful JVM of its own, as `replay` will run it.
-async fn fails_by_itself(cx: &Context<'_>, witness: &Witness) -> bool {
+pub async fn failure_by_itself(cx: &Context<'_>, witness: &Witness) -> Option<Arc<Failure>> {
     let run = cx.run(cx.trial(Purpose::Culprits, Mode::Faithful, witness.failing_order(cx.suite))).await;
-    run.failure(&witness.test).is_some()
+    run.failure(&witness.test).cloned()
 }
 
 impl Question<'_> {

@@ -6,11 +6,15 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use super::candidate::{Candidate, Effect, Group, Witness, units};
-use crate::run::{Mode, Purpose, Test};
+use super::witness::failure_by_itself;
+use crate::run::{Mode, Purpose, Step, Test};
 use crate::search::context::Context;
 use crate::state::{Leak, Leaks, Value};
 use crate::suite::{Order, UnitId};
 use crate::tuning::writers::*;
+
+/// A writer in the place of a culprit, and the victims to try behind it.
+type Try = (Witness, Vec<Test>);
 
 struct Writer {
     unit: UnitId,
@@ -47,10 +51,29 @@ pub async fn try_other_writers(cx: &Context<'_>, candidate: &mut Candidate, mode
             tries.push((Witness { ahead, culprits: vec![writer.unit], ..model.clone() }, victims));
         }
     }
+    if tries.len() > FEW_WRITERS {
+        tries = without_the_harmless(cx, model, tries).await;
+    }
     let held = join_all(tries.into_iter().map(|(witness, victims)| try_writer(cx, witness, victims))).await;
     candidate.witnesses.extend(controlled(cx, held.into_iter().flatten().collect()).await);
     let blamed: HashSet<_> = candidate.culprits().into_iter().map(|unit| suite.class_of(unit)).collect();
     candidate.presumed = passed_over.into_iter().filter(|unit| blamed.contains(&suite.class_of(*unit))).collect();
+}
+
+/// Runs all the writers in one JVM, each ahead of its victims, and drops those whose victims pass. The known culprit
+/// comes last: if its victim then passes too, it has kept what it first read, and the run says nothing.
+async fn without_the_harmless(cx: &Context<'_>, model: &Witness, tries: Vec<Try>) -> Vec<Try> {
+    let orders = tries.iter().map(|(witness, victims)| witness.orders(cx.suite, &units(victims)).0).collect_vec();
+    let all = [orders.concat(), model.failing_order(cx.suite)].concat();
+    let sample = cx.queue.run(cx.trial(Purpose::Culprits, Mode::Fast, all.clone())).await;
+    let visits = sample.steps.chunk_by(|a, b| a.test.unit == b.test.unit && a.test != b.test).collect_vec();
+    let fails = |visit: &&[Step]| visit.iter().any(|step| step.outcome.failure().is_some());
+    if !visits.iter().map(|visit| visit[0].test.unit).eq(all) || !visits.last().is_some_and(fails) {
+        return tries;
+    }
+    let mut visits = visits.iter();
+    let does_harm = |order: &Order| visits.by_ref().take(order.len()).filter(|visit| fails(visit)).count() > 0;
+    tries.into_iter().zip(orders.iter().map(does_harm)).filter_map(|(it, does_harm)| does_harm.then_some(it)).collect()
 }
 
 /// The witness, if one of `victims` fails behind its culprit twice in the same way, the second time by itself.
@@ -58,8 +81,7 @@ async fn try_writer(cx: &Context<'_>, witness: Witness, victims: Vec<Test>) -> O
     let quick = cx.run(cx.trial(Purpose::Culprits, Mode::Fast, witness.orders(cx.suite, &units(&victims)).0)).await;
     let (test, failure) = victims.into_iter().find_map(|test| Some((test.clone(), quick.failure(&test)?)))?;
     let witness = Witness { test, ..witness };
-    let again = cx.run(cx.trial(Purpose::Culprits, Mode::Faithful, witness.failing_order(cx.suite))).await;
-    (again.failure(&witness.test)?.signature() == failure.signature()).then_some(witness)
+    (failure_by_itself(cx, &witness).await?.signature() == failure.signature()).then_some(witness)
 }
 
 /// Those whose victim still passes without the culprit. Writers that break one victim have the same control.

@@ -197,3 +197,15 @@ fn a_class_with_slow_fixtures_is_repeated_whole_but_for_the_tests_that_leak_or_t
     let in_a_row = |it: &Arc<Sample>| it.trial.setup.order.windows(2).filter(|pair| pair[0] == pair[1]).count();
     assert_eq!(world.log.borrow().iter().map(in_a_row).max(), Some(1));
 }
+
+#[test]
+fn harmless_writers_are_cleared_in_one_jvm_unless_the_victim_keeps_what_it_first_read() {
+    for (read, most) in [(&[ExpectOtherThan(0, 1)][..], 5), (&[UseConfig(0), ExpectOtherThan(CONSTANT, 1)], 20)] {
+        let mut world = World::new(20, 1, 1);
+        let victim = world.plant_at(UnitId(0), read);
+        let culprits = [1, 12].map(|unit| world.plant_at(UnitId(unit), &[Set(0, 1)]));
+        (2..12).for_each(|unit| _ = world.plant_at(UnitId(unit), &[Set(0, unit as u8)]));
+        assert_eq!(blame(&search_with(&world, &given(&[&[1, 0]])).0), [cause(&culprits, &[victim])].into());
+        assert!(trials(&world, Purpose::Culprits).len() <= most, "{}", every_kind::by_purpose(&world));
+    }
+}

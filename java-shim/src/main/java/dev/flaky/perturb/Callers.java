@@ -120,6 +120,12 @@ final class Callers extends SecurityManager {
         + Math.max(frame.getLineNumber(), 0);
   }
 
+  static boolean isOfTheJdkOrAFramework(String name) {
+    return name.startsWith("org.apiguardian.")
+        || startsWithAny(name, SERVANTS)
+        || startsWithAny(name, MACHINERY);
+  }
+
   private static boolean isMachinery(String name) {
     return startsWithAny(name, MACHINERY) && !name.contains(".Assert");
   }

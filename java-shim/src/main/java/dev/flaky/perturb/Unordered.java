@@ -82,6 +82,10 @@ public final class Unordered extends Perturbation {
       return active.listed("members", items, ((Member) subject).getName());
     }
     Class<?> type = (Class<?>) subject;
+    // Jupiter lists the annotations of its own annotations dozens of times for each test.
+    if (type.isAnnotation() && Callers.isOfTheJdkOrAFramework(type.getName())) {
+      return items;
+    }
     boolean patched = Reorderable.class.isAssignableFrom(type);
     return active.listed("members", patched ? withoutOurs(items) : items, type.getName());
   }

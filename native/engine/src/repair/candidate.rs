@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
-use super::{Basis, Workspace};
+use super::{Basis, Cure, Scope, Workspace};
 
 type Edit = dyn Fn(&mut Workspace) -> Result<()>;
 
@@ -19,8 +19,8 @@ pub struct Candidate {
     /// An assertion that could no longer fail as it can now.
     pub weakened_check: Option<String>,
     pub(super) basis: Basis,
-    /// Its statements, where they do the same wherever they are put.
-    pub(super) statements: Option<Vec<String>>,
+    /// The cure that it puts around tests, if it is one.
+    pub(super) placed: Option<(Rc<Cure>, Scope)>,
     /// It is unlikely to work, so it shares no run with the candidates of other causes.
     pub(super) is_guess: bool,
     edit: Rc<Edit>,
@@ -36,7 +36,7 @@ impl Candidate {
             doubt: None,
             weakened_check: None,
             basis: Basis::Exact,
-            statements: None,
+            placed: None,
             is_guess: false,
             edit: Rc::new(edit),
             simpler: None,
@@ -67,6 +67,13 @@ impl Candidate {
         let in_tests = workspace.since(base)?.iter().all(|difference| base.sources.is_test_file(&difference.path));
         ensure!(in_tests || self.doubt.is_some(), "it changes main code");
         Ok(workspace)
+    }
+
+    /// Whether both have the same statements, wherever they are put.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let (Some((ours, _)), Some((theirs, _))) = (&self.placed, &other.placed) else { return false };
+        ours.saved == theirs.saved
+            && ours.prepare.iter().chain(&ours.undo).eq(theirs.prepare.iter().chain(&theirs.undo))
     }
 
     pub(super) fn simpler(&self) -> Vec<Candidate> {

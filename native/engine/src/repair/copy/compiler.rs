@@ -1,7 +1,7 @@
 //! Turns a workspace into classes that go ahead of the build's own.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -70,12 +70,28 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Starts to compile a file as it is. Nothing comes of that but a compiler that has loaded its own classes.
+    pub fn warm_up(&mut self, workspace: &Workspace, file: PathBuf) -> Result<()> {
+        self.send(&workspace.including(&[file]), &self.scratch.join("warm-up")).map(drop)
+    }
+
     fn compile(&mut self, workspace: &Workspace) -> Result<Result<PathBuf, Vec<Fault>>> {
         let hash = workspace.hash();
         if let Some(known) = self.compiled.get(&hash) {
             return Ok(known.clone());
         }
-        let folder = self.scratch.join(&hash.to_hex()[..12]);
+        let (classes, originals) = self.send(workspace, &self.scratch.join(&hash.to_hex()[..12]))?;
+        let mut faults = if originals.is_empty() { Vec::new() } else { self.javac.faults()? };
+        for fault in &mut faults {
+            fault.file = originals.get(&fault.file).unwrap_or(&fault.file).clone();
+        }
+        let result = if faults.is_empty() { Ok(classes) } else { Err(faults) };
+        self.compiled.insert(hash, result.clone());
+        Ok(result)
+    }
+
+    /// Hands copies of the edited files to the compiler. Returns where the classes go, and the original of each copy.
+    fn send(&mut self, workspace: &Workspace, folder: &Path) -> Result<(PathBuf, HashMap<PathBuf, PathBuf>)> {
         let classes = folder.join("classes");
         let cannot_write = || format!("Cannot write to {}", folder.display());
         std::fs::create_dir_all(&classes).with_context(cannot_write)?;
@@ -85,21 +101,19 @@ impl<'a> Compiler<'a> {
             let copy = package.join(path.file_name().unwrap_or_default());
             let text = source.text().trim_start_matches('\u{feff}');
             std::fs::create_dir_all(package).and_then(|()| std::fs::write(&copy, text)).with_context(cannot_write)?;
-            originals.insert(copy, path);
+            originals.insert(copy, path.clone());
         }
-        let copies = originals.keys().cloned().sorted().collect_vec();
-        let mut faults = if copies.is_empty() { Vec::new() } else { self.javac.compile(&copies, &classes)? };
-        for fault in &mut faults {
-            fault.file = originals.get(&fault.file).copied().unwrap_or(&fault.file).clone();
+        if !originals.is_empty() {
+            self.javac.send(&originals.keys().cloned().sorted().collect_vec(), &classes)?;
         }
-        let result = if faults.is_empty() { Ok(classes) } else { Err(faults) };
-        self.compiled.insert(hash, result.clone());
-        Ok(result)
+        Ok((classes, originals))
     }
 }
 
 impl Drop for Compiler<'_> {
     fn drop(&mut self) {
+        // It may still be writing there.
+        self.javac.end();
         let _ = std::fs::remove_dir_all(&self.scratch);
     }
 }

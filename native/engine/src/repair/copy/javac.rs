@@ -19,6 +19,8 @@ pub struct Javac<'a> {
     session: &'a Session,
     process: Child,
     answers: Receiver<String>,
+    /// How many jobs it has not answered yet.
+    jobs: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -52,22 +54,28 @@ impl<'a> Javac<'a> {
         let output = BufReader::new(process.stdout.take().context("the compiler has no output")?);
         let (sender, answers) = crossbeam::channel::unbounded();
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Ok(Self { session, process, answers })
+        Ok(Self { session, process, answers, jobs: 0 })
     }
 
-    /// Compiles into `classes` with the build's settings, and returns the errors.
-    pub fn compile(&mut self, files: &[PathBuf], classes: &Path) -> Result<Vec<Fault>> {
+    /// Has it compile into `classes` with the build's settings, and does not wait.
+    pub fn send(&mut self, files: &[PathBuf], classes: &Path) -> Result<()> {
         let options = self.options(classes)?.into_iter().map(|option| format!("option {option}\n"));
         let request = options.chain(files.iter().map(|file| format!("file {}\n", file.display()))).join("");
         let input = self.process.stdin.as_mut().context("the compiler has no input")?;
-        // A compiler that has ended is reported below, once its output is exhausted.
+        // A compiler that has ended is reported by `faults`, once its output is exhausted.
         let _ = writeln!(input, "{request}compile");
+        self.jobs += 1;
+        Ok(())
+    }
+
+    /// Waits for the errors of the last job.
+    pub fn faults(&mut self) -> Result<Vec<Fault>> {
         let mut faults = Vec::new();
-        loop {
+        while self.jobs > 0 {
             self.session.carry_on()?;
             match self.answers.recv_timeout(Duration::from_millis(100)) {
-                Ok(line) if line == "done" => return Ok(faults),
-                Ok(line) => faults.extend(Fault::parse(&line)),
+                Ok(line) if line == "done" => self.jobs -= 1,
+                Ok(line) => faults.extend(Fault::parse(&line).filter(|_| self.jobs == 1)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     let log = self.session.shown(&self.session.logs().join(LOG));
@@ -75,6 +83,7 @@ impl<'a> Javac<'a> {
                 }
             }
         }
+        Ok(faults)
     }
 
     /// The build's test classes come first on the classpath, so only what changed needs compiling.
@@ -87,10 +96,8 @@ impl<'a> Javac<'a> {
         let theirs = request.compiler.options.iter().filter(|option| !option.starts_with("-J")).cloned();
         Ok(theirs.chain(["-encoding", "UTF-8"].into_iter().chain(ours).map(str::to_owned)).collect())
     }
-}
 
-impl Drop for Javac<'_> {
-    fn drop(&mut self) {
+    pub fn end(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }

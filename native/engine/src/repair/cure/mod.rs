@@ -137,7 +137,7 @@ impl Cure {
         candidate.basis = self.basis;
         candidate.weakened_check =
             hosts.iter().find_map(|host| checks::blinded(&host.checks, self, scope)).map(Check::name);
-        candidate.statements = self.saved.is_empty().then(|| [&self.prepare[..], &self.undo].concat());
+        candidate.placed = Some((Rc::clone(&cure), scope));
         candidate.shrinking_to(move || {
             cure.reductions().into_iter().map(|less| less.around(Rc::clone(&hosts), scope)).collect()
         })

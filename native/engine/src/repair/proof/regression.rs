@@ -1,25 +1,45 @@
 //! Whether a patch breaks a test that passed without it.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use flaky_core::run::{Mode, Purpose, Sample, Scheduler, Setup, Trial};
 use flaky_core::suite::{Order, Suite};
+use futures::future::join_all;
+use itertools::Itertools;
 
-/// The first of `orders` in which a test, or a class whose tear-down throws, fails twice with the patches and not
-/// without them; and its name. Each order comes with the tests that are known not to pass in it anyway.
-pub fn regression(
+use super::Runs;
+
+/// An order that must be no worse with the patches than without.
+#[derive(Default)]
+pub struct Guard {
+    pub order: Order,
+    /// The tests that do not pass in it anyway.
+    pub failing: HashSet<String>,
+    pub occasion: &'static str,
+}
+
+/// A sample for each guard. The longest starts first, so that the others run beside it.
+pub(super) async fn run(runs: &Runs<'_>, guards: &[Guard]) -> Vec<Arc<Sample>> {
+    let by_length = guards.iter().enumerate().sorted_by_key(|(_, guard)| Reverse(guard.order.len()));
+    let samples = by_length.map(async |(place, guard)| (place, runs.shared(trial(&guard.order, runs.classes)).await));
+    join_all(samples).await.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, sample)| sample).collect()
+}
+
+/// The first guard in which a test, or a class whose tear-down throws, fails twice with the patches and not without
+/// them; and its name.
+pub(super) fn first(
     scheduler: &mut Scheduler,
-    orders: &[(&Order, HashSet<&str>)],
+    guards: &[Guard],
+    samples: &[Arc<Sample>],
     (unpatched, classes): (&Path, &Path),
-    mut seen: impl FnMut(&Sample),
 ) -> Result<Option<(usize, String)>> {
-    let samples = scheduler.run_all(orders.iter().map(|(order, _)| trial(order, classes)))?;
-    for (index, ((order, failing), sample)) in orders.iter().zip(samples).enumerate() {
-        seen(&sample);
-        let mut broken = not_passing(&scheduler.suite, &sample);
-        broken.retain(|name| !failing.contains(name.as_str()));
+    for (index, (Guard { order, failing, .. }, sample)) in guards.iter().zip(samples).enumerate() {
+        let mut broken = not_passing(&scheduler.suite, sample);
+        broken.retain(|name| !failing.contains(name));
         if !broken.is_empty() {
             broken = &broken - &failures(scheduler, order, unpatched)?;
         }

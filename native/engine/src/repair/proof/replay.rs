@@ -1,106 +1,136 @@
-//! Whether patches cure what they are meant to, in faithful runs.
+//! Whether a patch cures what it is meant to.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use anyhow::Result;
-use flaky_core::judge::{Claim, Demand};
-use flaky_core::run::{Company, Disturbance, Failure, Mode, Outcome, Purpose, Sample, Scheduler, Setup, Test, Trial};
+use flaky_core::judge::{Claim, Demand, judge};
+use flaky_core::run::{Company, Disturbance, Failure, Mode, Outcome, Purpose, Sample, Setup, Test, Trial};
+use futures::future::{join, join_all};
+use futures::stream::FuturesOrdered;
+use futures::{FutureExt, StreamExt};
 use itertools::Itertools;
 
-use super::Witness;
+use super::{Runs, Witness};
 use crate::console::short;
 
-/// The witnesses of one patch. Without it, one of the first `decisive` has been seen to fail.
+/// The place of a witness, and what it shows to be wrong with a patch.
+pub type Objection = (usize, String);
+
+/// What one patch has to cure.
+#[derive(Default)]
 pub struct Replayed<'a> {
     pub witnesses: &'a [Witness],
+    /// Without the patch, one of this many witnesses has been seen to fail.
     pub decisive: usize,
+    /// That was in a faithful run on the very files that it is now compared with.
+    pub is_needed: bool,
+    /// No witness can leave anything that helps the next, so those that are not decisive may run back to back.
+    pub may_chain: bool,
+    /// The tests that must also pass under each of the disturbances.
+    pub tests: Vec<Test>,
+    pub disturbances: Vec<Disturbance>,
 }
 
-/// For each patch, the first witness that speaks against it, and why. `seen` hears of each run with the patches.
-pub fn replay(
-    scheduler: &mut Scheduler,
-    patches: &[Replayed],
-    (unpatched, classes): (&Path, &Path),
-    mut seen: impl FnMut(&Sample),
-) -> Result<Vec<Option<(usize, String)>>> {
-    let places = || patches.iter().enumerate().flat_map(|(patch, it)| (0..it.witnesses.len()).map(move |n| (patch, n)));
-    let witness = |(patch, place): (usize, usize)| &patches[patch].witnesses[place];
-
-    // The judge's runs are shared, and leave nothing to ask of a witness that has no sound culprit to watch.
-    let is_self_contained = |it: &Witness| it.minimal && it.sound_culprits.is_empty();
-    let judged = places().filter(|at| at.1 < patches[at.0].decisive);
-    let judged = judged.filter(|at| witness(*at).company != Company::None).collect_vec();
-    let proofs = scheduler.judge_all(&judged.iter().map(|at| claim(witness(*at), unpatched, classes)).collect_vec())?;
-    let is_cleared = |at: &(usize, usize)| {
-        let proven = judged.iter().position(|it| it == at).map(|index| proofs[index].len());
-        is_self_contained(witness(*at)) && proven == Some(witness(*at).victims.len())
-    };
-
-    let mut objections = vec![None; patches.len()];
-    // After any objection all is replayed, so the long orders can wait until then.
-    for minimal in [true, false] {
-        let open = places().filter(|at| witness(*at).minimal == minimal && !is_cleared(at)).collect_vec();
-        let setups = open.iter().map(|at| witness(*at)).unique_by(|it| it.setup(classes));
-        let samples = scheduler.run_all(setups.map(|it| it.run(Mode::Faithful, classes)))?;
-        samples.iter().for_each(|sample| seen(sample));
-        for (patch, place) in open {
-            let witness = witness((patch, place));
-            let sample = samples.iter().find(|it| it.trial.setup == witness.setup(classes));
-            if let Some(sample) = sample.filter(|_| objections[patch].is_none()) {
-                objections[patch] = objection(scheduler, witness, sample, classes)?.map(|why| (place, why));
+impl Replayed<'_> {
+    pub(super) async fn in_short_orders(&self, runs: &Runs<'_>) -> Option<Objection> {
+        let further = (self.decisive..self.witnesses.len()).filter(|place| self.witnesses[*place].minimal);
+        let mut chains: Vec<Vec<usize>> = Vec::new();
+        for place in further {
+            let witness = &self.witnesses[place];
+            let fits = |chain: &&mut Vec<usize>| self.witnesses[chain[0]].disturbance == witness.disturbance;
+            match chains.iter_mut().find(fits).filter(|_| self.may_chain && witness.company != Company::None) {
+                Some(chain) => chain.push(place),
+                None => chains.push(vec![place]),
             }
         }
-        if objections.iter().any(Option::is_some) {
-            return Ok(objections);
-        }
+        let decisive = self.in_decisive_orders(runs).boxed_local();
+        let chains = chains.iter().map(|chain| self.back_to_back(runs, chain).boxed_local());
+        let disturbed = self.disturbances.iter().map(|it| self.under(runs, it).boxed_local());
+        first([decisive].into_iter().chain(chains).chain(disturbed)).await
     }
-    for (patch, own) in judged.iter().zip(&proofs).into_group_map_by(|(at, _)| at.0) {
-        if own.iter().all(|(_, proofs)| proofs.is_empty()) {
-            objections[patch] = Some((0, "its tests did not both fail without it and pass with it".into()));
-        }
-    }
-    Ok(objections)
-}
 
-/// What is wrong with a patch, if one of `tests` fails with it under any of the disturbances.
-pub fn holds_under(
-    scheduler: &mut Scheduler,
-    tests: &[Test],
-    all: &[Disturbance],
-    classes: &Path,
-) -> Result<Option<String>> {
-    let setup = Setup::from(scheduler.suite.in_build_order(tests.iter().map(|test| test.unit))).on(classes);
-    // A few at a time, as most patches that fail do so at once.
-    for some in all.chunks(scheduler.width()) {
-        let trials = some.iter().map(|it| Trial::new(Purpose::Patch, Mode::Fast, setup.clone().under(it)));
-        for (disturbance, sample) in some.iter().zip(scheduler.run_all(trials)?) {
-            if let Some(test) = tests.iter().find(|test| !sample.passed(test)) {
-                let settings = disturbance.settings().iter().map(|(name, value)| format!("{name} {value}")).join(", ");
-                return Ok(Some(format!("{} still fails with {settings}", short(&test.id(&scheduler.suite)))));
+    pub(super) async fn in_long_orders(&self, runs: &Runs<'_>) -> Option<Objection> {
+        let long = (self.decisive..self.witnesses.len()).filter(|place| !self.witnesses[*place].minimal);
+        first(long.map(|place| self.alone(runs, place))).await
+    }
+
+    async fn in_decisive_orders(&self, runs: &Runs<'_>) -> Option<Objection> {
+        let heard = join_all((0..self.decisive).map(|place| self.hear(runs, place))).await;
+        let (needed, objections): (Vec<_>, Vec<_>) = heard.into_iter().unzip();
+        let needless = || (0, "its tests did not both fail without it and pass with it".into());
+        objections.into_iter().flatten().next().or_else(|| (!needed.contains(&true)).then(needless))
+    }
+
+    /// Whether a witness fails without the patch, and what it shows with it.
+    async fn hear(&self, runs: &Runs<'_>, place: usize) -> (bool, Option<Objection>) {
+        let witness = &self.witnesses[place];
+        if self.is_needed || witness.company == Company::None {
+            return (true, self.alone(runs, place).await);
+        }
+        // Its tests are known to follow their setup, so one run each way is enough.
+        let mut claim = Claim {
+            tests: witness.victims.iter().map(|(test, _)| test.clone()).collect(),
+            failing: vec![witness.setup(runs.unpatched)],
+            passing: Vec::new(),
+            demand: Demand::Once,
+            company: witness.company.clone(),
+        };
+        // The judge looks at victims only, so a witness with more to watch passes in a run of its own.
+        if !witness.minimal || !witness.sound_culprits.is_empty() {
+            let (proofs, objection) = join(judge(runs.queue, &claim), self.alone(runs, place)).await;
+            return (!proofs.is_empty(), objection);
+        }
+        claim.passing.push(witness.setup(runs.classes));
+        let proven = judge(runs.queue, &claim).await.len();
+        (proven > 0, if proven == claim.tests.len() { None } else { self.alone(runs, place).await })
+    }
+
+    /// Such an order is not legal, so whatever fails in it is tried alone.
+    async fn back_to_back(&self, runs: &Runs<'_>, chain: &[usize]) -> Option<Objection> {
+        let witnesses = chain.iter().map(|place| &self.witnesses[*place]).collect_vec();
+        if let [witness, _, ..] = witnesses[..] {
+            let order = witnesses.iter().flat_map(|it| it.order.iter().copied()).collect_vec();
+            let length = order.len();
+            let sample = runs.queue.run(Witness { order, ..witness.clone() }.run(Mode::Faithful, runs.classes)).await;
+            let all_passed = sample.steps.len() >= length && sample.steps.iter().all(|step| step.outcome.passed());
+            if all_passed && witnesses.iter().all(|it| it.objection(&runs.queue.suite, &sample).is_none()) {
+                return None;
             }
         }
+        first(chain.iter().map(|place| self.alone(runs, *place))).await
     }
-    Ok(None)
+
+    async fn alone(&self, runs: &Runs<'_>, place: usize) -> Option<Objection> {
+        let witness = &self.witnesses[place];
+        let sample = runs.shared(witness.run(Mode::Faithful, runs.classes)).await;
+        let why = match witness.minimal {
+            true => witness.objection(&runs.queue.suite, &sample),
+            false => objection_in_a_long_order(runs, witness, &sample).await,
+        };
+        why.map(|why| (place, why))
+    }
+
+    /// The tests of all patches that ask for one disturbance share a JVM, unless they fail by chance.
+    async fn under(&self, runs: &Runs<'_>, disturbance: &Disturbance) -> Option<Objection> {
+        let suite = &runs.queue.suite;
+        let order = suite.in_build_order(self.tests.iter().map(|test| test.unit));
+        let trial = Trial::new(Purpose::Patch, Mode::Fast, Setup::from(order).under(disturbance).on(runs.classes));
+        let by_chance = self.witnesses.iter().any(|witness| witness.company == Company::None);
+        let mut sample =
+            runs.queue.run(trial.clone().with(if by_chance { Company::Beside } else { Company::Mixed })).await;
+        let failing = |sample: &Sample| self.tests.iter().find(|test| !sample.passed(test));
+        if failing(&sample).is_some() && sample.trial.setup != trial.setup {
+            sample = runs.queue.run(trial).await;
+        }
+        let settings = disturbance.settings().iter().map(|(name, value)| format!("{name} {value}")).join(", ");
+        failing(&sample).map(|test| (0, format!("{} still fails with {settings}", short(&test.id(suite)))))
+    }
 }
 
-/// Its tests are known to follow their setup, so one run each way is enough.
-fn claim(witness: &Witness, unpatched: &Path, classes: &Path) -> Claim {
-    let tests = witness.victims.iter().map(|(test, _)| test.clone()).collect();
-    let (failing, passing) = (vec![witness.setup(unpatched)], vec![witness.setup(classes)]);
-    Claim { tests, failing, passing, demand: Demand::Once, company: witness.company.clone() }
+/// Starts all the checks, and stops those after the first that objects.
+async fn first(checks: impl Iterator<Item = impl Future<Output = Option<Objection>>>) -> Option<Objection> {
+    checks.collect::<FuturesOrdered<_>>().filter_map(std::future::ready).next().await
 }
 
-/// In a longer order, a test may also fail by chance, or through a cause that this one hid.
-fn objection(
-    scheduler: &mut Scheduler,
-    witness: &Witness,
-    first: &Arc<Sample>,
-    classes: &Path,
-) -> Result<Option<String>> {
-    if witness.minimal {
-        return Ok(witness.objection(&scheduler.suite, first));
-    }
+/// There a test may also fail by chance, or through a cause that this one hid.
+async fn objection_in_a_long_order(runs: &Runs<'_>, witness: &Witness, first: &Sample) -> Option<String> {
     let as_before = |sample: &Sample, (test, failure): &(Test, Failure)| match sample.outcome(test) {
         Some(Outcome::Passed) => false,
         Some(Outcome::Failed(now)) => now.resembles(failure),
@@ -109,11 +139,11 @@ fn objection(
     let mut left = Witness { sound_culprits: Vec::new(), ..witness.clone() };
     left.victims.retain(|victim| as_before(first, victim));
     if left.victims.is_empty() {
-        return Ok(None);
+        return None;
     }
-    left.order = scheduler.suite.without(&witness.order, &witness.culprits);
-    let samples = scheduler.run_all([witness, &left].map(|it| it.run(Mode::Faithful, classes)))?;
+    left.order = runs.queue.suite.without(&witness.order, &witness.culprits);
+    let samples = join_all([witness, &left].map(|it| runs.queue.run(it.run(Mode::Faithful, runs.classes)))).await;
     let blameless = |test: &Test| left.order.len() < witness.order.len() && samples[1].failure(test).is_some();
     left.victims.retain(|victim| as_before(&samples[0], victim) && !blameless(&victim.0));
-    Ok(left.objection(&scheduler.suite, &samples[0]))
+    left.objection(&runs.queue.suite, &samples[0])
 }

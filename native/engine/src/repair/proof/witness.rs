@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
-use flaky_core::run::{Company, Disturbance, Failure, Mode, Purpose, Sample, Setup, Test, Trial};
+use flaky_core::run::{Company, Disturbance, Failure, Mode, Purpose, Queue, Sample, Setup, Test, Trial};
 use flaky_core::state::{Named, left_behind};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
@@ -12,6 +13,9 @@ use itertools::Itertools;
 use crate::console::short;
 use crate::repair::Case;
 use crate::report::Verdict;
+
+/// How many runs the witnesses of a cause get to fail, as there may be several, or they may fail by chance.
+const MOST_RUNS: usize = 8;
 
 #[derive(Clone)]
 pub struct Witness {
@@ -78,6 +82,14 @@ impl Witness {
         self.victims.iter().any(|(test, failure)| sample.failure(test).is_some_and(|now| now.resembles(failure)))
     }
 
+    /// Whether nothing else fails than did, and that in the same way.
+    pub fn is_as_recorded(&self, sample: &Sample) -> bool {
+        let is_known = |(test, now): (&Test, &Arc<Failure>)| {
+            self.victims.iter().any(|(victim, failure)| victim.overlaps(test) && now.resembles(failure))
+        };
+        self.fails(sample) && sample.failures().all(is_known) && sample.failures().map(|(test, _)| test).all_unique()
+    }
+
     pub fn can_share_a_jvm(&self) -> bool {
         self.minimal && self.disturbance.is_none()
     }
@@ -128,4 +140,22 @@ impl Witness {
         let culprits = self.sound_culprits.iter().map(|unit| Test::from(*unit)).filter(|test| !sample.passed(test));
         culprits.map(|test| format!("it breaks {}", short(&test.id(suite)))).chain(victims).next()
     }
+}
+
+/// The place of the first witness that fails in one of the modes, and its sample.
+pub async fn first_failure(
+    queue: &Queue,
+    witnesses: &[Witness],
+    modes: &[Mode],
+    classes: &Path,
+) -> Option<(usize, Arc<Sample>)> {
+    let trials = modes.iter().cartesian_product(0..witnesses.len().min(MOST_RUNS / 2)).collect_vec();
+    let by_chance = witnesses.iter().any(|witness| witness.company == Company::None);
+    for (mode, place) in trials.iter().cycle().take(if by_chance { MOST_RUNS } else { trials.len() }) {
+        let sample = queue.run(witnesses[*place].run(**mode, classes)).await;
+        if witnesses[*place].fails(&sample) {
+            return Some((*place, sample));
+        }
+    }
+    None
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::Result;
 use flaky_core::run::Halt;
@@ -12,7 +13,7 @@ use crate::console::count;
 use crate::repair::copy::Difference;
 use crate::repair::judge::{Facts, Standing, State, judge};
 use crate::repair::proof::{Control, Witness};
-use crate::repair::{Basis, Candidate, Case, Cures};
+use crate::repair::{Basis, Candidate, Case, Cure, Cures, Scope};
 use crate::report::Verdict;
 
 #[derive(Default)]
@@ -28,10 +29,14 @@ pub struct Attempt {
     pub control: Option<Control>,
     /// The files on which that was last tried.
     pub controlled_on: Option<blake3::Hash>,
+    /// It failed there as recorded, in a faithful run.
+    pub failed_faithfully: bool,
     /// How many of them, from the first on, candidates are screened on.
     pub decisive: usize,
     pub untried: VecDeque<Candidate>,
     pub chosen: Option<Candidate>,
+    /// The probe saw the chosen one put the state back after every culprit.
+    pub restores: bool,
     /// Whether its candidates go through a cheap run before the proof.
     pub screened: bool,
     /// How many candidates were run.
@@ -84,19 +89,13 @@ impl Attempt {
             is_leak: case.is_leak(),
             is_about_state: case.is_leak() || case.findings().any(|found| found.verdict == Verdict::Brittle),
             witnesses,
-            control: None,
-            controlled_on: None,
             decisive: 1,
             untried: sure.into(),
-            chosen: None,
-            screened: false,
-            runs: 0,
             classes: groups.map(|group| case.suite.legal(case.suite.members(group))).collect(),
             files: ancestry.filter_map(|class| case.sources.path(&class.name).ok()).collect(),
             doubtful,
-            admits_doubt: false,
             obstacle,
-            rejections: Vec::new(),
+            ..Self::default()
         })
     }
 
@@ -131,11 +130,36 @@ impl Attempt {
         self.doubtful.insert(self.doubtful.iter().position(is_untried).unwrap_or(self.doubtful.len()), candidate);
     }
 
-    /// Statements that do harm in one place would do it in any.
+    /// Statements that do harm in one place would do it in any. What a cure saves depends on its place.
     pub fn drop_all_like(&mut self, candidate: &Candidate) {
-        let differs = |other: &Candidate| candidate.statements.is_none() || other.statements != candidate.statements;
-        self.untried.retain(differs);
-        self.doubtful.retain(differs);
+        if candidate.placed.as_ref().is_some_and(|(cure, _)| cure.saved.is_empty()) {
+            self.drop_all(|other| other.is_like(candidate));
+        }
+    }
+
+    /// For a cure of a leak that ran and changed nothing for the victims. Another place helps only if the cure came too
+    /// early, and one that has put the state back did not. A guess gets no second place.
+    pub fn drop_other_places(&mut self, candidate: &Candidate, state: &State) {
+        let Some((cure, scope)) = candidate.placed.as_ref().filter(|(_, scope)| *scope != Scope::Class) else { return };
+        let is_settled = candidate.is_guess || *state == State::Restored;
+        let only_undoes = |cure: &Cure| cure.prepare.is_empty() && cure.saved.is_empty();
+        let is_earlier = |(other, place): &(Rc<Cure>, Scope)| {
+            (*scope, *place) == (Scope::Each, Scope::Test) && only_undoes(cure) && only_undoes(other)
+        };
+        self.drop_all(|other| {
+            other.is_like(candidate) && (is_settled || other.placed.as_ref().is_some_and(is_earlier))
+        });
+    }
+
+    fn drop_all(&mut self, is_dropped: impl Fn(&Candidate) -> bool) {
+        self.untried.retain(|candidate| !is_dropped(candidate));
+        self.doubtful.retain(|candidate| !is_dropped(candidate));
+    }
+
+    /// Whether no witness can leave anything that helps the next one to pass. Set-up may well do that.
+    pub fn may_chain(&self) -> bool {
+        let mut cures = self.chosen.iter().flat_map(|candidate| &candidate.placed);
+        !self.is_about_state || self.restores && cures.all(|(cure, _)| cure.prepare.is_empty())
     }
 
     /// A witness that has shown one candidate to fall short may show the next.
@@ -221,6 +245,48 @@ mod tests {
         attempt.admit_doubt();
         assert_eq!(untried(&attempt), ["first", "second", "doubted"]);
         assert!(attempt.accepts(&suggested) && !attempt.accepts(&Standing::Refused("why".into())));
+    }
+
+    /// One cure in each scope, then ahead of the victims, and another cure.
+    fn placed() -> Vec<Candidate> {
+        let cure = |name: &str| Cure::undoing(name, [format!("{name}();")]);
+        let put = |summary, cure, scope| {
+            let mut placed = candidate(summary);
+            placed.placed = Some((Rc::new(cure), scope));
+            placed
+        };
+        vec![
+            put("each", cure("reset"), Scope::Each),
+            put("test", cure("reset"), Scope::Test),
+            put("class", cure("reset"), Scope::Class),
+            put("shield", cure("reset").beforehand().unwrap(), Scope::Test),
+            put("other", cure("clear"), Scope::Test),
+        ]
+    }
+
+    #[test]
+    fn a_cure_that_did_not_help_is_tried_again_only_where_it_may_have_come_too_early() {
+        let left = |tried: usize, is_guess, state| {
+            let mut attempt = Attempt { untried: placed().into(), ..Attempt::default() };
+            let tried = attempt.untried.remove(tried).unwrap().guessed(is_guess);
+            attempt.drop_other_places(&tried, &state);
+            untried(&attempt).join(" ")
+        };
+        assert_eq!(left(0, false, State::Unseen), "class shield other");
+        assert_eq!(left(1, false, State::Left("x".into())), "each class shield other");
+        assert_eq!(left(0, false, State::Restored), "other");
+        assert_eq!(left(0, true, State::Unseen), "other");
+        // A victim in the same class has run before it.
+        assert_eq!(left(2, false, State::Restored), "each test shield other");
+    }
+
+    #[test]
+    fn witnesses_of_a_leak_share_a_jvm_only_if_the_cure_puts_the_state_back_and_sets_nothing_up() {
+        let may_chain = |chosen: usize, restores| {
+            let chosen = Some(placed().remove(chosen));
+            Attempt { is_about_state: true, chosen, restores, ..Attempt::default() }.may_chain()
+        };
+        assert_eq!([may_chain(0, true), may_chain(0, false), may_chain(3, true)], [true, false, false]);
     }
 
     #[test]

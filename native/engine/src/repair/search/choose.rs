@@ -13,6 +13,8 @@ use crate::repair::{Candidate, Workspace};
 
 /// How many candidates of one cause are run before only the last resorts are.
 const MAX_RUNS: usize = 20;
+/// The same for those of a leak that can be at most suggested. They are cures that have failed at the culprit.
+const MAX_DOUBTFUL_RUNS: usize = 8;
 /// How many more are run for a last resort, or to better a cleanup that leaves another value.
 const EXTRA_RUNS: usize = 4;
 const MAX_SHRINKING_RUNS: usize = 16;
@@ -64,9 +66,10 @@ impl Search<'_> {
             attempt.untried.push_front(Candidate::new(RELY, |_| Ok(())));
             seen.clear();
         }
-        let (mut best, mut limit): (Option<(Built, Trial)>, _) = (None, MAX_RUNS + EXTRA_RUNS);
+        let most_runs = if attempt.admits_doubt && attempt.is_leak { MAX_DOUBTFUL_RUNS } else { MAX_RUNS };
+        let (mut best, mut limit): (Option<(Built, Trial)>, _) = (None, most_runs + EXTRA_RUNS);
         'runs: while attempt.runs < limit {
-            if attempt.runs >= MAX_RUNS {
+            if attempt.runs >= most_runs {
                 attempt.untried.retain(|candidate| candidate.note.is_some());
             }
             let batch = self.next_batch(attempt, base, &mut seen)?;
@@ -79,6 +82,9 @@ impl Search<'_> {
             while let Some((built, trial)) = results.next() {
                 match &trial.standing {
                     Standing::Refused(why) if trial.state == State::NotAtStake => {
+                        if let Some(state) = &trial.to_no_avail {
+                            attempt.drop_other_places(&built.candidate, state);
+                        }
                         attempt.note_rejection(Stage::Screen, &built.candidate, why);
                     }
                     Standing::Refused(why) => {
@@ -100,6 +106,7 @@ impl Search<'_> {
         }
         let Some(best) = best else { return Ok(None) };
         let (Built { candidate, workspace, .. }, trial) = self.shrink(attempt, best, base)?;
+        attempt.restores = trial.state == State::Restored;
         attempt.chosen = Some(match trial.standing {
             Standing::Suggested(why) => candidate.suggested(why),
             // It would be applied without the patches below it.
@@ -116,8 +123,8 @@ impl Search<'_> {
         base: &Workspace,
         seen: &mut HashSet<blake3::Hash>,
     ) -> Result<Vec<Built>> {
-        let width =
-            if attempt.runs == 0 { 1 } else { self.with_case(attempt.cause, |_, scheduler| Ok(scheduler.width()))? };
+        let is_first = attempt.runs == 0 && attempt.untried.front().is_some_and(|first| first.summary != RELY);
+        let width = if is_first { 1 } else { self.with_case(attempt.cause, |_, scheduler| Ok(scheduler.width()))? };
         let mut batch = Vec::new();
         while batch.len() < width
             && let Some(candidate) = attempt.untried.pop_front()

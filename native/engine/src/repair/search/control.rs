@@ -3,15 +3,13 @@
 use anyhow::Result;
 use flaky_core::run::{Mode, Sample};
 use flaky_core::state::{Change, Named};
+use futures::future::join_all;
 use itertools::Itertools;
 
 use super::Search;
 use super::attempt::Attempt;
 use crate::repair::Case;
-use crate::repair::proof::{Control, Witness};
-
-/// How many runs a witness gets to fail, as it may be one of several, or fail by chance.
-const MOST_RUNS: usize = 8;
+use crate::repair::proof::{Control, Witness, first_failure};
 
 impl Search<'_> {
     /// On the patches that were accepted so far, since a cause may show only behind them.
@@ -31,24 +29,26 @@ impl Search<'_> {
                 Ok((leaks && witness.fails_as_recorded(&sample)).then_some(control))
             })?;
         }
-        for attempt in due.into_iter().filter(|attempt| attempt.control.is_none()) {
-            attempt.controlled_on = Some(files);
-            self.with_case(attempt.cause, |case, scheduler| {
-                let modes = if case.is_leak() { &[Mode::Probed, Mode::Faithful][..] } else { &[Mode::Faithful] };
-                let trials =
-                    modes.iter().cartesian_product(0..attempt.witnesses.len().min(MOST_RUNS / 2)).collect_vec();
-                let by_chance = case.findings().any(|finding| finding.rate.is_some());
-                for (mode, place) in trials.iter().cycle().take(if by_chance { MOST_RUNS } else { trials.len() }) {
-                    let witness = &attempt.witnesses[*place];
-                    let sample = scheduler.run(witness.run(**mode, &classes))?;
-                    if witness.fails(&sample) {
-                        attempt.control = Some(control_of(case, witness, &sample));
-                        attempt.witnesses[..=*place].rotate_right(1);
-                        break;
-                    }
-                }
-                Ok(())
-            })?;
+        due.retain(|attempt| attempt.control.is_none());
+        for execution in &self.session.request.executions {
+            let is_own = |attempt: &&mut &mut Attempt| self.report.causes[attempt.cause].execution == execution.id;
+            let own = due.iter_mut().filter(is_own).collect_vec();
+            let scheduler = self.scheduler(&execution.id)?;
+            let queue = scheduler.queue();
+            let failures = own.iter().map(|attempt| {
+                let modes = if attempt.is_leak { &[Mode::Probed, Mode::Faithful][..] } else { &[Mode::Faithful] };
+                first_failure(&queue, &attempt.witnesses, modes, &classes)
+            });
+            let failures = scheduler.drive(&queue, join_all(failures))?;
+            for (attempt, failure) in own.into_iter().zip(failures) {
+                attempt.controlled_on = Some(files);
+                let Some((place, sample)) = failure else { continue };
+                attempt.witnesses[..=place].rotate_right(1);
+                let witness = &attempt.witnesses[0];
+                attempt.failed_faithfully = sample.trial.mode == Mode::Faithful && witness.fails_as_recorded(&sample);
+                attempt.control =
+                    Some(self.with_case(attempt.cause, |case, _| Ok(control_of(case, witness, &sample)))?);
+            }
         }
         Ok(())
     }

@@ -74,6 +74,7 @@ pub fn mend(session: &Session, report: &mut Report, kinds: &Kinds) -> Result<Vec
 impl<'a> Search<'a> {
     fn run(&mut self) -> Result<()> {
         self.start_over();
+        self.warm_up_the_compiler()?;
         for execution in &self.session.request.executions {
             let (scheduler, skipped) =
                 (jvm::open(self.session, execution)?, &self.report.coverage.skipped_in_build_order);
@@ -103,6 +104,14 @@ impl<'a> Search<'a> {
             self.report.causes[attempt.cause].repair = Some(unrepaired(reason));
         }
         Ok(())
+    }
+
+    /// Its first job takes it many times as long as a later one, and can be done while the tests are listed.
+    fn warm_up_the_compiler(&mut self) -> Result<()> {
+        let tests = self.report.causes.iter().flat_map(|cause| &cause.culprits);
+        let tests = tests.chain(self.report.tests.iter().map(|finding| &finding.id));
+        let mut files = tests.filter_map(|id| self.workspace.sources.path(id.split(['#', '[']).next()?).ok());
+        files.next().map_or(Ok(()), |file| self.compiler.warm_up(&self.workspace, file))
     }
 
     fn start_over(&mut self) {
@@ -169,6 +178,10 @@ impl<'a> Search<'a> {
 
     fn accepted_classes(&mut self) -> Result<PathBuf> {
         self.compiler.classes(&self.workspace)?.map_err(anyhow::Error::msg)
+    }
+
+    fn scheduler(&mut self, execution: &str) -> Result<&mut Scheduler<'a>> {
+        self.schedulers.get_mut(execution).context("every execution has a scheduler")
     }
 
     fn with_case<T>(&mut self, cause: usize, work: impl FnOnce(&Case, &mut Scheduler<'a>) -> Result<T>) -> Result<T> {

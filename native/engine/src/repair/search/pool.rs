@@ -45,7 +45,12 @@ impl Search<'_> {
             })?;
             cleared.extend(is_clear.then_some(place));
         }
-        leaks.iter_mut().enumerate().filter(|(place, _)| !cleared.contains(place)).for_each(|(_, it)| it.release());
+        for (place, attempt) in leaks.iter_mut().enumerate() {
+            attempt.restores = cleared.contains(&place);
+            if !attempt.restores {
+                attempt.release();
+            }
+        }
         Ok(())
     }
 

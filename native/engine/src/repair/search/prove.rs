@@ -12,17 +12,8 @@ use super::Search;
 use super::attempt::Attempt;
 use super::choose::Layer;
 use crate::console::{count, short};
-use crate::repair::proof::{self, Replayed};
+use crate::repair::proof::{self, Fault, Guard, Replayed};
 use crate::report::Verdict;
-
-/// An order that must be no worse with the patches than without.
-struct Guard {
-    execution: String,
-    order: Order,
-    /// The tests that fail in it anyway.
-    failing: Vec<String>,
-    occasion: &'static str,
-}
 
 impl Search<'_> {
     pub(super) fn prove(&mut self, attempts: &mut [Attempt], stack: &[Layer]) -> Result<bool> {
@@ -36,8 +27,12 @@ impl Search<'_> {
             return Ok(false);
         }
         let unpatched = self.accepted_classes()?;
-        Ok(self.cures_all(attempts, &unpatched, &classes)?
-            && self.breaks_nothing(attempts, stack, &unpatched, &classes)?)
+        for execution in &self.session.request.executions {
+            if !self.holds_in(&execution.id, attempts, stack, (&unpatched, &classes))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The classes with the whole stack. Where there are none, the first candidate that does not compile is sent back.
@@ -53,77 +48,71 @@ impl Search<'_> {
         }
     }
 
-    fn cures_all(&mut self, attempts: &mut [Attempt], unpatched: &Path, classes: &Path) -> Result<bool> {
-        let mut cured = true;
-        for (execution, scheduler) in &mut self.schedulers {
-            let is_own =
-                |it: &&mut Attempt| it.chosen.is_some() && self.report.causes[it.cause].execution == *execution;
-            let mut own = attempts.iter_mut().filter(is_own).collect_vec();
-            let patches =
-                own.iter().map(|it| Replayed { witnesses: &it.witnesses, decisive: it.decisive }).collect_vec();
-            let objections = proof::replay(scheduler, &patches, (unpatched, classes), |it| self.last_runs.note(it))?;
-            for (attempt, (witness, why)) in own.iter_mut().zip(objections).filter_map(|(it, why)| Some((it, why?))) {
-                attempt.screen_on(witness);
-                attempt.withdraw(&why);
-                cured = false;
-            }
-        }
-        for attempt in attempts.iter_mut().filter(|attempt| attempt.chosen.is_some()) {
-            let Some(cures) = attempt.cures.filter(|_| cured) else { continue };
-            let objection = self.with_case(attempt.cause, |case, scheduler| {
-                let tests = case.findings().filter_map(|finding| Test::find(&case.suite, &finding.id)).collect_vec();
-                proof::holds_under(scheduler, &tests, &cures.disturbances(case)?, classes)
-            })?;
-            if let Some(why) = objection {
-                attempt.withdraw(&why);
-                cured = false;
-            }
-        }
-        Ok(cured)
-    }
-
-    fn breaks_nothing(
+    fn holds_in(
         &mut self,
+        execution: &str,
         attempts: &mut [Attempt],
         stack: &[Layer],
-        unpatched: &Path,
-        classes: &Path,
+        classes: (&Path, &Path),
     ) -> Result<bool> {
-        let all = self.guards(attempts, stack)?;
-        for execution in all.iter().map(|guard| &guard.execution).unique() {
-            let guards = all.iter().filter(|guard| guard.execution == *execution).collect_vec();
-            let skipped = &self.report.coverage.skipped_in_build_order;
-            let orders =
-                guards.iter().map(|it| (&it.order, it.failing.iter().chain(skipped).map(String::as_str).collect()));
-            let scheduler = self.schedulers.get_mut(execution).context("every execution has a scheduler")?;
-            let found = proof::regression(scheduler, &orders.collect_vec(), (unpatched, classes), |it| {
-                self.last_runs.note(it)
-            })?;
-            let Some((Guard { order, occasion, .. }, broken)) = found.map(|(at, name)| (guards[at], name)) else {
-                continue;
-            };
-            let layer = self.first_at_fault(stack, |search, classes| {
-                let scheduler = search.schedulers.get_mut(execution).context("every execution has a scheduler")?;
-                classes.map_or(Ok(true), |classes| Ok(proof::failures(scheduler, order, &classes)?.contains(&broken)))
-            })?;
-            attempts[layer.attempt].withdraw(&format!("it breaks {} {occasion}", short(&broken)));
-            return Ok(false);
+        let is_own = |at: &usize| self.report.causes[attempts[*at].cause].execution == execution;
+        let own = stack.iter().map(|layer| layer.attempt).filter(is_own).collect_vec();
+        let patches: Vec<_> = own.iter().map(|at| self.replayed(&attempts[*at])).try_collect()?;
+        let guards = self.guards(execution, attempts, stack)?;
+        let scheduler = self.schedulers.get_mut(execution).context("every execution has a scheduler")?;
+        match proof::prove(scheduler, &patches, &guards, classes, |sample| self.last_runs.note(sample))? {
+            None => return Ok(true),
+            Some(Fault::NotCured(objections)) => {
+                for (at, (witness, why)) in own.into_iter().zip(objections).filter_map(|(at, it)| Some((at, it?))) {
+                    attempts[at].screen_on(witness);
+                    attempts[at].withdraw(&why);
+                }
+            }
+            Some(Fault::Breaks(guard, broken)) => {
+                let Guard { order, occasion, .. } = &guards[guard];
+                let layer = self.first_at_fault(stack, |search, classes| {
+                    let Some(classes) = classes else { return Ok(true) };
+                    Ok(proof::failures(search.scheduler(execution)?, order, &classes)?.contains(&broken))
+                })?;
+                attempts[layer.attempt].withdraw(&format!("it breaks {} {occasion}", short(&broken)));
+            }
         }
-        Ok(true)
+        Ok(false)
+    }
+
+    fn replayed<'w>(&mut self, attempt: &'w Attempt) -> Result<Replayed<'w>> {
+        let is_needed = attempt.failed_faithfully && attempt.controlled_on == Some(self.workspace.hash());
+        self.with_case(attempt.cause, |case, _| {
+            Ok(Replayed {
+                witnesses: &attempt.witnesses,
+                decisive: attempt.decisive,
+                is_needed,
+                may_chain: attempt.may_chain(),
+                tests: case.findings().filter_map(|finding| Test::find(&case.suite, &finding.id)).collect(),
+                disturbances: attempt.cures.map(|cures| cures.disturbances(case)).transpose()?.unwrap_or_default(),
+            })
+        })
     }
 
     /// Each touched class alone, the orders in which a brittle test passes, and the whole suite.
-    fn guards(&self, attempts: &[Attempt], stack: &[Layer]) -> Result<Vec<Guard>> {
+    fn guards(&self, execution: &str, attempts: &[Attempt], stack: &[Layer]) -> Result<Vec<Guard>> {
+        let (suite, code) =
+            (&self.schedulers[execution].suite, crate::state::code(self.session.execution(execution)?)?);
+        let (coverage, whole_suite) = (&self.report.coverage, suite.build_order());
+        let guard = |order, occasion| Guard {
+            order,
+            occasion,
+            failing: coverage.skipped_in_build_order.iter().cloned().collect(),
+        };
         let mut guards = Vec::new();
         let mut below = &self.workspace;
         for layer in stack {
             let touched = layer.workspace.since(std::mem::replace(&mut below, &layer.workspace))?;
             let attempt = &attempts[layer.attempt];
-            let execution = &self.report.causes[attempt.cause].execution;
-            let (suite, code) =
-                (&self.schedulers[execution].suite, crate::state::code(self.session.execution(execution)?)?);
+            if self.report.causes[attempt.cause].execution != execution {
+                continue;
+            }
             // The class that the build runs first is alone there too.
-            let whole_suite = suite.build_order();
             let is_touched = |order: &&Order| {
                 let classes = order.iter().map(|unit| &suite.unit(*unit).class).unique();
                 let mut files = classes
@@ -137,7 +126,7 @@ impl Search<'_> {
                     .classes
                     .iter()
                     .filter(is_touched)
-                    .map(|order| Guard::new(execution, order.clone(), "when its class runs alone")),
+                    .map(|order| guard(order.clone(), "when its class runs alone")),
             );
         }
         let mended = stack
@@ -146,24 +135,14 @@ impl Search<'_> {
             .chain(self.patches.iter().flat_map(|patch| patch.causes.clone()));
         let mended: HashSet<_> = mended.map(|cause| &self.report.causes[cause].id).collect();
         let brittle = self.report.tests.iter().filter(|finding| finding.verdict == Verdict::Brittle);
-        for run in brittle
-            .filter(|finding| !finding.causes.iter().any(|id| mended.contains(id)))
-            .flat_map(|finding| finding.passing_run)
-        {
-            let recorded = &self.report.orders[run];
-            let suite = &self.schedulers.get(&recorded.execution).context("every execution has a scheduler")?.suite;
-            let order = recorded.units(suite);
-            guards.push(Guard::new(&recorded.execution, order, "which relies on what is left behind"));
-        }
-        for (execution, scheduler) in &self.schedulers {
-            let failing = self.report.coverage.failing_in_build_order.clone();
-            guards.push(Guard {
-                failing,
-                ..Guard::new(execution, scheduler.suite.build_order(), "in the build's own order")
-            });
-        }
-        let guards = guards.into_iter().filter(|guard| !guard.order.is_empty());
-        Ok(guards.unique_by(|guard| (guard.execution.clone(), guard.order.clone())).collect())
+        let unmended = brittle.filter(|finding| !finding.causes.iter().any(|id| mended.contains(id)));
+        let passing = unmended.flat_map(|finding| finding.passing_run).map(|run| &self.report.orders[run]);
+        let passing = passing.filter(|recorded| recorded.execution == execution);
+        guards.extend(passing.map(|recorded| guard(recorded.units(suite), "which relies on what is left behind")));
+        let mut whole = guard(whole_suite, "in the build's own order");
+        whole.failing.extend(coverage.failing_in_build_order.iter().cloned());
+        let guards = guards.into_iter().chain([whole]).filter(|guard| !guard.order.is_empty());
+        Ok(guards.unique_by(|guard| guard.order.clone()).collect())
     }
 
     /// Bisects the stack, whose top is known to be at fault. `is_at_fault` gets no classes where there is a compile error.
@@ -179,11 +158,5 @@ impl Search<'_> {
             (low, high) = if is_at_fault(self, classes)? { (low, middle) } else { (middle + 1, high) };
         }
         Ok(&stack[low])
-    }
-}
-
-impl Guard {
-    fn new(execution: &str, order: Order, occasion: &'static str) -> Self {
-        Self { execution: execution.to_owned(), order, failing: Vec::new(), occasion }
     }
 }

@@ -1,6 +1,7 @@
 //! Compiles a candidate, runs it if it may run, and puts what that showed to the judge.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use flaky_core::run::{Mode, Sample};
@@ -15,6 +16,8 @@ use crate::repair::{Basis, Candidate, Workspace};
 pub struct Trial {
     pub standing: Standing,
     pub state: State,
+    /// The state that a cure of a leak left, if the culprits pass and the victims fail just as they did without it.
+    pub to_no_avail: Option<State>,
 }
 
 impl Trial {
@@ -60,24 +63,40 @@ impl Search<'_> {
         let mode = if attempt.is_leak { Mode::Probed } else { Mode::Fast };
         let witnesses = attempt.witnesses[..attempt.decisive].to_vec();
         let runs = batch.iter().cartesian_product(&witnesses).map(|(built, witness)| witness.run(mode, &built.classes));
-        let (suite, samples) =
-            self.with_case(attempt.cause, |case, scheduler| Ok((case.suite.clone(), scheduler.run_all(runs)?)))?;
+        let (suite, mut samples) = self.with_case(attempt.cause, |case, scheduler| {
+            // A lone candidate is likely to work, and leaves a JVM free for the run that it then needs.
+            let is_lone = attempt.is_leak && batch.len() * witnesses.len() == 1 && scheduler.width() > 1;
+            let all = witnesses[0].with_all_culprits(&case.suite).filter(|_| is_lone);
+            let runs = runs.chain(all.map(|all| all.run(mode, &batch[0].classes)));
+            Ok((case.suite.clone(), scheduler.run_all(runs)?))
+        })?;
+        let of_all_culprits = samples.split_off(batch.len() * witnesses.len()).pop();
         let mut trials = Vec::new();
         for (built, samples) in batch.iter().zip(samples.chunks(witnesses.len())) {
             let objection = witnesses.iter().zip(samples).find_map(|(witness, it)| witness.objection(&suite, it));
-            let mut state = State::NotAtStake;
+            let (mut state, mut to_no_avail) = (State::NotAtStake, None);
             if attempt.is_leak && objection.is_none() {
-                state = self.state_after(attempt, built, &samples[0])?;
+                state = self.state_after(attempt, built, &samples[0], of_all_culprits.clone())?;
+            } else if attempt.is_leak && witnesses[0].is_as_recorded(&samples[0]) {
+                let left =
+                    self.with_case(attempt.cause, |case, _| Ok(attempt.state_in(case, &witnesses[0], &samples[0])));
+                to_no_avail = Some(left?);
             }
             let standing = attempt.judge(&built.candidate, objection.as_deref(), &state);
-            tracing::info!(?standing, ?state, "{}", built.candidate.summary);
-            trials.push(Trial { standing, state });
+            tracing::info!(?standing, ?state, ?to_no_avail, "{}", built.candidate.summary);
+            trials.push(Trial { standing, state, to_no_avail });
         }
         Ok(trials)
     }
 
     /// A witness has one of the culprits, and what suits that one may not suit the others.
-    fn state_after(&mut self, attempt: &mut Attempt, built: &Built, sample: &Sample) -> Result<State> {
+    fn state_after(
+        &mut self,
+        attempt: &mut Attempt,
+        built: &Built,
+        sample: &Sample,
+        of_all_culprits: Option<Arc<Sample>>,
+    ) -> Result<State> {
         if built.candidate.basis == Basis::Shield {
             self.refine_control(attempt)?;
             return self.with_case(attempt.cause, |case, _| Ok(attempt.state_at_the_end(case, sample)));
@@ -95,7 +114,7 @@ impl Search<'_> {
             else {
                 return Ok(state);
             };
-            let sample = scheduler.run(all.run(Mode::Probed, &built.classes))?;
+            let sample = of_all_culprits.map_or_else(|| scheduler.run(all.run(Mode::Probed, &built.classes)), Ok)?;
             Ok(attempt.state_after_each(case, &all, &sample))
         })
     }

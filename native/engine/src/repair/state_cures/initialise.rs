@@ -10,6 +10,7 @@ use regex::Regex;
 use super::{Approach, Ranked};
 use crate::console::short;
 use crate::repair::{Basis, Case, Cure};
+use crate::report::Verdict;
 use crate::state::reads_a_setting;
 
 static FAILED_INITIALISER: Lazy<Regex> = Lazy::new(|| {
@@ -39,6 +40,8 @@ pub fn first(case: &Case) -> Vec<Ranked> {
     let reach = graph.reach(case.culprits().iter().flat_map(|test| index.test_entries(&test.class, &test.method)));
     let initialisers = reach.methods().map(|id| index.method(id)).filter(|(_, method)| method.name == "<clinit>");
     let near = initialisers.map(|(class, _)| class.name.as_str()).filter(|class| reads_a_setting(&case.code, class));
+    // A test that passes the first time has not spoilt an initialiser for itself.
+    let near = near.filter(|_| case.findings().any(|finding| finding.verdict != Verdict::NonIdempotent));
     let named = named.unique().take(FEW).map(|class| (Approach::SetUp, cure(case, class)));
     named.chain(near.take(FEW).map(|class| (Approach::Sequence, cure(case, class)))).collect()
 }

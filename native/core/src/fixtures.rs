@@ -1,6 +1,6 @@
 //! Short ways for tests to write orders, samples and readers.
 
-use crate::run::{Outcome, Sample, Step};
+use crate::run::{Action, Event, Outcome, Point, Role, Sample, Step, Timeline};
 use crate::state::{Boundary, Change, Named, Observation, ProjectCode, State, StateKind, Value};
 use crate::suite::{Order, UnitId};
 
@@ -56,4 +56,28 @@ pub fn watched(seen: &[(u32, Boundary, Changed)]) -> Sample {
         sample.observations.push((index, observation));
     }
     sample
+}
+
+/// Each event is its thread (0 is the test's), its action, its line and perhaps its subject. They are 10 apart.
+pub fn timeline(events: &str) -> Timeline {
+    let mut timeline = Timeline::default();
+    for event in events.split(", ") {
+        let words: Vec<&str> = event.split(' ').collect();
+        let subject = words.get(3).copied().unwrap_or_default();
+        timeline.add(words[0].parse().unwrap(), words[1].parse().unwrap(), words[2].parse().unwrap(), subject);
+    }
+    timeline
+}
+
+impl Timeline {
+    pub fn add(&mut self, thread: u32, action: Action, line: u32, subject: &str) -> &mut Event {
+        let role = if thread == 0 { Role::Test } else { Role::Worker };
+        let point = Point { role, action, site: crate::simulation::site(line), subject: subject.into() };
+        let (at, visit) = (self.micros, 1 + self.events.iter().filter(|event| event.point == point).count() as u32);
+        (self.micros, self.failed_at) = (at + 10, at + 10);
+        let (thread_name, frames) = (thread.to_string(), Vec::new());
+        let (micros, limit, in_fixture, was_held) = Default::default();
+        self.events.push(Event { thread, thread_name, point, visit, at, micros, limit, in_fixture, was_held, frames });
+        self.events.last_mut().unwrap()
+    }
 }

@@ -12,7 +12,7 @@ pub mod search;
 pub mod shrink;
 pub mod state;
 pub mod suite;
-mod tuning;
+pub mod tuning;
 
 pub use kind::Kind;
 

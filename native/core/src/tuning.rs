@@ -11,7 +11,7 @@ pub mod judge {
     pub const OUTCOMES_FOR_A_FURTHER_TEST: usize = ROUNDS;
     /// Its compilers take as much CPU time as its tests.
     pub const CORES_OF_A_FAITHFUL_JVM: usize = 2;
-    /// With a delay, over those without it. One may be the machine's.
+    /// With a seed, over those with others. One may be the machine's.
     pub const MORE_FAILURES: u32 = 2;
 }
 
@@ -48,6 +48,8 @@ pub mod aim {
 pub mod costs {
     /// A typical unit test, for one that has not run.
     pub const UNTIMED: u64 = 2_000;
+    /// Tests that take this long are worth the start of a second JVM, which would otherwise leave a core idle.
+    pub const MICROS_FOR_ANOTHER_JVM: u64 = 2_000_000;
     /// What a framework spends on each class that it is handed.
     pub const CLASS_OVERHEAD: u64 = 1_500;
 }
@@ -117,17 +119,67 @@ pub mod twice {
     pub const ROUNDS: usize = 24;
     /// What repeating one class's fixtures for each of its tests may add: about as much as a few JVMs.
     pub const MICROS_FOR_FIXTURES: u64 = 4_000_000;
-    /// Tests that take this long once are worth the start of a second JVM.
-    pub const MICROS_FOR_ANOTHER_JVM: u64 = 2_000_000;
     /// Those that the judge let go get one more look, without the others.
     pub const PASSES: usize = 2;
 }
 
 pub mod disturbed {
-    /// A race that is lost every second time then shows seven times in eight.
+    /// A draw that fails every second time then shows seven times in eight.
     pub const TRIES_BY_CHANCE: usize = 3;
     /// Past this many suspects in one class, some have to share a JVM.
     pub const MOST_LAYERS: usize = 16;
+}
+
+pub mod threads {
+    /// A test that waits this long for the right thing is sound.
+    pub const GENEROUS: u64 = 1_000_000;
+    /// What such a wait is seen to last at least, as looks at the test's thread are some way apart.
+    pub const NEARLY_GENEROUS: u64 = 900_000;
+    /// All the holds of one test together, beyond its fixed sleeps and short limits. It leaves a generous limit room.
+    pub const PATIENCE: u64 = 700_000;
+    /// Behind a longer sleep, no machine is slow enough.
+    pub const LONGEST_SLEEP: u64 = 10_000_000;
+    /// A hold ends once all other threads have stood still for this long. A thread that was woken may wait for a core,
+    /// which loses only a lead in a quick run, but a finding in a faithful one.
+    pub const QUIET: u64 = 10_000;
+    pub const QUIET_WHEN_FAITHFUL: u64 = 40_000;
+    /// With nobody held, threads that all wait for each other this long will do so for ever.
+    pub const STUCK: u64 = 500_000;
+    /// A worker that sleeps for longer than this is one of a pool that has nothing to do.
+    pub const IDLE: u64 = 20_000_000;
+    /// What a hold costs where the test waits for it.
+    pub const USUAL_HOLD: u64 = 15_000;
+    /// More would mostly get in each other's way.
+    pub const HOLDS_IN_A_RUN: usize = 10;
+    /// Of those between two workers. A small test has no more, and a large one has too many to try one by one.
+    pub const HOLDS_TRIED_SINGLY: usize = 4;
+    /// About what its JVM takes to start.
+    pub const START_OF_A_ROUND: u64 = 300_000;
+    /// The first two and the last.
+    pub const VISITS_TRIED: usize = 3;
+    /// Holds may take as long as the suite does, and this much more: about a plain build of a small project.
+    pub const LEAST_ALLOWANCE: u64 = 4_000_000;
+    /// Tests that were written together have their faults in common.
+    pub const ALLOWANCE_FOR_A_SUSPECT: u64 = 2_000_000;
+    /// They give a margin to within a sixteenth.
+    pub const STEPS_TO_A_MARGIN: usize = 4;
+    /// Threads are not scheduled more finely.
+    pub const FINEST_MARGIN_MILLIS: u32 = 4;
+}
+
+pub mod kinds {
+    /// With the reverse, as many as the sweep has quick orders.
+    pub const SHUFFLES: usize = 2;
+    /// One order in ten that breaks a test then shows two times in three.
+    pub const THOROUGH_SHUFFLES: usize = 9;
+    /// For a test that failed under one shuffle, which gave its collections other orders when it ran alone.
+    pub const SPARE_SHUFFLES: usize = 4;
+    /// One draw in three that fails then shows nine times in ten.
+    pub const SEEDS: usize = 6;
+    /// Few tests have more places for holds than fit in these.
+    pub const ROUNDS_OF_HOLDS: usize = 8;
+    /// How many times as many seeds and rounds a thorough search has.
+    pub const THOROUGH_EFFORT: usize = 4;
 }
 
 pub mod chance {

@@ -11,7 +11,7 @@ use super::{Cause, Finding, Verdict, Witness};
 use crate::Kind;
 use crate::run::{Frame, Test};
 use crate::state::{Named, ProjectCode, State};
-use crate::suite::Suite;
+use crate::suite::{Suite, Unit};
 
 /// What is at fault.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,10 +19,13 @@ enum Subject {
     State(State),
     /// One that spoils unknown state for its own next run.
     Test(String),
-    Race {
+    /// A test whose draws or threads fail it.
+    Unlucky {
         class: String,
         method: String,
     },
+    /// A line at which a thread must not be late.
+    Held(Frame),
     /// A line that makes something unordered. A library's is behind many tests that have nothing else in common, so it
     /// comes with the test's class.
     Unordered {
@@ -46,7 +49,10 @@ impl std::fmt::Display for Subject {
         match self {
             Self::State(state) => state.fmt(f),
             Self::Test(name) | Self::Class { defaults: None, class: name } => f.write_str(name),
-            Self::Race { class, method } => write!(f, "{class}#{method}"),
+            Self::Unlucky { class, method } => write!(f, "{class}#{method}"),
+            Self::Held(site) => {
+                write!(f, "{} {}", site.top_class(), site.name().rsplit('.').next().unwrap_or_default())
+            }
             Self::Unordered { site, user } => {
                 write!(f, "{}.{} {}", site.class, site.method, user.as_deref().unwrap_or(""))
             }
@@ -72,7 +78,12 @@ impl Cause {
     pub fn keys(&self, suite: &Suite, code: &dyn ProjectCode) -> Vec<String> {
         let subjects = |finding| subjects(finding, suite, code);
         if self.kind != Kind::Order {
-            return vec![key(self.kind.name(), self.findings.iter().flat_map(subjects))];
+            let races = self.findings.iter().filter(|finding| finding.race.is_some());
+            let by_test = races.map(|finding| key(self.kind.name(), [unlucky(suite.unit(finding.test.unit))]));
+            return [key(self.kind.name(), self.findings.iter().flat_map(subjects))]
+                .into_iter()
+                .chain(by_test)
+                .collect();
         }
         let (own_runs, victims): (Vec<_>, Vec<_>) =
             self.findings.iter().partition(|finding| finding.verdict == Verdict::NonIdempotent);
@@ -152,14 +163,19 @@ fn subjects(finding: &Finding, suite: &Suite, code: &dyn ProjectCode) -> BTreeSe
             };
             (lines.map(line).collect(), Subject::Class { defaults: Some(defaults), class: unit.class.clone() })
         }
-        // Each test is a cause of its own, as it has rates of its own.
-        Some(_) => (Vec::new(), Subject::Race { class: unit.class.clone(), method: unit.method.clone() }),
+        Some(_) => {
+            (Vec::from_iter(finding.race.as_ref().map(|it| Subject::Held(it.hold.point.site.clone()))), unlucky(unit))
+        }
         None => {
             let state = telling_state(&finding.left).into_iter().min_by_key(|state| state.to_string());
             (state.cloned().map(Subject::State).into_iter().collect(), Subject::Test(unit.id.clone()))
         }
     };
     found.into_iter().pad_using(1, |_| fallback.clone()).collect()
+}
+
+fn unlucky(unit: &Unit) -> Subject {
+    Subject::Unlucky { class: unit.class.clone(), method: unit.method.clone() }
 }
 
 /// A number for each test's cause. Tests that share a fault have one, but a test with several faults does not join

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Kind;
 use crate::judge::{Proof, Rate};
-use crate::run::{Failure, Setup, Test, Touch};
+use crate::run::{Event, Failure, Hold, Setup, Test, Timeline, Touch};
 use crate::state::Named;
 use crate::suite::Order;
 
@@ -54,6 +54,25 @@ pub struct Finding {
     pub touches: Vec<Touch>,
     /// What it leaves changed for its own next run.
     pub left: Vec<Named>,
+    pub race: Option<Race>,
+}
+
+/// How a late thread breaks a test.
+#[derive(Clone, Debug)]
+pub struct Race {
+    /// The last one, where it takes several.
+    pub hold: Hold,
+    pub failing: Arc<Timeline>,
+    pub passing: Option<Arc<Timeline>>,
+    /// The shortest hold that was seen to break it.
+    pub margin_millis: Option<u32>,
+}
+
+impl Race {
+    /// In the failing run.
+    pub fn held(&self) -> Option<&Event> {
+        self.failing.held().rfind(|event| event.point == self.hold.point)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -92,7 +111,18 @@ impl Finding {
         let by_chance = verdict == Verdict::Nondeterministic;
         let [rate, usual_rate] = proof.rates.map(|rate| by_chance.then_some(rate));
         let Proof { failure, failing, passing, .. } = proof;
-        Self { test, verdict, failure, failing, passing, rate, usual_rate, touches: Vec::new(), left: Vec::new() }
+        Self {
+            test,
+            verdict,
+            failure,
+            failing,
+            passing,
+            rate,
+            usual_rate,
+            touches: Vec::new(),
+            left: Vec::new(),
+            race: None,
+        }
     }
 
     /// For a test that fails with nothing to blame. If it never passed, it is not flaky.

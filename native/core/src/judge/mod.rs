@@ -180,8 +180,7 @@ impl Tally {
         let mut repeats = sample.steps.iter().filter(|step| step.test == *test);
         // Where the claim is about a test's second run, its first has to pass.
         let began_well = repeats.next().is_none_or(|first| first.outcome.passed()) || repeats.next().is_none();
-        let is_our_doing = |failure: &Failure| !round.setup.disturbance.is_none() && failure.is_out_of_time();
-        let failure = sample.failure(test).filter(|failure| began_well && !is_our_doing(failure));
+        let failure = sample.fault(test).filter(|_| began_well);
         let rate = &mut self.rates[usize::from(!round.should_fail)];
         rate.runs += 1;
         let Some(failure) = failure else {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Frame;
+use itertools::Itertools;
+
+use super::{Frame, Hold};
 use crate::Kind;
 use crate::state::State;
 
@@ -18,11 +20,9 @@ pub enum Factor {
     },
     Locale(String),
     Charset(String),
-    /// The seed also stands in for those that unseeded random sources would pick.
-    Timing {
-        late: Late,
-        seed: u32,
-    },
+    /// Stands in for the seeds that unseeded random sources would pick.
+    Seed(u32),
+    Hold(Hold),
 }
 
 /// What a factor is a value of. A JVM has one value of each.
@@ -33,7 +33,9 @@ pub enum Dimension {
     Zone,
     Locale,
     Charset,
-    Timing,
+    Seed,
+    /// Of which it has one for each test.
+    Threads,
 }
 
 /// The order of what the JDK leaves unordered.
@@ -43,17 +45,6 @@ pub enum HashOrder {
     Kept,
     Reversed,
     Shuffled(u32),
-}
-
-/// Which threads are held up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Late {
-    Nobody,
-    /// Those to which a test hands work.
-    Workers,
-    Test,
-    /// Either by chance, under load.
-    Any,
 }
 
 /// The default changes nothing.
@@ -75,14 +66,11 @@ pub struct Tracing {
     pub stacks: bool,
 }
 
-const LATE: [(Late, &str); 4] =
-    [(Late::Nobody, "none"), (Late::Workers, "workers"), (Late::Test, "test"), (Late::Any, "any")];
-
 impl Factor {
     pub fn kind(&self) -> Kind {
         match self {
             Self::HashOrder(_) => Kind::Unordered,
-            Self::Timing { .. } => Kind::Timing,
+            Self::Seed(_) | Self::Hold(_) => Kind::Timing,
             _ => Kind::Environment,
         }
     }
@@ -93,7 +81,8 @@ impl Factor {
             Self::Zone(_) | Self::Clock { .. } => Dimension::Zone,
             Self::Locale(_) => Dimension::Locale,
             Self::Charset(_) => Dimension::Charset,
-            Self::Timing { .. } => Dimension::Timing,
+            Self::Seed(_) => Dimension::Seed,
+            Self::Hold(_) => Dimension::Threads,
         }
     }
 
@@ -103,7 +92,8 @@ impl Factor {
             Dimension::Zone => "time zone",
             Dimension::Locale => "locale",
             Dimension::Charset => "charset",
-            Dimension::Timing => "timing",
+            Dimension::Seed => "seed",
+            Dimension::Threads => "timing",
         }
     }
 
@@ -117,17 +107,15 @@ impl Factor {
         }
     }
 
-    fn settings(&self) -> Vec<(&'static str, String)> {
+    fn setting(&self) -> (&'static str, String) {
         match self {
-            Self::HashOrder(order) => vec![("order", order.to_string())],
-            Self::Zone(zone) => vec![("zone", zone.clone())],
-            Self::Clock { zone, millis } => vec![("clock", format!("{zone}@{millis}"))],
-            Self::Locale(locale) => vec![("locale", locale.clone())],
-            Self::Charset(charset) => vec![("charset", charset.clone())],
-            Self::Timing { late, seed } => {
-                let names = LATE.iter().filter(|(known, _)| known == late).map(|(_, name)| ("late", name.to_string()));
-                names.chain([("seed", seed.to_string())]).collect()
-            }
+            Self::HashOrder(order) => ("order", order.to_string()),
+            Self::Zone(zone) => ("zone", zone.clone()),
+            Self::Clock { zone, millis } => ("clock", format!("{zone}@{millis}")),
+            Self::Locale(locale) => ("locale", locale.clone()),
+            Self::Charset(charset) => ("charset", charset.clone()),
+            Self::Seed(seed) => ("seed", seed.to_string()),
+            Self::Hold(hold) => ("hold", hold.to_string()),
         }
     }
 }
@@ -145,6 +133,10 @@ impl std::fmt::Display for HashOrder {
 impl Disturbance {
     pub fn of(factors: impl IntoIterator<Item = Factor>) -> Self {
         Self { factors: factors.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn holding(holds: impl IntoIterator<Item = Hold>) -> Self {
+        Self::of(holds.into_iter().map(Factor::Hold))
     }
 
     pub fn is_none(&self) -> bool {
@@ -170,10 +162,12 @@ impl Disturbance {
         self.factors.iter().find_map(|factor| if let Factor::HashOrder(order) = factor { Some(*order) } else { None })
     }
 
-    pub fn timing(&self) -> Option<(Late, u32)> {
-        self.factors
-            .iter()
-            .find_map(|it| if let Factor::Timing { late, seed } = it { Some((*late, *seed)) } else { None })
+    pub fn seed(&self) -> Option<u32> {
+        self.factors.iter().find_map(|factor| if let Factor::Seed(seed) = factor { Some(*seed) } else { None })
+    }
+
+    pub fn holds(&self) -> impl Iterator<Item = &Hold> + Clone {
+        self.factors.iter().filter_map(|factor| if let Factor::Hold(hold) = factor { Some(hold) } else { None })
     }
 
     pub fn traced(&self, stacks: bool) -> Self {
@@ -184,9 +178,7 @@ impl Disturbance {
     pub fn control(&self, round: usize) -> Self {
         Self::of(self.factors.iter().filter_map(|factor| match factor {
             Factor::HashOrder(_) => Some(Factor::HashOrder(HashOrder::Kept)),
-            Factor::Timing { seed, .. } => {
-                Some(Factor::Timing { late: Late::Nobody, seed: seed_for((*seed).into(), "control", round) })
-            }
+            Factor::Seed(seed) => Some(Factor::Seed(seed_for((*seed).into(), "control", round))),
             _ => None,
         }))
     }
@@ -202,13 +194,19 @@ impl Disturbance {
 
     /// The factors as reports store them, and as test JVMs read them.
     pub fn settings(&self) -> BTreeMap<String, String> {
-        self.factors.iter().flat_map(Factor::settings).map(|(name, value)| (name.to_owned(), value)).collect()
+        let by_name = self.factors.iter().map(Factor::setting).into_group_map();
+        let numbered = |(name, values): (&'static str, Vec<String>)| {
+            (1..)
+                .zip(values)
+                .map(move |(number, it)| (if number == 1 { name.into() } else { format!("{name}{number}") }, it))
+        };
+        by_name.into_iter().flat_map(numbered).collect()
     }
 
     /// `None` if one of them is not understood.
     pub fn from_settings(settings: &BTreeMap<String, String>) -> Option<Self> {
         let factor = |(name, value): (&String, &String)| {
-            Some(match (name.as_str(), value.as_str()) {
+            Some(match (name.trim_end_matches(char::is_numeric), value.as_str()) {
                 ("order", "kept") => Factor::HashOrder(HashOrder::Kept),
                 ("order", "reversed") => Factor::HashOrder(HashOrder::Reversed),
                 ("order", seed) => Factor::HashOrder(HashOrder::Shuffled(seed.parse().ok()?)),
@@ -219,11 +217,8 @@ impl Disturbance {
                     let (zone, millis) = value.split_once('@')?;
                     Factor::Clock { zone: zone.into(), millis: millis.parse().ok()? }
                 }
-                ("late" | "seed", _) => {
-                    let late = settings.get("late")?;
-                    let (late, _) = LATE.iter().find(|(_, name)| name == late)?;
-                    Factor::Timing { late: *late, seed: settings.get("seed")?.parse().ok()? }
-                }
+                ("seed", _) => Factor::Seed(value.parse().ok()?),
+                ("hold", _) => Factor::Hold(value.parse().ok()?),
                 _ => return None,
             })
         };
@@ -255,22 +250,28 @@ mod tests {
             "order=reversed zone=Asia/Kolkata",
             "order=71",
             "clock=Pacific/Auckland@12 locale=tr-TR charset=US-ASCII",
-            "late=workers seed=5",
-            "late=none seed=6",
+            "seed=5",
         ] {
             assert_eq!(Disturbance::from_settings(&settings(text)).unwrap().settings(), settings(text));
         }
-        for text in ["order=sideways", "late=any", "seed=1 late=soon", "clock=UTC", "tide=low"] {
+        for text in ["order=sideways", "hold=soon", "seed=1 late=any", "clock=UTC", "tide=low"] {
             assert_eq!(Disturbance::from_settings(&settings(text)), None, "{text}");
         }
     }
 
     #[test]
     fn a_control_keeps_the_hooks_and_drops_the_harm() {
-        let all = Disturbance::from_settings(&settings("order=reversed zone=UTC late=any seed=1")).unwrap();
+        let all = Disturbance::from_settings(&settings("order=reversed zone=UTC seed=1")).unwrap();
         let [first, second] = [0, 1].map(|round| all.control(round));
         assert_eq!((first.hash_order(), first.has(Kind::Environment)), (Some(HashOrder::Kept), false));
-        assert_eq!(first.timing().unwrap().0, Late::Nobody);
-        assert_ne!(first.timing(), second.timing());
+        assert_ne!(first.seed(), second.seed());
+    }
+
+    #[test]
+    fn holds_are_stored_with_any_name_of_a_test() {
+        let events = crate::fixtures::timeline("1 work 1, 0 read 2 a").events;
+        let holds = Disturbance::holding([events[0].hold("p.T#a | b"), events[1].hold("p.T#c").lasting(7)]);
+        assert_eq!(holds.settings().into_keys().collect_vec(), ["hold", "hold2"]);
+        assert_eq!(Disturbance::from_settings(&holds.settings()), Some(holds));
     }
 }

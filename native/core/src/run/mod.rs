@@ -3,18 +3,22 @@
 mod alike;
 mod disturbance;
 mod executor;
+mod hold;
 mod outcome;
 mod pool;
 mod sample;
 mod scheduler;
+mod timeline;
 mod touch;
 mod trial;
 
 pub use alike::ended_both_ways;
-pub use disturbance::{Dimension, Disturbance, Factor, HashOrder, Late, Tracing, seed_for};
+pub use disturbance::{Dimension, Disturbance, Factor, HashOrder, Tracing, seed_for};
 pub use executor::{Executor, Halt, Ticket, Trials};
+pub use hold::{Action, Hold, Point, Role};
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use sample::{Sample, Step, Test};
 pub use scheduler::{Queue, Scheduler};
+pub use timeline::{Event, Timeline};
 pub use touch::{Frame, Touch, What};
 pub use trial::{Company, Mode, Purpose, Setup, Trial};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Company, Disturbance, Factor, Purpose, Sample, Trial};
+use super::{Company, Dimension, Disturbance, Factor, Purpose, Sample, Trial};
 use crate::suite::{GroupId, Suite};
 
 pub struct Pool<'a> {
@@ -21,11 +21,11 @@ impl<'a> Pool<'a> {
 
     /// Takes `other` in if it fits.
     pub fn admit(&mut self, other: &Trial) -> bool {
-        let Some(disturbance) = shared_disturbance(&self.trial, other) else { return false };
-        let (suite, ours, theirs) = (self.suite, &mut self.trial.setup, &other.setup);
-        if (self.trial.mode, &ours.classes) != (other.mode, &theirs.classes) {
+        if (self.trial.mode, &self.trial.setup.classes) != (other.mode, &other.setup.classes) {
             return false;
         }
+        let Some(disturbance) = shared_disturbance(&self.trial, other) else { return false };
+        let (suite, ours, theirs) = (self.suite, &mut self.trial.setup, &other.setup);
         match (&mut self.trial.company, &other.company) {
             (Company::Mixed, Company::Mixed) => ours.order.extend(&theirs.order),
             (Company::Pooled(states), Company::Pooled(others)) => {
@@ -56,15 +56,22 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// A claim holds only if its tests follow its own draw, so the judge's JVMs may also carry the factors of others.
+/// A hold applies to one test. And a claim holds only if its tests follow its own draw, so the judge's JVMs may also
+/// carry the factors of others.
 fn shared_disturbance(one: &Trial, other: &Trial) -> Option<Disturbance> {
     let (ours, theirs) = (&one.setup.disturbance, &other.setup.disturbance);
     if ours == theirs {
         return Some(ours.clone());
     }
-    let is_judged = |trial: &Trial| trial.purpose == Purpose::Judge && trial.setup.disturbance.tracing.is_none();
-    let both = (is_judged(one) && is_judged(other)).then(|| Disturbance::of(&ours.factors | &theirs.factors))?;
-    both.factors.iter().map(Factor::dimension).all_unique().then_some(both)
+    let is_open = |trial: &Trial| {
+        let own = &trial.setup.disturbance;
+        let only_holds = !own.is_none() && own.holds().count() == own.factors.len();
+        own.tracing.is_none() && (only_holds || one.purpose == Purpose::Judge && other.purpose == Purpose::Judge)
+    };
+    let both = (is_open(one) && is_open(other)).then(|| Disturbance::of(&ours.factors | &theirs.factors))?;
+    let held: HashSet<&String> = ours.holds().map(|hold| &hold.test).collect();
+    let mut dimensions = both.factors.iter().map(Factor::dimension).filter(|it| *it != Dimension::Threads);
+    (dimensions.all_unique() && !theirs.holds().any(|hold| held.contains(&hold.test))).then_some(both)
 }
 
 /// One sample for each of the trials that `whole` ran.

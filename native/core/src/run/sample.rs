@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Failure, Outcome, Touch, Trial};
+use super::{Failure, Outcome, Timeline, Touch, Trial};
 use crate::state::Observation;
 use crate::suite::{Order, Suite, UnitId};
 
@@ -34,6 +34,8 @@ pub struct Sample {
     pub fixture_failures: Vec<(String, Arc<Failure>)>,
     /// For each unit of a traced trial, the most recent last.
     pub touches: HashMap<UnitId, Vec<Touch>>,
+    /// Of the tests whose threads were followed, and did anything.
+    pub timelines: HashMap<Test, Arc<Timeline>>,
     /// Another test JVM ran at the same time.
     pub overlapped: bool,
     /// Other trials ran in the same JVM.
@@ -80,8 +82,10 @@ impl Sample {
         let seen = self.observations.iter().filter_map(|(step, it)| Some((kept.binary_search(step).ok()?, it.clone())));
         let touches =
             steps.iter().filter_map(|step| Some((step.test.unit, self.touches.get(&step.test.unit)?.clone())));
+        let timelines = steps.iter().filter_map(|it| Some((it.test.clone(), self.timelines.get(&it.test)?.clone())));
         Self {
             trial,
+            timelines: timelines.collect(),
             observations: seen.collect(),
             touches: touches.collect(),
             steps,
@@ -117,6 +121,16 @@ impl Sample {
 
     pub fn failure(&self, test: &Test) -> Option<&Arc<Failure>> {
         self.outcome(test)?.failure()
+    }
+
+    /// Its failure, unless that may only mean that our disturbance took longer than the test could be expected to wait.
+    pub fn fault(&self, test: &Test) -> Option<&Arc<Failure>> {
+        let step = &self.steps[self.position(test)?];
+        let timeline = self.timelines.get(&step.test).filter(|timeline| timeline.held().next().is_some());
+        step.outcome.failure().filter(|failure| match timeline {
+            Some(timeline) => !timeline.outlasted_a_generous_limit(failure),
+            None => self.trial.setup.disturbance.is_none() || !failure.is_out_of_time(),
+        })
     }
 
     pub fn failures(&self) -> impl Iterator<Item = (&Test, &Arc<Failure>)> {

@@ -9,15 +9,7 @@ pub enum What {
     Zone,
     Locale,
     Charset,
-    Sleep,
-    /// A wait with a time limit.
-    Wait,
     Random,
-    Clock,
-    /// Work is handed to a thread.
-    Start,
-    /// A thread takes work up.
-    Work,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +43,30 @@ impl Touch {
     }
 }
 
+impl std::fmt::Display for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{}:{}", self.class, self.method, self.line)
+    }
+}
+
 impl Frame {
+    /// From `pkg.Class.method:12`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (member, line) = text.rsplit_once(':')?;
+        let (class, method) = member.rsplit_once('.')?;
+        Some(Self { class: class.into(), method: method.into(), line: line.parse().ok()? })
+    }
+
+    /// Of frames that semicolons separate.
+    pub fn parse_all(text: &str) -> Vec<Self> {
+        text.split(';').filter_map(Self::parse).collect()
+    }
+
+    /// The class after which its file is named.
+    pub fn top_class(&self) -> &str {
+        self.class.split('$').next().unwrap_or_default()
+    }
+
     /// As a person would name the code: `String.format`, or the class alone for its initialisers.
     pub fn name(&self) -> String {
         let class = self.class.rsplit('.').next().unwrap_or_default();

@@ -20,6 +20,7 @@ use crate::plan::sweep::shuffles;
 use crate::run::{Company, Mode, Purpose, Queue, Sample, Setup, Test, Trial};
 use crate::state::{Leaks, ProjectCode, State};
 use crate::suite::{Order, Suite, UnitId};
+use crate::tuning::costs::MICROS_FOR_ANOTHER_JVM;
 
 type Readers = Option<Rc<HashSet<UnitId>>>;
 
@@ -109,6 +110,20 @@ impl<'a> Context<'a> {
     /// In microseconds.
     pub fn cost(&self, order: &[UnitId]) -> u64 {
         self.costs.borrow().of(self.suite, order)
+    }
+
+    /// Splits `units` between JVMs, class by class, where they take long enough to be worth the start of more.
+    pub fn shares(&self, units: &[UnitId], cost: impl Fn(UnitId) -> u64) -> Vec<Order> {
+        let whole: u64 = units.iter().map(|unit| cost(*unit)).sum();
+        let jvms = (whole / MICROS_FOR_ANOTHER_JVM + 1).min(self.queue.width as u64);
+        let (mut shares, mut before) = (vec![Order::new(); jvms as usize], 0);
+        for class in self.suite.by_class(units) {
+            let own: u64 = class.iter().map(|unit| cost(*unit)).sum();
+            shares[((before + own / 2) * jvms / (whole + 1)) as usize].extend(class);
+            before += own;
+        }
+        shares.retain(|share| !share.is_empty());
+        shares
     }
 
     pub fn aim<T>(&self, targets: &[UnitId], plan: impl FnOnce(&Aim) -> T) -> T {

@@ -38,6 +38,10 @@ pub struct Effort {
     pub orders_for_pairs: usize,
     /// How many units aimed disturbances were tried on.
     pub disturbed_units: usize,
+    pub held_units: usize,
+    pub holds: usize,
+    /// Those that could have been tried, given more time.
+    pub holds_left: usize,
 }
 
 /// What has been learnt so far. It outlives a search that is halted.
@@ -49,7 +53,7 @@ pub struct Notes {
     /// Tests whose failure did not hold up, each with the shortest order in which it was seen.
     pub shaky: BTreeMap<Test, Order>,
     pub unfollowed: BTreeSet<Test>,
-    /// Tests that failed on their second run, but not for the judge.
+    /// Tests that failed on their second run or under a hold, but not for the judge.
     pub let_go: Vec<Test>,
     /// Tests that a disturbance seemed to break, with what each of its factors is a value of.
     pub upset_by: HashSet<(Test, Dimension)>,

@@ -10,10 +10,12 @@ mod explore;
 mod findings;
 mod invocations;
 mod order;
+mod own_faults;
 mod plan;
 mod record;
 mod repeats;
 mod shard;
+mod threads;
 mod twice;
 
 #[cfg(test)]
@@ -25,7 +27,7 @@ use std::sync::Arc;
 
 pub use findings::{Effort, Findings};
 use futures::future::join;
-pub use plan::{Aimed, Breadth, Plan, Proposal};
+pub use plan::{Breadth, Plan, Proposal};
 pub use shard::Shard;
 
 use self::context::{Background, Context, with_background};
@@ -62,7 +64,7 @@ async fn steps(cx: &Context<'_>, order: &mut OrderSearch) {
         let (kept_out, disturbed) = aim(cx, &sweep, order, &later).await;
         shrink(cx, &disturbed, order, &later).await;
         later.add(twice::search(cx, order.culprits()));
-        later.add(disturbed::aim(cx, disturbed, order.culprits()));
+        later.add(aim_at_what_was_traced(cx, disturbed, order.culprits()));
         explore::every_pair(cx, order, &later).await;
         look_behind_culprits(cx, &sweep, kept_out, order, &later).await;
     })
@@ -102,6 +104,11 @@ async fn aim<'a>(
     order.take_hints(sweep.aim(cx, &culprits, None).await);
     order.follow_leads(cx, later).await;
     (order.culprits(), sweep.finish(cx, &order.culprits()).await)
+}
+
+async fn aim_at_what_was_traced(cx: &Context<'_>, disturbed: Vec<Rc<Blind>>, culprits: HashSet<UnitId>) {
+    let traced = disturbed::traced(cx, &disturbed).await;
+    join(disturbed::aim(cx, &traced, &culprits), threads::search(cx, &traced, &culprits)).await;
 }
 
 async fn shrink<'a>(cx: &'a Context<'_>, disturbed: &[Rc<Blind>], order: &mut OrderSearch, later: &Background<'a>) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Shard;
 use crate::Kind;
-use crate::run::{Disturbance, What};
+use crate::run::Disturbance;
 use crate::state::Leaks;
 use crate::suite::{Order, UnitId};
 
@@ -52,22 +52,17 @@ pub struct Proposal {
     pub kind: Kind,
     /// For all tests. The first of each kind share one run, and so on.
     pub broad: Vec<Disturbance>,
-    /// For the tests that a traced one of `broad` saw at work.
-    pub aimed: Vec<Aimed>,
+    /// For the tests that a traced one of `broad` saw touch its factor.
+    pub aimed: Vec<Disturbance>,
     /// For tests that failed under one of `broad`, and not again.
     pub spare: Vec<Disturbance>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Aimed {
-    /// A test must have touched one of these.
-    pub at: &'static [What],
-    pub disturbance: Disturbance,
+    /// How often each test may run with holds, at the places where a traced one of `broad` saw its threads.
+    pub rounds_of_holds: usize,
 }
 
 impl From<Kind> for Proposal {
     fn from(kind: Kind) -> Self {
-        Self { kind, broad: Vec::new(), aimed: Vec::new(), spare: Vec::new() }
+        Self { kind, broad: Vec::new(), aimed: Vec::new(), spare: Vec::new(), rounds_of_holds: 0 }
     }
 }
 

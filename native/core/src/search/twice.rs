@@ -14,7 +14,7 @@ use crate::judge::{Claim, Demand};
 use crate::run::{Company, Mode, Purpose, Sample, Test};
 use crate::state::{Harmless, Leaks, Named, State, left_behind, name_state};
 use crate::suite::{Order, Suite, UnitId};
-use crate::tuning::twice::{MICROS_FOR_ANOTHER_JVM, MICROS_FOR_FIXTURES, PASSES, ROUNDS};
+use crate::tuning::twice::{MICROS_FOR_FIXTURES, PASSES, ROUNDS};
 
 /// The tests that failed the second time in one run, in the order of that run, each with what it had left changed.
 type Spoilt = Vec<(Test, Vec<Named>)>;
@@ -39,7 +39,8 @@ async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId
     let mut rounds = Vec::new();
     while !pending.is_empty() && rounds.len() < cx.plan.limit(ROUNDS) {
         let by_class = if rounds.is_empty() { too_slow_to_repeat(cx, &pending) } else { HashSet::new() };
-        let runs = join_all(shares(cx, &pending).map(|share| run_twice(cx, share, &by_class, culprits))).await;
+        let shares = cx.shares(&pending, |unit| cx.cost(&[unit]));
+        let runs = join_all(shares.into_iter().map(|share| run_twice(cx, share, &by_class, culprits))).await;
         let spoilt = runs.iter().flat_map(|sample| spoilt_in(cx, sample));
         let spoilt = spoilt.filter(|(test, _)| !by_class.contains(&test.unit)).collect_vec();
         let done: HashSet<UnitId> = spoilt.iter().map(|(test, _)| test.unit).collect();
@@ -50,13 +51,6 @@ async fn explore(cx: &Context<'_>, mut pending: Order, culprits: &HashSet<UnitId
     }
     cx.notes.borrow_mut().unfollowed.extend(pending.into_iter().map(Test::from));
     rounds
-}
-
-/// A long run would leave the other cores idle at the end of the search.
-fn shares(cx: &Context, units: &[UnitId]) -> impl Iterator<Item = Order> + use<> {
-    let classes = cx.suite.by_class(units).collect_vec();
-    let jvms = ((cx.cost(units) / MICROS_FOR_ANOTHER_JVM) as usize + 1).min(cx.queue.width);
-    classes.chunks(classes.len().div_ceil(jvms)).map(<[&[UnitId]]>::concat).collect_vec().into_iter()
 }
 
 async fn run_twice(

@@ -6,7 +6,9 @@ use rand::RngExt;
 
 use super::World;
 use crate::Kind;
-use crate::run::{Disturbance, Factor, Failure, Frame, HashOrder, Late, Mode, Purpose, Sample, Touch, What};
+use crate::run::{
+    Action, Disturbance, Factor, Failure, Frame, HashOrder, Mode, Purpose, Sample, Timeline, Touch, What,
+};
 use crate::suite::UnitId;
 
 /// The probe does not see cells from here on.
@@ -54,8 +56,14 @@ pub enum Act {
     ExpectKept(u32),
     /// Fails if this line is given another zone, locale or charset.
     ExpectUsual(What, u32),
-    /// Sleeps at this line, and fails if its workers are late.
+    /// Hands work over at this line, sleeps for 100 ms, and fails if the work is not done.
     Race(u32),
+    /// As `Race`, but without the sleep, so the work is done in this many runs of a hundred.
+    Hope(u32, u32),
+    /// Hands work over at this line, and waits for it with this many milliseconds to spare of a second.
+    Await(u32, u32),
+    /// A worker writes at this line, where being late does no harm.
+    Scribble(u32),
     /// Draws a number at this line, and fails for this many seeds of a hundred.
     Draw(u32, u32),
     FailIf(fn(&mut Jvm) -> bool),
@@ -72,6 +80,7 @@ pub struct Jvm<'a> {
     /// The test that is running, and how it fails if it does.
     pub(super) unit: UnitId,
     pub failure: Failure,
+    pub(super) timeline: Timeline,
 }
 
 pub fn site(line: u32) -> Frame {
@@ -127,6 +136,16 @@ impl Jvm<'_> {
         }
     }
 
+    /// How many milliseconds late the thread is there. A hold without a length lasts for `at_most`.
+    fn pass(&mut self, thread: u32, action: Action, line: u32, at_most: u32) -> u32 {
+        let event = self.timeline.add(thread, action, line, "");
+        let (id, holds) = (&self.world.suite.unit(self.unit).id, self.sample.trial.setup.disturbance.holds());
+        let mut own = holds.filter(|hold| hold.test == *id && hold.point == event.point && hold.visit == event.visit);
+        let millis = own.next().map_or(0, |hold| hold.millis.unwrap_or(at_most));
+        (event.was_held, event.micros) = (millis > 0, 1000 * u64::from(millis));
+        millis
+    }
+
     /// False if the test fails by it.
     pub(super) fn act(&mut self, act: Act) -> bool {
         let cells = &mut self.cells;
@@ -155,12 +174,23 @@ impl Jvm<'_> {
             Act::ExpectKept(line) => return self.order_at(line) == HashOrder::Kept,
             Act::ExpectUsual(what, line) => return self.default_at(what, line).is_empty(),
             Act::Race(line) => {
-                self.touch(What::Sleep, line);
-                return self.disturbance().timing().is_none_or(|(late, _)| late != Late::Workers);
+                self.timeline.add(0, Action::Sleep, line + 1, "");
+                return self.pass(1, Action::Work, line, 128) < 100;
             }
+            Act::Hope(line, percent) => {
+                let is_ahead = self.pass(0, Action::Start, line, 10) > 0 || !self.act(Act::Toss(percent));
+                return self.pass(1, Action::Work, line, 10) == 0 && is_ahead;
+            }
+            Act::Await(line, spare) => {
+                let late = self.pass(1, Action::Work, line, 700);
+                self.timeline.add(0, Action::Wait, line + 1, "").micros =
+                    1000 * u64::from(1000 - spare + late.min(spare));
+                return late < spare;
+            }
+            Act::Scribble(line) => _ = self.pass(line, Action::Write, line, 10),
             Act::Draw(line, percent) => {
                 self.touch(What::Random, line);
-                let seeded = self.disturbance().timing().map(|(_, seed)| seed % 100 >= percent);
+                let seeded = self.disturbance().seed().map(|seed| seed % 100 >= percent);
                 return seeded.unwrap_or_else(|| self.act(Act::Toss(percent)));
             }
             Act::FailIf(fails) => return !fails(self),

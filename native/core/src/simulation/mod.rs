@@ -4,7 +4,7 @@ mod act;
 mod executor;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rand::SeedableRng;
@@ -114,8 +114,8 @@ impl World {
         if self.refuses.is_some_and(|kind| setup.disturbance.has(kind)) {
             return Sample { refusal: Some("no hooks".into()), ..sample };
         }
-        let mut jvm =
-            Jvm { world: self, number, cells: BTreeMap::new(), sample, unit: UnitId(0), failure: Failure::default() };
+        let (cells, failure, timeline) = Default::default();
+        let mut jvm = Jvm { world: self, number, cells, sample, unit: UnitId(0), failure, timeline };
         for (index, (test, script)) in setup.order.iter().flat_map(|unit| self.tests_of(*unit, setup)).enumerate() {
             let before = jvm.cells.clone();
             jvm.unit = test.unit;
@@ -129,6 +129,10 @@ impl World {
                 Some(_) => Outcome::Failed(failure.into()),
                 None => Outcome::Passed,
             };
+            let timeline = std::mem::take(&mut jvm.timeline);
+            if setup.disturbance.has(Kind::Timing) && !timeline.events.is_empty() {
+                sample.timelines.insert(test.clone(), Arc::new(timeline));
+            }
             let warm_up = if index == 0 { self.warm_up } else { 0 };
             sample.steps.push(Step { test, outcome, micros: 1_000 * (millis(script) + warm_up) });
             let value = |number: u8| Value::new(number.into(), &number.to_string());

@@ -23,6 +23,15 @@ use crate::suite::{Order, UnitId};
 pub trait ProjectCode {
     fn is_own_class(&self, class: &str) -> bool;
 
+    fn is_test_class(&self, _class: &str) -> bool {
+        false
+    }
+
+    /// Its name alone, such as `Cart.java`.
+    fn source_file(&self, _class: &str) -> Option<String> {
+        None
+    }
+
     /// The innermost frame in the project's own code.
     fn own_frame<'f>(&self, stack: &'f [Frame]) -> Option<&'f Frame> {
         stack.iter().find(|frame| self.is_own_class(&frame.class))

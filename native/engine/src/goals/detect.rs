@@ -48,6 +48,8 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
         && report.surroundings != Some(report::surroundings(&session.request, &session.masker, &report.data_files)?)
     {
         session.console.info("A resource, a library or the JVM changed since the last report, so detecting again.");
+    } else if report.orders.iter().any(|order| order.disturbance().is_err()) {
+        session.console.info("The last report has runs that this version cannot repeat, so detecting again.");
     } else if covers_kinds && !narrowed_otherwise && !learnt_nothing && (report.coverage.thorough || !options.thorough)
     {
         if report.was_cut_short() || report.coverage.scope.keys().any(|name| !session.scope().contains_key(name)) {

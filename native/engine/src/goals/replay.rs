@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use flaky_core::run::{Failure, Mode, Purpose, Scheduler, Setup, Test, Trial};
+use flaky_core::run::{Failure, Hold, Mode, Point, Purpose, Scheduler, Setup, Test, Trial};
 use flaky_core::suite::UnitId;
 use itertools::Itertools;
 
@@ -16,6 +16,8 @@ use crate::session::Session;
 
 /// Enough to see a failure that comes one time in five, 99 times in 100.
 const TRIES_BY_CHANCE: usize = 20;
+/// A hold leaves little to chance.
+const TRIES_WITH_HOLDS: usize = 3;
 const FINDINGS_SHOWN: usize = 10;
 const TESTS_SHOWN: usize = 8;
 const TRACE_LINES: usize = 15;
@@ -111,14 +113,19 @@ fn replay(
         let skipped = names.len().saturating_sub(TESTS_SHOWN);
         let earlier = (skipped > 0).then(|| count(skipped, "other test"));
         let lines = earlier.into_iter().chain(names[skipped..].iter().cloned());
-        let settings = recorded.perturbation.iter().flat_map(|perturbation| &perturbation.settings);
-        let under = settings.map(|(name, value)| format!(", with {name} {value}")).join("");
+        let own = |hold: &&Hold| hold.test == scheduler.suite.unit(test.unit).id;
+        let holds = disturbance.holds().filter(own).collect_vec();
+        let settings = recorded.perturbation.iter().flat_map(|it| &it.settings).filter(|_| holds.is_empty());
+        let settings = settings.map(|(name, value)| format!(", with {name} {value}"));
+        let under = settings.chain(holds.iter().map(|hold| format!(", with {}", in_words(hold)))).join("");
         session
             .console
             .info(format!("\nRunning in a fresh JVM{under}:\n{}", lines.map(|line| format!("    {line}")).join("\n")));
-        for _ in 0..tries {
-            let setup = Setup::from(order.clone()).under(&disturbance);
-            let sample = scheduler.run(Trial::new(Purpose::Replay, Mode::Faithful, setup).alone())?;
+        let trial = Trial::new(Purpose::Replay, Mode::Faithful, Setup::from(order.clone()).under(&disturbance)).alone();
+        let mut untaken = holds.clone();
+        for _ in 0..if holds.is_empty() { tries } else { TRIES_WITH_HOLDS } {
+            let sample = scheduler.run(trial.clone())?;
+            untaken.retain(|hold| !sample.timelines.values().any(|timeline| timeline.took(hold)));
             if let Some(refusal) = &sample.refusal {
                 bail!("{refusal}");
             }
@@ -126,6 +133,19 @@ fn replay(
                 return Ok(Some(Arc::clone(failure)));
             }
         }
+        if let Some(hold) = untaken.first().filter(|_| order.len() == 1) {
+            let (site, explain) = (&hold.point.site, session.command("explain", &[("tests", &finding.id)]));
+            session.console.warn(format!(
+                "No thread came to line {} of {}, so none was held. If lines have moved, this aims anew: {explain}",
+                site.line,
+                short(site.top_class())
+            ));
+        }
     }
     Ok(None)
+}
+
+fn in_words(hold: &Hold) -> String {
+    let Point { role, site, .. } = &hold.point;
+    format!("the {role} held at line {} of {}", site.line, short(site.top_class()))
 }

@@ -89,7 +89,7 @@ impl Tree {
         let text = |index| message.field(index).to_owned();
         match message.name() {
             "group" => self.groups.push(Group {
-                parent: message.number(1).map(GroupId),
+                parent: message.value(1).map(GroupId),
                 arrangement: match message.field(2) {
                     "free" => Arrangement::Free,
                     "fixed" => Arrangement::Fixed,
@@ -97,19 +97,19 @@ impl Tree {
                     "whole" => Arrangement::Whole,
                     _ => return None,
                 },
-                tier: message.number(3)?,
+                tier: message.value(3)?,
                 class: Some(text(4)).filter(|class| !class.is_empty()),
             }),
             "unit" => self.units.push(Unit {
-                group: message.number(1)?,
-                tier: message.number(2)?,
+                group: message.value(1)?,
+                tier: message.value(2)?,
                 id: on_one_line(message.field(3)),
                 class: text(4),
                 method: text(5),
                 locator: text(6),
                 needs: Vec::new(),
             }),
-            "needs" => self.units.get_mut(message.number::<usize>(1)?)?.needs.push(UnitId(message.number(2)?)),
+            "needs" => self.units.get_mut(message.value::<usize>(1)?)?.needs.push(UnitId(message.value(2)?)),
             "parallel" => _ = self.parallel_modes.insert(text(1)),
             _ => {}
         }

@@ -48,7 +48,15 @@ impl<'a> JvmExecutor<'a> {
         let agent = (mode == Mode::Probed).then(|| probing.args(session, execution)).flatten();
         jvm_args.extend(agent.unwrap_or_default().iter().cloned());
         let (disturbance, classes) = (trial.setup.disturbance.clone(), trial.setup.classes.clone());
-        JvmOptions { jvm_args, disturbance, classes, probe: agent.is_some(), fork, unwanted: Arc::default() }
+        JvmOptions {
+            jvm_args,
+            disturbance,
+            classes,
+            is_faithful: mode == Mode::Faithful,
+            probe: agent.is_some(),
+            fork,
+            unwanted: Arc::default(),
+        }
     }
 
     /// A first run tells what its classes share, which needs a journal of its own.

@@ -101,7 +101,7 @@ fn activity(purpose: Purpose) -> Option<&'static str> {
         Purpose::Aim => "Aiming at what tests leave behind",
         Purpose::EveryPair => "Covering every pair",
         Purpose::Twice => "Running each test twice",
-        Purpose::Delay => "Delaying threads",
+        Purpose::Delay => "Holding threads up, and trying other seeds",
         Purpose::Shrink => "Narrowing down what failed",
         Purpose::Describe => "Looking for the state or the lines at fault",
         Purpose::Victims => "Looking for other victims",

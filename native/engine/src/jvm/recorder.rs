@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use flaky_core::run::{Failure, Outcome, Sample, Step, Test};
+use flaky_core::run::{Event, Failure, Frame, Outcome, Point, Sample, Step, Test, Timeline};
 use flaky_core::suite::UnitId;
 
 use super::wire::Message;
@@ -21,6 +21,8 @@ pub struct Recorder<'a> {
     pub entered: Vec<UnitId>,
     /// What the probe saw before the first test ended.
     early: Vec<flaky_core::state::Observation>,
+    /// Of the test that is about to end.
+    timeline: Timeline,
 }
 
 impl<'a> Recorder<'a> {
@@ -33,6 +35,7 @@ impl<'a> Recorder<'a> {
             current: None,
             entered: Vec::new(),
             early: Vec::new(),
+            timeline: Timeline::default(),
         }
     }
 
@@ -53,6 +56,12 @@ impl<'a> Recorder<'a> {
                 };
                 self.end(position, Step { test, outcome, micros });
                 return self.sample.steps.last();
+            }
+            "event" => self.timeline.events.extend(event(message)),
+            "timeline" => {
+                self.timeline.events.sort_by_key(|event| event.at);
+                (self.timeline.micros, self.timeline.failed_at) = (message.value(1)?, message.value(2)?);
+                self.timeline.is_stuck = message.value(3)?;
             }
             "fixture" => {
                 let failure = self.intern(failure(message, 2));
@@ -92,12 +101,14 @@ impl<'a> Recorder<'a> {
     fn end(&mut self, position: usize, step: Step) {
         self.finished[position] = true;
         self.current = None;
+        let timeline = Some(std::mem::take(&mut self.timeline)).filter(|timeline| !timeline.events.is_empty());
+        self.sample.timelines.extend(timeline.map(|timeline| (step.test.clone(), Arc::new(timeline))));
         self.sample.steps.push(step);
         self.sample.observations.extend(self.early.drain(..).map(|observation| (0, observation)));
     }
 
     fn test(&self, message: &Message) -> Option<(usize, Test)> {
-        let position: usize = message.number(1)?;
+        let position: usize = message.value(1)?;
         let invocation = Some(message.field(2)).filter(|suffix| !suffix.is_empty()).map(Into::into);
         Some((position, Test { unit: *self.order.get(position)?, invocation }))
     }
@@ -114,6 +125,22 @@ impl<'a> Recorder<'a> {
 fn failure(message: &Message, from: usize) -> Failure {
     let text = |offset| message.field(from + offset).to_owned();
     Failure { exception: text(0), message: text(1), site: text(2), trace: text(3), ..Failure::default() }
+}
+
+fn event(message: &Message) -> Option<Event> {
+    let (role, action, site) = (message.value(3)?, message.value(4)?, Frame::parse(message.field(5))?);
+    Some(Event {
+        thread: message.value(1)?,
+        thread_name: message.field(2).into(),
+        point: Point { role, action, site, subject: message.field(7).into() },
+        visit: message.value(6)?,
+        at: message.value(8)?,
+        micros: message.value(9)?,
+        limit: message.value(10)?,
+        in_fixture: message.value(11)?,
+        was_held: message.value(12)?,
+        frames: Frame::parse_all(message.field(13)),
+    })
 }
 
 #[cfg(test)]

@@ -37,6 +37,7 @@ pub struct JvmOptions {
     pub disturbance: Disturbance,
     /// Placed ahead of the classpath.
     pub classes: Option<PathBuf>,
+    pub is_faithful: bool,
     pub probe: bool,
     /// From 1. JVMs that overlap have different numbers.
     pub fork: usize,
@@ -204,7 +205,7 @@ fn spawn(
         args.push(format!("-Djava.io.tmpdir={}", private.display()));
     }
     args.extend(scratch.agent.iter().chain(&options.jvm_args).cloned());
-    args.extend(disturbance::jvm_args(session, execution, &options.disturbance, scratch.path())?);
+    args.extend(disturbance::jvm_args(session, execution, &options.disturbance, options.is_faithful, scratch.path())?);
     let classes = options.classes.as_slice();
     let launch = build::launch(execution, &host.runner_jar, classes, &args, scratch.path(), options.fork)?;
 

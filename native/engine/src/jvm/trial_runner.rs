@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use flaky_core::run::{Failure, FailureKind, Halt, Mode, Sample, Step, Trial};
+use flaky_core::run::{Failure, FailureKind, Halt, Hold, Mode, Sample, Step, Trial};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -97,7 +97,10 @@ impl<'a> TrialRunner<'a> {
     ) -> Result<Order, Halt> {
         let (started, steps_before) = (Instant::now(), sample.steps.len());
         let mut runner = Runner::start(self.session, self.execution, &self.files, options)?;
-        let units: String = order.iter().map(|unit| self.unit_line(trial, *unit)).collect();
+        let holds = trial.setup.disturbance.holds().into_group_map_by(|hold| &hold.test);
+        let hold_lines =
+            |unit| holds.get(&self.suite.unit(unit).id).into_iter().flatten().copied().map(hold_line).join("");
+        let units: String = order.iter().map(|unit| self.unit_line(trial, *unit) + &hold_lines(*unit)).collect();
         runner.send(&(units + &wire::line(&["run"])));
 
         let mut failures = locked(&self.failures[options.fork - 1]);
@@ -217,4 +220,8 @@ impl<'a> TrialRunner<'a> {
         locked(&self.limits).learn(trial, step, &self.session.meter);
         locked(&self.progress).count_execution(self.session);
     }
+}
+
+fn hold_line(hold: &Hold) -> String {
+    wire::line(&["hold"].into_iter().chain(hold.fields().iter().map(String::as_str)).collect_vec())
 }

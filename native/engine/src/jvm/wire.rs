@@ -27,7 +27,7 @@ impl Message {
         }
     }
 
-    pub fn number<T: std::str::FromStr>(&self, index: usize) -> Option<T> {
+    pub fn value<T: std::str::FromStr>(&self, index: usize) -> Option<T> {
         self.field(index).parse().ok()
     }
 }

@@ -17,7 +17,7 @@ use flaky_core::suite::Suite;
 
 use crate::options::Options;
 use crate::repair::Cures;
-use crate::report::StateDetail;
+use crate::report::{Race, StateDetail};
 use crate::request::{Execution, Request};
 
 pub trait Rules: Sync {
@@ -40,6 +40,8 @@ pub struct Wording {
     pub sites: Vec<(String, Frame)>,
     /// The defaults that a disturbance changed.
     pub state: Vec<StateDetail>,
+    pub margin_ms: Option<u32>,
+    pub race: Option<Race>,
 }
 
 pub fn of(kind: Kind) -> &'static dyn Rules {

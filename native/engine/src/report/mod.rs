@@ -4,6 +4,7 @@ mod edit;
 mod inputs;
 mod model;
 mod orders;
+mod race;
 pub mod shards;
 pub mod store;
 mod surroundings;
@@ -15,4 +16,5 @@ mod tests;
 
 pub use inputs::inputs;
 pub use model::*;
+pub use race::{Moment, Race, Shape, Step};
 pub use surroundings::{surroundings, with_data_files};

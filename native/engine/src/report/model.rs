@@ -9,6 +9,8 @@ use flaky_core::state::{Form, Named, State, StateKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Race;
+
 pub const SCHEMA: u32 = 1;
 
 /// What flaky found in one module.
@@ -170,6 +172,11 @@ pub struct Cause {
     /// Indexes in `orders` of runs that fail through this cause, at least one for each culprit.
     #[serde(default)]
     pub failing_runs: Vec<usize>,
+    /// How late a thread has to be for the first test to fail, where that was measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub margin_ms: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub race: Option<Race>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repair: Option<Repair>,
 }

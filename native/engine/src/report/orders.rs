@@ -23,8 +23,9 @@ impl RecordedOrder {
 
     pub fn disturbance(&self) -> Result<Disturbance> {
         let Some(Perturbation { kind, settings }) = &self.perturbation else { return Ok(Disturbance::default()) };
-        Disturbance::from_settings(settings)
-            .with_context(|| format!("The report holds settings that the kind '{kind}' does not make: {settings:?}"))
+        Disturbance::from_settings(settings).with_context(|| {
+            format!("The kind '{kind}' cannot set up {settings:?}, which the report holds. Run detect again.")
+        })
     }
 
     /// Without the tests that no longer exist.

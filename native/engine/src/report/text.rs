@@ -130,6 +130,9 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
             detail.before.as_ref().map(|before| format!("{} -> ", cut(before, VALUE_CHARS))).unwrap_or_default();
         row("state", format!("{name}{before}{}", cut(&detail.after, VALUE_CHARS)));
     }
+    let account = cause.race.iter().flat_map(|race| &race.account);
+    let width = account.clone().map(|step| step.text.chars().count()).max().unwrap_or_default();
+    account.for_each(|step| row(&step.label, format!("{:<width$}      {}", step.text, step.place).trim_end().into()));
     if cause.culprits.len() > 1 {
         row("culprits", some_of(&cause.culprits));
     }
@@ -143,10 +146,13 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
             0 => String::new(),
             others => format!(" and {} more, in {}", grouped(others), count(classes, "class")),
         };
-        row(if lead.verdict == Verdict::Victim { "breaks" } else { "fails" }, format!("{}{others}", short(&lead.id)));
+        row(
+            if lead.verdict == Verdict::Victim || cause.race.is_some() { "breaks" } else { "fails" },
+            format!("{}{others}", short(&lead.id)),
+        );
         row("with", one_line(&lead.failure));
         row("when", in_time(report.nearness(cause)).into());
-        if let Some(rate) = lead.rate {
+        if let Some(rate) = lead.rate.filter(|_| cause.race.is_none()) {
             row("rate", format!("{} of {} runs", rate.failures, rate.runs));
         }
         row("replay", command("replay", &[("tests", name_for_option(report, &lead.id))]));

@@ -1,6 +1,7 @@
 //! Which tests can read a piece of state, going by the bytecode.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -18,6 +19,7 @@ use crate::request::Execution;
 struct Bytecode {
     code: Arc<Code>,
     entries: Entries,
+    test_classes: Vec<PathBuf>,
     /// The methods that mention each field's name, string or called class. It spares a search of all the code.
     mentions: HashMap<String, Vec<MethodId>>,
 }
@@ -34,12 +36,25 @@ pub fn readers(execution: &Execution, suite: &Suite) -> Result<impl ProjectCode 
         })
     });
     let mentions = mentioned.into_group_map().into_iter().map(|(word, methods)| (word.to_owned(), methods)).collect();
-    Ok(Bytecode { entries: Entries::new(&code.index, suite), mentions, code })
+    Ok(Bytecode {
+        entries: Entries::new(&code.index, suite),
+        test_classes: execution.test_classes.clone(),
+        mentions,
+        code,
+    })
 }
 
 impl ProjectCode for Bytecode {
     fn is_own_class(&self, class: &str) -> bool {
         self.code.index.project_class(class).is_some()
+    }
+
+    fn is_test_class(&self, class: &str) -> bool {
+        self.code.index.project_class(class).is_some_and(|class| self.test_classes.contains(&class.origin))
+    }
+
+    fn source_file(&self, class: &str) -> Option<String> {
+        self.code.index.project_class(class)?.source_file.clone()
     }
 
     fn readers(&self, state: &State) -> Option<Vec<UnitId>> {

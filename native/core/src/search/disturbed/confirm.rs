@@ -7,17 +7,15 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use crate::Kind;
-use crate::cause::{self, Finding, Verdict};
+use crate::cause::{Finding, Verdict};
 use crate::judge::{Claim, Demand};
 use crate::plan::sweep::reversed;
-use crate::run::{Company, Disturbance, Factor, Late, Mode, Purpose, Setup, Test, Touch, Trial, What};
+use crate::run::{Company, Disturbance, Mode, Purpose, Setup, Test, Touch, Trial};
 use crate::search::context::Context;
+use crate::search::own_faults;
 use crate::shrink::sites::{self, Broken};
 use crate::tuning::disturbed::{MOST_LAYERS, TRIES_BY_CHANCE};
 use crate::tuning::judge::ROUNDS;
-
-/// The likeliest fault of a test that loses a race first.
-const FAULTS: [What; 5] = [What::Sleep, What::Wait, What::Random, What::Clock, What::Start];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Contrast {
@@ -60,18 +58,12 @@ pub async fn confirm(cx: &Context<'_>, contrast: Contrast, tests: Vec<Test>) {
         let proven = Finding::proven(it.test.clone(), verdict, proofs.remove(&it.test)?);
         Some(Finding { failing: it.setup, touches: it.touches, ..proven })
     };
-    let mut found = isolated.into_iter().filter_map(finding).collect_vec();
-    // They stand even if a halt comes before their lines are known.
-    let place = cx.notes.borrow().own_faults.len();
-    cx.notes.borrow_mut().own_faults.extend(found.iter().map(|it| Finding { touches: Vec::new(), ..it.clone() }));
-    let lines = lines_at_fault(cx, kind, &contrast, &found).await;
-    found.iter_mut().zip(lines).for_each(|(finding, touches)| finding.touches = touches);
-
-    let witnesses =
-        cause::group(&found, cx.suite, cx.code).into_iter().map(|cause| cause.first().test.clone()).collect_vec();
-    join_all(found.iter_mut().filter(|it| witnesses.contains(&it.test)).map(|it| run_by_itself(cx, it))).await;
-    cause::group(&found, cx.suite, cx.code).iter().for_each(cx.tell);
-    cx.notes.borrow_mut().own_faults[place..][..found.len()].clone_from_slice(&found);
+    let found = isolated.into_iter().filter_map(finding).collect_vec();
+    let locate = async |found: &mut [Finding]| {
+        let lines = lines_at_fault(cx, kind, &contrast, found).await;
+        found.iter_mut().zip(lines).for_each(|(finding, touches)| finding.touches = touches);
+    };
+    own_faults::hand_in(cx, found, locate, async |_| ()).await;
 }
 
 fn claim(cx: &Context, kind: Kind, contrast: &Contrast, isolated: &[Isolated]) -> Claim {
@@ -121,7 +113,7 @@ async fn isolate(cx: &Context<'_>, tests: &[Test], disturbance: &Disturbance) ->
     isolated.into_iter().flatten().sorted_by_key(|it| it.test.clone()).collect()
 }
 
-/// A race is not lost every time.
+/// Not every source of random numbers takes our seed.
 async fn isolate_by_chance(cx: &Context<'_>, mut tests: Vec<Test>, disturbance: &Disturbance) -> Vec<Isolated> {
     let mut isolated: Vec<Isolated> = Vec::new();
     for _ in 0..TRIES_BY_CHANCE {
@@ -144,7 +136,7 @@ async fn isolate_with_touches(cx: &Context<'_>, tests: &[Test], disturbance: &Di
 
 async fn lines_at_fault(cx: &Context<'_>, kind: Kind, contrast: &Contrast, found: &[Finding]) -> Vec<Vec<Touch>> {
     match kind {
-        Kind::Timing => join_all(found.iter().map(|finding| likeliest_fault(cx, finding))).await,
+        Kind::Timing => found.iter().map(|finding| Vec::from_iter(finding.touches.last().cloned())).collect(),
         Kind::Environment => {
             let tests = found.iter().map(|finding| finding.test.clone()).collect_vec();
             let readers = isolate(cx, &tests, &contrast.traced.traced(false)).await;
@@ -160,29 +152,6 @@ async fn lines_at_fault(cx: &Context<'_>, kind: Kind, contrast: &Contrast, found
             let broken = found.iter().map(|it| Broken { test: &it.test, failure: None, touches: &it.touches });
             let disturbance = Disturbance { elsewhere: contrast.passing[0].hash_order(), ..contrast.traced.clone() };
             sites::at_fault(cx.queue, &disturbance, &broken.collect_vec()).await
-        }
-    }
-}
-
-/// The same random numbers without the delays tell which of the two broke a test that has both.
-async fn likeliest_fault(cx: &Context<'_>, finding: &Finding) -> Vec<Touch> {
-    let latest = |what: &What| finding.touches.iter().rfind(|touch| touch.what == *what).cloned();
-    if let Some((draw, (_, seed))) = latest(&What::Random).zip(finding.failing.disturbance.timing()) {
-        let same_numbers = Disturbance::of([Factor::Timing { late: Late::Nobody, seed }]);
-        if super::ask(cx, &finding.test, same_numbers).await.failure(&finding.test).is_some() {
-            return vec![draw];
-        }
-    }
-    Vec::from_iter(FAULTS.iter().find_map(latest))
-}
-
-/// As `replay` will run it.
-async fn run_by_itself(cx: &Context<'_>, finding: &mut Finding) {
-    let alone = Setup { order: cx.suite.legal(&[finding.test.unit]), ..(*finding.failing).clone() };
-    if alone != *finding.failing {
-        let sample = cx.queue.run(Trial::new(Purpose::Describe, Mode::Faithful, alone.clone())).await;
-        if sample.failure(&finding.test).is_some() {
-            finding.failing = Arc::new(alone);
         }
     }
 }

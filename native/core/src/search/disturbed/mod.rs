@@ -31,7 +31,7 @@ pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch,
     let failed = steps.filter(is_open).map(|step| blind.whole.steps[step].test.clone()).unique().collect_vec();
     let baseline = cx.record.baseline();
     let cured = baseline.failed_tests().filter(|test| blind.whole.passed(test) && !cx.record.has_passed(test));
-    // Timing is nothing to a test that was seen to start no thread, wait for nothing and draw no number.
+    // A seed is nothing to a test that was seen to draw no number.
     let is_timed = disturbance.tracing.is_some_and(|tracing| tracing.kind == Kind::Timing);
     let (idle, at_work): (Vec<_>, Vec<_>) =
         failed.iter().cloned().partition(|test| is_timed && blind.whole.touches_of(test).is_empty());
@@ -48,26 +48,27 @@ pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch,
     }
 }
 
-/// Tries the aimed disturbances on the tests that a traced run saw at work.
-pub async fn aim(cx: &Context<'_>, watched: Vec<Rc<Blind>>, culprits: HashSet<UnitId>) {
-    let traced =
-        watched.iter().map(|blind| Arc::clone(&blind.whole)).filter(|it| it.trial.setup.disturbance.tracing.is_some());
-    let again =
-        join_all(traced.clone().filter_map(|sample| trace_again(cx, &sample)).map(|trial| cx.queue.run(trial))).await;
-    let samples = traced.chain(again).collect_vec();
-    let touches = samples.iter().flat_map(|sample| &sample.touches).filter(|(unit, _)| cx.plan.in_focus(**unit));
-    let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed).filter_map(|aimed| {
-        let at_work = touches.clone().filter(|(_, touches)| touches.iter().any(|touch| aimed.at.contains(&touch.what)));
-        let order = cx.suite.culprits_last(&at_work.map(|(unit, _)| *unit).sorted().collect_vec(), &culprits).concat();
-        (!order.is_empty()).then(|| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order).under(&aimed.disturbance)))
-    });
-    let trials = aimed.collect_vec();
+/// The runs that were traced, and another of the tests that those may have cut short.
+pub async fn traced(cx: &Context<'_>, disturbed: &[Rc<Blind>]) -> Vec<Arc<Sample>> {
+    let whole = disturbed.iter().map(|blind| Arc::clone(&blind.whole));
+    let traced = whole.filter(|sample| sample.trial.setup.disturbance.tracing.is_some());
+    let again = traced.clone().filter_map(|sample| trace_again(cx, &sample));
+    traced.chain(join_all(again.map(|trial| cx.queue.run(trial))).await).collect()
+}
+
+/// Tries the aimed disturbances on the tests that were seen to touch their factor.
+pub async fn aim(cx: &Context<'_>, traced: &[Arc<Sample>], culprits: &HashSet<UnitId>) {
+    let touching = traced.iter().flat_map(|sample| sample.touches.keys()).filter(|unit| cx.plan.in_focus(**unit));
+    let order = cx.suite.culprits_last(&touching.copied().sorted().dedup().collect_vec(), culprits).concat();
+    let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed).filter(|_| !order.is_empty());
+    let trials =
+        aimed.map(|it| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order.clone()).under(it))).collect_vec();
     let units = trials.iter().flat_map(|trial| &trial.setup.order).unique().count();
     cx.notes.borrow_mut().found.effort.disturbed_units = units;
     let mut groups = Vec::new();
     for sample in join_all(trials.into_iter().map(|trial| cx.queue.run(trial))).await {
         let disturbance = &sample.trial.setup.disturbance;
-        let failed = sample.failures().filter(|(_, failure)| !failure.is_out_of_time()).map(|(test, _)| test).unique();
+        let failed = sample.failures().map(|(test, _)| test).unique().filter(|test| sample.fault(test).is_some());
         let failed = failed.filter(|test| !open_factors(cx, test, disturbance).is_empty());
         // One that never passes here is broken by its company, or by the hooks.
         let can_pass = join_all(failed.map(async |test| {
@@ -157,7 +158,7 @@ async fn what_breaks(cx: &Context<'_>, test: &Test, disturbance: &Disturbance) -
         if let Some(failure) = known {
             return failure;
         }
-        let failure = ask(cx, test, disturbance.clone()).await.failure(test).filter(|it| !it.is_out_of_time()).cloned();
+        let failure = ask(cx, test, disturbance.clone()).await.fault(test).cloned();
         answers.borrow_mut().insert(disturbance, failure.clone());
         failure
     };

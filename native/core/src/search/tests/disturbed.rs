@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::judge::Rate;
-use crate::run::{Disturbance, Factor, HashOrder, Late, What, seed_for};
+use crate::run::{Disturbance, Factor, HashOrder, What, seed_for};
 use crate::simulation::{Act, Jvm};
 
 /// What the engine proposes.
@@ -10,7 +10,7 @@ fn proposal(kind: Kind, seed: u64) -> Proposal {
     let hash_order = |order| Disturbance::of([Factor::HashOrder(order)]);
     let shuffles =
         |purpose, count| (0..count).map(move |round| hash_order(HashOrder::Shuffled(seed_for(seed, purpose, round))));
-    let timing = |late, round| Disturbance::of([Factor::Timing { late, seed: seed_for(seed, "delay", round) }]);
+    let timing = |round| Disturbance::of([Factor::Seed(seed_for(seed, "draw", round))]);
     let defaults = |[zone, locale, charset]: [&str; 3]| {
         Disturbance::of([Factor::Zone(zone.into()), Factor::Locale(locale.into()), Factor::Charset(charset.into())])
     };
@@ -25,11 +25,9 @@ fn proposal(kind: Kind, seed: u64) -> Proposal {
                 [["west", "de", "latin"], ["east", "tr", "ascii"], ["south", "ar", "utf"]].map(defaults).into();
         }
         Kind::Timing => {
-            let any: &[What] = &[What::Sleep, What::Wait, What::Random, What::Clock, What::Start, What::Work];
-            let delays = [Late::Workers, Late::Test, Late::Any, Late::Any].map(|late| (late, any));
-            let all = delays.into_iter().chain([(Late::Nobody, &[What::Random][..]); 6]).zip(0..);
-            proposal.aimed = all.map(|((late, at), round)| Aimed { at, disturbance: timing(late, round) }).collect();
-            proposal.broad = vec![timing(Late::Nobody, 10).traced(false)];
+            proposal.aimed = (0..6).map(timing).collect();
+            proposal.broad = vec![timing(10).traced(false)];
+            proposal.rounds_of_holds = crate::tuning::kinds::ROUNDS_OF_HOLDS;
         }
         Kind::Order | Kind::Idempotence => {}
     }
@@ -41,14 +39,14 @@ pub fn plan_for(kinds: &[Kind], seed: u64) -> Plan {
     Plan { seed, proposals, now: Some(|| 60_000), ..Plan::default() }
 }
 
-fn scripted(methods: u32, scripts: &[&[Act]]) -> World {
+pub fn scripted(methods: u32, scripts: &[&[Act]]) -> World {
     let mut world = World::new(scripts.len() as u32 / methods, methods, 1);
     (0..).zip(scripts).for_each(|(unit, script)| _ = world.plant_at(UnitId(unit), script));
     world
 }
 
 /// A kind must find the same by itself as among all others.
-fn found_by(kind: Kind, methods: u32, scripts: &[&[Act]]) -> Vec<Finding> {
+pub fn found_by(kind: Kind, methods: u32, scripts: &[&[Act]]) -> Vec<Finding> {
     let [alone, among_all] = [&[kind][..], &Kind::ALL].map(|kinds| {
         let world = scripted(methods, scripts);
         let found = search_from(&world, &plan_for(kinds, 7), watch(&world, world.suite.build_order())).0;
@@ -60,7 +58,10 @@ fn found_by(kind: Kind, methods: u32, scripts: &[&[Act]]) -> Vec<Finding> {
 }
 
 pub fn lines(findings: &[Finding]) -> Vec<(u32, Vec<u32>)> {
-    let of = |it: &Finding| it.touches.iter().filter_map(|touch| Some(touch.site.as_ref()?.line)).collect();
+    let of = |it: &Finding| {
+        let held = it.race.iter().map(|race| &race.hold.point.site);
+        it.touches.iter().filter_map(|touch| touch.site.as_ref()).chain(held).map(|site| site.line).collect()
+    };
     findings.iter().map(|it| (it.test.unit.0, of(it))).collect()
 }
 
@@ -68,8 +69,8 @@ fn settings(findings: &[Finding]) -> Vec<String> {
     findings.iter().map(|it| it.failing.disturbance.settings().values().join(" ")).collect()
 }
 
-const HOOKED: Act = FailIf(|jvm| !jvm.disturbance().is_none());
-const NEEDS_THE_FIRST: Act = FailIf(|jvm| jvm.sample.outcome(&UnitId(0).into()).is_none());
+pub const HOOKED: Act = FailIf(|jvm| !jvm.disturbance().is_none());
+pub const NEEDS_THE_FIRST: Act = FailIf(|jvm| jvm.sample.outcome(&UnitId(0).into()).is_none());
 
 #[test]
 fn tests_that_expect_an_order_are_found_with_their_lines() {
@@ -141,32 +142,11 @@ fn two_lines_that_agree_with_each_other_are_not_blamed() {
 }
 
 #[test]
-fn a_lost_race_is_found_with_its_wait_and_its_rates() {
-    let (start, random) = (Touch(What::Start, 1), Touch(What::Random, 3));
-    let scripts: [&[Act]; 3] = [&[], &[start, Race(2), random], &[start, Touch(What::Sleep, 2), random]];
-    let found = found_by(Kind::Timing, 1, &scripts);
-    assert_eq!(lines(&found), [(1, vec![2])]);
-    assert_eq!([found[0].rate, found[0].usual_rate], [5, 0].map(|failures| Some(Rate { failures, runs: 5 })));
-    assert_eq!(search_with(&scripted(1, &scripts), &plan_for(&[Kind::Timing], 7)).0.effort.disturbed_units, 2);
-}
-
-#[test]
-fn an_unlucky_number_is_blamed_on_its_source_and_not_on_a_sleep() {
-    let unlucky = FailIf(|jvm| jvm.disturbance().timing().is_some_and(|(_, seed)| seed == seed_for(7, "delay", 0)));
-    let found = found_by(Kind::Timing, 1, &[&[Touch(What::Random, 1), Touch(What::Sleep, 2), unlucky]]);
+fn an_unlucky_number_is_blamed_on_its_source() {
+    let unlucky = FailIf(|jvm| jvm.disturbance().seed() == Some(seed_for(7, "draw", 0)));
+    let found = found_by(Kind::Timing, 1, &[&[Touch(What::Random, 1), Scribble(2), unlucky]]);
     assert_eq!(lines(&found), [(0, vec![1])]);
-}
-
-#[test]
-fn starved_brittle_and_failing_tests_lose_no_race() {
-    let starved = FailIf(|jvm| {
-        jvm.failure.exception = "org.junit.runners.model.TestTimedOutException".into();
-        false
-    });
-    let start = Touch(What::Start, 1);
-    let scripts: [&[Act]; 5] =
-        [&[], &[starved, Race(1)], &[start, NEEDS_THE_FIRST], &[start, Toss(100)], &[start, HOOKED]];
-    assert_eq!(lines(&found_by(Kind::Timing, 1, &scripts)), []);
+    assert_eq!([found[0].rate, found[0].usual_rate], [5, 0].map(|failures| Some(Rate { failures, runs: 5 })));
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn plant_each_kind(world: &mut World) -> [UnitId; 6] {
         &[Expect(1, 0), Set(1, 1)],
         &[Touch(What::Collection, 1), ExpectKept(2)],
         &[ExpectUsual(What::Locale, 3)],
-        &[Touch(What::Start, 4), Race(5)],
+        &[Scribble(4), Race(5)],
     ];
     scripts.map(|script| world.plant(script))
 }
@@ -75,7 +75,7 @@ fn chance_and_rhythm_get_no_cause_in_a_thousand_suites() {
         world.plant(&[Set(0, 1)]);
         for noise in [Toss(50), if seed % 2 == 0 { FailEveryRun(2) } else { FailEvery(2) }] {
             // A slow test gets fewer repeats for its rate, which are beside the point here.
-            world.plant(&[ExpectOtherThan(0, 9), Touch(What::Collection, 1), noise, Sleep(1000)]);
+            world.plant(&[ExpectOtherThan(0, 9), Touch(What::Collection, 1), Scribble(2), noise, Sleep(1000)]);
         }
         let found = detect_all(&world, seed);
         found.causes.first().map(|cause| (seed, cause.kind, cause.first().test.unit.0))
@@ -174,6 +174,7 @@ fn keys_never_change() {
         "ebe13a9f5d72", // idempotence: p.C7#m0
         "b06de02f6b00", // unordered: p.Main.at1
         "6a8559712967", // environment: time zone p.Main.at2
+        "0881c0010644", // timing: p.Main at3
         "7d18059dac79", // timing: p.C10#m0
     ];
     assert_eq!(keys, pinned.into_iter().sorted().collect_vec());

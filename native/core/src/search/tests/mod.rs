@@ -3,6 +3,7 @@ mod disturbed;
 mod effort;
 mod every_kind;
 mod proof;
+mod threads;
 mod verdicts;
 
 use std::collections::BTreeSet;

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use flaky_core::run::Disturbance;
+use itertools::Itertools;
 pub use jdk::patched_jdk;
 pub use trace::read_trace;
 
@@ -24,21 +25,23 @@ pub fn jvm_args(
     session: &Session,
     execution: &Execution,
     disturbance: &Disturbance,
+    is_faithful: bool,
     scratch: &Path,
 ) -> Result<Vec<String>> {
-    let (mut args, parts) = (plan::properties(disturbance), plan::parts(disturbance));
+    let (mut args, parts) = (plan::properties(disturbance), plan::parts(disturbance, is_faithful));
     if parts.is_empty() {
         return Ok(args);
     }
     let jdk = patched_jdk(session, execution)?;
-    let classes = join_paths(parts.iter().map(|part| part.name).chain(["hooks"]).map(|name| jdk.join(name)))?;
+    let folders = parts.iter().map(|part| part.name).chain(["hooks"]).map(|name| jdk.join(name));
+    let classes = join_paths(folders.filter(|folder| folder.exists()))?;
     if java_version(execution)? == 8 {
         args.push(format!("-Xbootclasspath/p:{}", classes.display()));
     } else {
         args.push(format!("--patch-module=java.base={}", classes.display()));
         args.push(format!("--add-exports=java.base/{HOOKS}=ALL-UNNAMED"));
     }
-    let agents = parts.iter().map(|part| jdk.join(part.name).with_extension("jar")).filter(|jar| jar.exists());
+    let agents = parts.iter().filter_map(|part| part.agent).dedup().map(|jar| jdk.join(jar));
     args.extend(agents.map(|jar| format!("-javaagent:{}", jar.display())));
 
     let file = scratch.join(PLAN);

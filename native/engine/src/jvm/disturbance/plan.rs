@@ -1,27 +1,22 @@
 //! Shares a disturbance's factors out between real settings and the parts of the patched JDK.
 
 use flaky_core::Kind;
-use flaky_core::run::{Disturbance, Factor, HashOrder, Late};
+use flaky_core::run::{Disturbance, Factor, HashOrder};
+use flaky_core::tuning::threads::*;
 
-/// All the pauses of one test together. A timeout of a second is thus never reached through them.
-const ALLOWANCE_MILLIS: u32 = 400;
-const LONGEST_PAUSE_MILLIS: u32 = 160;
-/// A worker is held until a fixed sleep has ended, unless the sleep is longer than this.
-const LONGEST_SLEEP_MILLIS: u32 = 1000;
-/// How long other threads compete for the processors after each pause.
-const LOAD_MILLIS: u32 = 50;
-
-/// Each with the settings that it carries out. The agent of `timing` looks for calls that the agent of `clock`
-/// replaces, and `clock` asks for the real zone, so the order matters.
-const PARTS: [(&str, &[&str]); 4] = [
-    ("timing", &["late", "seed"]),
-    ("clock", &["clock"]),
-    ("environment", &["zone", "locale", "charset"]),
-    ("unordered", &["order"]),
+/// Each with its kind, the settings that it carries out and its agent. The agent of `threads` looks for calls that the
+/// agent of `clock` replaces, and `clock` asks for the real zone, so the order matters.
+const PARTS: [(&str, Kind, &[&str], Option<&str>); 5] = [
+    ("threads", Kind::Timing, &[], Some("threads.jar")),
+    ("draws", Kind::Timing, &["seed"], Some("threads.jar")),
+    ("clock", Kind::Environment, &["clock"], Some("clock.jar")),
+    ("environment", Kind::Environment, &["zone", "locale", "charset"], None),
+    ("unordered", Kind::Unordered, &["order"], None),
 ];
 
 pub struct Part {
     pub name: &'static str,
+    pub agent: Option<&'static str>,
     settings: Vec<(String, String)>,
 }
 
@@ -39,26 +34,25 @@ pub fn properties(disturbance: &Disturbance) -> Vec<String> {
     if fakes_defaults(disturbance) { Vec::new() } else { disturbance.factors.iter().flat_map(of).collect() }
 }
 
-pub fn parts(disturbance: &Disturbance) -> Vec<Part> {
-    let part = |(name, own): (&'static str, &[&str])| {
+pub fn parts(disturbance: &Disturbance, is_faithful: bool) -> Vec<Part> {
+    let all = disturbance.settings();
+    let part = |(name, kind, own, agent): (&'static str, Kind, &[&str], _)| {
         let mut settings: Vec<_> =
-            disturbance.settings().into_iter().filter(|(key, _)| own.contains(&key.as_str())).collect();
-        if settings.is_empty() || name == Kind::Environment.name() && !fakes_defaults(disturbance) {
+            own.iter().filter_map(|key| Some((key.to_string(), all.get(*key)?.clone()))).collect();
+        let tracing = disturbance.tracing.filter(|tracing| tracing.kind == kind);
+        if name == "threads" && (tracing.is_some() || disturbance.holds().next().is_some()) {
+            settings.extend(limits(is_faithful).map(|(key, micros)| (key.into(), (micros / 1000).to_string())));
+        }
+        if settings.is_empty() || name == "environment" && !fakes_defaults(disturbance) {
             return None;
         }
         let mut add = |key: &str, value: String| settings.push((key.into(), value));
-        if let Some((late, _)) = disturbance.timing().filter(|_| name == Kind::Timing.name()) {
-            bounds(late).into_iter().for_each(|(key, millis)| add(key, millis.to_string()));
-        }
-        if let Some(tracing) = disturbance.tracing.filter(|tracing| name == tracing.kind.name()) {
+        if let Some(tracing) = tracing {
             add("trace", if tracing.stacks { "stacks" } else { "sites" }.into());
             add("others", disturbance.elsewhere.unwrap_or(HashOrder::Kept).to_string());
-            disturbance
-                .sites
-                .iter()
-                .for_each(|site| add("site", format!("{}.{}:{}", site.class, site.method, site.line)));
+            disturbance.sites.iter().for_each(|site| add("site", site.to_string()));
         }
-        Some(Part { name, settings })
+        Some(Part { name, agent, settings })
     };
     PARTS.into_iter().filter_map(part).collect()
 }
@@ -76,13 +70,15 @@ fn fakes_defaults(disturbance: &Disturbance) -> bool {
     disturbance.tracing.is_some_and(|tracing| tracing.kind == Kind::Environment)
 }
 
-/// They keep a test that waits long enough from failing.
-fn bounds(late: Late) -> [(&'static str, u32); 4] {
+/// By these the JVM ends each hold.
+fn limits(is_faithful: bool) -> [(&'static str, u64); 6] {
     [
-        ("allowance", if late == Late::Nobody { 0 } else { ALLOWANCE_MILLIS }),
-        ("pause", LONGEST_PAUSE_MILLIS),
-        ("sleep", LONGEST_SLEEP_MILLIS),
-        ("load", if late == Late::Any { LOAD_MILLIS } else { 0 }),
+        ("quiet", if is_faithful { QUIET_WHEN_FAITHFUL } else { QUIET }),
+        ("patience", PATIENCE),
+        ("generous", GENEROUS),
+        ("sleep", LONGEST_SLEEP),
+        ("stuck", STUCK),
+        ("idle", IDLE),
     ]
 }
 
@@ -96,13 +92,13 @@ mod tests {
     fn defaults_are_real_unless_they_are_traced_and_only_the_traced_part_gets_sites() {
         let mut both = Disturbance::of([Factor::HashOrder(HashOrder::Reversed), Factor::Locale("tr-TR".into())]);
         assert_eq!(properties(&both), ["-Duser.language=tr", "-Duser.country=TR"]);
-        assert_eq!(text(&parts(&both)), "part\tunordered\norder\treversed\n");
+        assert_eq!(text(&parts(&both, false)), "part\tunordered\norder\treversed\n");
 
         both.tracing = Some(Tracing { kind: Kind::Environment, stacks: false });
         both.sites.insert(Frame { class: "a.B".into(), method: "m".into(), line: 3 });
         assert!(properties(&both).is_empty());
         assert_eq!(
-            text(&parts(&both)),
+            text(&parts(&both, false)),
             "part\tenvironment\nlocale\ttr-TR\ntrace\tsites\nothers\tkept\nsite\ta.B.m:3\npart\tunordered\norder\treversed\n"
         );
     }

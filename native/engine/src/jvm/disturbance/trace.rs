@@ -24,10 +24,10 @@ fn parse(text: &str, units: &HashMap<String, UnitId>, touches: &mut Touches) {
         let (Some(unit), Some(what)) = (units.get(*locator), what(word)) else { continue };
         let new = Touch {
             what,
-            site: frame(site),
+            site: Frame::parse(site),
             value: value.to_string(),
-            origin: stack(if origin.is_empty() { site } else { origin }),
-            uses: uses.iter().map(|text| stack(text)).collect(),
+            origin: Frame::parse_all(if origin.is_empty() { site } else { origin }),
+            uses: uses.iter().map(|text| Frame::parse_all(text)).collect(),
         };
         let own = touches.entry(*unit).or_default();
         // Each invocation of a unit reports again.
@@ -43,25 +43,9 @@ fn what(word: &str) -> Option<What> {
         "zone" => What::Zone,
         "locale" => What::Locale,
         "charset" => What::Charset,
-        "sleep" => What::Sleep,
-        "wait" => What::Wait,
         "random" => What::Random,
-        "clock" => What::Clock,
-        "start" => What::Start,
-        "worker" | "work" => What::Work,
         _ => return None,
     })
-}
-
-fn stack(text: &str) -> Vec<Frame> {
-    text.split(';').filter_map(frame).collect()
-}
-
-/// From `pkg.Class.method:12`.
-fn frame(text: &str) -> Option<Frame> {
-    let (member, line) = text.rsplit_once(':')?;
-    let (class, method) = member.rsplit_once('.')?;
-    Some(Frame { class: class.into(), method: method.into(), line: line.parse().ok()? })
 }
 
 #[cfg(test)]
@@ -71,13 +55,13 @@ mod tests {
     #[test]
     fn the_latest_touch_of_a_site_stands_and_broken_lines_are_dropped() {
         let text = "t\tlocale\ta.B.m:3\ten\t\n\
-            t\tworker\t\t\t\n\
+            t\trandom\t\t\t\n\
             t\tlocale\ta.B.m:3\ten\tjava.util.Locale.getDefault:1;java.lang.String.format:2;a.B.m:3\n\
             t\tlocale\ta.B";
         let mut touches = Touches::new();
         parse(text, &[("t".into(), UnitId(0))].into(), &mut touches);
-        let [work, locale] = touches[&UnitId(0)].as_slice() else { panic!("{touches:?}") };
-        assert_eq!(*work, Touch::at(What::Work, None));
+        let [draw, locale] = touches[&UnitId(0)].as_slice() else { panic!("{touches:?}") };
+        assert_eq!(*draw, Touch::at(What::Random, None));
         assert_eq!(locale.api().unwrap().name(), "String.format");
     }
 }

@@ -78,5 +78,5 @@ fn word(finding: &Finding, class: &str, code: &dyn ProjectCode) -> Wording {
     };
     let role = if hour.is_some() { "reads the local time".to_owned() } else { format!("reads the default {nouns}") };
     let sites = lines.iter().flat_map(|(_, site, own)| [own, site].map(|frame| (role.clone(), (*frame).clone())));
-    Wording { summary, sites: sites.collect(), state: state.collect() }
+    Wording { summary, sites: sites.collect(), state: state.collect(), ..Wording::default() }
 }

@@ -1,11 +1,11 @@
 //! Replaces a fixed sleep with a bounded wait for the condition that the next assertion checks.
 
 use anyhow::Result;
-use flaky_core::run::Disturbance;
 use flaky_java::source::{Node, Source, type_ref};
 use itertools::Itertools;
 
-use super::{DELAYED, DRAWS, SLEEPS, Timing, with_seeds};
+use super::Timing;
+use super::role::{DRAWS, SLEEPS};
 use crate::kinds::edits;
 use crate::kinds::edits::syntax::{
     Call, Change, How, calls_at, fresh_name, message_comes_first, operands, statement_of,
@@ -32,10 +32,6 @@ impl Cures for Timing {
             _ => "Wait for the event itself, with a latch, a future or a join, and give that a generous timeout.",
         };
         format!("{}. {advice}", case.cause.summary)
-    }
-
-    fn disturbances(&self, case: &Case) -> Result<Vec<Disturbance>> {
-        Ok(with_seeds(DELAYED.into(), case.report.seed, "verify").collect())
     }
 }
 

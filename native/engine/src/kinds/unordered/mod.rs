@@ -12,16 +12,12 @@ use flaky_core::run::{Disturbance, Factor, HashOrder, seed_for};
 use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
+use flaky_core::tuning::kinds::{SHUFFLES, SPARE_SHUFFLES, THOROUGH_SHUFFLES};
 
 use super::{Rules, Wording};
 use crate::options::Options;
 use crate::repair::Cures;
 use crate::request::{Execution, Request};
-
-/// With the reverse, as many as the sweep has quick orders.
-const SHUFFLES: usize = 2;
-const THOROUGH_SHUFFLES: usize = 9;
-const SPARE_SHUFFLES: usize = 4;
 
 pub struct Unordered;
 

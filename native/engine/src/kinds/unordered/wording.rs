@@ -25,7 +25,11 @@ pub fn word(touches: &[Touch], test: &Unit, code: &dyn ProjectCode) -> Wording {
         let made = code.own_frame(&touch.origin).into_iter().chain([site]).map(move |frame| (role, frame));
         made.chain(reliance(touch, site, test, code).map(|frame| (RELIES, frame)))
     });
-    Wording { summary, sites: sites.map(|(role, frame)| (role.to_owned(), frame.clone())).collect(), state: Vec::new() }
+    Wording {
+        summary,
+        sites: sites.map(|(role, frame)| (role.to_owned(), frame.clone())).collect(),
+        ..Wording::default()
+    }
 }
 
 fn source_of_order(touch: &Touch) -> String {

@@ -112,7 +112,7 @@ final class Callers extends SecurityManager {
     return frames.toString();
   }
 
-  private static String text(StackTraceElement frame) {
+  static String text(StackTraceElement frame) {
     return frame.getClassName()
         + '.'
         + frame.getMethodName()
@@ -130,7 +130,7 @@ final class Callers extends SecurityManager {
     return startsWithAny(name, MACHINERY) && !name.contains(".Assert");
   }
 
-  private static boolean startsWithAny(String name, String[] prefixes) {
+  static boolean startsWithAny(String name, String[] prefixes) {
     for (String prefix : prefixes) {
       if (name.startsWith(prefix)) {
         return true;

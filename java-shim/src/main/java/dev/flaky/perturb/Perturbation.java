@@ -40,8 +40,10 @@ public abstract class Perturbation {
         return Environment.start(plan);
       case "clock":
         return Clock.start(plan);
+      case "draws":
+        return Draws.start(plan);
       default:
-        return Timing.start(plan);
+        return Threads.start(plan);
     }
   }
 

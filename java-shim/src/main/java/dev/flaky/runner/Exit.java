@@ -4,7 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.stream.Stream;
 
-/** The two ways in which the runner ends its JVM. */
+/** The ways in which the runner ends its JVM. */
 final class Exit {
   private Exit() {}
 
@@ -12,6 +12,12 @@ final class Exit {
   static void normally(int status) {
     removeSecurityManager();
     System.exit(status);
+  }
+
+  /** For when the JVM is stuck. The engine clears up after it. */
+  static void atOnce() {
+    removeSecurityManager();
+    Runtime.getRuntime().halt(1);
   }
 
   /** For when the engine is gone, and nobody else will end the processes that tests started. */

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.perturb.Hold;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,9 @@ public final class Main {
           break;
         case "unit":
           order.add(new Unit(order.size(), message.get(1), message.subList(2, message.size())));
+          break;
+        case "hold":
+          order.get(order.size() - 1).holds.add(new Hold(message.subList(1, message.size())));
           break;
         case "dump":
           listener.dumpThreads();

@@ -1,6 +1,7 @@
 package dev.flaky.runner;
 
 import dev.flaky.perturb.Perturbation;
+import dev.flaky.perturb.Threads;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ public final class Reporter {
   private final Set<String> warned = new HashSet<>();
   private boolean probed;
   private Unit entered;
+  private Unit followed;
   private Unit running;
   private String runningInvocation = "";
 
@@ -31,12 +33,16 @@ public final class Reporter {
     classEnded();
     entered = unit;
     channel.send("enter", Integer.toString(unit.position));
+    follow(unit);
   }
 
   public synchronized void start(Unit unit, String invocation) {
     running = unit;
     runningInvocation = invocation;
     channel.send("start", Integer.toString(unit.position), invocation);
+    if (followed != unit) {
+      follow(unit);
+    }
     Perturbation.testStarts(unit.className + unit.address.path);
   }
 
@@ -132,10 +138,25 @@ public final class Reporter {
       reserve.clear();
     }
     Perturbation.testEnded(unit.locator);
+    followed = null;
+    for (String[] message : Threads.end(thrown)) {
+      channel.send(message);
+    }
     send(thrown, unit.className, "finish", Integer.toString(unit.position), invocation, status);
     if (ran) {
       sendState(false);
     }
+  }
+
+  private void follow(Unit unit) {
+    followed = unit;
+    Threads.follow(unit.holds, unit.holds.isEmpty() ? null : thrown -> giveUp(unit, thrown));
+  }
+
+  /** The test's thread will never come back, so the rest of the order needs another JVM. */
+  private synchronized void giveUp(Unit unit, Throwable thrown) {
+    failed(unit, running == null ? "" : runningInvocation, thrown);
+    Exit.atOnce();
   }
 
   private void send(Throwable thrown, String className, String... head) {

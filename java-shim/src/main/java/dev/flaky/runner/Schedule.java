@@ -68,6 +68,7 @@ final class Schedule {
       Unit previous = order.get(to - 1);
       Unit next = order.get(to);
       if (!previous.address.framework.equals(next.address.framework)
+          || next.needsOwnFixture()
           || !framework.joins(previous.address, next.address)) {
         return to;
       }

@@ -1,5 +1,7 @@
 package dev.flaky.runner;
 
+import dev.flaky.perturb.Hold;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One entry of the order to run, read from the locator that discovery gave it. */
@@ -13,6 +15,7 @@ public final class Unit {
   /** The only invocations to run, each as a suffix such as {@code [2]}. Empty for all. */
   public final List<String> invocations;
 
+  final List<Hold> holds = new ArrayList<>();
   final int position;
   final String locator;
 
@@ -35,6 +38,16 @@ public final class Unit {
   static String locator(String place, String className, Address address) {
     String owner = address.owner.equals(className) ? "" : address.owner;
     return String.join(";", place, className, address.framework, owner, address.path);
+  }
+
+  /** Its class is to be set up just for it, as a thread that starts there is to be held. */
+  boolean needsOwnFixture() {
+    for (Hold hold : holds) {
+      if (hold.needsFixture) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether it has had an outcome; further invocations may follow. */

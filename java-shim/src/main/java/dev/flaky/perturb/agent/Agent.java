@@ -1,11 +1,16 @@
 package dev.flaky.perturb.agent;
 
+import static org.objectweb.asm.Opcodes.ASM9;
+
+import dev.flaky.perturb.Point;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 
 /** Rewrites the classes that come from folders, which are the project's and not its libraries'. */
 public final class Agent implements ClassFileTransformer {
@@ -26,7 +31,19 @@ public final class Agent implements ClassFileTransformer {
     }
     ClassReader reader = new ClassReader(bytes);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-    reader.accept(new CallSites(writer), 0);
+    String className = name.replace('/', '.');
+    Point.addProjectClass(className);
+    reader.accept(
+        new ClassVisitor(ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String method, String type, String signature, String[] thrown) {
+            MethodVisitor next = super.visitMethod(access, method, type, signature, thrown);
+            next = new DrawSites(next, className + '.' + method);
+            return new ThreadSites(next, className, reader.getSuperName(), access, method, type);
+          }
+        },
+        0);
     return writer.toByteArray();
   }
 }

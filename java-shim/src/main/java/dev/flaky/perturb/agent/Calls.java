@@ -1,39 +1,51 @@
 package dev.flaky.perturb.agent;
 
-import dev.flaky.perturb.Timing;
+import dev.flaky.perturb.Draws;
+import dev.flaky.perturb.Threads;
+import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
-/** What rewritten classes call. A named module can reach this class, but not {@link Timing}. */
+/** What rewritten classes call. A named module can reach this class, but not the hooks. */
 public final class Calls {
   private Calls() {}
 
-  public static void at(String what, String site) {
-    Timing.at(what, site);
+  public static void at(int point) {
+    Threads.at(point);
   }
 
   /** A subclass of {@code Thread} that overrides {@code run} passes no hook in the JDK. */
   public static void runs(Object runnable) {
     if (runnable == Thread.currentThread()) {
-      Timing.handedOver();
+      Threads.takesUp(runnable);
     }
   }
 
-  public static void sleep(long millis, String site) throws InterruptedException {
-    Timing.sleeps(millis, site);
-    Thread.sleep(millis);
+  public static void sleeps(long millis) {
+    Threads.sleeps(TimeUnit.MILLISECONDS, millis);
   }
 
-  public static void sleep(TimeUnit unit, long time, String site) throws InterruptedException {
-    Timing.sleeps(unit.toMillis(time), site);
-    unit.sleep(time);
+  public static void sleeps(Duration time) {
+    sleeps(time.toMillis());
+  }
+
+  public static void waits(long millis) {
+    Threads.waitsMillis(millis);
+  }
+
+  public static void woke() {
+    Threads.woke();
+  }
+
+  public static void draws(String site) {
+    Draws.draws(site);
   }
 
   public static long seed(String site) {
-    return Timing.seed(site);
+    return Draws.seed(site);
   }
 
   public static double random(String site) {
-    return new Random(Timing.seed(site)).nextDouble();
+    return new Random(Draws.seed(site)).nextDouble();
   }
 }

@@ -5,7 +5,6 @@ import static org.objectweb.asm.Opcodes.CHECKCAST;
 
 import dev.flaky.perturb.Clock;
 import dev.flaky.perturb.Environment;
-import dev.flaky.perturb.Timing;
 import dev.flaky.perturb.Unordered;
 import java.util.function.Consumer;
 import org.objectweb.asm.MethodVisitor;
@@ -56,21 +55,6 @@ final class HookEdits {
       filterCalls(patch, reader, "java/lang/System.currentTimeMillis", "millis");
       filterCalls(patch, reader, "jdk/internal/misc/VM.getNanoTimeAdjustment", "nanos");
     }
-  }
-
-  static void addHandOffs(JdkPatch patch) {
-    Consumer<MethodVisitor> hook = Insert.call(Timing.class, "handedOver");
-    JdkPatch.MethodEdit first = (next, name, type) -> Insert.atStart(next, hook);
-    patch.editMethods("java/lang/Thread", "run\\(\\)V", first);
-    patch.editMethods("java/util/concurrent/ForkJoinTask", "doExec\\(.*", first);
-    patch.editMethods(
-        "java/util/concurrent/ThreadPoolExecutor",
-        "runWorker\\(.*",
-        (next, name, type) -> Insert.atCalls(next, "java/lang/Runnable.run", hook, code -> {}));
-    patch.editMethods(
-        "java/util/TimerThread",
-        "mainLoop\\(.*",
-        (next, name, type) -> Insert.atCalls(next, "java/util/TimerTask.run", hook, code -> {}));
   }
 
   private static void reorderReflected(JdkPatch patch, String className, String names) {

@@ -28,9 +28,9 @@ public final class Main {
     writePart(out.resolve("unordered"), CollectionEdits::addTo, HookEdits::addListings);
     writePart(out.resolve("environment"), HookEdits::addDefaults);
     writePart(out.resolve("clock"), HookEdits::addClocks);
-    writePart(out.resolve("timing"), HookEdits::addHandOffs);
+    writePart(out.resolve("threads"), ThreadEdits::addHandOvers, ThreadEdits::addWaits);
     writeAgent(out.resolve("clock.jar"), ClockCalls.class);
-    writeAgent(out.resolve("timing.jar"), Agent.class);
+    writeAgent(out.resolve("threads.jar"), Agent.class);
     copyHooks(out.resolve("hooks"));
   }
 

@@ -1,0 +1,78 @@
+package dev.flaky.perturb.patch;
+
+import static org.objectweb.asm.Opcodes.ALOAD;
+import static org.objectweb.asm.Opcodes.DUP;
+import static org.objectweb.asm.Opcodes.LLOAD;
+
+import dev.flaky.perturb.Threads;
+import java.util.function.Consumer;
+import org.objectweb.asm.MethodVisitor;
+
+/** Tells {@link Threads} of work that changes hands, and of waits with a limit. */
+final class ThreadEdits {
+  private static final String THREAD = "java/lang/Thread";
+  private static final String POOL = "java/util/concurrent/ThreadPoolExecutor";
+  private static final String FORK_JOIN_TASK = "java/util/concurrent/ForkJoinTask";
+  private static final String TIMER_THREAD = "java/util/TimerThread";
+  private static final String LOCK_SUPPORT = "java/util/concurrent/locks/LockSupport";
+
+  private ThreadEdits() {}
+
+  /** Every library's scheduler comes down to one of these. */
+  static void addHandOvers(JdkPatch patch) {
+    first(patch, THREAD, "start\\(.*", with(ALOAD, 0, "handsOver"));
+    first(patch, "java/lang/VirtualThread", "start\\(L.*", with(ALOAD, 0, "handsOver"));
+    first(patch, THREAD, "run\\(\\)V|runWith\\(.*", with(ALOAD, 0, "takesUp"));
+
+    first(patch, POOL, "execute\\(.*", with(ALOAD, 1, "handsOver"));
+    String scheduled = "java/util/concurrent/ScheduledThreadPoolExecutor";
+    first(patch, scheduled, "delayedExecute\\(.*", with(ALOAD, 1, "handsOver"));
+    beforeCalls(patch, POOL, "runWorker", "java/lang/Runnable.run", "takesUp");
+
+    last(patch, FORK_JOIN_TASK, "<init>.*", with(ALOAD, 0, "handsOver"));
+    first(patch, FORK_JOIN_TASK, "doExec\\(.*", with(ALOAD, 0, "takesUp"));
+
+    first(patch, "java/util/Timer", "sched\\(.*", with(ALOAD, 1, "handsOver"));
+    beforeCalls(patch, TIMER_THREAD, "mainLoop", "java/util/TimerTask.run", "takesUp");
+  }
+
+  static void addWaits(JdkPatch patch) {
+    Consumer<MethodVisitor> woke = Insert.call(Threads.class, "woke");
+    first(patch, LOCK_SUPPORT, "parkNanos\\(J.*", with(LLOAD, 0, "waitsNanos"));
+    first(patch, LOCK_SUPPORT, "parkNanos\\(L.*", with(LLOAD, 1, "waitsNanos"));
+    last(patch, LOCK_SUPPORT, "parkNanos.*", woke);
+    first(patch, THREAD, "join\\(J\\)V", with(LLOAD, 1, "waitsMillis"));
+    last(patch, THREAD, "join\\(J\\)V", woke);
+
+    String unit = "java/util/concurrent/TimeUnit";
+    Consumer<MethodVisitor> self = code -> code.visitVarInsn(ALOAD, 0);
+    first(patch, unit, "sleep\\(J\\)V", self.andThen(with(LLOAD, 1, "sleeps")));
+    last(patch, unit, "sleep\\(J\\)V", woke);
+    last(patch, "java/lang/AssertionError", "<init>.*", with(ALOAD, 0, "assertionFails"));
+  }
+
+  private static Consumer<MethodVisitor> with(int load, int variable, String hook) {
+    Consumer<MethodVisitor> argument = code -> code.visitVarInsn(load, variable);
+    return argument.andThen(Insert.call(Threads.class, hook));
+  }
+
+  private static void first(
+      JdkPatch patch, String className, String methods, Consumer<MethodVisitor> code) {
+    patch.editMethods(className, methods, (next, name, type) -> Insert.atStart(next, code));
+  }
+
+  private static void last(
+      JdkPatch patch, String className, String methods, Consumer<MethodVisitor> code) {
+    patch.editMethods(className, methods, (next, name, type) -> Insert.atReturns(next, code));
+  }
+
+  private static void beforeCalls(
+      JdkPatch patch, String className, String method, String callee, String hook) {
+    Consumer<MethodVisitor> argument = code -> code.visitInsn(DUP);
+    Consumer<MethodVisitor> call = argument.andThen(Insert.call(Threads.class, hook));
+    patch.editMethods(
+        className,
+        method + "\\(.*",
+        (next, name, type) -> Insert.atCalls(next, callee, call, code -> {}));
+  }
+}

@@ -1,0 +1,80 @@
+//! What the threads of one test did, and when. Times are in microseconds, from the end of the test before it.
+
+use super::{Action, Failure, Frame, Hold, Point, Role};
+use crate::tuning::threads::NEARLY_GENEROUS;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Timeline {
+    /// In the order in which they began. Of many visits to one point, only the first few and the last are here.
+    pub events: Vec<Event>,
+    pub micros: u64,
+    /// When its assertion failed, or else when it ended.
+    pub failed_at: u64,
+    /// Every thread waited for another, so the test was given up.
+    pub is_stuck: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// Tells the threads of one timeline apart, as their names may not.
+    pub thread: u32,
+    pub thread_name: String,
+    pub point: Point,
+    pub visit: u32,
+    pub at: u64,
+    /// How long it slept, waited or was held.
+    pub micros: u64,
+    /// Of a sleep or a wait; 0 if it has none, or none that is known.
+    pub limit: u64,
+    pub in_fixture: bool,
+    pub was_held: bool,
+    /// The project's frames that led to it, innermost first, where they were taken.
+    pub frames: Vec<Frame>,
+}
+
+impl Event {
+    pub fn end(&self) -> u64 {
+        self.at + self.micros
+    }
+
+    pub fn is(&self, role: Role, action: Action) -> bool {
+        (self.point.role, self.point.action) == (role, action)
+    }
+
+    pub fn hold(&self, test: &str) -> Hold {
+        Hold {
+            test: test.into(),
+            point: self.point.clone(),
+            visit: self.visit,
+            in_fixture: self.in_fixture,
+            millis: None,
+        }
+    }
+
+    /// Whether their order can matter.
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        let changes = |event: &Self| event.point.action.has_effect() || event.point.action == Action::Lock;
+        self.thread != other.thread && self.point.subject == other.point.subject && (changes(self) || changes(other))
+    }
+}
+
+impl Timeline {
+    pub fn held(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.events.iter().filter(|event| event.was_held)
+    }
+
+    pub fn took(&self, hold: &Hold) -> bool {
+        self.held().any(|event| event.point == hold.point && event.visit == hold.visit)
+    }
+
+    /// Whether the test may have waited for the right thing, and only a limit of a second or more ran out.
+    pub fn outlasted_a_generous_limit(&self, failure: &Failure) -> bool {
+        let before = self.events.iter().filter(|event| event.at < self.failed_at);
+        let waited = before.clone().any(|it| it.is(Role::Test, Action::Wait) && it.micros >= NEARLY_GENEROUS);
+        // A loop that spins is seen by its many looks at the clock.
+        let mut clocks = before.filter(|it| it.is(Role::Test, Action::Clock));
+        let began = clocks.clone().next().map_or(0, |first| first.at);
+        let spun = clocks.any(|it| it.visit > 2 && it.at - began >= NEARLY_GENEROUS);
+        !self.is_stuck && (waited || spun || (failure.is_out_of_time() && self.micros >= NEARLY_GENEROUS))
+    }
+}

@@ -1,0 +1,132 @@
+//! Chooses where to hold the threads of a test, from what they did in one run.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use crate::run::{Action, Event, Hold, Point, Role, Timeline};
+use crate::tuning::threads::{HOLDS_IN_A_RUN, HOLDS_TRIED_SINGLY, NEARLY_GENEROUS, VISITS_TRIED};
+
+/// The holds for each run, the likeliest to break the test first.
+///
+/// A hold that lets another thread run to its end leaves later ones nothing to overtake. So those between two workers
+/// get runs of their own, and so do those right after a hand-over.
+pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
+    let of = |role, action| first_and_last(timeline.events.iter().filter(move |event| event.is(role, action)));
+    let pairs = overtaken(timeline);
+    let between = |roles: [Role; 2]| {
+        pairs.iter().filter(move |pair| pair.map(|event| event.point.role) == roles).map(|[earlier, _]| *earlier)
+    };
+    let last_deeds =
+        timeline.events.iter().rev().filter(|it| it.point.role == Role::Worker && it.point.action.has_effect());
+    let for_the_test = between([Role::Worker, Role::Test]).interleave(last_deeds.unique_by(|event| event.thread));
+    let among_workers = between([Role::Worker; 2]).chain(outer_locks(timeline));
+
+    let mut seen: HashMap<Point, Vec<u32>> = HashMap::new();
+    let mut new = |events: Vec<&Event>| {
+        let is_new = |event: &&Event| {
+            let visits = seen.entry(event.point.clone()).or_default();
+            let is_new = visits.len() < VISITS_TRIED && !visits.contains(&event.visit);
+            visits.extend(is_new.then_some(event.visit));
+            is_new
+        };
+        events.into_iter().filter(is_new).map(|event: &Event| event.hold(test)).collect_vec()
+    };
+    let runs = |holds: &[Hold], each| holds.chunks(each).map(<[Hold]>::to_vec).collect_vec();
+    let among_workers = new(among_workers.collect());
+    let (singly, together) = among_workers.split_at(among_workers.len().min(HOLDS_TRIED_SINGLY));
+    let kinds = [
+        runs(&new(of(Role::Worker, Action::Work).into_iter().chain(for_the_test).collect()), HOLDS_IN_A_RUN),
+        runs(&new(between([Role::Test, Role::Worker]).collect()), HOLDS_IN_A_RUN),
+        [runs(singly, 1), runs(together, HOLDS_IN_A_RUN)].concat(),
+        runs(&new(later_clock_reads(timeline)), 1),
+        runs(&new([of(Role::Test, Action::Start), of(Role::Test, Action::Poll)].concat()), HOLDS_IN_A_RUN),
+    ];
+    let in_turns = kinds.into_iter().flat_map(|runs| runs.into_iter().enumerate()).sorted_by_key(|(turn, _)| *turn);
+    in_turns.map(|(_, holds)| holds).collect()
+}
+
+/// Whether the test does what most racy tests do: it sleeps or waits briefly while others work, or it times itself.
+pub fn is_suspicious(class: &str, timeline: &Timeline) -> bool {
+    let has = |action| timeline.events.iter().filter(move |event| event.is(Role::Test, action));
+    let has_workers = timeline.events.iter().any(|event| event.point.role == Role::Worker);
+    let waits_briefly = has(Action::Wait).any(|wait| (1..NEARLY_GENEROUS).contains(&wait.limit));
+    (has_workers && (waits_briefly || has(Action::Sleep).next().is_some()))
+        || has(Action::Clock).filter(|event| event.point.site.top_class() == class).count() > 1
+}
+
+/// For a test that also fails when nobody is held: the test's thread lets each worker finish what it can.
+pub fn to_let_workers_win(test: &str, timeline: &Timeline) -> Vec<Hold> {
+    let starts = timeline.events.iter().filter(|event| event.is(Role::Test, Action::Start));
+    first_and_last(starts).into_iter().map(|event| event.hold(test)).collect()
+}
+
+/// Of each line. The second is there for the order of two tasks.
+fn first_and_last<'t>(events: impl Iterator<Item = &'t Event> + Clone) -> Vec<&'t Event> {
+    let last = events.clone().into_grouping_map_by(|event| &event.point).max_by_key(|_, event| event.visit);
+    events.filter(|event| event.visit <= 2 || last[&event.point].visit == event.visit).collect()
+}
+
+/// Each access that another thread's came right after. The closer they were, the less is likely to order them.
+fn overtaken(timeline: &Timeline) -> Vec<[&Event; 2]> {
+    let mut pairs = Vec::new();
+    for accesses in timeline.events.iter().into_group_map_by(|event| &event.point.subject).into_values() {
+        for (place, later) in accesses.iter().enumerate() {
+            let earlier = accesses[..place].iter().rfind(|earlier| earlier.conflicts_with(later));
+            pairs.extend(earlier.map(|earlier| [*earlier, *later]));
+        }
+    }
+    pairs.sort_by_key(|[earlier, later]| (earlier.point.action == Action::Read, later.at - earlier.at, earlier.at));
+    pairs
+}
+
+/// The first lock of a worker that goes on to take another. In between, a thread may take them the other way round.
+fn outer_locks(timeline: &Timeline) -> impl Iterator<Item = &Event> {
+    let locks = timeline.events.iter().filter(|event| event.is(Role::Worker, Action::Lock));
+    let has_another = |first: &Event, it: &Event| it.thread == first.thread && it.point != first.point;
+    let all = locks.clone();
+    locks.unique_by(|event| event.thread).filter(move |first| all.clone().any(|it| has_another(first, it)))
+}
+
+/// A delay before a thread's first look at the clock is one that it cannot see.
+fn later_clock_reads(timeline: &Timeline) -> Vec<&Event> {
+    let reads = timeline.events.iter().filter(|event| event.point.action == Action::Clock);
+    let by_thread = reads.into_group_map_by(|event| event.thread).into_iter().sorted_by_key(|(thread, _)| *thread);
+    by_thread.flat_map(|(_, reads)| [reads.get(1).copied(), reads[1..].last().copied()]).flatten().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::timeline;
+
+    /// Of each run.
+    fn lines(events: &str) -> String {
+        holds("t", &timeline(events)).iter().map(|run| run.iter().map(|hold| hold.point.site.line).join(" ")).join("; ")
+    }
+
+    #[test]
+    fn work_is_held_first_and_then_each_access_that_another_thread_could_overtake() {
+        assert_eq!(lines("0 start 1, 1 work 2, 1 read 3 a, 1 write 4 a, 1 write 5 b, 0 read 6 a"), "2 4 5; 1");
+        assert_eq!(lines("0 read 1 a, 1 read 2 a"), "");
+        assert_eq!(lines("1 read 1 a, 0 lock 2 b, 1 lock 3 b, 0 write 4 a"), "1; 2");
+    }
+
+    #[test]
+    fn holds_between_two_workers_get_runs_of_their_own_also_between_two_locks() {
+        assert_eq!(lines("1 lock 1 a, 1 lock 2 b, 2 lock 3 b"), "2; 1");
+    }
+
+    #[test]
+    fn only_a_delay_between_two_looks_of_one_thread_at_the_clock_is_tried() {
+        assert_eq!(lines("0 clock 1, 1 clock 2"), "");
+        assert_eq!(lines("0 clock 1, 0 clock 2, 0 clock 3, 0 clock 4"), "2; 4");
+    }
+
+    #[test]
+    fn a_sleep_is_suspicious_only_beside_a_worker_and_the_clock_only_in_the_test_itself() {
+        let suspicious = |class, events| is_suspicious(class, &timeline(events));
+        assert!(suspicious("p.T", "1 work 1, 0 sleep 2") && !suspicious("p.T", "0 sleep 2"));
+        assert!(suspicious("p.Main", "0 clock 1, 0 clock 2") && !suspicious("p.T", "0 clock 1, 0 clock 2"));
+    }
+}

@@ -1,0 +1,97 @@
+//! Has the judge confirm that holds break some tests, and measures how late a thread has to be.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use futures::future::join;
+use itertools::Itertools;
+
+use super::{Suspect, aim, ask};
+use crate::Kind;
+use crate::cause::{Finding, Race, Verdict};
+use crate::judge::{Claim, Demand};
+use crate::plan::sweep::reversed;
+use crate::run::{Company, Disturbance, Hold, Mode, Purpose, Setup, Tracing, Trial};
+use crate::search::context::Context;
+use crate::search::own_faults;
+use crate::suite::UnitId;
+use crate::tuning::threads::{FINEST_MARGIN_MILLIS, STEPS_TO_A_MARGIN};
+
+pub async fn confirm(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<UnitId>) {
+    if suspects.is_empty() {
+        return;
+    }
+    let units = suspects.iter().map(|suspect| suspect.test.unit).sorted().collect_vec();
+    let [first, last] = cx.suite.culprits_last(&units, culprits);
+    // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
+    let orders =
+        [first.clone(), reversed(cx.suite, &first)].map(|first| cx.suite.legal(&[first, last.clone()].concat()));
+    let under = |holds: fn(&Suspect) -> Vec<Hold>| {
+        let disturbance = Disturbance::holding(suspects.iter().flat_map(holds));
+        orders.iter().dedup().map(|order| cx.setup(order.clone()).under(&disturbance)).collect_vec()
+    };
+    let claim = Claim {
+        tests: suspects.iter().map(|suspect| suspect.test.clone()).collect(),
+        failing: under(|suspect| suspect.holds.clone()),
+        passing: under(harmless),
+        demand: Demand::Full,
+        company: Company::Pooled(Vec::new()),
+    };
+    let sides = [&claim.failing, &claim.passing].map(|setups| setups[0].clone());
+    let mut proofs = cx.judge_warily(claim, |_| false).await;
+    let found = suspects.iter().filter_map(|suspect| {
+        let race = Race {
+            hold: suspect.holds.last()?.clone(),
+            failing: Arc::clone(&suspect.failing),
+            passing: None,
+            margin_millis: None,
+        };
+        let finding = Finding::proven(suspect.test.clone(), Verdict::Nondeterministic, proofs.remove(&suspect.test)?);
+        Some(Finding { race: Some(race), ..finding })
+    });
+    let found = found.collect_vec();
+    for suspect in suspects.iter().filter(|suspect| found.iter().all(|it| it.test != suspect.test)) {
+        cx.notes.borrow_mut().let_go.push(suspect.test.clone());
+    }
+    own_faults::hand_in(cx, found, async |found| trace(cx, sides, found).await, async |it| measure(cx, it).await).await;
+}
+
+/// What the test passes under.
+fn harmless(suspect: &Suspect) -> Vec<Hold> {
+    let others_first = aim::to_let_workers_win(&suspect.holds[0].test, &suspect.failing);
+    let helps =
+        suspect.is_erratic && !others_first.is_empty() && others_first.iter().all(|it| !suspect.holds.contains(it));
+    if helps { others_first } else { suspect.holds.iter().map(|hold| hold.lasting(0)).collect() }
+}
+
+/// One more run of each side takes the stacks, which show the lines of the test behind those of the main code.
+async fn trace(cx: &Context<'_>, [failing, passing]: [Setup; 2], found: &mut [Finding]) {
+    let run = |mut setup: Setup| {
+        setup.disturbance.tracing = Some(Tracing { kind: Kind::Timing, stacks: true });
+        cx.queue.run(Trial::new(Purpose::Describe, Mode::Fast, setup))
+    };
+    let (failing, passing) = join(run(failing), run(passing)).await;
+    for Finding { test, race, .. } in found {
+        let Some(race) = race else { continue };
+        let with_stacks = failing.timelines.get(test).filter(|it| failing.fault(test).is_some() && it.took(&race.hold));
+        race.failing = with_stacks.unwrap_or(&race.failing).clone();
+        race.passing = passing.timelines.get(test).filter(|_| passing.passed(test)).cloned();
+    }
+}
+
+/// Halves its way to the shortest hold that still breaks the test.
+async fn measure(cx: &Context<'_>, finding: &mut Finding) {
+    let Some(race) = finding.race.as_mut().filter(|race| !race.failing.is_stuck) else { return };
+    let others = finding.failing.disturbance.holds().filter(|it| it.test == race.hold.test && **it != race.hold);
+    let others = others.cloned().collect_vec();
+    let (mut harmless, mut harmful) = (0, race.held().map_or(0, |event| event.micros.div_ceil(1000) as u32));
+    for _ in 0..STEPS_TO_A_MARGIN {
+        if harmful - harmless <= FINEST_MARGIN_MILLIS {
+            break;
+        }
+        let middle = harmless.midpoint(harmful);
+        let sample = ask(cx, &finding.test, [&others[..], &[race.hold.lasting(middle)]].concat()).await;
+        *(if sample.fault(&finding.test).is_some() { &mut harmful } else { &mut harmless }) = middle;
+    }
+    race.margin_millis = Some(harmful).filter(|millis| *millis > 0);
+}

@@ -1,0 +1,102 @@
+//! Holds the threads of tests at chosen places, and follows each failure to the hold that it needs.
+//!
+//! One run gives each test several holds, which take effect one after the other. A hold at which the test really waits
+//! ends as soon as all other threads stand still, so most cost a few milliseconds.
+
+mod aim;
+mod confirm;
+mod schedule;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use futures::future::join_all;
+use itertools::Itertools;
+
+use self::schedule::Schedule;
+use super::context::Context;
+use crate::run::{Company, Disturbance, Hold, Mode, Purpose, Sample, Test, Timeline, Trial};
+use crate::shrink::minimise;
+use crate::suite::UnitId;
+
+/// A test that some holds break, and that can pass.
+struct Suspect {
+    test: Test,
+    holds: Vec<Hold>,
+    /// Of a run in which they did.
+    failing: Arc<Timeline>,
+    /// It has also failed with nobody held.
+    is_erratic: bool,
+}
+
+type Holds = BTreeMap<UnitId, Vec<Hold>>;
+
+pub async fn search(cx: &Context<'_>, watched: &[Arc<Sample>], culprits: &HashSet<UnitId>) {
+    let rounds = cx.plan.proposals.iter().map(|proposal| proposal.rounds_of_holds).max().unwrap_or(0);
+    let mut schedule = Schedule::new(cx, watched);
+    let mut suspects: Vec<Suspect> = Vec::new();
+    for _ in 0..rounds {
+        let round = schedule.next_round(cx);
+        let samples = run(cx, &round, culprits).await;
+        schedule.learn(cx, &round, &samples);
+        let found = suspects_in(cx, &round, &samples).await;
+
+        // What breaks one test is likely to break the others that come by.
+        found.iter().for_each(|suspect| schedule.close(suspect.test.unit));
+        let alike = schedule.for_others(cx, found.iter().map(|suspect| (suspect.test.unit, &suspect.holds[..])));
+        let more = suspects_in(cx, &alike, &run(cx, &alike, culprits).await).await;
+        more.iter().for_each(|suspect| schedule.close(suspect.test.unit));
+        suspects.extend(found.into_iter().chain(more));
+    }
+    schedule.note_effort(cx);
+    confirm::confirm(cx, suspects, culprits).await;
+}
+
+async fn run(cx: &Context<'_>, holds: &Holds, culprits: &HashSet<UnitId>) -> Vec<Arc<Sample>> {
+    let shares = cx.shares(&holds.keys().copied().collect_vec(), |unit| schedule::cost(cx, unit, &holds[&unit]));
+    join_all(shares.into_iter().map(|units| {
+        let disturbance = Disturbance::holding(units.iter().flat_map(|unit| holds[unit].clone()));
+        let setup = cx.setup(cx.suite.culprits_last(&units, culprits).concat()).under(&disturbance);
+        cx.queue.run(Trial::new(Purpose::Delay, Mode::Fast, setup))
+    }))
+    .await
+}
+
+async fn suspects_in(cx: &Context<'_>, round: &Holds, samples: &[Arc<Sample>]) -> Vec<Suspect> {
+    let failed = samples.iter().flat_map(|sample| {
+        let tests = sample.failures().map(|(test, _)| test).filter(|test| sample.fault(test).is_some());
+        // The invocations of one test share their holds, so one stands for all.
+        tests.unique_by(|test| test.unit).filter_map(|test| Some((test, sample.timelines.get(test)?)))
+    });
+    let suspects = failed.map(|(test, timeline)| {
+        let taken = round.get(&test.unit).into_iter().flatten().filter(|hold| timeline.took(hold));
+        let when = |hold: &&Hold| timeline.held().position(|event| event.point == hold.point);
+        suspect(cx, test, taken.sorted_by_key(when).cloned().collect(), timeline)
+    });
+    join_all(suspects).await.into_iter().flatten().collect()
+}
+
+async fn suspect(cx: &Context<'_>, test: &Test, taken: Vec<Hold>, timeline: &Arc<Timeline>) -> Option<Suspect> {
+    let first = taken.first()?;
+    let passes = async |holds: Vec<Hold>| !holds.is_empty() && ask(cx, test, holds).await.passed(test);
+    let has_failed = cx.record.plain().any(|run| run.failure(test).is_some());
+    let passes_unheld = passes(vec![first.lasting(0)]).await;
+    // One that never passes here is broken by its company, or by the hooks.
+    if !passes_unheld && !passes(aim::to_let_workers_win(&first.test, timeline)).await {
+        return None;
+    }
+    let breaks = async |holds: Vec<Hold>| ask(cx, test, holds).await.fault(test).is_some();
+    let holds = match taken.last() {
+        // The last one mostly did it: the test failed before it came to the next.
+        Some(last) if breaks(vec![last.clone()]).await => vec![last.clone()],
+        _ if taken.len() > 1 && breaks(taken.clone()).await => minimise(taken, 1, &breaks).await,
+        _ => return None,
+    };
+    Some(Suspect { test: test.clone(), holds, failing: Arc::clone(timeline), is_erratic: has_failed || !passes_unheld })
+}
+
+/// All tests that are asked at one time share a JVM, each with its own holds.
+async fn ask(cx: &Context<'_>, test: &Test, holds: Vec<Hold>) -> Arc<Sample> {
+    let setup = cx.setup(cx.suite.legal(&[test.unit])).under(&Disturbance::holding(holds));
+    cx.queue.run(Trial::new(Purpose::Shrink, Mode::Fast, setup).with(Company::Mixed)).await
+}

@@ -1,0 +1,121 @@
+//! Which holds are still to be tried, and which of them the time allows.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Holds, aim};
+use crate::run::{Action, Hold, Point, Sample, Timeline};
+use crate::search::Breadth;
+use crate::search::context::Context;
+use crate::suite::UnitId;
+use crate::tuning::threads::*;
+
+pub struct Schedule {
+    /// The tests that no hold has broken yet.
+    open: BTreeMap<UnitId, Watched>,
+    /// In microseconds.
+    allowance: u64,
+    /// Holds that have had their second turn.
+    given: HashSet<Hold>,
+    tried: HashSet<Point>,
+    held_units: HashSet<UnitId>,
+}
+
+struct Watched {
+    timeline: Arc<Timeline>,
+    /// For each run.
+    left: VecDeque<Vec<Hold>>,
+    is_suspicious: bool,
+}
+
+impl Schedule {
+    pub fn new(cx: &Context, watched: &[Arc<Sample>]) -> Self {
+        let timelines = watched.iter().flat_map(|sample| &sample.timelines);
+        let timelines = timelines.filter(|(test, _)| cx.plan.in_focus(test.unit) && cx.record.has_passed(test));
+        let fullest = timelines.sorted_by_key(|(test, timeline)| (timeline.events.len(), (*test).clone()));
+        let open = fullest.map(|(test, timeline)| {
+            let unit = cx.suite.unit(test.unit);
+            let has_failed = cx.record.plain().any(|run| run.failure(test).is_some());
+            let is_suspicious = has_failed || aim::is_suspicious(&unit.class, timeline);
+            (
+                test.unit,
+                Watched { timeline: Arc::clone(timeline), left: aim::holds(&unit.id, timeline).into(), is_suspicious },
+            )
+        });
+        let allowance = match cx.plan.breadth {
+            Breadth::Thorough => u64::MAX,
+            _ => cx.cost(&cx.suite.build_order()) + LEAST_ALLOWANCE,
+        };
+        let (given, tried, held_units) = Default::default();
+        Self { open: open.collect(), allowance, given, tried, held_units }
+    }
+
+    /// A suspicious test always gets its first round. Of the others, those with untried places go first.
+    pub fn next_round(&mut self, cx: &Context) -> Holds {
+        let mut ranked = self.open.iter_mut().filter(|(_, it)| !it.left.is_empty()).collect_vec();
+        ranked.sort_by_cached_key(|(unit, it)| (!it.is_suspicious, cost(cx, **unit, &it.left[0])));
+        let mut round = Holds::new();
+        self.allowance = self.allowance.saturating_sub(START_OF_A_ROUND);
+        for only_new in [true, false] {
+            for (unit, watched) in ranked.iter_mut().filter(|(unit, _)| !round.contains_key(*unit)).collect_vec() {
+                let is_owed = watched.is_suspicious && !self.held_units.contains(*unit);
+                let is_new = watched.left[0].iter().any(|hold| !self.tried.contains(&hold.point));
+                let price = if is_owed { 0 } else { cost(cx, **unit, &watched.left[0]) };
+                if (is_owed || is_new || !only_new) && price <= self.allowance {
+                    self.allowance -= price;
+                    self.tried.extend(watched.left[0].iter().map(|hold| hold.point.clone()));
+                    self.held_units.insert(**unit);
+                    round.extend(watched.left.pop_front().map(|holds| (**unit, holds)));
+                }
+            }
+        }
+        round
+    }
+
+    /// A hold that had to give way to another gets one more turn.
+    pub fn learn(&mut self, cx: &Context, round: &Holds, samples: &[Arc<Sample>]) {
+        for (test, timeline) in samples.iter().flat_map(|sample| &sample.timelines) {
+            let (Some(watched), Some(holds)) = (self.open.get_mut(&test.unit), round.get(&test.unit)) else { continue };
+            let gave_way = |hold: &&Hold| timeline.held().next().is_some() && !timeline.took(hold);
+            let again = holds.iter().filter(|hold| gave_way(hold) && self.given.insert((*hold).clone())).cloned();
+            if let again @ [_, ..] = &again.collect_vec()[..] {
+                watched.left.insert(watched.left.len().min(1), again.to_vec());
+            }
+            cx.notes.borrow_mut().found.effort.holds += timeline.held().count();
+        }
+    }
+
+    /// A suite with one race is worth a longer search.
+    pub fn close(&mut self, unit: UnitId) {
+        self.open.remove(&unit);
+        self.allowance = self.allowance.saturating_add(ALLOWANCE_FOR_A_SUSPECT);
+    }
+
+    /// The holds that broke some tests, for the others that come to the same points or have the same fixture.
+    pub fn for_others<'h>(&self, cx: &Context, found: impl Iterator<Item = (UnitId, &'h [Hold])> + Clone) -> Holds {
+        let borrowed = |unit: UnitId, timeline: &Timeline| {
+            let reaches = |broken: UnitId, hold: &Hold| match hold.in_fixture {
+                true => cx.suite.class_of(broken) == cx.suite.class_of(unit),
+                false => timeline.events.iter().any(|event| event.point == hold.point),
+            };
+            let (_, holds) = found.clone().find(|(broken, holds)| holds.iter().all(|hold| reaches(*broken, hold)))?;
+            let own = |hold: &Hold| Hold { test: cx.suite.unit(unit).id.clone(), ..hold.clone() };
+            Some((unit, holds.iter().map(own).collect()))
+        };
+        self.open.iter().filter_map(|(unit, watched)| borrowed(*unit, &watched.timeline)).collect()
+    }
+
+    pub fn note_effort(&self, cx: &Context) {
+        let effort = &mut cx.notes.borrow_mut().found.effort;
+        effort.held_units = self.held_units.len();
+        effort.holds_left = self.open.values().flat_map(|watched| &watched.left).map(Vec::len).sum();
+    }
+}
+
+/// In microseconds. A hold before a look at the clock lasts as long as any may.
+pub fn cost(cx: &Context, unit: UnitId, holds: &[Hold]) -> u64 {
+    let has_a_long_one = holds.iter().any(|hold| hold.point.action == Action::Clock);
+    cx.cost(&[unit]) + holds.len() as u64 * USUAL_HOLD + if has_a_long_one { PATIENCE } else { 0 }
+}

@@ -126,15 +126,15 @@ pub mod twice {
 pub mod disturbed {
     /// A draw that fails every second time then shows seven times in eight.
     pub const TRIES_BY_CHANCE: usize = 3;
+    /// Seeds may take as long as the suite does and this much more: about a plain build of a small project.
+    pub const LEAST_ALLOWANCE: u64 = 4_000_000;
     /// Past this many suspects in one class, some have to share a JVM.
     pub const MOST_LAYERS: usize = 16;
 }
 
 pub mod threads {
-    /// A test that waits this long for the right thing is sound.
-    pub const GENEROUS: u64 = 1_000_000;
-    /// What such a wait is seen to last at least, as looks at the test's thread are some way apart.
-    pub const NEARLY_GENEROUS: u64 = 900_000;
+    /// A test that waits for the right thing for a second is sound. We hear of a wait only once it has begun.
+    pub const GENEROUS: u64 = 900_000;
     /// All the holds of one test together, beyond its fixed sleeps and short limits. It leaves a generous limit room.
     pub const PATIENCE: u64 = 700_000;
     /// Behind a longer sleep, no machine is slow enough.
@@ -153,14 +153,23 @@ pub mod threads {
     pub const HOLDS_IN_A_RUN: usize = 10;
     /// Of those between two workers. A small test has no more, and a large one has too many to try one by one.
     pub const HOLDS_TRIED_SINGLY: usize = 4;
+    /// Holds may take as long as the suite does and this much more. On two cores that is a plain build of a small project.
+    pub const LEAST_ALLOWANCE: u64 = 8_000_000;
+    /// Untried places get one part in this many of the time that is left, so that slow tests do not use up the later
+    /// rounds of quick ones.
+    pub const SHARE_OF_A_ROUND: u64 = 2;
+    /// Likewise for the tests that have none.
+    pub const SHARE_FOR_REPEATS: u64 = 5;
     /// About what its JVM takes to start.
     pub const START_OF_A_ROUND: u64 = 300_000;
     /// The first two and the last.
     pub const VISITS_TRIED: usize = 3;
-    /// Holds may take as long as the suite does, and this much more: about a plain build of a small project.
-    pub const LEAST_ALLOWANCE: u64 = 4_000_000;
     /// Tests that were written together have their faults in common.
     pub const ALLOWANCE_FOR_A_SUSPECT: u64 = 2_000_000;
+    /// Each takes a JVM for each of its readers.
+    pub const OUTLIVING_WORKERS: usize = 4;
+    /// The most direct readers are the likeliest to mind.
+    pub const READERS_BEHIND_A_WORKER: usize = 3;
     /// They give a margin to within a sixteenth.
     pub const STEPS_TO_A_MARGIN: usize = 4;
     /// Threads are not scheduled more finely.

@@ -135,7 +135,10 @@ pub fn group(findings: &[Finding], suite: &Suite, code: &dyn ProjectCode) -> Vec
                 culprits: vec![finding.test.unit.into()],
                 failing: Arc::new(suite.legal(&[finding.test.unit]).repeat(2).into()),
             },
-            _ => Witness { culprits: Vec::new(), failing: Arc::clone(&finding.failing) },
+            _ => Witness {
+                culprits: Vec::from_iter(finding.race.as_ref().and_then(|it| it.outlived(suite))),
+                failing: Arc::clone(&finding.failing),
+            },
         };
         let witnesses = findings.iter().map(witness).unique_by(|witness| Arc::clone(&witness.failing)).collect();
         Cause { kind, witnesses, needs: Vec::new(), state: findings[0].left.clone(), exposure: None, findings }

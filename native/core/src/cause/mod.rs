@@ -13,7 +13,7 @@ use crate::Kind;
 use crate::judge::{Proof, Rate};
 use crate::run::{Event, Failure, Hold, Setup, Test, Timeline, Touch};
 use crate::state::Named;
-use crate::suite::Order;
+use crate::suite::{Order, Suite};
 
 /// One fault, and the tests that it makes flaky.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub struct Cause {
 /// A shortest setup that shows a cause.
 #[derive(Clone, Debug)]
 pub struct Witness {
-    /// Empty where a disturbance is to blame.
+    /// Empty where a disturbance alone is to blame.
     pub culprits: Vec<Test>,
     pub failing: Arc<Setup>,
 }
@@ -69,6 +69,11 @@ pub struct Race {
 }
 
 impl Race {
+    /// The earlier test whose worker it is.
+    pub fn outlived(&self, suite: &Suite) -> Option<Test> {
+        Test::find(suite, &self.hold.test).filter(|_| !self.hold.until_read.is_empty())
+    }
+
     /// In the failing run.
     pub fn held(&self) -> Option<&Event> {
         self.failing.held().rfind(|event| event.point == self.hold.point)

@@ -58,6 +58,8 @@ pub struct Hold {
     pub in_fixture: bool,
     /// Without this, it ends when no other thread could get any further, or when the test has ended.
     pub millis: Option<u32>,
+    /// If not empty, it outlives its test, until the next one is about to read this subject.
+    pub until_read: String,
 }
 
 const SEPARATOR: &str = " | ";
@@ -75,11 +77,20 @@ impl Hold {
     }
 
     /// As the runner reads them, and as reports store them.
-    pub fn fields(&self) -> [String; 7] {
+    pub fn fields(&self) -> [String; 8] {
         let Point { role, action, site, subject } = &self.point;
         let millis = self.millis.map(|millis| millis.to_string()).unwrap_or_default();
         let (visit, in_fixture) = (self.visit.to_string(), self.in_fixture.to_string());
-        [role.to_string(), action.to_string(), site.to_string(), subject.clone(), visit, in_fixture, millis]
+        [
+            role.to_string(),
+            action.to_string(),
+            site.to_string(),
+            subject.clone(),
+            visit,
+            in_fixture,
+            millis,
+            self.until_read.clone(),
+        ]
     }
 }
 
@@ -94,11 +105,12 @@ impl FromStr for Hold {
 
     fn from_str(text: &str) -> Result<Self, ()> {
         let parse = || {
-            let (role, action, site, subject, visit, in_fixture, millis, test) =
-                text.splitn(8, SEPARATOR).collect_tuple()?;
+            let (role, action, site, subject, visit, in_fixture, millis, until_read, test) =
+                text.splitn(9, SEPARATOR).collect_tuple()?;
             let (role, action, site) = (role.parse().ok()?, action.parse().ok()?, Frame::parse(site)?);
             Some(Self {
                 test: test.into(),
+                until_read: until_read.into(),
                 point: Point { role, action, site, subject: subject.into() },
                 visit: visit.parse().ok()?,
                 in_fixture: in_fixture.parse().ok()?,

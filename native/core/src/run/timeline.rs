@@ -1,7 +1,7 @@
 //! What the threads of one test did, and when. Times are in microseconds, from the end of the test before it.
 
 use super::{Action, Failure, Frame, Hold, Point, Role};
-use crate::tuning::threads::NEARLY_GENEROUS;
+use crate::tuning::threads::GENEROUS;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
@@ -20,6 +20,7 @@ pub struct Event {
     pub thread: u32,
     pub thread_name: String,
     pub point: Point,
+    /// For a sleep or a wait, how often the test came back to it, as a loop that polls does.
     pub visit: u32,
     pub at: u64,
     /// How long it slept, waited or was held.
@@ -48,6 +49,7 @@ impl Event {
             visit: self.visit,
             in_fixture: self.in_fixture,
             millis: None,
+            until_read: String::new(),
         }
     }
 
@@ -70,11 +72,42 @@ impl Timeline {
     /// Whether the test may have waited for the right thing, and only a limit of a second or more ran out.
     pub fn outlasted_a_generous_limit(&self, failure: &Failure) -> bool {
         let before = self.events.iter().filter(|event| event.at < self.failed_at);
-        let waited = before.clone().any(|it| it.is(Role::Test, Action::Wait) && it.micros >= NEARLY_GENEROUS);
+        let waits = before.clone().filter(|it| it.is(Role::Test, Action::Wait) || it.is(Role::Test, Action::Sleep));
+        // A loop may wait at several places in turn, and its first sleep looks like a fixed one.
+        let began =
+            |wait: &Event| waits.clone().find(|it| it.point.site == wait.point.site && it.frames == wait.frames);
+        let mut polls = waits.clone().filter(|wait| wait.point.action == Action::Wait);
+        let waited = polls.any(|wait| began(wait).is_some_and(|first| wait.end() - first.at >= GENEROUS));
         // A loop that spins is seen by its many looks at the clock.
         let mut clocks = before.filter(|it| it.is(Role::Test, Action::Clock));
         let began = clocks.clone().next().map_or(0, |first| first.at);
-        let spun = clocks.any(|it| it.visit > 2 && it.at - began >= NEARLY_GENEROUS);
-        !self.is_stuck && (waited || spun || (failure.is_out_of_time() && self.micros >= NEARLY_GENEROUS))
+        let spun = clocks.any(|it| it.visit > 2 && it.at - began >= GENEROUS);
+        !self.is_stuck && (waited || spun || (failure.is_out_of_time() && self.micros >= GENEROUS))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::timeline;
+
+    /// Each event takes 500 ms, and the assertion fails after so many of them.
+    fn is_excused(events: &str, fails_after: u64) -> bool {
+        let mut timeline = Timeline { failed_at: fails_after * 500_000, ..timeline(events) };
+        (0..).zip(&mut timeline.events).for_each(|(place, it)| (it.at, it.micros) = (place * 500_000, 500_000));
+        timeline.outlasted_a_generous_limit(&Failure::default())
+    }
+
+    #[test]
+    fn waits_at_one_place_add_up_but_not_fixed_sleeps_nor_what_follows_the_failure() {
+        assert!(is_excused("0 sleep 1, 0 wait 1", 2) && is_excused("0 wait 1, 0 wait 2, 0 wait 1", 3));
+        assert!(!is_excused("0 sleep 1, 0 sleep 1", 2) && !is_excused("0 wait 1, 0 wait 2", 2));
+        assert!(!is_excused("0 sleep 1, 0 wait 2, 0 wait 2", 1));
+    }
+
+    #[test]
+    fn a_loop_on_the_clock_is_a_wait_and_two_looks_at_it_are_not() {
+        assert!(is_excused("0 clock 1, 0 clock 1, 0 clock 1", 3));
+        assert!(!is_excused("0 clock 1, 0 sleep 2, 0 clock 3", 3));
     }
 }

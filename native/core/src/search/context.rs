@@ -9,9 +9,9 @@ use futures::channel::mpsc;
 use futures::future::{LocalBoxFuture, join, join_all};
 use futures::{FutureExt, StreamExt};
 
-use super::Plan;
 use super::findings::Notes;
 use super::record::{Record, Run};
+use super::{Breadth, Plan};
 use crate::cause::Cause;
 use crate::judge::{Claim, Proofs, judge};
 use crate::plan::Costs;
@@ -110,6 +110,14 @@ impl<'a> Context<'a> {
     /// In microseconds.
     pub fn cost(&self, order: &[UnitId]) -> u64 {
         self.costs.borrow().of(self.suite, order)
+    }
+
+    /// The microseconds that the tests may take under each sort of aimed disturbance.
+    pub fn allowance(&self, least: u64) -> u64 {
+        match self.plan.breadth {
+            Breadth::Thorough => u64::MAX,
+            _ => self.cost(&self.suite.build_order()) + least,
+        }
     }
 
     /// Splits `units` between JVMs, class by class, where they take long enough to be worth the start of more.

@@ -40,6 +40,11 @@ pub trait ProjectCode {
     /// The units that may read `state`, the most direct readers first. `None` when that cannot be told.
     fn readers(&self, state: &State) -> Option<Vec<UnitId>>;
 
+    /// The units that may read a field of which all tests have the same, named as `Class.field`.
+    fn sharers(&self, _field: &str) -> Order {
+        Order::new()
+    }
+
     /// Whether the initialiser of `class` reads something that a test can change.
     fn copies_a_setting(&self, _class: &str) -> bool {
         false

@@ -113,7 +113,7 @@ fn replay(
         let skipped = names.len().saturating_sub(TESTS_SHOWN);
         let earlier = (skipped > 0).then(|| count(skipped, "other test"));
         let lines = earlier.into_iter().chain(names[skipped..].iter().cloned());
-        let own = |hold: &&Hold| hold.test == scheduler.suite.unit(test.unit).id;
+        let own = |hold: &&Hold| hold.test == scheduler.suite.unit(test.unit).id || !hold.until_read.is_empty();
         let holds = disturbance.holds().filter(own).collect_vec();
         let settings = recorded.perturbation.iter().flat_map(|it| &it.settings).filter(|_| holds.is_empty());
         let settings = settings.map(|(name, value)| format!(", with {name} {value}"));

@@ -117,12 +117,20 @@ impl<'a> TrialRunner<'a> {
 
         let (steps, purpose) = (&sample.steps[steps_before..], format!("{:?}", trial.purpose).to_lowercase());
         self.session.meter.count_jvm(&purpose, steps.len(), started.elapsed());
+        steps.iter().for_each(|step| self.log_holds(step, sample));
         let failed = steps.iter().filter(|step| step.outcome.failure().is_some()).count();
         let slowest = steps.iter().max_by_key(|step| step.micros);
         let slowest = slowest.map(|step| format!("{} {} ms", step.test.id(&self.suite), step.micros / 1000));
         let (tests, millis) = (steps.len(), started.elapsed().as_millis());
         tracing::info!(mode = ?trial.mode, tests, failed, millis, %purpose, slowest, "ran");
         left
+    }
+
+    fn log_holds(&self, step: &Step, sample: &Sample) {
+        let Some(timeline) = sample.timelines.get(&step.test).filter(|it| it.held().next().is_some()) else { return };
+        let held = timeline.held().map(|it| format!("{} {} {} ms", it.point.action, it.point.site, it.micros / 1000));
+        let (passed, millis) = (step.outcome.passed(), step.micros / 1000);
+        tracing::info!(test = step.test.id(&self.suite), passed, millis, at = held.format(", ").to_string(), "held");
     }
 
     fn unit_line(&self, trial: &Trial, unit: UnitId) -> String {

@@ -53,6 +53,7 @@ impl Report {
             Verdict::NonIdempotent => suite.legal(&[unit]).repeat(2),
             // Many repeats in one JVM show a rare failure sooner than many JVMs do.
             Verdict::Nondeterministic if !confirmed.iter().all_unique() => Order::new(),
+            Verdict::Nondeterministic if !ahead.is_empty() => Order::new(),
             _ => suite.legal(&[unit]),
         };
         [short, confirmed].into_iter().filter(|order| !order.is_empty()).unique().collect()

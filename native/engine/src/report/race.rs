@@ -35,6 +35,8 @@ pub enum Shape {
     Interleaving,
     /// All threads wait for each other, after a missed signal or in a deadlock.
     NeverEnds,
+    /// The culprit's worker outlives it, and breaks the next test.
+    OutlivesItsTest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

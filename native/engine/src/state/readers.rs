@@ -7,13 +7,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use flaky_core::state::{ProjectCode, State};
 use flaky_core::suite::{Order, Suite, UnitId};
-use flaky_java::bytecode::{Action, Class, Method, MethodId};
+use flaky_java::bytecode::{Access, Action, Class, Method, MethodId};
 use itertools::Itertools;
 
 use super::entries::Entries;
 use super::races::{races, reads_a_setting};
 use super::subject::{Subject, is_field, names_file, sets_property};
 use super::{Code, code};
+use crate::console::short;
 use crate::request::Execution;
 
 struct Bytecode {
@@ -61,6 +62,21 @@ impl ProjectCode for Bytecode {
         let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state)?));
         let units = self.entries.within(&leading).into_iter().map(|(_, unit)| unit);
         Some(units.collect_vec()).filter(|units| !units.is_empty())
+    }
+
+    /// An instance's field is shared where a static field holds the instance.
+    fn sharers(&self, field: &str) -> Order {
+        let Some((owner, name)) = field.rsplit_once('.') else { return Order::new() };
+        let index = &self.code.index;
+        let owners = index.classes().filter(|class| short(&class.name).replace('$', ".") == owner).collect_vec();
+        let types = owners.iter().map(|class| format!("L{};", class.name.replace('.', "/"))).collect_vec();
+        let statics = index.classes().flat_map(|class| {
+            let is_owner = owners.iter().any(|it| it.name == class.name);
+            let fields = class.fields.iter().filter(|field| field.access.contains(Access::STATIC));
+            let shared = fields.filter(|field| (is_owner && field.name == name) || types.contains(&field.descriptor));
+            shared.map(|field| State::field(&class.name, &field.name)).collect_vec()
+        });
+        statics.filter_map(|state| self.readers(&state)).flatten().unique().collect()
     }
 
     fn copies_a_setting(&self, class: &str) -> bool {

@@ -18,7 +18,7 @@ use crate::Kind;
 use crate::run::{Company, Disturbance, Factor, Failure, HashOrder, Mode, Purpose, Sample, Test, Trial};
 use crate::shrink::minimise_each;
 use crate::suite::UnitId;
-use crate::tuning::disturbed::TRIES_BY_CHANCE;
+use crate::tuning::disturbed::{LEAST_ALLOWANCE, TRIES_BY_CHANCE};
 
 /// Finds out which failures of a blind order are its disturbance's doing. The others stay leads.
 pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch, later: &Background<'a>) {
@@ -59,8 +59,15 @@ pub async fn traced(cx: &Context<'_>, disturbed: &[Rc<Blind>]) -> Vec<Arc<Sample
 /// Tries the aimed disturbances on the tests that were seen to touch their factor.
 pub async fn aim(cx: &Context<'_>, traced: &[Arc<Sample>], culprits: &HashSet<UnitId>) {
     let touching = traced.iter().flat_map(|sample| sample.touches.keys()).filter(|unit| cx.plan.in_focus(**unit));
-    let order = cx.suite.culprits_last(&touching.copied().sorted().dedup().collect_vec(), culprits).concat();
-    let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed).filter(|_| !order.is_empty());
+    let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed);
+    let mut left = Some(cx.allowance(LEAST_ALLOWANCE) / aimed.clone().count().max(1) as u64);
+    let quickest = touching.copied().unique().sorted_by_cached_key(|unit| (cx.cost(&[*unit]), *unit));
+    let afforded = quickest.take_while(|unit| {
+        left = left.and_then(|left| left.checked_sub(cx.cost(&[*unit])));
+        left.is_some()
+    });
+    let order = cx.suite.culprits_last(&afforded.sorted().collect_vec(), culprits).concat();
+    let aimed = aimed.filter(|_| !order.is_empty());
     let trials =
         aimed.map(|it| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order.clone()).under(it))).collect_vec();
     let units = trials.iter().flat_map(|trial| &trial.setup.order).unique().count();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::run::{Action, Event, Hold, Point, Role, Timeline};
-use crate::tuning::threads::{HOLDS_IN_A_RUN, HOLDS_TRIED_SINGLY, NEARLY_GENEROUS, VISITS_TRIED};
+use crate::tuning::threads::{GENEROUS, HOLDS_IN_A_RUN, HOLDS_TRIED_SINGLY, VISITS_TRIED};
 
 /// The holds for each run, the likeliest to break the test first.
 ///
@@ -13,7 +13,7 @@ use crate::tuning::threads::{HOLDS_IN_A_RUN, HOLDS_TRIED_SINGLY, NEARLY_GENEROUS
 /// get runs of their own, and so do those right after a hand-over.
 pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
     let of = |role, action| first_and_last(timeline.events.iter().filter(move |event| event.is(role, action)));
-    let pairs = overtaken(timeline);
+    let (work, pairs) = (work(timeline), overtaken(timeline));
     let between = |roles: [Role; 2]| {
         pairs.iter().filter(move |pair| pair.map(|event| event.point.role) == roles).map(|[earlier, _]| *earlier)
     };
@@ -35,24 +35,49 @@ pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
     let runs = |holds: &[Hold], each| holds.chunks(each).map(<[Hold]>::to_vec).collect_vec();
     let among_workers = new(among_workers.collect());
     let (singly, together) = among_workers.split_at(among_workers.len().min(HOLDS_TRIED_SINGLY));
+    let (own_clocks, clocks) =
+        later_clock_reads(timeline).into_iter().partition(|it| test.starts_with(it.point.site.top_class()));
+    let (own_clocks, clocks) = (runs(&new(own_clocks), 1), runs(&new(clocks), 1));
     let kinds = [
-        runs(&new(of(Role::Worker, Action::Work).into_iter().chain(for_the_test).collect()), HOLDS_IN_A_RUN),
+        runs(&new(work.iter().chain(for_the_test).collect()), HOLDS_IN_A_RUN),
         runs(&new(between([Role::Test, Role::Worker]).collect()), HOLDS_IN_A_RUN),
         [runs(singly, 1), runs(together, HOLDS_IN_A_RUN)].concat(),
-        runs(&new(later_clock_reads(timeline)), 1),
+        own_clocks,
         runs(&new([of(Role::Test, Action::Start), of(Role::Test, Action::Poll)].concat()), HOLDS_IN_A_RUN),
     ];
     let in_turns = kinds.into_iter().flat_map(|runs| runs.into_iter().enumerate()).sorted_by_key(|(turn, _)| *turn);
-    in_turns.map(|(_, holds)| holds).collect()
+    in_turns.map(|(_, holds)| holds).chain(clocks).collect()
 }
 
-/// Whether the test does what most racy tests do: it sleeps or waits briefly while others work, or it times itself.
-pub fn is_suspicious(class: &str, timeline: &Timeline) -> bool {
-    let has = |action| timeline.events.iter().filter(move |event| event.is(Role::Test, action));
-    let has_workers = timeline.events.iter().any(|event| event.point.role == Role::Worker);
-    let waits_briefly = has(Action::Wait).any(|wait| (1..NEARLY_GENEROUS).contains(&wait.limit));
-    (has_workers && (waits_briefly || has(Action::Sleep).next().is_some()))
-        || has(Action::Clock).filter(|event| event.point.site.top_class() == class).count() > 1
+/// Where the test does what most racy tests do: it sleeps or waits briefly beside a worker, or it times itself.
+pub fn suspicious_points(class: &str, timeline: &Timeline) -> Vec<Point> {
+    let of = |action| timeline.events.iter().filter(move |event| event.is(Role::Test, action));
+    let has_workers =
+        timeline.events.iter().any(|it| it.point.role == Role::Worker || it.point.action == Action::Start);
+    let brief_waits = of(Action::Wait).filter(|wait| (1..GENEROUS).contains(&wait.limit));
+    let fixed = of(Action::Sleep).chain(brief_waits).filter(|event| has_workers && event.visit == 1);
+    let own_clocks = of(Action::Clock).filter(|event| event.point.site.top_class() == class).skip(1);
+    // A helper that sleeps stands for each line that calls it.
+    let at_its_caller =
+        |it: &Event| Point { site: it.frames.get(1).unwrap_or(&it.point.site).clone(), ..it.point.clone() };
+    let in_a_helper = |event: &Event| event.point.site.top_class() != class;
+    fixed.chain(own_clocks).map(|it| if in_a_helper(it) { at_its_caller(it) } else { it.point.clone() }).collect()
+}
+
+/// A hold then lasts as long as any may, as nothing tells how long the test would go on.
+pub fn polls(timeline: &Timeline) -> bool {
+    timeline.events.iter().any(|event| matches!(event.point.action, Action::Sleep | Action::Wait) && event.visit > 1)
+}
+
+/// Where workers take up what they were handed, and then where they would have, had the test lasted.
+fn work(timeline: &Timeline) -> Vec<Event> {
+    let of = |action| timeline.events.iter().filter(move |event| event.point.action == action);
+    let taken_up = |start: &Event| Event {
+        point: Point { role: Role::Worker, action: Action::Work, ..start.point.clone() },
+        ..start.clone()
+    };
+    let due = first_and_last(of(Action::Start)).into_iter().map(taken_up);
+    first_and_last(of(Action::Work)).into_iter().cloned().chain(due).collect()
 }
 
 /// For a test that also fails when nobody is held: the test's thread lets each worker finish what it can.
@@ -76,8 +101,17 @@ fn overtaken(timeline: &Timeline) -> Vec<[&Event; 2]> {
             pairs.extend(earlier.map(|earlier| [*earlier, *later]));
         }
     }
+    pairs.retain(|[earlier, later]| !is_handed_over_between(timeline, earlier, later));
     pairs.sort_by_key(|[earlier, later]| (earlier.point.action == Action::Read, later.at - earlier.at, earlier.at));
     pairs
+}
+
+/// What the test does before it hands work over cannot come after that work.
+fn is_handed_over_between(timeline: &Timeline, earlier: &Event, later: &Event) -> bool {
+    let between = timeline.events.iter().filter(|event| (earlier.at..later.at).contains(&event.at));
+    let mut after_a_start = between.skip_while(|event| !event.is(Role::Test, Action::Start));
+    earlier.point.role == Role::Test
+        && after_a_start.any(|it| it.point.action == Action::Work && it.thread == later.thread)
 }
 
 /// The first lock of a worker that goes on to take another. In between, a thread may take them the other way round.
@@ -107,7 +141,11 @@ mod tests {
 
     #[test]
     fn work_is_held_first_and_then_each_access_that_another_thread_could_overtake() {
-        assert_eq!(lines("0 start 1, 1 work 2, 1 read 3 a, 1 write 4 a, 1 write 5 b, 0 read 6 a"), "2 4 5; 1");
+        assert_eq!(
+            lines("0 write 7 a, 0 start 1, 1 work 1, 1 read 3 a, 1 write 4 a, 1 write 5 b, 0 read 6 a"),
+            "1 4 5; 1"
+        );
+        assert_eq!(lines("0 start 1"), "1; 1");
         assert_eq!(lines("0 read 1 a, 1 read 2 a"), "");
         assert_eq!(lines("1 read 1 a, 0 lock 2 b, 1 lock 3 b, 0 write 4 a"), "1; 2");
     }
@@ -125,7 +163,7 @@ mod tests {
 
     #[test]
     fn a_sleep_is_suspicious_only_beside_a_worker_and_the_clock_only_in_the_test_itself() {
-        let suspicious = |class, events| is_suspicious(class, &timeline(events));
+        let suspicious = |class, events| !suspicious_points(class, &timeline(events)).is_empty();
         assert!(suspicious("p.T", "1 work 1, 0 sleep 2") && !suspicious("p.T", "0 sleep 2"));
         assert!(suspicious("p.Main", "0 clock 1, 0 clock 2") && !suspicious("p.T", "0 clock 1, 0 clock 2"));
     }

@@ -17,7 +17,8 @@ use crate::search::own_faults;
 use crate::suite::UnitId;
 use crate::tuning::threads::{FINEST_MARGIN_MILLIS, STEPS_TO_A_MARGIN};
 
-pub async fn confirm(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<UnitId>) {
+/// One claim for all, as each hold applies to its own test.
+pub async fn together(cx: &Context<'_>, suspects: &[Suspect], culprits: &HashSet<UnitId>) {
     if suspects.is_empty() {
         return;
     }
@@ -30,10 +31,14 @@ pub async fn confirm(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSe
         let disturbance = Disturbance::holding(suspects.iter().flat_map(holds));
         orders.iter().dedup().map(|order| cx.setup(order.clone()).under(&disturbance)).collect_vec()
     };
+    judge(cx, suspects, under(|suspect| suspect.holds.clone()), under(harmless)).await;
+}
+
+pub async fn judge(cx: &Context<'_>, suspects: &[Suspect], failing: Vec<Setup>, passing: Vec<Setup>) {
     let claim = Claim {
         tests: suspects.iter().map(|suspect| suspect.test.clone()).collect(),
-        failing: under(|suspect| suspect.holds.clone()),
-        passing: under(harmless),
+        failing,
+        passing,
         demand: Demand::Full,
         company: Company::Pooled(Vec::new()),
     };
@@ -81,7 +86,10 @@ async fn trace(cx: &Context<'_>, [failing, passing]: [Setup; 2], found: &mut [Fi
 
 /// Halves its way to the shortest hold that still breaks the test.
 async fn measure(cx: &Context<'_>, finding: &mut Finding) {
-    let Some(race) = finding.race.as_mut().filter(|race| !race.failing.is_stuck) else { return };
+    let Some(race) = finding.race.as_mut().filter(|race| !race.failing.is_stuck && race.hold.until_read.is_empty())
+    else {
+        return;
+    };
     let others = finding.failing.disturbance.holds().filter(|it| it.test == race.hold.test && **it != race.hold);
     let others = others.cloned().collect_vec();
     let (mut harmless, mut harmful) = (0, race.held().map_or(0, |event| event.micros.div_ceil(1000) as u32));

@@ -5,12 +5,13 @@
 
 mod aim;
 mod confirm;
+mod outliving;
 mod schedule;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use itertools::Itertools;
 
 use self::schedule::Schedule;
@@ -35,8 +36,12 @@ pub async fn search(cx: &Context<'_>, watched: &[Arc<Sample>], culprits: &HashSe
     let rounds = cx.plan.proposals.iter().map(|proposal| proposal.rounds_of_holds).max().unwrap_or(0);
     let mut schedule = Schedule::new(cx, watched);
     let mut suspects: Vec<Suspect> = Vec::new();
+    let mut held = Vec::new();
     for _ in 0..rounds {
         let round = schedule.next_round(cx);
+        if round.is_empty() {
+            break;
+        }
         let samples = run(cx, &round, culprits).await;
         schedule.learn(cx, &round, &samples);
         let found = suspects_in(cx, &round, &samples).await;
@@ -47,9 +52,13 @@ pub async fn search(cx: &Context<'_>, watched: &[Arc<Sample>], culprits: &HashSe
         let more = suspects_in(cx, &alike, &run(cx, &alike, culprits).await).await;
         more.iter().for_each(|suspect| schedule.close(suspect.test.unit));
         suspects.extend(found.into_iter().chain(more));
+        held.extend(samples);
+        if cx.plan.hurried {
+            confirm::together(cx, &std::mem::take(&mut suspects), culprits).await;
+        }
     }
     schedule.note_effort(cx);
-    confirm::confirm(cx, suspects, culprits).await;
+    join(confirm::together(cx, &suspects, culprits), outliving::search(cx, &held)).await;
 }
 
 async fn run(cx: &Context<'_>, holds: &Holds, culprits: &HashSet<UnitId>) -> Vec<Arc<Sample>> {

@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::{Holds, aim};
 use crate::run::{Action, Hold, Point, Sample, Timeline};
-use crate::search::Breadth;
 use crate::search::context::Context;
 use crate::suite::UnitId;
 use crate::tuning::threads::*;
@@ -21,51 +20,67 @@ pub struct Schedule {
     given: HashSet<Hold>,
     tried: HashSet<Point>,
     held_units: HashSet<UnitId>,
+    broken: HashSet<UnitId>,
 }
 
 struct Watched {
     timeline: Arc<Timeline>,
     /// For each run.
     left: VecDeque<Vec<Hold>>,
-    is_suspicious: bool,
+    suspicious_points: Vec<Point>,
+    has_failed: bool,
+    /// Its holds last as long as any may.
+    was_slow: bool,
 }
 
 impl Schedule {
     pub fn new(cx: &Context, watched: &[Arc<Sample>]) -> Self {
         let timelines = watched.iter().flat_map(|sample| &sample.timelines);
-        let timelines = timelines.filter(|(test, _)| cx.plan.in_focus(test.unit) && cx.record.has_passed(test));
+        let timelines = timelines.filter(|(test, _)| cx.plan.in_focus(test.unit));
         let fullest = timelines.sorted_by_key(|(test, timeline)| (timeline.events.len(), (*test).clone()));
         let open = fullest.map(|(test, timeline)| {
             let unit = cx.suite.unit(test.unit);
             let has_failed = cx.record.plain().any(|run| run.failure(test).is_some());
-            let is_suspicious = has_failed || aim::is_suspicious(&unit.class, timeline);
+            let (left, suspicious_points) =
+                (aim::holds(&unit.id, timeline).into(), aim::suspicious_points(&unit.class, timeline));
             (
                 test.unit,
-                Watched { timeline: Arc::clone(timeline), left: aim::holds(&unit.id, timeline).into(), is_suspicious },
+                Watched {
+                    timeline: Arc::clone(timeline),
+                    left,
+                    suspicious_points,
+                    has_failed,
+                    was_slow: aim::polls(timeline),
+                },
             )
         });
-        let allowance = match cx.plan.breadth {
-            Breadth::Thorough => u64::MAX,
-            _ => cx.cost(&cx.suite.build_order()) + LEAST_ALLOWANCE,
-        };
-        let (given, tried, held_units) = Default::default();
-        Self { open: open.collect(), allowance, given, tried, held_units }
+        let (given, tried, held_units, broken) = Default::default();
+        Self { open: open.collect(), allowance: cx.allowance(LEAST_ALLOWANCE), given, tried, held_units, broken }
     }
 
-    /// A suspicious test always gets its first round. Of the others, those with untried places go first.
+    /// Each suspicious point gets a first round whatever it costs. Then untried places go first, and tests that are like
+    /// others get a part of what is left.
     pub fn next_round(&mut self, cx: &Context) -> Holds {
         let mut ranked = self.open.iter_mut().filter(|(_, it)| !it.left.is_empty()).collect_vec();
-        ranked.sort_by_cached_key(|(unit, it)| (!it.is_suspicious, cost(cx, **unit, &it.left[0])));
+        ranked.sort_by_cached_key(|(unit, it)| (!it.has_failed, it.suspicious_points.is_empty(), it.price(cx, **unit)));
         let mut round = Holds::new();
         self.allowance = self.allowance.saturating_sub(START_OF_A_ROUND);
         for only_new in [true, false] {
+            let reserve = self.allowance - self.allowance / if only_new { SHARE_OF_A_ROUND } else { SHARE_FOR_REPEATS };
             for (unit, watched) in ranked.iter_mut().filter(|(unit, _)| !round.contains_key(*unit)).collect_vec() {
-                let is_owed = watched.is_suspicious && !self.held_units.contains(*unit);
-                let is_new = watched.left[0].iter().any(|hold| !self.tried.contains(&hold.point));
-                let price = if is_owed { 0 } else { cost(cx, **unit, &watched.left[0]) };
-                if (is_owed || is_new || !only_new) && price <= self.allowance {
+                let is_untried = |point: &Point| !self.tried.contains(point);
+                let is_owed = watched.suspicious_points.iter().any(is_untried);
+                // Main code mostly reads the clock only to note the time.
+                let is_promising = |hold: &Hold| {
+                    is_untried(&hold.point)
+                        && (hold.point.action != Action::Clock || hold.test.starts_with(hold.point.site.top_class()))
+                };
+                let is_new = watched.has_failed || watched.left[0].iter().any(is_promising);
+                let price = if is_owed { 0 } else { watched.price(cx, **unit) };
+                if (is_owed || is_new || !only_new) && price <= self.allowance - reserve {
                     self.allowance -= price;
                     self.tried.extend(watched.left[0].iter().map(|hold| hold.point.clone()));
+                    self.tried.extend(watched.suspicious_points.iter().cloned());
                     self.held_units.insert(**unit);
                     round.extend(watched.left.pop_front().map(|holds| (**unit, holds)));
                 }
@@ -78,6 +93,8 @@ impl Schedule {
     pub fn learn(&mut self, cx: &Context, round: &Holds, samples: &[Arc<Sample>]) {
         for (test, timeline) in samples.iter().flat_map(|sample| &sample.timelines) {
             let (Some(watched), Some(holds)) = (self.open.get_mut(&test.unit), round.get(&test.unit)) else { continue };
+            watched.was_slow |=
+                timeline.held().any(|event| event.micros >= PATIENCE && event.point.action != Action::Clock);
             let gave_way = |hold: &&Hold| timeline.held().next().is_some() && !timeline.took(hold);
             let again = holds.iter().filter(|hold| gave_way(hold) && self.given.insert((*hold).clone())).cloned();
             if let again @ [_, ..] = &again.collect_vec()[..] {
@@ -90,27 +107,36 @@ impl Schedule {
     /// A suite with one race is worth a longer search.
     pub fn close(&mut self, unit: UnitId) {
         self.open.remove(&unit);
+        self.broken.insert(unit);
         self.allowance = self.allowance.saturating_add(ALLOWANCE_FOR_A_SUSPECT);
     }
 
     /// The holds that broke some tests, for the others that come to the same points or have the same fixture.
     pub fn for_others<'h>(&self, cx: &Context, found: impl Iterator<Item = (UnitId, &'h [Hold])> + Clone) -> Holds {
-        let borrowed = |unit: UnitId, timeline: &Timeline| {
+        let borrowed = |unit: UnitId| {
+            let events = self.open.get(&unit).into_iter().flat_map(|watched| &watched.timeline.events);
             let reaches = |broken: UnitId, hold: &Hold| match hold.in_fixture {
                 true => cx.suite.class_of(broken) == cx.suite.class_of(unit),
-                false => timeline.events.iter().any(|event| event.point == hold.point),
+                false => events.clone().any(|event| event.point == hold.point),
             };
             let (_, holds) = found.clone().find(|(broken, holds)| holds.iter().all(|hold| reaches(*broken, hold)))?;
             let own = |hold: &Hold| Hold { test: cx.suite.unit(unit).id.clone(), ..hold.clone() };
             Some((unit, holds.iter().map(own).collect()))
         };
-        self.open.iter().filter_map(|(unit, watched)| borrowed(*unit, &watched.timeline)).collect()
+        let is_open = |unit: &UnitId| !self.broken.contains(unit) && cx.plan.in_focus(*unit);
+        cx.suite.build_order().into_iter().filter(is_open).filter_map(borrowed).collect()
     }
 
     pub fn note_effort(&self, cx: &Context) {
         let effort = &mut cx.notes.borrow_mut().found.effort;
         effort.held_units = self.held_units.len();
         effort.holds_left = self.open.values().flat_map(|watched| &watched.left).map(Vec::len).sum();
+    }
+}
+
+impl Watched {
+    fn price(&self, cx: &Context, unit: UnitId) -> u64 {
+        cost(cx, unit, &self.left[0]).max(if self.was_slow { PATIENCE } else { 0 })
     }
 }
 

@@ -13,6 +13,11 @@ pub struct Swap<'r> {
 
 pub fn swap(race: &Race) -> Option<Swap<'_>> {
     let (held, failing) = (race.held()?, &*race.failing);
+    if !race.hold.until_read.is_empty() {
+        let of_the_subject = failing.events.iter().filter(|event| event.point.subject == race.hold.until_read);
+        let late = of_the_subject.clone().find(|event| event.thread == held.thread && event.point.action.has_effect());
+        return Some(Swap { late: late.unwrap_or(held), early: of_the_subject.rev().find(|event| event.was_held) });
+    }
     let meanwhile = failing.events.iter().filter(|event| {
         event.thread != held.thread && (held.at..=held.end().min(failing.failed_at)).contains(&event.at)
     });
@@ -26,8 +31,9 @@ pub fn swap(race: &Race) -> Option<Swap<'_>> {
     let is_deed = |event: &&&Event| event.point.action.has_effect();
     let deed = undone.iter().find(is_deed).filter(|_| held.point.action == Action::Work);
     let unpaired = Swap { late: deed.copied().unwrap_or(held), early: None };
-    let among_workers = meanwhile.clone().filter_map(pair).min_by_key(|swap| !same(swap.late, held));
-    let is_direct = |swap: &Swap| same(swap.late, held) && swap.early.is_some_and(|it| it.point.action != Action::Read);
+    let is_a_read = |swap: &Swap| swap.early.is_some_and(|it| it.point.action == Action::Read);
+    let among_workers = meanwhile.clone().filter_map(pair).min_by_key(|swap| (!same(swap.late, held), is_a_read(swap)));
+    let is_direct = |swap: &Swap| same(swap.late, held) && !is_a_read(swap);
     Some(among_workers.filter(is_direct).or(by_the_test).or(among_workers).unwrap_or(unpaired))
 }
 

@@ -41,6 +41,8 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
     });
     let between_two = if has_checked { Shape::Interleaving } else { Shape::TaskOrder };
     match (held.point.role, held.point.action) {
+        _ if !race.hold.until_read.is_empty() => (Shape::OutlivesItsTest, None),
+        (_, Action::Work) if failing.is_stuck && others_work => (Shape::TaskOrder, None),
         _ if failing.is_stuck => (Shape::NeverEnds, of_the_test(Action::Wait).next_back()),
         (_, Action::Clock) => (Shape::ElapsedTime, None),
         (Role::Test, action) if action.has_effect() && has_checked && is_among_workers => (Shape::Interleaving, None),

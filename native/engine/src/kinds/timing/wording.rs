@@ -79,6 +79,7 @@ impl Story<'_> {
             Shape::FixedSleep | Shape::NoWait => format!("{test} does not wait for the thread that {work}"),
             Shape::ShortLimit => format!("{test} waits too briefly for the thread that {work}"),
             Shape::WrongWait => format!("{test} stops waiting before a thread {work}"),
+            Shape::OutlivesItsTest => format!("{} leaves a thread running that {work}", short(&self.race.hold.test)),
             Shape::TaskOrder => format!("{test} assumes the order of two tasks"),
             Shape::AheadOfAWorker => format!("{test} assumes that it is ahead of another thread"),
             Shape::ElapsedTime => format!("{test} assumes that little time passes"),
@@ -97,7 +98,7 @@ impl Story<'_> {
         let step = |event: &Event, text: String| Step {
             label: event.point.role.to_string(),
             text: if event.point.role == Role::Worker { format!("{} {text}", name(event)) } else { text },
-            place: place(line_of(event, self.code), self.code),
+            place: self.place(event),
         };
         let own_look = self.swap.early.filter(|early| early.point.role == Role::Test);
         let mut steps = vec![step(self.swap.late, deed(self.swap.late))];
@@ -110,12 +111,17 @@ impl Story<'_> {
         let who = if self.held.point.role == Role::Test { "the test" } else { "the worker" };
         let text = match self.race.margin_millis {
             Some(millis) => format!("when {who} is {millis} ms late"),
+            None if self.shape == Shape::OutlivesItsTest => "when the worker runs during the next test".into(),
             None => format!("when {who} is late"),
         };
-        let at = place(line_of(self.held, self.code), self.code);
+        let at = self.place(self.held);
         let place = if at == steps[0].place { String::new() } else { at };
         steps.extend([Step { label: "fails".into(), text, place }]);
         steps
+    }
+
+    fn place(&self, event: &Event) -> String {
+        place(if self.is_in_main_code() { &event.point.site } else { line_of(event, self.code) }, self.code)
     }
 
     /// Each with the lines of the test that lead to it.

@@ -43,6 +43,11 @@ final class HandOver {
     site = Point.innermost(frames);
   }
 
+  /** At which a thread takes it up. */
+  Point point() {
+    return Point.of(Point.WORK, site, "");
+  }
+
   private static String name(StackTraceElement frame) {
     return frame.getClassName() + '.' + frame.getMethodName();
   }

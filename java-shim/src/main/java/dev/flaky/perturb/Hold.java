@@ -12,6 +12,9 @@ public final class Hold {
   /** In nanoseconds; negative for as long as that makes a difference. */
   final long length;
 
+  /** If not empty, it outlives its test, until a later one is about to read this. */
+  final String untilRead;
+
   private final boolean ofTheTest;
   private final String action;
   private final String line;
@@ -26,6 +29,7 @@ public final class Hold {
     visit = Integer.parseInt(fields.get(4));
     needsFixture = Boolean.parseBoolean(fields.get(5));
     length = fields.get(6).isEmpty() ? -1 : MILLISECONDS.toNanos(Long.parseLong(fields.get(6)));
+    untilRead = fields.get(7);
   }
 
   boolean isAt(Point point, boolean byTheTest, int count) {

@@ -53,7 +53,7 @@ public final class Point {
   }
 
   static synchronized Point of(String action, String site, String subject) {
-    String name = action + ' ' + site + ' ' + subject;
+    String name = name(action, site, subject);
     Point point = BY_NAME.get(name);
     if (point == null) {
       point = new Point(action, site, subject);
@@ -64,6 +64,20 @@ public final class Point {
       BY_NAME.put(name, point);
     }
     return point;
+  }
+
+  /** Whether it looks at that, and its line does not go on to change it. */
+  boolean onlyLooksAt(String wanted) {
+    synchronized (Point.class) {
+      return (action.equals(READ) || action.equals(POLL))
+          && subject.equals(wanted)
+          && !BY_NAME.containsKey(name(MODIFY, site, subject))
+          && !BY_NAME.containsKey(name(WRITE, site, subject));
+    }
+  }
+
+  private static String name(String action, String site, String subject) {
+    return action + ' ' + site + ' ' + subject;
   }
 
   /** The file and the line, since a patch changes the numbers of lambdas and anonymous classes. */

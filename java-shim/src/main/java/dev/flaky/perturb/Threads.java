@@ -2,10 +2,10 @@ package dev.flaky.perturb;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -20,6 +20,11 @@ public final class Threads extends Perturbation {
   private static final int MOST_HAND_OVERS = 200;
   private static final int MOST_WAITS = 200;
 
+  /** In nanoseconds. A task that is scheduled for later, or was cancelled, takes all of it. */
+  private static final long LONGEST_TAKE_UP = 10_000_000;
+
+  private static final long LONGEST_TAKE_UP_FOR_A_HOLD = 100_000_000;
+
   private static Threads active;
 
   final IdentityHashMap<Thread, Party> parties = new IdentityHashMap<>();
@@ -27,7 +32,7 @@ public final class Threads extends Perturbation {
   private final Watcher watcher;
   private final IdentityHashMap<Object, HandOver> handOvers = new IdentityHashMap<>();
   private final IdentityHashMap<Object, Long> assertionErrors = new IdentityHashMap<>();
-  private final Set<String> placesOfWaits = new HashSet<>();
+  private final Map<String, Timeline.Event> firstWaits = new HashMap<>();
 
   /** Null between tests. */
   Timeline timeline;
@@ -70,11 +75,11 @@ public final class Threads extends Perturbation {
           self.parties.remove(party.thread);
         }
       }
-      self.placesOfWaits.clear();
+      self.firstWaits.clear();
       self.timeline = new Timeline(self.plan.get("trace").equals("stacks"));
       self.holds = holds;
       self.tester = self.main;
-      self.lonely = self.main;
+      self.lonely = self.watcher.held == null ? self.main : null;
       self.holdAfterStart = null;
       self.handedOver = 0;
       self.waits = 0;
@@ -89,22 +94,38 @@ public final class Threads extends Perturbation {
     return self == null ? Collections.emptyList() : self.endTimeline(thrown);
   }
 
+  /** A worker that the test left behind shows what it was about to do, and not in the next test. */
   private List<String[]> endTimeline(Throwable thrown) {
-    List<String[]> messages;
+    long ended = System.nanoTime();
+    while (System.nanoTime() - ended < timeForTakeUps()) {
+      Thread.yield();
+    }
     synchronized (this) {
       if (timeline == null) {
         return Collections.emptyList();
       }
+      holds = Collections.emptyList();
       watcher.end();
-      long failedAt = assertionErrors.getOrDefault(thrown, System.nanoTime());
-      messages = timeline.messages(failedAt, watcher.isStuck);
+    }
+    watcher.letWorkersCatchUp(lonely == null);
+    synchronized (this) {
+      long failedAt = assertionErrors.getOrDefault(thrown, ended);
+      List<String[]> messages = timeline.messages(failedAt, watcher.isStuck);
       timeline = null;
       isOff = true;
       handOvers.clear();
       assertionErrors.clear();
+      return messages;
     }
-    watcher.letWorkersCatchUp();
-    return messages;
+  }
+
+  private synchronized long timeForTakeUps() {
+    long time = 0;
+    for (HandOver handOver : handOvers.values()) {
+      boolean isToBeHeld = !handOver.isTheTest && holdAt(handOver.point(), false, handOver.ordinal) != null;
+      time = Math.max(time, isToBeHeld ? LONGEST_TAKE_UP_FOR_A_HOLD : LONGEST_TAKE_UP);
+    }
+    return watcher.held == null ? time : 0;
   }
 
   @Override
@@ -120,7 +141,7 @@ public final class Threads extends Perturbation {
     if (self != null && !self.isOff) {
       Point point = Point.numbered(number);
       if (point.isClock || Thread.currentThread() != self.lonely) {
-        self.visit(point, null);
+        self.stayAt(self.noteVisit(point, null));
       }
     }
   }
@@ -140,9 +161,8 @@ public final class Threads extends Perturbation {
   /** Called by the thread that is about to run that work. */
   public static void takesUp(Object work) {
     Threads self = active;
-    HandOver handOver = self == null || self.isOff ? null : self.noteTakeUp(work);
-    if (handOver != null) {
-      self.visit(Point.of(Point.WORK, handOver.site, ""), handOver);
+    if (self != null && !self.isOff) {
+      self.stayAt(self.noteTakeUp(work));
     }
   }
 
@@ -154,6 +174,10 @@ public final class Threads extends Perturbation {
 
   public static void waitsMillis(long limit) {
     waitsNanos(limit > Long.MAX_VALUE / 1_000_000 ? Long.MAX_VALUE : limit * 1_000_000);
+  }
+
+  public static void waitsUntil(long deadline) {
+    waitsMillis(Math.max(deadline - System.currentTimeMillis(), 0));
   }
 
   public static void waitsNanos(long limit) {
@@ -198,8 +222,7 @@ public final class Threads extends Perturbation {
     return thread == main && thread != tester();
   }
 
-  private void visit(Point point, HandOver handOver) {
-    Timeline.Event held = noteVisit(point, handOver);
+  private void stayAt(Timeline.Event held) {
     // Unlike a sleep or a park, this changes neither its state, its permit nor its interrupt flag.
     while (held != null && watcher.held == held) {
       Thread.yield();
@@ -225,6 +248,9 @@ public final class Threads extends Perturbation {
       event.inFixture = handOver.inFixture;
     }
     isOff = timeline.progress > MOST_VISITS && watcher.held == null;
+    if (byTheTest && watcher.changesOver(event)) {
+      return event;
+    }
     if (byTheTest && holdAfterStart != null) {
       Hold due = holdAfterStart;
       holdAfterStart = null;
@@ -260,7 +286,9 @@ public final class Threads extends Perturbation {
       return;
     }
     if (handOver.isTheTest) {
-      handOvers.put(work, byTheTest ? handOver : null);
+      if (byTheTest) {
+        handOvers.put(work, handOver);
+      }
     } else if (!handOver.site.isEmpty()) {
       Point point = Point.of(Point.START, handOver.site, "");
       // One count for all threads, as work is known by its line and its number alone.
@@ -277,8 +305,8 @@ public final class Threads extends Perturbation {
     }
   }
 
-  /** Returns nothing unless this thread now works for another. */
-  private synchronized HandOver noteTakeUp(Object work) {
+  /** Returns the event if the thread is to be held before its work. */
+  private synchronized Timeline.Event noteTakeUp(Object work) {
     HandOver handOver = handOvers.remove(work);
     Thread thread = Thread.currentThread();
     if (handOver == null || handOver.from == thread || thread == tester()) {
@@ -290,7 +318,7 @@ public final class Threads extends Perturbation {
       return null;
     }
     party(thread).origin = handOver.site;
-    return handOver;
+    return noteVisit(handOver.point(), handOver);
   }
 
   private void noteWait(long limit, boolean isSleep) {
@@ -312,13 +340,20 @@ public final class Threads extends Perturbation {
   /** A second wait at the same place, reached in the same way, is a loop that polls. */
   private void noteWaitOfTheTest(Party party) {
     String frames = Point.ownFrames(new Throwable().getStackTrace());
-    party.waitsOnce = !frames.isEmpty() && placesOfWaits.add(frames);
-    if (party.waitsOnce && (party.sleeps || holds.isEmpty())) {
+    Timeline.Event first = firstWaits.get(frames);
+    party.waitsOnce = !frames.isEmpty() && first == null;
+    if (party.waitsOnce) {
       Point point = Point.of(party.sleeps ? Point.SLEEP : Point.WAIT, Point.innermost(frames), "");
-      Timeline.Event event = timeline.addAnew(party, true, point);
-      event.frames = frames;
-      event.limit = party.limit;
-      event.length = party.sleeps ? party.limit : 0;
+      // Where there are holds, the watcher notes the waits, with their lengths.
+      boolean isWanted = party.sleeps || holds.isEmpty();
+      first = isWanted ? timeline.addAnew(party, true, point) : new Timeline.Event();
+      first.frames = frames;
+      first.limit = party.limit;
+      first.length = party.sleeps ? party.limit : 0;
+      firstWaits.put(frames, first);
+    }
+    if (first != null) {
+      first.visit++;
     }
   }
 }

@@ -96,6 +96,12 @@ final class Timeline {
     return event;
   }
 
+  /** Takes in a hold that began during the last test. */
+  void carryOver(Event held) {
+    held.at = began;
+    events.add(held);
+  }
+
   /** As messages to the engine. Of a long one, the reads and writes in the middle are left out. */
   List<String[]> messages(long failedAt, boolean isStuck) {
     List<Event> telling = telling();

@@ -31,6 +31,7 @@ final class Watcher implements Runnable {
   private Consumer<Throwable> whenStuck;
   private Hold hold;
   private boolean hasHeld;
+  private boolean isCarriedOver;
   private long patienceLeft;
   private long lastTick;
   private long lastProgress;
@@ -57,15 +58,21 @@ final class Watcher implements Runnable {
   }
 
   void begin(boolean hasHolds, Consumer<Throwable> stuckHandler) {
-    release();
+    if (held != null && hold.untilRead.isEmpty()) {
+      release();
+    }
+    isCarriedOver = held != null;
+    if (isCarriedOver) {
+      threads.timeline.carryOver(held);
+    }
     whenStuck = stuckHandler;
     patienceLeft = patience;
-    hasHeld = false;
+    hasHeld = isCarriedOver;
     waiting = null;
     wasWaiting = false;
     lastTick = System.nanoTime();
     lastBusy = lastTick;
-    isOn = hasHolds;
+    isOn = hasHolds || isCarriedOver;
     if (isOn) {
       LockSupport.unpark(thread);
     }
@@ -73,8 +80,21 @@ final class Watcher implements Runnable {
 
   void end() {
     lengthenWait(System.nanoTime());
-    release();
+    if (held != null && !held.byTheTest && !hold.untilRead.isEmpty() && !isCarriedOver) {
+      held.length = System.nanoTime() - held.at;
+    } else {
+      release();
+    }
     isOn = false;
+  }
+
+  /** Lets the worker of the last test go if this one is about to look, and holds this one instead. */
+  boolean changesOver(Timeline.Event look) {
+    if (held == null || !isCarriedOver || !look.point.onlyLooksAt(hold.untilRead)) {
+      return false;
+    }
+    release();
+    return hold(look, hold);
   }
 
   /** False if another thread is being held, or the test has been kept waiting for long enough. */
@@ -91,10 +111,10 @@ final class Watcher implements Runnable {
     return true;
   }
 
-  /** A worker that was held until the end would otherwise do its work during the next test. */
-  void letWorkersCatchUp() {
+  void letWorkersCatchUp(boolean hadWorkers) {
     long began = System.nanoTime();
-    while (hasHeld && !isStuck && System.nanoTime() - began < LONGEST_CATCH_UP) {
+    long longest = hasHeld ? LONGEST_CATCH_UP : hadWorkers ? quiet : 0;
+    while (held == null && !isStuck && System.nanoTime() - began < longest) {
       synchronized (threads) {
         if (!anyWorkerGoesOn(System.nanoTime(), 0, false)) {
           return;
@@ -174,6 +194,7 @@ final class Watcher implements Runnable {
       lastBusy = System.nanoTime();
       held.length = lastBusy - held.at;
       held = null;
+      isCarriedOver = false;
     }
   }
 

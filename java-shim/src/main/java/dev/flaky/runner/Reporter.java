@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Tells the engine what happens to each unit, and lets the probe look in between. */
 public final class Reporter {
@@ -14,6 +15,7 @@ public final class Reporter {
 
   private final Channel channel;
   private final Set<String> warned = new HashSet<>();
+  private final Consumer<Throwable> stuck = new GiveUp();
   private boolean probed;
   private Unit entered;
   private Unit followed;
@@ -40,9 +42,7 @@ public final class Reporter {
     running = unit;
     runningInvocation = invocation;
     channel.send("start", Integer.toString(unit.position), invocation);
-    if (followed != unit) {
-      follow(unit);
-    }
+    follow(unit);
     Perturbation.testStarts(unit.className + unit.address.path);
   }
 
@@ -149,14 +149,23 @@ public final class Reporter {
   }
 
   private void follow(Unit unit) {
-    followed = unit;
-    Threads.follow(unit.holds, unit.holds.isEmpty() ? null : thrown -> giveUp(unit, thrown));
+    if (followed != unit) {
+      followed = unit;
+      Threads.follow(unit.holds, stuck);
+    }
   }
 
   /** The test's thread will never come back, so the rest of the order needs another JVM. */
-  private synchronized void giveUp(Unit unit, Throwable thrown) {
-    failed(unit, running == null ? "" : runningInvocation, thrown);
-    Exit.atOnce();
+  private final class GiveUp implements Consumer<Throwable> {
+    @Override
+    public void accept(Throwable thrown) {
+      synchronized (Reporter.this) {
+        if (followed != null) {
+          failed(followed, running == null ? "" : runningInvocation, thrown);
+          Exit.atOnce();
+        }
+      }
+    }
   }
 
   private void send(Throwable thrown, String className, String... head) {

@@ -27,20 +27,24 @@ final class ThreadEdits {
     first(patch, POOL, "execute\\(.*", with(ALOAD, 1, "handsOver"));
     String scheduled = "java/util/concurrent/ScheduledThreadPoolExecutor";
     first(patch, scheduled, "delayedExecute\\(.*", with(ALOAD, 1, "handsOver"));
-    beforeCalls(patch, POOL, "runWorker", "java/lang/Runnable.run", "takesUp");
+    // Before it counts as active. The task is the method's second local variable.
+    beforeCalls(patch, POOL, "runWorker", POOL + "$Worker.lock", with(ALOAD, 3, "takesUp"));
 
     last(patch, FORK_JOIN_TASK, "<init>.*", with(ALOAD, 0, "handsOver"));
     first(patch, FORK_JOIN_TASK, "doExec\\(.*", with(ALOAD, 0, "takesUp"));
 
     first(patch, "java/util/Timer", "sched\\(.*", with(ALOAD, 1, "handsOver"));
-    beforeCalls(patch, TIMER_THREAD, "mainLoop", "java/util/TimerTask.run", "takesUp");
+    Consumer<MethodVisitor> task = code -> code.visitInsn(DUP);
+    Consumer<MethodVisitor> takeUp = task.andThen(Insert.call(Threads.class, "takesUp"));
+    beforeCalls(patch, TIMER_THREAD, "mainLoop", "java/util/TimerTask.run", takeUp);
   }
 
   static void addWaits(JdkPatch patch) {
     Consumer<MethodVisitor> woke = Insert.call(Threads.class, "woke");
     first(patch, LOCK_SUPPORT, "parkNanos\\(J.*", with(LLOAD, 0, "waitsNanos"));
     first(patch, LOCK_SUPPORT, "parkNanos\\(L.*", with(LLOAD, 1, "waitsNanos"));
-    last(patch, LOCK_SUPPORT, "parkNanos.*", woke);
+    first(patch, LOCK_SUPPORT, "parkUntil\\(L.*", with(LLOAD, 1, "waitsUntil"));
+    last(patch, LOCK_SUPPORT, "park(Nanos|Until).*", woke);
     first(patch, THREAD, "join\\(J\\)V", with(LLOAD, 1, "waitsMillis"));
     last(patch, THREAD, "join\\(J\\)V", woke);
 
@@ -67,9 +71,7 @@ final class ThreadEdits {
   }
 
   private static void beforeCalls(
-      JdkPatch patch, String className, String method, String callee, String hook) {
-    Consumer<MethodVisitor> argument = code -> code.visitInsn(DUP);
-    Consumer<MethodVisitor> call = argument.andThen(Insert.call(Threads.class, hook));
+      JdkPatch patch, String className, String method, String callee, Consumer<MethodVisitor> call) {
     patch.editMethods(
         className,
         method + "\\(.*",

@@ -79,9 +79,12 @@ fn explain_gives_each_failure_of_a_red_build_its_answer() {
         .succeeded();
 
     output.says("with the order taken from the log");
-    output.says("and 1 more: order-dependent; RatesTest#usesFixedRates leaves Rates.provider changed. It runs no code that changed");
+    output.says(
+        "and 1 more: order-dependent; RatesTest#usesFixedRates leaves Rates.provider changed. It is the same failure",
+    );
+    output.says("It ran no line that changed since HEAD");
     output.says("OtherTest#wrong: a real failure; it fails alone too");
-    output.says("It runs code that changed since HEAD, in OtherTest.java");
+    output.says("It ran lines that changed since HEAD, at OtherTest.java:");
     output.says("OtherTest#everyOtherTime: nondeterministic; it failed");
     output.says("OtherTest#onlyInCi: did not reproduce; it passed 2 times in the given order and 15 times alone");
     assert_eq!(project.report().cause_of("shop.CartTest#tax").culprits(), [CULPRIT]);

@@ -2,6 +2,7 @@
 
 mod bad_days;
 mod daily;
+mod explain_on_demand;
 mod frameworks;
 mod gradle;
 mod kinds;

@@ -1,16 +1,19 @@
-//! What `explain` starts from: XML reports and a log, iDFlakies' findings, or a plain list of tests.
+//! What `explain` starts from: XML reports, a log or a stack trace, iDFlakies' findings, or a plain list of tests.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use flaky_core::run::Test;
-use flaky_core::suite::{Order, Suite};
+use flaky_core::suite::{Order, Suite, UnitId, up_to_the_last};
 use itertools::Itertools;
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use super::named;
+use crate::build;
 use crate::request::Execution;
-use crate::results::{ClassReport, Names, OrderSource, ReportedFailure, Reports, Sequence, read_text};
+use crate::results::{ClassReport, Names, OrderSource, ReportedFailure, Reports, Sequence, StackTrace, read_text};
 use crate::session::Session;
 
 const IDFLAKIES_FILE: &str = "flaky-lists.json";
@@ -20,6 +23,10 @@ pub enum Input {
     Builds {
         folders: Vec<(PathBuf, Vec<ClassReport>)>,
         log: Option<String>,
+        /// Those in the log.
+        traces: Vec<StackTrace>,
+        /// The user named the reports. Otherwise they may be of another build than the log is.
+        are_given: bool,
     },
     IdFlakies(Vec<DependentTest>),
     List(Vec<String>),
@@ -48,8 +55,8 @@ struct TestRun {
 pub struct Clue {
     pub order: Order,
     pub failed: Vec<Failed>,
-    /// Where the order comes from, in words.
-    pub source: &'static str,
+    /// Where the order comes from, in words. Nothing if no order is known, and it holds only the tests themselves.
+    pub source: Option<&'static str>,
     /// The order is a guess: it holds the tests that may have run earlier.
     pub guessed: bool,
 }
@@ -75,19 +82,97 @@ impl Input {
             reports.warnings.into_iter().for_each(|warning| session.console.warn(warning));
             classes.extend(reports.classes);
         }
-        ensure!(
-            !classes.is_empty() || given.is_none() && !session.request.modules.is_empty(),
-            "No TEST-*.xml under {} could be read. Set flaky.reports to the folder with the failed build's reports.",
-            places.iter().map(|place| session.shown(place)).join(" or ")
-        );
         let log = session.options.log.as_ref().map(|path| root.join(path));
         let log =
             log.map(|path| read_text(&path).with_context(|| format!("Cannot read flaky.log, {}", path.display())));
+        let log = log.transpose()?;
+        let traces = log.as_deref().map(StackTrace::all_in).unwrap_or_default();
+        let needs_none = session.options.tests.is_some() || !traces.is_empty() || !session.request.modules.is_empty();
+        ensure!(
+            !classes.is_empty() || given.is_none() && needs_none,
+            "No TEST-*.xml under {} could be read{}. Name the test in flaky.tests, put its stack trace in a file for \
+             flaky.log, or set flaky.reports to the folder with the failed build's reports.",
+            places.iter().map(|place| session.shown(place)).join(" or "),
+            if log.is_some() && traces.is_empty() { ", and flaky.log holds no stack trace" } else { "" }
+        );
         let folders = classes.into_iter().into_group_map_by(|class| class.path.with_file_name(""));
-        Ok(Self::Builds {
-            folders: folders.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).collect(),
-            log: log.transpose()?,
-        })
+        let folders = folders.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).collect();
+        Ok(Self::Builds { folders, log, traces, are_given: given.is_some() })
+    }
+
+    pub fn traces(&self) -> &[StackTrace] {
+        if let Self::Builds { traces, .. } = self { traces } else { &[] }
+    }
+
+    /// The clues about the tests to explain. The last holds those for which no order is known, if there are any.
+    pub fn wanted_clues(&self, tests: Option<&str>, execution: &Execution, suite: &Suite) -> Result<Vec<Clue>> {
+        let wanted = build::named_units(tests, suite)?;
+        let is_wanted = |unit: &UnitId| wanted.as_ref().is_none_or(|wanted| wanted.contains(unit));
+        let mut traced = self.traced(execution, suite)?;
+        let mut clues = self.clues(execution, suite);
+        let failed = |clues: &[Clue]| -> BTreeSet<UnitId> {
+            clues.iter().flat_map(|clue| &clue.failed).map(|failed| failed.test.unit).collect()
+        };
+        if let Self::Builds { are_given: false, log: Some(log), traces, .. } = self
+            // In a reactor, a pasted trace may be of another module.
+            && (!traced.is_empty() || !traces.is_empty() && !log.contains("Running "))
+        {
+            // The trace is what the user asks about, whatever failed in their own last build.
+            let reported = failed(&clues);
+            if traced.iter().all(|(unit, _)| !reported.contains(unit)) && tests.is_none() {
+                clues.clear();
+            }
+            for failed in clues.iter_mut().flat_map(|clue| &mut clue.failed).filter(|it| it.test.invocation.is_none()) {
+                if let Some((_, failure)) = traced.iter().find(|(unit, _)| *unit == failed.test.unit) {
+                    failed.failure = Some((*failure).clone());
+                }
+            }
+        }
+        for clue in &mut clues {
+            clue.failed.retain(|failed| is_wanted(&failed.test.unit));
+            let failed = clue.failed.iter().map(|failed| failed.test.unit).collect_vec();
+            clue.order = suite.legal(up_to_the_last(&clue.order, &failed));
+        }
+        clues.retain(|clue| !clue.failed.is_empty());
+
+        traced.retain(|(unit, _)| is_wanted(unit));
+        let reported = failed(&clues);
+        let mut units: BTreeSet<UnitId> = traced.iter().map(|(unit, _)| *unit).collect();
+        if let Some((tests, wanted)) = tests.zip(wanted.as_ref()) {
+            units.extend(named::without_a_failure(tests, suite, wanted, &(&units | &reported)));
+        } else if !reported.is_empty() {
+            // The reports know which tests failed, and other traces were only printed.
+            units.clear();
+        }
+        let units = &units - &reported;
+        // A trace from another thread has no frame of the test that the user names.
+        let only = self.traces().iter().exactly_one().ok().filter(|trace| trace.test.is_none() && units.len() == 1);
+        let on_demand = |unit: &UnitId| {
+            let own = traced.iter().find(|(other, _)| other == unit).map(|(_, failure)| *failure);
+            let failure = own.or(only.map(|trace| &trace.failure)).cloned();
+            Failed { test: (*unit).into(), reported_as: suite.unit(*unit).id.clone(), failure }
+        };
+        if !units.is_empty() {
+            let (order, failed) = (suite.in_build_order(units.iter().copied()), units.iter().map(on_demand).collect());
+            clues.push(Clue { order, failed, source: None, guessed: false });
+        }
+        Ok(clues)
+    }
+
+    /// The units that the traces come from.
+    fn traced(&self, execution: &Execution, suite: &Suite) -> Result<Vec<(UnitId, &ReportedFailure)>> {
+        if self.traces().is_empty() {
+            return Ok(Vec::new());
+        }
+        let (names, code) = (Names::of(execution, suite), crate::state::code(execution)?);
+        let inherits = |class: &str, other: &str| {
+            class == other || code.index.ancestry(class).iter().any(|ancestor| ancestor.name == other)
+        };
+        let distinct = self.traces().iter().unique_by(|trace| (&trace.test, &trace.frames));
+        let units = distinct.flat_map(|trace| {
+            named::behind(trace, suite, &names, inherits).into_iter().map(|unit| (unit, &trace.failure))
+        });
+        Ok(units.collect())
     }
 
     fn parse_list(text: &str) -> Result<Self> {
@@ -114,11 +199,11 @@ impl Input {
     }
 
     /// What the input says about the tests of one execution.
-    pub fn clues(&self, execution: &Execution, suite: &Suite) -> Vec<Clue> {
+    fn clues(&self, execution: &Execution, suite: &Suite) -> Vec<Clue> {
         let names = Names::of(execution, suite);
         let named = |id: &String| Some(Failed { test: names.find(id)?, reported_as: id.clone(), failure: None });
         let clues = match self {
-            Self::Builds { folders, log } => {
+            Self::Builds { folders, log, .. } => {
                 let sequences = folders.iter().map(|(_, classes)| Sequence::rebuild(classes, log.as_deref(), &names));
                 sequences.flat_map(|sequence| from_sequence(&sequence, suite)).collect()
             }
@@ -130,14 +215,14 @@ impl Input {
                     let earlier = run.order.iter().filter_map(|id| Some(names.find(id)?.unit));
                     let order =
                         earlier.take_while(|unit| *unit != failed.test.unit).chain([failed.test.unit]).collect();
-                    Some(Clue { order, failed: vec![failed], source: "iDFlakies' findings", guessed: false })
+                    Some(Clue { order, failed: vec![failed], source: Some("iDFlakies' findings"), guessed: false })
                 };
                 tests.iter().filter_map(clue).collect()
             }
             Self::List(ids) => {
                 let failed = ids.iter().filter_map(named).collect_vec();
                 let order = failed.iter().map(|failed| failed.test.unit).collect();
-                vec![Clue { order, failed, source: "the list", guessed: true }]
+                vec![Clue { order, failed, source: Some("the list"), guessed: true }]
             }
         };
         fold_prefixes(clues)
@@ -164,7 +249,7 @@ fn from_sequence(sequence: &Sequence, suite: &Suite) -> Vec<Clue> {
     let clue = |(test, case): &(Test, crate::results::Case)| Clue {
         order: sequence.leading_to(test.unit, suite.members(suite.class_of(test.unit))),
         failed: vec![Failed { test: test.clone(), reported_as: case.id(), failure: case.failures.first().cloned() }],
-        source,
+        source: Some(source),
         guessed: sequence.hidden,
     };
     sequence.failed.iter().map(clue).collect()
@@ -204,7 +289,10 @@ mod tests {
     fn one_order_serves_all_the_failures_of_a_build() {
         let folders = vec![(PathBuf::new(), vec![report("a.A", &["two!", "one?"]), report("a.B", &["one"])])];
         let log = Some("Running a.B\nTests run: 1, Time elapsed: 0\nRunning a.A".to_owned());
-        assert_eq!(clues(&Input::Builds { folders, log }), [(vec![2, 1, 0], vec![1, 0])]);
+        assert_eq!(
+            clues(&Input::Builds { folders, log, traces: Vec::new(), are_given: true }),
+            [(vec![2, 1, 0], vec![1, 0])]
+        );
     }
 
     #[test]

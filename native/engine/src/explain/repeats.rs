@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use flaky_core::run::{Mode, Purpose, Sample, Test, Trial};
+use flaky_core::run::{Failure, Mode, Purpose, Sample, Test, Trial};
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
@@ -17,20 +17,23 @@ const RUNS_PASSING_ALONE: u32 = 15;
 const RUNS_PASSING_IN_ORDER: u32 = 2;
 const RUNS_FOR_A_RATE: u32 = 10;
 
+/// Takes the inquiries that have this `verdict` so far.
 pub(super) fn measure(
     search: &mut Detection,
     report: &mut Report,
     inquiries: &mut [Inquiry],
     clues: &[Clue],
+    verdict: Option<Verdict>,
 ) -> Result<()> {
     let suite = search.scheduler.suite.clone();
-    let unsettled = |inquiry: &&mut Inquiry| matches!(inquiry.verdict(report), None | Some(Verdict::Failing));
+    let unsettled = |inquiry: &&mut Inquiry| inquiry.verdict(report) == verdict && inquiry.alone.is_none();
     let mut open = inquiries.iter_mut().filter(unsettled).collect_vec();
     let order = suite.legal(&open.iter().map(|inquiry| inquiry.test.unit).unique().collect_vec());
     let rates = repeat(search, report, &open, &order, RUNS_PASSING_ALONE, RUNS_FAILING)?;
     open.iter_mut().zip(rates).for_each(|(inquiry, rate)| inquiry.alone = Some(rate));
 
-    for clue in clues.iter().take(super::CLUES_FOLLOWED).filter(|clue| clue.order != order) {
+    let known = clues.iter().filter(|clue| verdict.is_none() && clue.source.is_some() && clue.order != order);
+    for clue in known.take(super::CLUES_FOLLOWED) {
         let is_in =
             |inquiry: &Inquiry| inquiry.in_order.is_none() && clue.failed.iter().any(|it| it.test == inquiry.test);
         let mut own = inquiries.iter_mut().filter(|it| is_in(it) && it.verdict(report).is_none()).collect_vec();
@@ -63,20 +66,31 @@ fn repeat(
     for (inquiry, rate) in open.iter().zip(&rates).filter(|(_, rate)| rate.failures < rate.runs) {
         report.tests.retain(|finding| finding.verdict != Verdict::Failing || !inquiry.is_about(finding));
         let Some(failure) = samples.iter().find_map(|sample| sample.failure(&inquiry.test)) else { continue };
-        let run =
-            report.add_order(RecordedOrder::of(&search.execution.id, &search.scheduler.suite, &order.clone().into()));
-        report.add_finding(Finding {
-            id: inquiry.id.clone(),
-            verdict: Verdict::Nondeterministic,
-            causes: Vec::new(),
-            execution: search.execution.id.clone(),
-            failure: (**failure).clone(),
-            failing_run: run,
-            passing_run: Some(run),
-            rate: Some(*rate),
-        });
+        enter(search, report, inquiry, order, failure, *rate);
     }
     Ok(rates)
+}
+
+/// Enters a test that both passed and failed in `order`.
+pub(super) fn enter(
+    search: &Detection,
+    report: &mut Report,
+    inquiry: &Inquiry,
+    order: &Order,
+    failure: &Failure,
+    rate: Rate,
+) {
+    let run = report.add_order(RecordedOrder::of(&search.execution.id, &search.scheduler.suite, &order.clone().into()));
+    report.add_finding(Finding {
+        id: inquiry.id.clone(),
+        verdict: Verdict::Nondeterministic,
+        causes: Vec::new(),
+        execution: search.execution.id.clone(),
+        failure: failure.clone(),
+        failing_run: run,
+        passing_run: Some(run),
+        rate: Some(rate),
+    });
 }
 
 fn rate(test: &Test, samples: &[Arc<Sample>]) -> Rate {

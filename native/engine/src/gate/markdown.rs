@@ -52,6 +52,7 @@ fn details(problem: &Problem, commands: &Commands) -> String {
     if let Some(site) = problem.site() {
         facts.push(format!("At {}", code(&format!("{}:{}", site.file, site.line))));
     }
+    facts.extend(problem.account().iter().map(|step| code(step)));
     if let Some((first, others)) = problem.findings.split_first() {
         let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         let failure = &first.failure;

@@ -15,7 +15,7 @@ use itertools::Itertools;
 pub use known::{Entry, KnownList};
 
 use crate::console::short;
-use crate::report::{Cause, Finding, Report, Site, Verdict};
+use crate::report::{Cause, Finding, Report, Site, Step, Verdict};
 use crate::session::Session;
 
 /// What one line of the known list stands for: a cause, or a flaky test that has none.
@@ -38,6 +38,16 @@ pub struct Judgement<'a> {
 }
 
 impl<'a> Problem<'a> {
+    /// For a race, a line for what each side does and one for when that fails.
+    fn account(&self) -> Vec<String> {
+        let steps = self.cause.iter().flat_map(|cause| &cause.race).flat_map(|race| &race.account);
+        let line = |step: &Step| match step.place.as_str() {
+            "" => format!("{}: {}", step.label, step.text),
+            place => format!("{}: {} ({place})", step.label, step.text),
+        };
+        steps.map(line).collect()
+    }
+
     /// The line to point at: a culprit's own, where one is known.
     pub fn site(&self) -> Option<&'a Site> {
         let Cause { sites, culprits, .. } = self.cause?;

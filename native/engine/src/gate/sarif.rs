@@ -43,6 +43,7 @@ fn result(problem: &Problem, known: bool, anchor: &str) -> Value {
         ),
         None => format!("{}.", problem.summary),
     };
+    let text = [text].into_iter().chain(problem.account()).join("\n");
     let location = main.map_or_else(|| place(anchor, 1), |site| place(&site.file, site.line));
     json!({
         "ruleId": format!("flaky/{}", problem.kind),

@@ -154,3 +154,31 @@ fn a_remote_loses_its_credentials() {
     }
     assert_eq!(idoft::web_address("/home/me/b.git"), None);
 }
+
+#[test]
+fn the_summary_and_sarif_carry_the_account_of_a_race() {
+    let mut report = report();
+    let race = serde_json::json!({
+        "shape": "no-wait", "is_in_main_code": false, "passing": [], "failing": [],
+        "account": [
+            {"label": "worker", "text": "pool[1] changes Outbox.sent", "place": "Outbox.java:34"},
+            {"label": "fails", "text": "when the worker is 96 ms late", "place": ""},
+        ],
+    });
+    report.causes[0].race = serde_json::from_value(race).unwrap();
+    let known = KnownList::default();
+    let judgement = Judgement::of(&report, &known);
+
+    let summary = markdown::render(&judgement, &Default::default());
+    assert!(
+        summary.contains("- `worker: pool[1] changes Outbox.sent (Outbox.java:34)`\n- `fails: when the"),
+        "{summary}"
+    );
+    let sarif = sarif::render(&judgement, "pom.xml");
+    let text = sarif["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(
+        text.ends_with(
+            "\nworker: pool\\[1\\] changes Outbox.sent (Outbox.java:34)\nfails: when the worker is 96 ms late"
+        )
+    );
+}

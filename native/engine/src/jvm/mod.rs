@@ -19,6 +19,7 @@ mod trial_runner;
 mod waiting;
 mod wire;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -40,6 +41,7 @@ pub fn open<'a>(session: &'a Session, execution: &'a Execution) -> Result<Schedu
 }
 
 /// Builds the patched classes of the JDK ahead of the first trial that needs them. Any thread may call it.
-pub fn prepare_disturbances(session: &Session, execution: &Execution) -> Result<()> {
-    disturbance::patched_jdk(session, execution).map(drop)
+/// Returns their folder, which also holds the agents.
+pub fn prepare_disturbances(session: &Session, execution: &Execution) -> Result<PathBuf> {
+    disturbance::patched_jdk(session, execution)
 }

@@ -75,7 +75,7 @@ options! {
         forks: Option<usize> = jvm_count, "one for each core and each free gigabyte, at most 8",
             "how many test JVMs may run at once";
         tests: Option<String> = text, "all",
-            "keep to findings that involve these tests: an exact id, or Surefire's `-Dtest` syntax";
+            "keep to findings that involve these tests, or `explain` them: an exact id, or Surefire's `-Dtest` syntax";
         exclude: Option<String> = text, "none",
             "tests that are never run, written as for `tests`; tests that declare a need for them go too";
         timeout: Option<Duration> = duration,
@@ -88,7 +88,7 @@ options! {
         reports: Option<PathBuf> = folder, "the build's own",
             "a folder, searched recursively: test reports for `explain` and `history`, shards' output for `merge`";
         log: Option<PathBuf> = file, "none",
-            "the console log of the build that `explain` looks at";
+            "for `explain`: the console log of the failed build, or a file with a pasted stack trace";
         known: Option<PathBuf> = file, "`flaky-known.txt` in the module",
             "the [list of known flaky tests](ci.md), for `check`";
         accept: bool = switch, "off",

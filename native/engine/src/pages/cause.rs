@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Links, diff, words};
+use super::{Links, diff, race, words};
 use crate::console;
 use crate::report::{Cause, Finding, RepairStatus, Report, Verdict};
 
@@ -12,6 +12,7 @@ const NAMES_IN_A_BOX: usize = 3;
 pub struct CauseView<'a> {
     pub cause: &'a Cause,
     pub picture: Vec<Node>,
+    pub timelines: Vec<race::Timeline>,
     /// The finding whose failure stands for all of them.
     pub witness: Option<&'a Finding>,
     pub findings: Vec<&'a Finding>,
@@ -47,6 +48,7 @@ impl<'a> CauseView<'a> {
         Self {
             cause,
             picture: witness.map_or_else(Vec::new, |witness| picture(report, cause, witness, &findings)),
+            timelines: cause.race.as_ref().map(race::timelines).unwrap_or_default(),
             witness,
             findings,
             patch: diff::lines(&patch.unwrap_or_default()),
@@ -75,8 +77,16 @@ fn picture(report: &Report, cause: &Cause, witness: &Finding, findings: &[&Findi
     let mut nodes = Vec::new();
     if !cause.culprits.is_empty() {
         nodes.push(Node::new("culprit", actor, cause.culprits.iter().map(|id| console::short(id).into()), acts));
+    } else if let Some(race) = &cause.race {
+        let held = race.failing.iter().filter(|moment| moment.was_held);
+        let held = held.map(|moment| format!("{} at {}", moment.thread, moment.place)).unique().collect_vec();
+        nodes.push(Node::new("culprit", "A thread is late", held.into_iter(), affects));
     } else if let Some(changed) = report.orders.get(witness.failing_run).and_then(|run| run.perturbation.as_ref()) {
-        let settings = changed.settings.iter().map(|(name, value)| format!("{name} = {value}"));
+        // A hold's setting is written for `replay`, and not for people.
+        let spell = |(name, value): (&String, &String)| {
+            if name.starts_with("hold") { "a thread is held".into() } else { format!("{name} = {value}") }
+        };
+        let settings = changed.settings.iter().map(spell);
         let acts = if cause.state.is_empty() { affects } else { acts };
         nodes.push(Node::new("culprit", &format!("Varied: {}", changed.kind), settings, acts));
     }

@@ -7,6 +7,7 @@ mod diff;
 mod frame;
 mod history;
 mod index;
+mod race;
 mod report;
 mod words;
 

@@ -7,6 +7,7 @@ pub(crate) mod fixtures;
 mod log;
 mod names;
 mod sequence;
+mod stack_trace;
 mod xml;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use files::{Reports, last_changed, read_text};
 pub use log::Log;
 pub use names::Names;
 pub use sequence::{OrderSource, Sequence};
+pub use stack_trace::StackTrace;
 
 /// One XML file, which is usually one test class. It keeps neither properties nor captured output.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,6 +65,8 @@ pub struct ReportedFailure {
     pub message: String,
     /// The outermost method of the test's class in the stack trace.
     pub method: Option<String>,
+    /// Lines of the stack trace, such as `CartTest.java:31`, the innermost first.
+    pub places: Vec<String>,
 }
 
 impl ClassReport {

@@ -105,6 +105,7 @@ fn failure(element: Node, class: &str, masker: &Masker) -> ReportedFailure {
         exception: exception.to_owned(),
         message: first_line.trim().chars().take(MESSAGE_CHARS).collect(),
         method: own.next_back().map(|(_, method)| method.to_owned()),
+        places: super::stack_trace::places(trace),
     }
 }
 

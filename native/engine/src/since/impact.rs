@@ -9,6 +9,7 @@ use flaky_java::bytecode::{Action, CallGraph, Class, Index, MethodId};
 use itertools::Itertools;
 
 use super::changes::{Changes, Hunk};
+use super::lines::ChangedSource;
 use crate::options::Options;
 use crate::request::{Execution, Module, Request};
 
@@ -32,6 +33,7 @@ pub struct Impact {
     pub widened: Option<String>,
     /// Each changed file that some unit can run or read, from the top of the repository.
     pub files: Vec<(String, BTreeSet<UnitId>)>,
+    pub sources: Vec<ChangedSource>,
 }
 
 impl Impact {
@@ -54,7 +56,11 @@ impl Impact {
             let name = changes.git.relative(file);
             let classes = tracer.compiled_from(file);
             let units = if !classes.is_empty() {
-                tracer.running(&classes, changes.hunks(file)?.as_deref())
+                let hunks = changes.hunks(file)?;
+                let units = tracer.running(&classes, hunks.as_deref());
+                let (name, classes) = (file_name(&name).into(), classes.iter().map(|it| it.name.clone()).collect());
+                impact.sources.push(ChangedSource { name, classes, hunks });
+                units
             } else if let Some(what) = layout.shapes_every_test(file) {
                 impact.widened.get_or_insert(format!("the {what} {name} changed"));
                 continue;
@@ -74,16 +80,28 @@ impl Impact {
         Ok(impact)
     }
 
-    /// How the changes bear on one unit.
-    pub fn in_words(&self, unit: UnitId, revision: &str) -> String {
+    /// How the changes bear on one unit. `ran` has the changed lines that it ran, where that was measured.
+    pub fn in_words(&self, unit: UnitId, revision: &str, ran: Option<&[String]>) -> String {
         let files = self.files.iter().filter(|(_, units)| units.contains(&unit));
-        let names = files.filter_map(|(path, _)| path.rsplit('/').next()).take(3).join(", ");
+        let names = files.map(|(path, _)| file_name(path)).take(3).join(", ");
+        let none = match ran {
+            Some(places @ [_, ..]) => {
+                return format!("It ran lines that changed since {revision}, at {}", places.iter().take(3).join(", "));
+            }
+            Some([]) => format!("It ran no line that changed since {revision}"),
+            None if names.is_empty() => format!("It can reach no code that changed since {revision}"),
+            None => return format!("It can reach code that changed since {revision}, in {names}"),
+        };
         match &self.widened {
-            _ if !names.is_empty() => format!("It runs code that changed since {revision}, in {names}"),
-            Some(reason) => format!("It runs no code that changed since {revision}, but {reason}"),
-            None => format!("It runs no code that changed since {revision}"),
+            _ if !names.is_empty() => format!("{none}, though it depends on {names}"),
+            Some(reason) => format!("{none}, but {reason}"),
+            None => none,
         }
     }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Where things are in this build.

@@ -2,6 +2,7 @@
 
 mod changes;
 mod impact;
+mod lines;
 mod memory;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use anyhow::Result;
 use flaky_core::suite::{Order, Suite, UnitId};
 pub use impact::Impact;
 use itertools::Itertools;
+pub use lines::changed_lines_run;
 pub use memory::{Recalled, recall, remember};
 
 use crate::console::count;

@@ -4,6 +4,7 @@
 mod browser;
 mod history;
 mod index;
+mod race;
 mod report;
 mod samples;
 

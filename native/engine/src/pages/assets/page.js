@@ -113,6 +113,12 @@ function switchTheme() {
   dataset.theme = dark ? "light" : "dark";
 }
 
+// A timeline that is wider than the window opens where the two runs part.
+function showWhatMoved(timeline) {
+  const cell = timeline.querySelector(".held, .moved")?.closest("td");
+  if (cell) timeline.scrollLeft = cell.offsetLeft - timeline.clientWidth / 3;
+}
+
 const pageKeys = { "/": () => search.focus(), j: () => moveFocus(1), k: () => moveFocus(-1), Escape: clearSearch };
 const searchKeys = { Enter: () => moveFocus(1), Escape: () => (clearSearch(), search.blur()) };
 
@@ -128,5 +134,6 @@ search.addEventListener("input", applySearch);
 document.getElementById("theme").addEventListener("click", switchTheme);
 
 for (const id of ["tools", "keys"]) document.getElementById(id).hidden = false;
+document.querySelectorAll(".timeline").forEach(showWhatMoved);
 applySearch();
 revealTarget();

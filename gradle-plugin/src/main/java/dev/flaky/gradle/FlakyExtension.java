@@ -42,8 +42,8 @@ public interface FlakyExtension {
   Property<Integer> getForks();
 
   /**
-   * Keep to findings that involve these tests: an exact id, or Surefire's -Dtest syntax. Default:
-   * all.
+   * Keep to findings that involve these tests, or explain them: an exact id, or Surefire's -Dtest
+   * syntax. Default: all.
    */
   Property<String> getTests();
 
@@ -74,7 +74,10 @@ public interface FlakyExtension {
    */
   DirectoryProperty getReports();
 
-  /** The console log of the build that explain looks at. Default: none. */
+  /**
+   * For explain: the console log of the failed build, or a file with a pasted stack trace. Default:
+   * none.
+   */
   RegularFileProperty getLog();
 
   /** The list of known flaky tests, for check. Default: flaky-known.txt in the module. */

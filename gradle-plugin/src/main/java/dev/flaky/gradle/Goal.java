@@ -7,7 +7,7 @@ enum Goal {
   HISTORY(false, "Records test reports and ranks tests by how they have flaked."),
   MERGE(false, "Joins the reports of shards."),
   DETECT(true, "Finds flaky tests, and names the culprits and the state that they leave."),
-  EXPLAIN(true, "Says why a test failed, from the failed build's reports and log."),
+  EXPLAIN(true, "Makes a test fail here and says why, from its name, a stack trace or reports."),
   REPLAY(true, "Runs a finding's shortest failing order. Fails while it reproduces."),
   REPAIR(true, "Writes one verified patch for each cause. Detects first if need be."),
   CHECK(true, "Fails on a finding that is not in the list of known flaky tests.");

@@ -66,8 +66,8 @@ public abstract class OptionsTask extends DefaultTask {
   @Option(
       option = "tests",
       description =
-          "Keep to findings that involve these tests: an exact id, or Surefire's -Dtest "
-              + "syntax. Default: all.")
+          "Keep to findings that involve these tests, or explain them: an exact id, or "
+              + "Surefire's -Dtest syntax. Default: all.")
   public void testsFlag(String value) {
     getFlags().put("tests", value);
   }
@@ -117,7 +117,9 @@ public abstract class OptionsTask extends DefaultTask {
 
   @Option(
       option = "log",
-      description = "The console log of the build that explain looks at. Default: " + "none.")
+      description =
+          "For explain: the console log of the failed build, or a file with a pasted "
+              + "stack trace. Default: none.")
   public void logFlag(String value) {
     getFlags().put("log", value);
   }

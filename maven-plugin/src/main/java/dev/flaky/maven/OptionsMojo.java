@@ -64,8 +64,8 @@ abstract class OptionsMojo extends AbstractMojo {
   private String forks;
 
   /**
-   * Keep to findings that involve these tests: an exact id, or Surefire's -Dtest syntax. Default:
-   * all.
+   * Keep to findings that involve these tests, or explain them: an exact id, or Surefire's -Dtest
+   * syntax. Default: all.
    */
   @Parameter(property = "flaky.tests")
   private String tests;
@@ -102,7 +102,10 @@ abstract class OptionsMojo extends AbstractMojo {
   @Parameter(property = "flaky.reports")
   private String reports;
 
-  /** The console log of the build that explain looks at. Default: none. */
+  /**
+   * For explain: the console log of the failed build, or a file with a pasted stack trace. Default:
+   * none.
+   */
   @Parameter(property = "flaky.log")
   private String log;
 

@@ -2,6 +2,7 @@ package dev.flaky.perturb.patch;
 
 import dev.flaky.perturb.agent.Agent;
 import dev.flaky.perturb.agent.ClockCalls;
+import dev.flaky.perturb.agent.LineHits;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,6 +32,7 @@ public final class Main {
     writePart(out.resolve("threads"), ThreadEdits::addHandOvers, ThreadEdits::addWaits);
     writeAgent(out.resolve("clock.jar"), ClockCalls.class);
     writeAgent(out.resolve("threads.jar"), Agent.class);
+    writeAgent(out.resolve("lines.jar"), LineHits.class);
     copyHooks(out.resolve("hooks"));
   }
 

@@ -1,0 +1,123 @@
+//! Repeats a test many times in a few JVMs, while threads of the engine keep every core busy.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use anyhow::Result;
+use flaky_core::run::{Failure, FailureKind, Mode, Purpose, Sample, Step, Test, Trial};
+use flaky_core::tuning::threads::GENEROUS;
+use itertools::Itertools;
+
+use super::{Inquiry, repeats};
+use crate::detection::Detection;
+use crate::report::{Rate, Report};
+
+const JVMS: usize = 3;
+/// What the repeats of one JVM would take without the load.
+const MICROS_IN_A_JVM: u64 = 1_000_000;
+const MOST_REPEATS: u64 = 200;
+const THREADS_FOR_A_CORE: usize = 2;
+
+pub(super) fn repeat(search: &mut Detection, report: &mut Report, inquiry: &mut Inquiry) -> Result<()> {
+    let once = search.scheduler.suite.legal(&[inquiry.test.unit]);
+    let mut run = |times| search.scheduler.run(Trial::new(Purpose::Chance, Mode::Faithful, once.repeat(times)).alone());
+    // The second time is what one more costs.
+    let quiet = run(2)?;
+    if quiet.failures().next().is_some() || !quiet.passed(&inquiry.test) {
+        return Ok(());
+    }
+    let micros: u64 = quiet.steps[quiet.steps.len() / 2..].iter().map(|step| step.micros).sum();
+    let times = (MICROS_IN_A_JVM / micros.max(1)).clamp(2, MOST_REPEATS) as usize;
+    let mut samples = vec![quiet];
+    while samples.len() <= JVMS && by_chance(&inquiry.test, &samples).is_none() {
+        samples.push(under_load(|| run(times))?);
+    }
+    let rate = rate(&inquiry.test, &samples[1..]);
+    inquiry.under_load = Some(rate);
+    if let Some(failure) = by_chance(&inquiry.test, &samples) {
+        inquiry.needs_load = true;
+        repeats::enter(search, report, inquiry, &once.repeat(times), failure, rate);
+    }
+    Ok(())
+}
+
+/// The threads end before it returns, also after a panic.
+fn under_load<T>(work: impl FnOnce() -> T) -> T {
+    struct Stop<'a>(&'a AtomicBool);
+    impl Drop for Stop<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+    let is_over = AtomicBool::new(false);
+    thread::scope(|scope| {
+        let _stop = Stop(&is_over);
+        for _ in 0..THREADS_FOR_A_CORE * thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop();
+                }
+            });
+        }
+        work()
+    })
+}
+
+/// A failure at a repeat that another JVM passed, with all before it passing in both. That rules out a test that only
+/// spoils its own later runs. One that took a second longer may have waited properly, and is not held against the test.
+fn by_chance<'s>(test: &Test, samples: &'s [Arc<Sample>]) -> Option<&'s Failure> {
+    samples.iter().cartesian_product(samples).find_map(|(one, other)| {
+        let mut pairs = one.steps.iter().zip(&other.steps);
+        let (failed, passed) = pairs.find(|(a, b)| a.outcome.failure().is_some() || b.outcome.failure().is_some())?;
+        let is_fair = failed.test.overlaps(test) && failed.micros < passed.micros + GENEROUS;
+        let failure = failed.outcome.failure().filter(|it| it.kind == FailureKind::Thrown)?;
+        (is_fair && passed.outcome.passed()).then_some(&**failure)
+    })
+}
+
+/// A failure may leave state that fails every later repeat, and those say nothing of the rate.
+fn rate(test: &Test, samples: &[Arc<Sample>]) -> Rate {
+    let counted = samples.iter().flat_map(|sample| {
+        let mut steps = sample.steps.iter().filter(|step| step.test.overlaps(test)).collect_vec();
+        steps.truncate(steps.iter().rposition(|step| step.outcome.passed()).map_or(1, |last_pass| last_pass + 2));
+        steps
+    });
+    let count = |keep: fn(&Step) -> bool| counted.clone().filter(|step| keep(step)).count() as u32;
+    let failures = count(|step| step.outcome.failure().is_some());
+    Rate { failures, runs: failures + count(|step| step.outcome.passed()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use flaky_core::run::Outcome;
+    use flaky_core::suite::UnitId;
+
+    use super::*;
+
+    /// `.` passes, `x` fails, and `X` fails after a long wait.
+    fn samples(jvms: &[&str]) -> Vec<Arc<Sample>> {
+        let step = |mark: char| Step {
+            test: UnitId(0).into(),
+            outcome: if mark == '.' { Outcome::Passed } else { Outcome::Failed(Arc::default()) },
+            micros: if mark == 'X' { 2_000_000 } else { 100 },
+        };
+        jvms.iter()
+            .map(|marks| Arc::new(Sample { steps: marks.chars().map(step).collect(), ..Sample::default() }))
+            .collect()
+    }
+
+    #[test]
+    fn only_a_quick_failure_that_another_jvm_got_past_accuses_the_test() {
+        let accuses = |jvms: &[&str]| by_chance(&UnitId(0).into(), &samples(jvms)).is_some();
+        assert!(accuses(&["..", "x..."]) && accuses(&["..", "...x", "...."]));
+        assert!(!accuses(&["..", "...."]) && !accuses(&["..", "...x", "...x"]) && !accuses(&["..", ".X..", "...."]));
+        assert_eq!(rate(&UnitId(0).into(), &samples(&[".x.xxx", "xxx"])), Rate { failures: 3, runs: 5 });
+    }
+
+    #[test]
+    fn the_load_ends_with_its_work_even_if_that_panics() {
+        assert_eq!(under_load(|| 7), 7);
+        assert!(std::panic::catch_unwind(|| under_load::<()>(|| panic!("in the work"))).is_err());
+    }
+}

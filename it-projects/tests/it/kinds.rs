@@ -116,17 +116,6 @@ fn sound_uses_of_maps_dates_threads_and_randomness_are_not_reported() {
 }
 
 #[test]
-#[ignore = "sleeps for a minute"]
-fn planted_races_are_provoked() {
-    let project = Project::copy("races");
-    project.engine("detect", &[SEED, "-Dflaky.kinds=timing"]).succeeded();
-    let report = project.report();
-    for test in ["sleepsForAPool", "sleepsForAThreadOfItsOwn"] {
-        assert_eq!(report.verdict(&format!("races.RacesTest#{test}")), Some("nondeterministic"), "{test}");
-    }
-}
-
-#[test]
 fn a_leak_that_breaks_another_test_and_its_own_next_run_is_one_cause_under_either_key() {
     let project = Project::copy("registry");
     project.engine("check", &["-Dflaky.kinds=idempotence", "-Dflaky.accept"]).succeeded();

@@ -17,6 +17,7 @@ mod repair;
 mod secrets;
 mod state;
 mod stored_files;
+mod threads;
 mod unruly_tests;
 mod verdicts;
 mod verified;

@@ -9,6 +9,8 @@ pub mod judge {
     pub const MORE_FOR_A_SECOND_HEARING: usize = 5;
     /// As many as for a first victim, on top of the failure that singled the test out.
     pub const OUTCOMES_FOR_A_FURTHER_TEST: usize = ROUNDS;
+    /// One run of it takes as long as all the JVMs of a claim.
+    pub const MICROS_OF_A_LONG_SUITE: u64 = 15_000_000;
     /// Its compilers take as much CPU time as its tests.
     pub const CORES_OF_A_FAITHFUL_JVM: usize = 2;
     /// With a seed, over those with others. One may be the machine's.
@@ -166,6 +168,8 @@ pub mod threads {
     pub const VISITS_TRIED: usize = 3;
     /// Tests that were written together have their faults in common.
     pub const ALLOWANCE_FOR_A_SUSPECT: u64 = 2_000_000;
+    /// They load most of the classes that their classmates use.
+    pub const TESTS_TO_WARM_UP: usize = 2;
     /// Each takes a JVM for each of its readers.
     pub const OUTLIVING_WORKERS: usize = 4;
     /// The most direct readers are the likeliest to mind.

@@ -3,7 +3,7 @@
 //!
 //! Each claim has its own draw. So claims can share JVMs, and none can hold on the strength of another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Company, Failure, Mode, Purpose, Queue, Sample, Setup, Test, Trial};
+use crate::suite::Suite;
 use crate::tuning::judge::{
     FEWEST_OF_EACH, MORE_FAILURES, MORE_FOR_A_SECOND_HEARING, OUTCOMES_FOR_A_FURTHER_TEST, ROUNDS,
 };
@@ -67,20 +68,35 @@ impl Rate {
     }
 }
 
+impl Claim {
+    /// The same of some of its tests. Where only a disturbance is at stake, the others need not run.
+    pub fn about(&self, tests: Vec<Test>, suite: &Suite) -> Self {
+        let [all, kept] = [&self.tests, &tests].map(|tests| tests.iter().map(|test| test.unit).collect::<HashSet<_>>());
+        let are_apart = self.failing.iter().all(|setup| !setup.disturbance.is_none())
+            && self.failing.iter().chain(&self.passing).flat_map(|setup| &setup.order).all(|unit| all.contains(unit));
+        let narrowed = |setup: &Setup| {
+            let order = setup.order.iter().copied().filter(|unit| !are_apart || kept.contains(unit)).collect_vec();
+            Setup { order: if are_apart { suite.legal(&order) } else { order }, ..setup.clone() }
+        };
+        let [failing, passing] = [&self.failing, &self.passing].map(|setups| setups.iter().map(narrowed).collect());
+        Self { tests, failing, passing, demand: self.demand, company: self.company.clone() }
+    }
+}
+
 /// For the tests of which a claim holds.
 pub type Proofs = BTreeMap<Test, Proof>;
 
 pub async fn judge(queue: &Queue, claim: &Claim) -> Proofs {
-    let (mut proofs, upset) = hear(queue, claim, &claim.tests, false).await;
+    let (mut proofs, upset) = hear(queue, claim, false).await;
     // Another claim or another JVM may have been the reason.
-    proofs.extend(hear(queue, claim, &upset, true).await.0);
+    proofs.extend(hear(queue, &claim.about(upset, &queue.suite), true).await.0);
     proofs
 }
 
 /// Also returns the tests that departed from the draw in company.
-async fn hear(queue: &Queue, claim: &Claim, tests: &[Test], is_second: bool) -> (Proofs, Vec<Test>) {
+async fn hear(queue: &Queue, claim: &Claim, is_second: bool) -> (Proofs, Vec<Test>) {
     let company = if is_second { &Company::None } else { &claim.company };
-    let mut standing: BTreeMap<&Test, Tally> = tests.iter().map(|test| (test, Tally::default())).collect();
+    let mut standing: BTreeMap<&Test, Tally> = claim.tests.iter().map(|test| (test, Tally::default())).collect();
     let mut upset = Vec::new();
     let rounds = rounds(claim, is_second, &mut *queue.random.borrow_mut());
     let mut as_played = Vec::new();

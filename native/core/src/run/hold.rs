@@ -21,6 +21,7 @@ pub enum Action {
     Call,
     /// It asks how far another thread is, without waiting for it.
     Poll,
+    Interrupt,
     Clock,
     /// It hands work over. A hold there takes effect at the thread's next point.
     Start,

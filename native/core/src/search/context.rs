@@ -103,7 +103,7 @@ impl<'a> Context<'a> {
             |test: &Test| self.record.has_passed(test) && self.record.plain().any(|run| run.failure(test).is_some());
         let tests: Vec<Test> = proofs.keys().filter(|test| !is_explained(test) && is_erratic(test)).cloned().collect();
         proofs.retain(|test, _| !tests.contains(test));
-        proofs.extend(judge(self.queue, &Claim { tests, ..claim }).await);
+        proofs.extend(judge(self.queue, &claim.about(tests, self.suite)).await);
         proofs
     }
 

@@ -38,6 +38,7 @@ use crate::run::{Halt, Sample, Scheduler};
 use crate::state::ProjectCode;
 use crate::suite::UnitId;
 use crate::tuning::explore::ROUNDS_BEHIND;
+use crate::tuning::judge::MICROS_OF_A_LONG_SUITE;
 
 /// `baseline` is a run of a legal order, probed if possible. `tell` hears of a cause as soon as it is confirmed, when
 /// it may still lack victims. After a halt the findings hold what was confirmed.
@@ -49,7 +50,9 @@ pub fn search(
     tell: &dyn Fn(&Cause),
 ) -> (Findings, Option<Halt>) {
     let mut queue = scheduler.queue();
-    queue.judges_first = plan.hurried;
+    // Beside a long suite the judge's JVMs cost little, and a cause that waited for others would be told minutes late.
+    let micros: u64 = baseline.steps.iter().map(|step| step.micros).sum();
+    queue.judges_first = plan.hurried || micros > MICROS_OF_A_LONG_SUITE;
     let (cx, mut order) = (Context::new(&queue, plan, code, baseline, tell), OrderSearch::default());
     let halt = scheduler.drive(&queue, steps(&cx, &mut order)).err();
     order.hand_in(&cx);

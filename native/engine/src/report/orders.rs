@@ -46,6 +46,9 @@ impl Report {
             .flat_map(|cause| cause.culprits.iter().chain(&cause.needs))
             .filter_map(|id| suite.find(id))
             .collect_vec();
+        // Other tests without a hold of their own are there to warm the JVM up, or to leave a worker behind.
+        let holds = self.orders[finding.failing_run].disturbance().unwrap_or_default();
+        let needs_company = holds.holds().map(|hold| &hold.test).all_equal() && holds.holds().count() > 0;
         let short = match finding.verdict {
             Verdict::Victim => suite.legal(
                 &confirmed.iter().copied().filter(|other| ahead.contains(other) || *other == unit).collect_vec(),
@@ -53,7 +56,7 @@ impl Report {
             Verdict::NonIdempotent => suite.legal(&[unit]).repeat(2),
             // Many repeats in one JVM show a rare failure sooner than many JVMs do.
             Verdict::Nondeterministic if !confirmed.iter().all_unique() => Order::new(),
-            Verdict::Nondeterministic if !ahead.is_empty() => Order::new(),
+            Verdict::Nondeterministic if needs_company => Order::new(),
             _ => suite.legal(&[unit]),
         };
         [short, confirmed].into_iter().filter(|order| !order.is_empty()).unique().collect()

@@ -209,3 +209,14 @@ fn harmless_writers_are_cleared_in_one_jvm_unless_the_victim_keeps_what_it_first
         assert!(trials(&world, Purpose::Culprits).len() <= most, "{}", every_kind::by_purpose(&world));
     }
 }
+
+#[test]
+fn a_cause_in_a_long_suite_is_confirmed_before_the_sweep_goes_on() {
+    let mut world = World::new(40, 1, 1);
+    world.plant_at(UnitId(0), &[Expect(0, 0)]);
+    world.plant_at(UnitId(1), &[Set(0, 1)]);
+    world.plant_at(UnitId(2), &[Sleep(20_000)]);
+    detect(&world, 1);
+    let last = |purpose| world.log.borrow().iter().rposition(|sample| sample.trial.purpose == purpose).unwrap();
+    assert!(last(Purpose::Judge) < last(Purpose::Sweep));
+}

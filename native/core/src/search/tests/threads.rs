@@ -26,6 +26,12 @@ fn brittle_and_failing_tests_and_those_that_the_hooks_upset_lose_no_race() {
 }
 
 #[test]
+fn a_test_that_only_passes_in_a_warm_jvm_is_judged_behind_its_classmates() {
+    let found = found_by(Kind::Timing, 2, &[&[], &[Race(1), NEEDS_THE_FIRST]]);
+    assert_eq!((lines(&found), found[0].failing.order.len()), (vec![(1, vec![1])], 2));
+}
+
+#[test]
 fn tests_that_fail_through_one_line_are_one_cause_and_cost_no_more_jvms_than_two() {
     let jvms = |classes| {
         let mut world = World::new(classes, 2, 1);

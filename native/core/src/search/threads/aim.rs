@@ -40,7 +40,10 @@ pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
     let (own_clocks, clocks) = (runs(&new(own_clocks), 1), runs(&new(clocks), 1));
     let kinds = [
         runs(&new(work.iter().chain(for_the_test).collect()), HOLDS_IN_A_RUN),
-        runs(&new(between([Role::Test, Role::Worker]).collect()), HOLDS_IN_A_RUN),
+        runs(
+            &new(of(Role::Test, Action::Interrupt).into_iter().chain(between([Role::Test, Role::Worker])).collect()),
+            HOLDS_IN_A_RUN,
+        ),
         [runs(singly, 1), runs(together, HOLDS_IN_A_RUN)].concat(),
         own_clocks,
         runs(&new([of(Role::Test, Action::Start), of(Role::Test, Action::Poll)].concat()), HOLDS_IN_A_RUN),

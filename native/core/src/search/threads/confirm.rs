@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use futures::future::join;
+use futures::future::{join, join_all};
 use itertools::Itertools;
 
 use super::{Suspect, aim, ask};
@@ -17,8 +17,18 @@ use crate::search::own_faults;
 use crate::suite::UnitId;
 use crate::tuning::threads::{FINEST_MARGIN_MILLIS, STEPS_TO_A_MARGIN};
 
+pub async fn all(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<UnitId>) {
+    let (cold, warm): (Vec<_>, Vec<_>) = suspects.into_iter().partition(|suspect| suspect.warm_up.is_empty());
+    let singly = warm.chunks(1).map(|suspect| {
+        let setup = cx.setup(cx.suite.legal(&[&suspect[0].warm_up[..], &[suspect[0].test.unit]].concat()));
+        let under = |holds| vec![setup.clone().under(&Disturbance::holding(holds))];
+        judge(cx, suspect, under(suspect[0].holds.clone()), under(vec![suspect[0].holds[0].lasting(0)]))
+    });
+    join(together(cx, &cold, culprits), join_all(singly)).await;
+}
+
 /// One claim for all, as each hold applies to its own test.
-pub async fn together(cx: &Context<'_>, suspects: &[Suspect], culprits: &HashSet<UnitId>) {
+async fn together(cx: &Context<'_>, suspects: &[Suspect], culprits: &HashSet<UnitId>) {
     if suspects.is_empty() {
         return;
     }
@@ -58,7 +68,16 @@ pub async fn judge(cx: &Context<'_>, suspects: &[Suspect], failing: Vec<Setup>, 
     for suspect in suspects.iter().filter(|suspect| found.iter().all(|it| it.test != suspect.test)) {
         cx.notes.borrow_mut().let_go.push(suspect.test.clone());
     }
-    own_faults::hand_in(cx, found, async |found| trace(cx, sides, found).await, async |it| measure(cx, it).await).await;
+    own_faults::hand_in(
+        cx,
+        found,
+        async |found| trace(cx, sides, found).await,
+        async |finding| {
+            let own = suspects.iter().find(|suspect| suspect.test == finding.test);
+            measure(cx, finding, own.map_or(&[], |suspect| &suspect.warm_up)).await
+        },
+    )
+    .await;
 }
 
 /// What the test passes under.
@@ -85,7 +104,7 @@ async fn trace(cx: &Context<'_>, [failing, passing]: [Setup; 2], found: &mut [Fi
 }
 
 /// Halves its way to the shortest hold that still breaks the test.
-async fn measure(cx: &Context<'_>, finding: &mut Finding) {
+async fn measure(cx: &Context<'_>, finding: &mut Finding, ahead: &[UnitId]) {
     let Some(race) = finding.race.as_mut().filter(|race| !race.failing.is_stuck && race.hold.until_read.is_empty())
     else {
         return;
@@ -98,7 +117,7 @@ async fn measure(cx: &Context<'_>, finding: &mut Finding) {
             break;
         }
         let middle = harmless.midpoint(harmful);
-        let sample = ask(cx, &finding.test, [&others[..], &[race.hold.lasting(middle)]].concat()).await;
+        let sample = ask(cx, &finding.test, ahead, [&others[..], &[race.hold.lasting(middle)]].concat()).await;
         *(if sample.fault(&finding.test).is_some() { &mut harmful } else { &mut harmless }) = middle;
     }
     race.margin_millis = Some(harmful).filter(|millis| *millis > 0);

@@ -18,11 +18,14 @@ use self::schedule::Schedule;
 use super::context::Context;
 use crate::run::{Company, Disturbance, Hold, Mode, Purpose, Sample, Test, Timeline, Trial};
 use crate::shrink::minimise;
-use crate::suite::UnitId;
+use crate::suite::{Order, UnitId};
+use crate::tuning::threads::TESTS_TO_WARM_UP;
 
 /// A test that some holds break, and that can pass.
 struct Suspect {
     test: Test,
+    /// Tests that must run first, as it is too slow to pass in a cold JVM.
+    warm_up: Order,
     holds: Vec<Hold>,
     /// Of a run in which they did.
     failing: Arc<Timeline>,
@@ -54,11 +57,11 @@ pub async fn search(cx: &Context<'_>, watched: &[Arc<Sample>], culprits: &HashSe
         suspects.extend(found.into_iter().chain(more));
         held.extend(samples);
         if cx.plan.hurried {
-            confirm::together(cx, &std::mem::take(&mut suspects), culprits).await;
+            confirm::all(cx, std::mem::take(&mut suspects), culprits).await;
         }
     }
     schedule.note_effort(cx);
-    join(confirm::together(cx, &suspects, culprits), outliving::search(cx, &held)).await;
+    join(confirm::all(cx, suspects, culprits), outliving::search(cx, &held)).await;
 }
 
 async fn run(cx: &Context<'_>, holds: &Holds, culprits: &HashSet<UnitId>) -> Vec<Arc<Sample>> {
@@ -87,25 +90,37 @@ async fn suspects_in(cx: &Context<'_>, round: &Holds, samples: &[Arc<Sample>]) -
 
 async fn suspect(cx: &Context<'_>, test: &Test, taken: Vec<Hold>, timeline: &Arc<Timeline>) -> Option<Suspect> {
     let first = taken.first()?;
-    let passes = async |holds: Vec<Hold>| !holds.is_empty() && ask(cx, test, holds).await.passed(test);
     let has_failed = cx.record.plain().any(|run| run.failure(test).is_some());
-    let passes_unheld = passes(vec![first.lasting(0)]).await;
-    // One that never passes here is broken by its company, or by the hooks.
-    if !passes_unheld && !passes(aim::to_let_workers_win(&first.test, timeline)).await {
-        return None;
-    }
-    let breaks = async |holds: Vec<Hold>| ask(cx, test, holds).await.fault(test).is_some();
+    let (warm_up, passes_unheld) = way_to_pass(cx, test, first, timeline).await?;
+    let breaks = async |holds: Vec<Hold>| ask(cx, test, &warm_up, holds).await.fault(test).is_some();
     let holds = match taken.last() {
         // The last one mostly did it: the test failed before it came to the next.
         Some(last) if breaks(vec![last.clone()]).await => vec![last.clone()],
         _ if taken.len() > 1 && breaks(taken.clone()).await => minimise(taken, 1, &breaks).await,
         _ => return None,
     };
-    Some(Suspect { test: test.clone(), holds, failing: Arc::clone(timeline), is_erratic: has_failed || !passes_unheld })
+    let (failing, is_erratic) = (Arc::clone(timeline), has_failed || !passes_unheld);
+    Some(Suspect { test: test.clone(), warm_up, holds, failing, is_erratic })
 }
 
-/// All tests that are asked at one time share a JVM, each with its own holds.
-async fn ask(cx: &Context<'_>, test: &Test, holds: Vec<Hold>) -> Arc<Sample> {
-    let setup = cx.setup(cx.suite.legal(&[test.unit])).under(&Disturbance::holding(holds));
-    cx.queue.run(Trial::new(Purpose::Shrink, Mode::Fast, setup).with(Company::Mixed)).await
+/// What has to run first, and whether it then passes with nobody held. One that never passes here is broken by its
+/// company, or by the hooks.
+async fn way_to_pass(cx: &Context<'_>, test: &Test, hold: &Hold, timeline: &Timeline) -> Option<(Order, bool)> {
+    let (unheld, workers_first) = (vec![hold.lasting(0)], aim::to_let_workers_win(&hold.test, timeline));
+    let classmates = cx.suite.members(cx.suite.class_of(test.unit)).iter().copied().filter(|unit| *unit != test.unit);
+    let warm_up = classmates.take(TESTS_TO_WARM_UP).collect_vec();
+    let ways = [(Order::new(), &unheld), (Order::new(), &workers_first), (warm_up, &unheld)];
+    for (ahead, holds) in ways.into_iter().filter(|(_, holds)| !holds.is_empty()).unique() {
+        if ask(cx, test, &ahead, holds.clone()).await.passed(test) {
+            return Some((ahead, *holds == unheld));
+        }
+    }
+    None
+}
+
+/// All tests that are asked at one time share a JVM, each with its own holds, unless they need others ahead.
+async fn ask(cx: &Context<'_>, test: &Test, ahead: &[UnitId], holds: Vec<Hold>) -> Arc<Sample> {
+    let setup = cx.setup(cx.suite.legal(&[ahead, &[test.unit]].concat())).under(&Disturbance::holding(holds));
+    let company = if ahead.is_empty() { Company::Mixed } else { Company::Pooled(Vec::new()) };
+    cx.queue.run(Trial::new(Purpose::Shrink, Mode::Fast, setup).with(company)).await
 }

@@ -49,5 +49,8 @@ async fn try_ahead_of(cx: &Context<'_>, culprit: UnitId, hold: &Hold, reader: Un
     let sample = cx.queue.run(Trial::new(Purpose::Delay, Mode::Fast, setup.clone())).await;
     let (test, _) = sample.failures().find(|(test, _)| test.unit == reader && sample.fault(test).is_some())?;
     let failing = Arc::clone(sample.timelines.get(test).filter(|timeline| timeline.took(hold))?);
-    Some((Suspect { test: test.clone(), holds: vec![hold.clone()], failing, is_erratic: false }, setup))
+    Some((
+        Suspect { test: test.clone(), warm_up: Vec::new(), holds: vec![hold.clone()], failing, is_erratic: false },
+        setup,
+    ))
 }

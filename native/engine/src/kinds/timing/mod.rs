@@ -6,6 +6,9 @@ mod moments;
 mod shape;
 mod wording;
 
+#[cfg(test)]
+mod tests;
+
 use anyhow::Result;
 use flaky_core::Kind;
 use flaky_core::cause::Cause;

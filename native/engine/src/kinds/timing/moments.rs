@@ -56,6 +56,7 @@ pub fn deed(event: &Event) -> String {
         Action::Read | Action::Poll | Action::Clock => format!("reads {subject}"),
         Action::Write | Action::Modify => format!("changes {subject}"),
         Action::Lock => format!("takes {subject}"),
+        Action::Interrupt => format!("interrupts {subject}"),
         Action::Call => format!("calls {subject}"),
         Action::Start => "hands work over".into(),
         Action::Work => "starts its work".into(),

@@ -48,7 +48,7 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
         (Role::Test, action) if action.has_effect() && has_checked && is_among_workers => (Shape::Interleaving, None),
         (Role::Test, _) => (Shape::AheadOfAWorker, None),
         (_, Action::Work) if was_released && others_work && sleep.is_none() => (Shape::TaskOrder, None),
-        _ if was_released && is_among_workers && sleep.is_none() => (between_two, None),
+        _ if is_among_workers && sleep.is_none() && (was_released || brief.is_none()) => (between_two, None),
         _ if sleep.is_some() => (Shape::FixedSleep, sleep),
         _ if brief.is_some() => (Shape::ShortLimit, brief),
         _ if earlier_wait.is_some() => (Shape::WrongWait, earlier_wait),

@@ -14,6 +14,7 @@ public final class Point {
   public static final String LOCK = "lock";
   public static final String CALL = "call";
   public static final String POLL = "poll";
+  public static final String INTERRUPT = "interrupt";
   public static final String CLOCK = "clock";
   static final String START = "start";
   static final String WORK = "work";

@@ -234,6 +234,10 @@ public final class Threads extends Perturbation {
     if (timeline == null) {
       return null;
     }
+    if (handOver == null && handOvers.containsKey(Thread.currentThread())) {
+      // A library's own subclass of Thread passes no hook before the project's code.
+      return noteTakeUp(Thread.currentThread());
+    }
     Party party = party(Thread.currentThread());
     boolean byTheTest = party.thread == tester();
     if (!byTheTest) {
@@ -286,7 +290,9 @@ public final class Threads extends Perturbation {
       return;
     }
     if (handOver.isTheTest) {
-      if (byTheTest) {
+      if (byTheTest && work instanceof Thread) {
+        passTheTestTo((Thread) work);
+      } else if (byTheTest) {
         handOvers.put(work, handOver);
       }
     } else if (!handOver.site.isEmpty()) {
@@ -313,12 +319,16 @@ public final class Threads extends Perturbation {
       return null;
     }
     if (handOver.isTheTest) {
-      tester = thread;
-      lonely = lonely == null ? null : thread;
+      passTheTestTo(thread);
       return null;
     }
     party(thread).origin = handOver.site;
     return noteVisit(handOver.point(), handOver);
+  }
+
+  private void passTheTestTo(Thread thread) {
+    tester = thread;
+    lonely = lonely == null ? null : thread;
   }
 
   private void noteWait(long limit, boolean isSleep) {

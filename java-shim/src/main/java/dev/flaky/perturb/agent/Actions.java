@@ -23,8 +23,7 @@ final class Actions {
               + "|compute|increment|decrement|getAnd|compareAnd|update|accumulate|countDown"
               + "|complete|release|cancel|shutdown).*"
               + "|java/net/(ServerSocket|DatagramSocket)\\.(<init>\\(I|bind).*"
-              + "|java/nio/channels/\\w+\\.bind.*|java/nio/file/Files\\.(write|create|move).*"
-              + "|java/lang/Thread\\.interrupt\\(.*");
+              + "|java/nio/channels/\\w+\\.bind.*|java/nio/file/Files\\.(write|create|move).*");
   private static final Pattern POLL =
       Pattern.compile(
           "java/util/concurrent/.*\\.(isDone|isTerminated|isCancelled|get\\w*Count|getNow)\\(.*"

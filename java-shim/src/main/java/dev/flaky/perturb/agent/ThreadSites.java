@@ -40,6 +40,7 @@ final class ThreadSites extends Hooked {
   private final Map<String, String> loaded = new HashMap<>();
 
   private String lastLoaded = "";
+  private String lastCalled = "";
   private String capturedArray = "";
 
   ThreadSites(
@@ -120,6 +121,8 @@ final class ThreadSites extends Hooked {
     } else if (sleeps && descriptor.equals("(Ljava/time/Duration;)V")) {
       super.visitInsn(DUP);
       callHook("sleeps", descriptor);
+    } else if (method.equals("interrupt") && !lastCalled.equals("currentThread")) {
+      at(Point.INTERRUPT, "a thread");
     } else if (owner.startsWith("java/")) {
       String action = Actions.ofTheJdk(owner + '.' + method + descriptor);
       if (!action.isEmpty()) {
@@ -135,6 +138,7 @@ final class ThreadSites extends Hooked {
       at(Point.CALL, simpleName(owner) + '.' + method);
     }
     super.visitMethodInsn(opcode, owner, method, descriptor, isInterface);
+    lastCalled = method;
     if (waits || sleeps) {
       callHook("woke", "()V");
     }

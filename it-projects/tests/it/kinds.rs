@@ -94,7 +94,7 @@ fn a_patch_is_verified_only_if_it_leaves_main_code_and_assertions_alone() {
         ("ShelfTest#labelsInCapitals", "verified", "Locale.setDefault("),
         ("QueryTest#joinsTwoTerms", "suggested", "new LinkedHashMap<>()"),
         ("ShelfTest#listsItsTitles", "suggested", "countsOf("),
-        ("ReminderTest#isSentInTheBackground", "suggested", "while (!sent.get()"),
+        ("ReminderTest#isSentInTheBackground", "verified", "waitUntil(10000, () -> sent.get())"),
     ] {
         let (found, lines) = repair(test);
         assert!(found == status && lines.contains(added), "{test} is {found}:\n{lines}");

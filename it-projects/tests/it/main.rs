@@ -18,6 +18,7 @@ mod secrets;
 mod state;
 mod stored_files;
 mod threads;
+mod timing_repair;
 mod unruly_tests;
 mod verdicts;
 mod verified;

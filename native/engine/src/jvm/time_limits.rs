@@ -31,7 +31,9 @@ impl TimeLimits {
     pub fn limit(&self, awaited: Option<UnitId>, trial: &Trial, slowest: Duration) -> Option<Duration> {
         // Only a faithful run can accuse, so it waits longer.
         let floor = if trial.mode == Mode::Faithful { 2 * FLOOR } else { FLOOR };
-        let derived = floor + MULTIPLIER * slowest;
+        // A hold that lasts until the test ends must not put that end off.
+        let held = trial.setup.disturbance.holds().filter_map(|hold| hold.millis).filter(|millis| *millis < u32::MAX);
+        let derived = floor + MULTIPLIER * slowest + Duration::from_millis(held.max().unwrap_or(0).into());
         let may_only_be_slow = |unit| can_accuse(trial) && !self.hung.contains(&unit) && self.hung.len() < LONG_HANGS;
         let is_long = awaited.is_some_and(|unit| !self.tried[unit.0 as usize] || may_only_be_slow(unit));
         self.given.or((trial.purpose != Purpose::Observe).then(|| if is_long { derived.max(LONG) } else { derived }))

@@ -23,8 +23,18 @@ pub struct Candidate {
     pub(super) placed: Option<(Rc<Cure>, Scope)>,
     /// It is unlikely to work, so it shares no run with the candidates of other causes.
     pub(super) is_guess: bool,
+    pub(super) waiting: Option<Rc<Waiting>>,
     edit: Rc<Edit>,
     simpler: Option<Rc<dyn Fn() -> Vec<Candidate>>>,
+}
+
+/// Of a candidate that makes tests wait for another thread.
+pub struct Waiting {
+    /// The ids of those that it mends.
+    pub tests: Vec<String>,
+    pub limit_millis: u32,
+    /// The same edit with a limit that soon runs out.
+    pub brief: Candidate,
 }
 
 impl Candidate {
@@ -38,6 +48,7 @@ impl Candidate {
             basis: Basis::Exact,
             placed: None,
             is_guess: false,
+            waiting: None,
             edit: Rc::new(edit),
             simpler: None,
         }
@@ -45,6 +56,10 @@ impl Candidate {
 
     pub fn suggested(self, doubt: impl Into<String>) -> Self {
         Self { doubt: Some(doubt.into()), ..self }
+    }
+
+    pub fn waiting(self, waiting: Waiting) -> Self {
+        Self { waiting: Some(Rc::new(waiting)), ..self }
     }
 
     pub(super) fn guessed(self, is_guess: bool) -> Self {

@@ -19,7 +19,7 @@ mod state_cures;
 use std::path::Path;
 
 use anyhow::Result;
-pub use candidate::Candidate;
+pub use candidate::{Candidate, Waiting};
 pub use case::{Case, TestMethod};
 pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Saved, Scope};

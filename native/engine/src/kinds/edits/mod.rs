@@ -2,6 +2,8 @@
 
 pub mod syntax;
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use flaky_java::source::{Editor, Node, Place, Source, Span, descendants};
 use itertools::Itertools;
@@ -46,6 +48,7 @@ fn method_around(source: &Source, node: Node) -> Option<String> {
 
 pub fn apply(edits: &[&Edit], editor: &mut Editor, source: &Source) -> Result<()> {
     let mut methods = source.classes.iter().flat_map(|class| &class.methods).map(|it| it.name.as_str()).collect_vec();
+    let mut declared = HashSet::new();
     for edit in edits {
         let spans = edit.matches(source);
         let span = spans.get(edit.rank).or(spans.last()).context("another patch has changed the same code")?;
@@ -53,6 +56,11 @@ pub fn apply(edits: &[&Edit], editor: &mut Editor, source: &Source) -> Result<()
             How::Replace(code) => editor.replace(span, code),
             How::Before(code) => editor.insert_before(span, code),
             How::After(code) => editor.insert_after(span, code),
+            How::Throws(exception) => {
+                let method = source.method_at(span.start).filter(|_| declared.insert((&edit.method, exception)));
+                method.into_iter().for_each(|method| editor.add_throws(method, exception));
+            }
+            How::Remove => editor.remove(span),
             How::Helper { name, .. } if methods.contains(name) => {}
             How::Helper { name, code } => {
                 let class = source.classes.iter().find(|class| class.span.contains(&span.start)).context("no class")?;

@@ -24,6 +24,9 @@ pub enum How {
     Replace(String),
     Before(String),
     After(String),
+    Remove,
+    /// Lets the method around the node throw this exception.
+    Throws(&'static str),
     /// Adds a method after the one around the node, unless the file has one of that name.
     Helper {
         name: &'static str,

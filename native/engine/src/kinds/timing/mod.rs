@@ -1,7 +1,7 @@
 //! Tests that fail when a thread is late, or when a random number is unlucky.
 
-mod bounded_wait;
 mod comparison;
+mod cures;
 mod moments;
 mod shape;
 mod wording;

@@ -2,6 +2,7 @@
 
 mod compiler;
 mod javac;
+mod lines;
 mod sources;
 mod workspace;
 

@@ -86,6 +86,14 @@ impl Workspace {
         Ok(differences)
     }
 
+    /// Where a line of the user's file of that class is now. `None` if an edit has removed it.
+    pub fn line_now(&self, class: &str, line: u32) -> Option<u32> {
+        match self.sources.path(class).ok().and_then(|path| self.edited.get(&path)) {
+            Some(after) => super::lines::moved(self.sources.of(class).ok()?.text(), after.text(), line),
+            None => Some(line),
+        }
+    }
+
     pub fn hash(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
         for (path, source) in &self.edited {

@@ -19,6 +19,12 @@ pub fn of(patch: &Patch, report: &Report) -> String {
         [first, others @ ..] => format!(" That makes {first} and {} flaky.", count(others.len(), "other test")),
     };
     let orders = match patch.evidence.orders {
+        _ if patch.evidence.with_holds && patch.adds_a_wait => {
+            "it passes with the thread as late as broke it and ten times as late, it fails when \
+            that thread never does its work"
+                .to_owned()
+        }
+        _ if patch.evidence.with_holds => "it passes with the thread as late as broke it and ten times as late".into(),
         1 => "the order that fails without it now passes".to_owned(),
         2 => "the failure is gone from both orders that showed it".to_owned(),
         orders => format!("the failure is gone from all {} orders that showed it", grouped(orders)),

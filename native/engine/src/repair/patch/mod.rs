@@ -27,6 +27,7 @@ pub struct Patch {
     summary: String,
     note: Option<String>,
     doubt: Option<String>,
+    adds_a_wait: bool,
 }
 
 /// What was run on the patched copy.
@@ -35,12 +36,22 @@ pub struct Evidence {
     pub orders: usize,
     /// The size of the whole suite.
     pub suite: usize,
+    /// The tests were run with a thread held, at a line that the patch has left.
+    pub with_holds: bool,
 }
 
 impl Patch {
     pub(super) fn new(candidate: &Candidate, differences: Vec<Difference>, evidence: Evidence) -> Self {
         let Candidate { summary, note, doubt, .. } = candidate.clone();
-        Self { causes: Vec::new(), differences, evidence, summary, note, doubt }
+        Self {
+            causes: Vec::new(),
+            differences,
+            evidence,
+            summary,
+            note,
+            doubt,
+            adds_a_wait: candidate.waiting.is_some(),
+        }
     }
 
     /// For a cause that `candidate` cures. That may rely on this patch, and be in more doubt than it.

@@ -1,5 +1,6 @@
 //! The runs that show whether a patch works, and whether it breaks anything.
 
+mod held;
 mod regression;
 mod replay;
 mod restored;
@@ -15,6 +16,7 @@ use anyhow::Result;
 use flaky_core::run::{Sample, Scheduler};
 use futures::FutureExt;
 use futures::future::{join_all, try_join3};
+pub use held::{Held, Lateness, trial as held_trial};
 pub use regression::{Guard, failures};
 pub use replay::{Objection, Replayed};
 pub use restored::Control;

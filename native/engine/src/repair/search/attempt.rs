@@ -12,7 +12,7 @@ use itertools::Itertools;
 use crate::console::count;
 use crate::repair::copy::Difference;
 use crate::repair::judge::{Facts, Standing, State, judge};
-use crate::repair::proof::{Control, Witness};
+use crate::repair::proof::{Control, Held, Witness};
 use crate::repair::{Basis, Candidate, Case, Cure, Cures, Scope};
 use crate::report::Verdict;
 
@@ -25,6 +25,8 @@ pub struct Attempt {
     /// A leak, or a brittle test.
     pub is_about_state: bool,
     pub witnesses: Vec<Witness>,
+    /// The tests that a late thread breaks. They are run in place of the witnesses.
+    pub held: Vec<Held>,
     /// Present once a witness has failed without the patch.
     pub control: Option<Control>,
     /// The files on which that was last tried.
@@ -89,6 +91,7 @@ impl Attempt {
             is_leak: case.is_leak(),
             is_about_state: case.is_leak() || case.findings().any(|found| found.verdict == Verdict::Brittle),
             witnesses,
+            held: Held::all(case)?,
             decisive: 1,
             untried: sure.into(),
             classes: groups.map(|group| case.suite.legal(case.suite.members(group))).collect(),

@@ -62,7 +62,11 @@ impl Search<'_> {
     fn screen(&mut self, attempt: &mut Attempt, base: &Workspace) -> Result<Option<Workspace>> {
         attempt.screened = true;
         let mut seen = HashSet::from([base.hash()]);
-        if attempt.runs == 0 && !attempt.witnesses.is_empty() && self.is_touched(attempt, base)? {
+        if attempt.runs == 0
+            && !attempt.witnesses.is_empty()
+            && attempt.held.is_empty()
+            && self.is_touched(attempt, base)?
+        {
             attempt.untried.push_front(Candidate::new(RELY, |_| Ok(())));
             seen.clear();
         }

@@ -19,6 +19,8 @@ impl Search<'_> {
             attempt.control.is_none() && attempt.has_candidates() && attempt.controlled_on != Some(files)
         };
         let mut due = attempts.iter_mut().filter(is_due).collect_vec();
+        self.control_held(&mut due, &classes)?;
+        due.retain(|attempt| attempt.held.is_empty());
         for (place, sample) in self.run_pooled(&due.iter().map(|attempt| &**attempt).collect_vec(), &classes)? {
             let attempt = &mut *due[place];
             attempt.control = self.with_case(attempt.cause, |case, _| {

@@ -4,6 +4,7 @@ mod attempt;
 mod choose;
 mod control;
 mod hidden;
+mod late;
 mod left;
 mod pool;
 mod prove;
@@ -21,6 +22,7 @@ use flaky_core::run::{Halt, Scheduler};
 use super::copy::Compiler;
 use super::exercised::Exercised;
 use super::patch::{Evidence, Patch};
+use super::proof::Lateness;
 use super::{Case, Kinds, Sources, Workspace};
 use crate::build::TestFilter;
 use crate::report::{Cause, Repair, RepairStatus, Report, Verdict};
@@ -165,7 +167,8 @@ impl<'a> Search<'a> {
                 // After a narrowed search, the report counts only a part of the suite.
                 let units: usize = self.schedulers.values().map(|scheduler| scheduler.suite.units().len()).sum();
                 let suite = units.max(self.report.stats.tests as usize);
-                self.patches.push(Patch::new(candidate, differences, Evidence { orders: 0, suite }));
+                let with_holds = attempt.held.iter().any(|it| it.in_files(&workspace, Lateness::Tenfold).has_holds());
+                self.patches.push(Patch::new(candidate, differences, Evidence { orders: 0, suite, with_holds }));
                 self.patches.last_mut().context("a patch was just added")?
             }
         };

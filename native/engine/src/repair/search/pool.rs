@@ -20,10 +20,13 @@ const MANY_CAUSES: usize = 8;
 impl Search<'_> {
     /// Chooses the first candidate of each cause, if it is no guess and nothing speaks against it in a shared run.
     pub(super) fn choose_together(&mut self, attempts: &mut [Attempt]) -> Result<()> {
-        if attempts.len() <= MANY_CAUSES {
+        // A run with holds is slow, and the proof pools those of all causes.
+        let are_many = attempts.len() > MANY_CAUSES;
+        let is_pooled = |attempt: &Attempt| are_many || !attempt.held.is_empty();
+        if !attempts.iter().any(is_pooled) {
             return Ok(());
         }
-        for attempt in attempts.iter_mut().filter(|attempt| attempt.control.is_some() && !attempt.screened) {
+        for attempt in attempts.iter_mut().filter(|it| is_pooled(it) && it.control.is_some() && !it.screened) {
             let is_sure = attempt.untried.front().is_some_and(|first| {
                 !first.is_guess
                     && first.basis != Basis::Shield

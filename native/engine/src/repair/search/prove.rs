@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use flaky_core::run::Test;
+use flaky_core::run::{Mode, Test};
 use flaky_core::suite::Order;
 use itertools::Itertools;
 
@@ -56,7 +56,17 @@ impl Search<'_> {
         classes: (&Path, &Path),
     ) -> Result<bool> {
         let is_own = |at: &usize| self.report.causes[attempts[*at].cause].execution == execution;
-        let own = stack.iter().map(|layer| layer.attempt).filter(is_own).collect_vec();
+        let own = stack.iter().map(|layer| layer.attempt).filter(is_own);
+        let (own, held): (Vec<_>, Vec<_>) = own.partition(|at| attempts[*at].held.is_empty());
+        let top = &stack.last().context("there is something to prove")?.workspace;
+        let waits = held.iter().map(|at| Some((&attempts[*at], attempts[*at].chosen.as_ref()?)));
+        let waits = waits.collect::<Option<Vec<_>>>().context("each layer has a candidate")?;
+        let objections = self.objections_when_late(&waits, (top, classes.1), Mode::Faithful)?;
+        if objections.iter().any(Option::is_some) {
+            let refused = held.into_iter().zip(objections).filter_map(|(at, why)| Some((at, why?)));
+            refused.for_each(|(at, why)| attempts[at].withdraw(&why));
+            return Ok(false);
+        }
         let patches: Vec<_> = own.iter().map(|at| self.replayed(&attempts[*at])).try_collect()?;
         let guards = self.guards(execution, attempts, stack)?;
         let scheduler = self.schedulers.get_mut(execution).context("every execution has a scheduler")?;

@@ -60,6 +60,9 @@ impl Search<'_> {
     }
 
     pub(super) fn try_out(&mut self, attempt: &mut Attempt, batch: &[Built]) -> Result<Vec<Trial>> {
+        if !attempt.held.is_empty() {
+            return batch.iter().map(|built| self.try_with_holds(attempt, built)).collect();
+        }
         let mode = if attempt.is_leak { Mode::Probed } else { Mode::Fast };
         let witnesses = attempt.witnesses[..attempt.decisive].to_vec();
         let runs = batch.iter().cartesian_product(&witnesses).map(|(built, witness)| witness.run(mode, &built.classes));
@@ -87,6 +90,13 @@ impl Search<'_> {
             trials.push(Trial { standing, state, to_no_avail });
         }
         Ok(trials)
+    }
+
+    fn try_with_holds(&mut self, attempt: &Attempt, built: &Built) -> Result<Trial> {
+        let files = (&built.workspace, &*built.classes);
+        let objection = self.objections_when_late(&[(attempt, &built.candidate)], files, Mode::Fast)?.remove(0);
+        let standing = attempt.judge(&built.candidate, objection.as_deref(), &State::NotAtStake);
+        Ok(Trial { standing, state: State::NotAtStake, to_no_avail: None })
     }
 
     /// A witness has one of the culprits, and what suits that one may not suit the others.

@@ -1,0 +1,99 @@
+//! Turns an assertion into an expression that is true once it would pass.
+
+use flaky_java::source::{Node, Source, descendants, type_ref};
+use itertools::Itertools;
+
+use super::scene::Scene;
+use crate::kinds::edits::syntax::{Call, message_comes_first, operands};
+
+/// Local variables, each with the expression that gives its value anew.
+pub type Inlined<'s> = [(&'s str, Node<'s>)];
+
+pub fn is_assertion(scene: &Scene, statement: Node) -> bool {
+    let calls = descendants(statement).filter_map(|node| Call::of(scene.source, node));
+    let mut outermost = calls.filter(|call| call.node.start_byte() == statement.start_byte());
+    statement.kind() == "expression_statement" && outermost.any(|call| call.name.starts_with("assert"))
+}
+
+/// Whether it may hold before any work is done. A sleep ahead of it gives it the time to fail.
+pub fn expects_nothing(source: &Source, statement: Node) -> bool {
+    const WORDS: [&str; 12] = [
+        "0",
+        "0L",
+        "null",
+        "false",
+        "not",
+        "empty",
+        "nullValue",
+        "assertFalse",
+        "assertNull",
+        "isFalse",
+        "isNull",
+        "isEmpty",
+    ];
+    descendants(statement).map(|node| source.text_of(node)).any(|text| {
+        WORDS.contains(&text) || ["doesNot", "isZero", "assertNotEquals"].iter().any(|word| text.starts_with(word))
+    })
+}
+
+pub fn of<'s>(scene: &Scene<'s>, statement: Node<'s>, inlined: &Inlined<'s>) -> Option<String> {
+    let (source, call) = (scene.source, scene.call(statement)?);
+    let text = |node: Node| spelt(source, node, inlined);
+    let operand = |node: Node| if is_compound(node) { format!("({})", text(node)) } else { text(node) };
+    let equal = |pair: [Node; 2]| {
+        let is_primitive = |it: &Node| {
+            it.kind().ends_with("integer_literal") || ["true", "false", "character_literal"].contains(&it.kind())
+        };
+        if let Some(at) = pair.iter().position(is_primitive) {
+            return Some(format!("{} == {}", operand(pair[1 - at]), operand(pair[at])));
+        }
+        match pair.iter().position(|it| it.kind() == "string_literal") {
+            Some(at) => Some(format!("{}.equals({})", text(pair[at]), text(pair[1 - at]))),
+            None if scene.has_lambdas => None,
+            // Without lambdas the assertion itself cannot be passed on. This boxes primitives and allows null.
+            None => {
+                let [a, b] =
+                    pair.map(|it| format!("{}.<Object>singleton({})", type_ref("java.util.Collections"), text(it)));
+                Some(format!("{a}.equals({b})"))
+            }
+        }
+    };
+    let only = if message_comes_first(source) { call.arguments.last() } else { call.arguments.first() }.copied();
+    let subject = || {
+        let that = Call::of(source, call.node.child_by_field_name("object")?).filter(|it| it.name == "assertThat")?;
+        that.arguments.first().copied()
+    };
+    match (call.name.as_str(), call.arguments.as_slice()) {
+        ("assertTrue", _) => Some(operand(only?)),
+        ("assertFalse", _) => Some(format!("!{}", operand(only?))),
+        ("assertNotNull", _) => Some(format!("{} != null", operand(only?))),
+        ("assertNull", _) => Some(format!("{} == null", operand(only?))),
+        ("assertEquals", _) => equal(operands(source, &call)?),
+        ("assertThat", [.., actual, matcher]) if !scene.has_lambdas => {
+            Some(format!("{}.matches({})", operand(*matcher), text(*actual)))
+        }
+        ("isTrue", []) => Some(operand(subject()?)),
+        ("isFalse", []) => Some(format!("!{}", operand(subject()?))),
+        ("isEqualTo", [expected]) => equal([*expected, subject()?]),
+        _ => None,
+    }
+}
+
+/// The code of `node`, with each of the variables replaced by its expression.
+pub fn spelt(source: &Source, node: Node, inlined: &Inlined) -> String {
+    let is_variable = |it: &Node| {
+        let is_member =
+            |parent: Node| ["name", "field"].iter().any(|field| parent.child_by_field_name(field) == Some(*it));
+        it.kind() == "identifier" && !it.parent().is_some_and(is_member)
+    };
+    let replacements = descendants(node).filter(is_variable).filter_map(|it| {
+        let at = inlined.iter().position(|(name, _)| *name == source.text_of(it))?;
+        let code = spelt(source, inlined[at].1, &inlined[..at]);
+        Some((it.byte_range(), if is_compound(inlined[at].1) { format!("({code})") } else { code }))
+    });
+    source.code_with(&node.byte_range(), &replacements.collect_vec())
+}
+
+fn is_compound(node: Node) -> bool {
+    ["binary", "ternary", "cast", "instanceof"].iter().any(|kind| node.kind().starts_with(kind))
+}

@@ -38,8 +38,10 @@ impl Cures for Timing {
         Ok(match race.shape {
             Shape::Interleaving if race.is_in_main_code => Vec::from_iter(lock::candidate(case)),
             _ if race.is_in_main_code => Vec::new(),
-            Shape::ElapsedTime | Shape::AheadOfAWorker | Shape::Interleaving | Shape::NeverEnds => Vec::new(),
-            shape => waits(case, shape),
+            Shape::FixedSleep | Shape::ShortLimit | Shape::WrongWait | Shape::NoWait | Shape::TaskOrder => {
+                waits(case, race.shape)
+            }
+            _ => Vec::new(),
         })
     }
 
@@ -55,6 +57,7 @@ impl Cures for Timing {
             Shape::Interleaving => "Make the two steps one, with a lock or an atomic operation.",
             Shape::ElapsedTime => "Give the code a clock that the test sets, or assert only a lower bound.",
             Shape::AheadOfAWorker => "Keep the worker at a latch until the test has looked.",
+            Shape::OutlivesItsTest => "Wait for that thread before its test ends.",
             Shape::TaskOrder => "Wait for the first task before the second starts, or accept either order.",
             _ => "Wait for the event itself, with a latch, a future or a join, and give that a generous limit.",
         };

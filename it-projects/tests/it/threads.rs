@@ -77,7 +77,7 @@ fn a_virtual_thread_is_held_on_the_newest_jdk() {
             throw new IllegalStateException(e);
         }
     }";
-    project.write(outbox, &project.read(outbox).replace("Executors.newSingleThreadExecutor();", virtual_threads));
+    project.write(outbox, project.read(outbox).replace("Executors.newSingleThreadExecutor();", virtual_threads));
     project.engine("detect", &[TIMING[0], TIMING[1], "-Dflaky.tests=OutboxTest"]).succeeded();
     assert_eq!(shape(&project.report(), "OutboxTest#sends"), "fixed-sleep");
 }

@@ -2,9 +2,7 @@ package dev.flaky.perturb;
 
 /** A task or a thread on its way from the line that made it to the thread that will run it. */
 final class HandOver {
-  private static final String[] OF_THE_JDK = {
-    "java.", "jdk.", "sun.", "dev.flaky.perturb."
-  };
+  private static final String[] OF_THE_JDK = {"java.", "jdk.", "sun.", "dev.flaky.perturb."};
 
   /** A framework gives a test with a time limit a thread of its own. */
   private static final String[] FRAMEWORKS = {"org.junit.", "junit.", "org.testng."};

@@ -122,7 +122,8 @@ public final class Threads extends Perturbation {
   private synchronized long timeForTakeUps() {
     long time = 0;
     for (HandOver handOver : handOvers.values()) {
-      boolean isToBeHeld = !handOver.isTheTest && holdAt(handOver.point(), false, handOver.ordinal) != null;
+      boolean isToBeHeld =
+          !handOver.isTheTest && holdAt(handOver.point(), false, handOver.ordinal) != null;
       time = Math.max(time, isToBeHeld ? LONGEST_TAKE_UP_FOR_A_HOLD : LONGEST_TAKE_UP);
     }
     return watcher.held == null ? time : 0;

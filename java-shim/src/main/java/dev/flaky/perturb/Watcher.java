@@ -88,7 +88,9 @@ final class Watcher implements Runnable {
     isOn = false;
   }
 
-  /** Lets the worker of the last test go if this one is about to look, and holds this one instead. */
+  /**
+   * Lets the worker of the last test go if this one is about to look, and holds this one instead.
+   */
   boolean changesOver(Timeline.Event look) {
     if (held == null || !isCarriedOver || !look.point.onlyLooksAt(hold.untilRead)) {
       return false;

@@ -71,7 +71,11 @@ final class ThreadEdits {
   }
 
   private static void beforeCalls(
-      JdkPatch patch, String className, String method, String callee, Consumer<MethodVisitor> call) {
+      JdkPatch patch,
+      String className,
+      String method,
+      String callee,
+      Consumer<MethodVisitor> call) {
     patch.editMethods(
         className,
         method + "\\(.*",

@@ -101,7 +101,9 @@ async fn confirm(cx: &Context<'_>, spoilt: &Spoilt, earlier: &[Spoilt], culprits
     };
     let demand = Demand::SecondRun { is_new: !spoilt.iter().all(is_known) };
     let claim = Claim { tests, failing, passing, demand, company: Company::Pooled(state) };
-    let mut proofs = cx.judge_warily(claim, |test| culprits.contains(&test.unit)).await;
+    // A culprit may still be waiting for the judge itself, so that alone does not explain its failures.
+    let leaks = |test: &Test| spoilt.iter().any(|(it, left)| it == test && !left.is_empty());
+    let mut proofs = cx.judge_warily(claim, |test| culprits.contains(&test.unit) && leaks(test)).await;
     let mut rejected = Order::new();
     let mut found = Vec::new();
     for (test, left) in spoilt {

@@ -227,7 +227,16 @@ proptest! {
 fn only_these_write_files_by_themselves() {
     let masking = ["secrets/output.rs", "log.rs", "whole_file.rs", "history/store.rs", "report/store.rs"];
     // The lock file, the user's files, patches to them, and what a JVM is started with.
-    let exact = ["session.rs", "files", "repair/copy", "repair/patch", "build", "jvm/disturbance", "state/agent.rs"];
+    let exact = [
+        "session.rs",
+        "files",
+        "repair/copy",
+        "repair/patch",
+        "build",
+        "jvm/disturbance",
+        "state/agent.rs",
+        "explain/changes.rs",
+    ];
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     for file in WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
         let path = file.path().strip_prefix(&root).unwrap();

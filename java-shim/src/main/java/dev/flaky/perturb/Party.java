@@ -49,4 +49,10 @@ final class Party {
         && stack[0].isNativeMethod()
         && !Callers.startsWithAny(stack[0].getClassName(), BUSY_NATIVES);
   }
+
+  /** Unlike a sleep or a park, it leaves a thread's state, permit and interrupt flag alone. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  static void spin() {
+    Thread.yield();
+  }
 }

@@ -98,7 +98,7 @@ public final class Threads extends Perturbation {
   private List<String[]> endTimeline(Throwable thrown) {
     long ended = System.nanoTime();
     while (System.nanoTime() - ended < timeForTakeUps()) {
-      Thread.yield();
+      Party.spin();
     }
     synchronized (this) {
       if (timeline == null) {
@@ -224,9 +224,8 @@ public final class Threads extends Perturbation {
   }
 
   private void stayAt(Timeline.Event held) {
-    // Unlike a sleep or a park, this changes neither its state, its permit nor its interrupt flag.
     while (held != null && watcher.held == held) {
-      Thread.yield();
+      Party.spin();
     }
   }
 

@@ -122,7 +122,7 @@ final class Watcher implements Runnable {
           return;
         }
       }
-      Thread.yield();
+      Party.spin();
     }
   }
 

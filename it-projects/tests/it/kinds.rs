@@ -85,15 +85,15 @@ fn the_line_that_made_a_collection_and_the_line_that_relied_on_it_are_named() {
 }
 
 #[test]
-fn a_patch_is_verified_only_if_it_leaves_main_code_and_assertions_alone() {
+fn a_patch_is_verified_only_if_it_leaves_main_code_alone_and_checks_the_same_elements() {
     for (test, status, added) in [
         ("ExportTest#writesAHeaderOfTaggedColumns", "verified", "new LinkedHashSet<>()"),
         ("ReceiptTest#fitsTheName", "verified", "getBytes(StandardCharsets.UTF_8)"),
         ("ReceiptTest#showsTheDay", "verified", "atZone(ZoneOffset.UTC)"),
         ("ReceiptTest#showsTheFine", "verified", "String.format(Locale.US, "),
         ("ShelfTest#labelsInCapitals", "verified", "Locale.setDefault("),
-        ("QueryTest#joinsTwoTerms", "suggested", "new LinkedHashMap<>()"),
-        ("ShelfTest#listsItsTitles", "suggested", "countsOf("),
+        ("QueryTest#joinsTwoTerms", "verified", "withSortedParameters("),
+        ("ShelfTest#listsItsTitles", "verified", "countsOf("),
         ("ReminderTest#isSentInTheBackground", "verified", "waitUntil(10000, () -> sent.get())"),
     ] {
         let (found, lines) = repair(test);

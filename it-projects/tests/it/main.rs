@@ -5,6 +5,7 @@ mod daily;
 mod explain_on_demand;
 mod frameworks;
 mod gradle;
+mod inputs;
 mod kinds;
 mod manual;
 mod matrix;

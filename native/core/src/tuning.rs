@@ -13,8 +13,6 @@ pub mod judge {
     pub const MICROS_OF_A_LONG_SUITE: u64 = 15_000_000;
     /// Its compilers take as much CPU time as its tests.
     pub const CORES_OF_A_FAITHFUL_JVM: usize = 2;
-    /// With a seed, over those with others. One may be the machine's.
-    pub const MORE_FAILURES: u32 = 2;
 }
 
 pub mod explore {
@@ -126,10 +124,6 @@ pub mod twice {
 }
 
 pub mod disturbed {
-    /// A draw that fails every second time then shows seven times in eight.
-    pub const TRIES_BY_CHANCE: usize = 3;
-    /// Seeds may take as long as the suite does and this much more: about a plain build of a small project.
-    pub const LEAST_ALLOWANCE: u64 = 4_000_000;
     /// Past this many suspects in one class, some have to share a JVM.
     pub const MOST_LAYERS: usize = 16;
 }
@@ -180,18 +174,59 @@ pub mod threads {
     pub const FINEST_MARGIN_MILLIS: u32 = 4;
 }
 
+pub mod inputs {
+    /// A date that will pass takes a year ahead, then steps, then days. Seeds also come in three lots.
+    pub const ROUNDS: usize = 3;
+    /// With the next, a round may take half as long as the suite does and two seconds more.
+    pub const LEAST_ALLOWANCE: u64 = 4_000_000;
+    pub const SHARE_OF_A_ROUND: u64 = 2;
+    /// Seeds may take as long as the suite does and this much more, which is all of them for a few quick tests.
+    pub const LEAST_ALLOWANCE_FOR_SEEDS: u64 = 8_000_000;
+    /// A slower test would show too few seeds in that time to be worth it.
+    pub const MICROS_OF_A_QUICK_TEST: u64 = 5_000;
+    pub const MICROS_FOR_A_SLOW_TEST: u64 = 500_000;
+    /// Only seeds come in greater numbers, and any part of them is of use.
+    pub const MOST_IN_ONE_PIECE: usize = 64;
+    /// What the runner and the engine spend on it.
+    pub const LEAST_MICROS_OF_A_RUN: u64 = 300;
+    /// About five full collections of a small heap.
+    pub const MICROS_OF_COLLECTIONS: u64 = 100_000;
+    /// Enough to warm the JVM up.
+    pub const FIRST_SEEDS: usize = 8;
+    /// They give a rate of one in six to within a third.
+    pub const SEEDS_FOR_A_RATE: usize = 200;
+    /// One failure in a thousand then shows 49 times in 50.
+    pub const MOST_SEEDS: usize = 4_000;
+    /// A patch that changes nothing then gets through once in twenty thousand.
+    pub const FAILURES_A_PATCH_AVOIDS: usize = 10;
+    /// Few tests compare later ones.
+    pub const READINGS_TRIED: u32 = 5;
+    /// A probe for a free port, and two servers.
+    pub const BINDS_TRIED: usize = 3;
+    /// The JVM ends a test that long after its server has died.
+    pub const MICROS_OF_A_WAIT_FOR_A_SERVER: u64 = 1_000_000;
+    /// Longer than a cold JVM takes between two readings that a warm one makes at once.
+    pub const MICROS_STANDING_STILL: u32 = 2_000_000;
+    /// Any sleep is longer.
+    pub const MICROS_OF_A_MILLISECOND: u32 = 950;
+    /// A test that fails sooner more likely compares our clock with one that we did not see.
+    pub const FIRST_DAY_OF_EXPIRY: u64 = 2;
+    /// The square root of a year.
+    pub const DAYS_IN_A_STEP: u64 = 19;
+}
+
 pub mod kinds {
     /// With the reverse, as many as the sweep has quick orders.
     pub const SHUFFLES: usize = 2;
     /// One order in ten that breaks a test then shows two times in three.
     pub const THOROUGH_SHUFFLES: usize = 9;
+    /// Two lists of two fields then differ in one of them seven times in eight.
+    pub const FICKLE_SHUFFLES: usize = 3;
     /// For a test that failed under one shuffle, which gave its collections other orders when it ran alone.
     pub const SPARE_SHUFFLES: usize = 4;
-    /// One draw in three that fails then shows nine times in ten.
-    pub const SEEDS: usize = 6;
     /// Few tests have more places for holds than fit in these.
     pub const ROUNDS_OF_HOLDS: usize = 8;
-    /// How many times as many seeds and rounds a thorough search has.
+    /// How many times as many rounds a thorough search has.
     pub const THOROUGH_EFFORT: usize = 4;
 }
 

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::{Cause, Finding, Verdict, Witness};
 use crate::Kind;
-use crate::run::{Frame, Test};
+use crate::run::{Answer, Frame, Source, Test};
 use crate::state::{Named, ProjectCode, State};
 use crate::suite::{Suite, Unit};
 
@@ -32,7 +32,7 @@ enum Subject {
         site: Frame,
         user: Option<String>,
     },
-    /// A line that reads these defaults.
+    /// A line that reads these defaults, or asks for this input.
     Reader {
         defaults: String,
         site: Frame,
@@ -151,7 +151,16 @@ fn subjects(finding: &Finding, suite: &Suite, code: &dyn ProjectCode) -> BTreeSe
     let of_the_kind = disturbance.factors.iter().filter(|factor| Some(factor.kind()) == disturbance.kind());
     let defaults = of_the_kind.map(|factor| factor.noun()).join(" and ");
     let lines = finding.touches.iter().filter_map(|touch| Some((touch.site.as_ref()?, code.own_frame(&touch.origin))));
+    let source = finding.answer(suite).and_then(Answer::source);
     let (found, fallback): (Vec<Subject>, _) = match disturbance.kind() {
+        _ if source == Some(Source::Draws) => (Vec::new(), unlucky(unit)),
+        _ if source.is_some() => {
+            // Another zone also shows that a test depends on the hour, and must give the same key.
+            let noun = source.filter(|it| *it != Source::Dates).map_or("time zone", Source::noun);
+            let site = finding.touches.first().and_then(|touch| touch.site.clone());
+            let reader = site.map(|site| Subject::Reader { defaults: noun.into(), site });
+            (Vec::from_iter(reader), Subject::Class { defaults: Some(noun.into()), class: unit.class.clone() })
+        }
         Some(Kind::Unordered) => {
             let line = |(site, own): (&Frame, _)| Subject::Unordered {
                 site: site.clone(),

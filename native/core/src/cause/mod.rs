@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Kind;
 use crate::judge::{Proof, Rate};
-use crate::run::{Event, Failure, Hold, Setup, Test, Timeline, Touch};
+use crate::run::{Answer, Event, Failure, Hold, Setup, Test, Timeline, Touch};
 use crate::state::Named;
 use crate::suite::{Order, Suite};
 
@@ -48,8 +48,6 @@ pub struct Finding {
     pub passing: Option<Arc<Setup>>,
     /// Where chance plays a part.
     pub rate: Option<Rate>,
-    /// The same without the disturbance.
-    pub usual_rate: Option<Rate>,
     /// The lines at which a disturbance does its harm, where they were found.
     pub touches: Vec<Touch>,
     /// What it leaves changed for its own next run.
@@ -113,29 +111,21 @@ impl Cause {
 
 impl Finding {
     pub fn proven(test: Test, verdict: Verdict, proof: Proof) -> Self {
-        let by_chance = verdict == Verdict::Nondeterministic;
-        let [rate, usual_rate] = proof.rates.map(|rate| by_chance.then_some(rate));
-        let Proof { failure, failing, passing, .. } = proof;
-        Self {
-            test,
-            verdict,
-            failure,
-            failing,
-            passing,
-            rate,
-            usual_rate,
-            touches: Vec::new(),
-            left: Vec::new(),
-            race: None,
-        }
+        let Proof { failure, failing, passing } = proof;
+        Self { test, verdict, failure, failing, passing, rate: None, touches: Vec::new(), left: Vec::new(), race: None }
+    }
+
+    /// What the test was told when it failed.
+    pub fn answer(&self, suite: &Suite) -> Option<&Answer> {
+        let own = self.failing.disturbance.inputs().find(|input| input.test == suite.unit(self.test.unit).id);
+        own.map(|input| &input.answer)
     }
 
     /// For a test that fails with nothing to blame. If it never passed, it is not flaky.
     pub fn unblamed(test: Test, failure: Arc<Failure>, setup: Arc<Setup>, rate: Rate) -> Self {
         let ever_passed = rate.failures < rate.runs;
         let verdict = if ever_passed { Verdict::Nondeterministic } else { Verdict::Failing };
-        let proof =
-            Proof { failure, passing: ever_passed.then(|| Arc::clone(&setup)), failing: setup, rates: [rate; 2] };
-        Self { usual_rate: None, ..Self::proven(test, verdict, proof) }
+        let proof = Proof { failure, passing: ever_passed.then(|| Arc::clone(&setup)), failing: setup };
+        Self { rate: Some(rate), ..Self::proven(test, verdict, proof) }
     }
 }

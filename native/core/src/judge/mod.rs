@@ -15,9 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::run::{Company, Failure, Mode, Purpose, Queue, Sample, Setup, Test, Trial};
 use crate::suite::Suite;
-use crate::tuning::judge::{
-    FEWEST_OF_EACH, MORE_FAILURES, MORE_FOR_A_SECOND_HEARING, OUTCOMES_FOR_A_FURTHER_TEST, ROUNDS,
-};
+use crate::tuning::judge::{FEWEST_OF_EACH, MORE_FOR_A_SECOND_HEARING, OUTCOMES_FOR_A_FURTHER_TEST, ROUNDS};
 
 /// That each of `tests` fails under the `failing` setups and passes under the `passing` ones. Several take turns.
 pub struct Claim {
@@ -41,8 +39,6 @@ pub enum Demand {
     SecondRun { is_new: bool },
     /// Each setup once, for a test that is already known to follow its setup.
     Once,
-    /// For a factor that only makes a failure likelier: the test fails clearly more often with it, and can pass.
-    Rates,
 }
 
 #[derive(Clone, Debug)]
@@ -50,8 +46,6 @@ pub struct Proof {
     pub failure: Arc<Failure>,
     pub failing: Arc<Setup>,
     pub passing: Option<Arc<Setup>>,
-    /// Under the failing setups, and under the passing ones.
-    pub rates: [Rate; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -110,7 +104,7 @@ async fn hear(queue: &Queue, claim: &Claim, is_second: bool) -> (Proofs, Vec<Tes
     {
         as_played.push(round.should_fail);
         standing.retain(|test, tally| {
-            let follows = tally.count(test, &sample, &round) || claim.demand == Demand::Rates;
+            let follows = tally.count(test, &sample, &round);
             upset.extend((!follows && sample.had_company()).then(|| (*test).clone()));
             follows
         });
@@ -119,7 +113,7 @@ async fn hear(queue: &Queue, claim: &Claim, is_second: bool) -> (Proofs, Vec<Tes
     if claim.demand == Demand::Full && !is_second && !claim.passing.is_empty() && has_rhythm(&as_played) {
         upset.extend(std::mem::take(&mut standing).into_keys().cloned());
     }
-    let proofs = standing.into_iter().filter_map(|(test, tally)| Some((test.clone(), tally.proof(claim.demand)?)));
+    let proofs = standing.into_iter().filter_map(|(test, tally)| Some((test.clone(), tally.proof()?)));
     (proofs.collect(), upset)
 }
 
@@ -141,7 +135,6 @@ fn rounds(claim: &Claim, is_second: bool, random: &mut impl Rng) -> Vec<Round> {
         Demand::Once => {
             faithful([vec![true; claim.failing.len()], vec![false; claim.passing.len()]].concat()).collect_vec()
         }
-        Demand::Rates => shuffled(ROUNDS / 2, ROUNDS / 2).collect(),
         Demand::Further { on_record } => {
             let first = shuffled(2, 1).collect_vec();
             let lacking = OUTCOMES_FOR_A_FURTHER_TEST.saturating_sub(on_record + first.len());
@@ -154,7 +147,7 @@ fn rounds(claim: &Claim, is_second: bool, random: &mut impl Rng) -> Vec<Round> {
         }
         Demand::Full => faithful(full_draw(random)).collect(),
     };
-    if is_second && !matches!(claim.demand, Demand::Once | Demand::Rates) {
+    if is_second && claim.demand != Demand::Once {
         draw.extend((0..MORE_FOR_A_SECOND_HEARING).map(|_| (random.random(), Mode::Fast)));
     }
     let in_turn = |setups: &[Setup]| setups.iter().cloned().map(Arc::new).collect_vec().into_iter().cycle();
@@ -187,7 +180,6 @@ struct Tally {
     /// The first under each setup.
     failures: Vec<(Arc<Setup>, Arc<Failure>)>,
     passed_under: Option<Arc<Setup>>,
-    rates: [Rate; 2],
 }
 
 impl Tally {
@@ -197,15 +189,12 @@ impl Tally {
         // Where the claim is about a test's second run, its first has to pass.
         let began_well = repeats.next().is_none_or(|first| first.outcome.passed()) || repeats.next().is_none();
         let failure = sample.fault(test).filter(|_| began_well);
-        let rate = &mut self.rates[usize::from(!round.should_fail)];
-        rate.runs += 1;
         let Some(failure) = failure else {
             if sample.passed(test) && (!round.should_fail || self.passed_under.is_none()) {
                 self.passed_under = Some(Arc::clone(&round.setup));
             }
             return !round.should_fail && sample.passed(test);
         };
-        rate.failures += 1;
         let Some((_, first)) = self.failures.iter().find(|(setup, _)| Arc::ptr_eq(setup, &round.setup)) else {
             self.failures.push((Arc::clone(&round.setup), Arc::clone(failure)));
             return round.should_fail;
@@ -213,13 +202,9 @@ impl Tally {
         round.should_fail && first.signature() == failure.signature()
     }
 
-    fn proof(self, demand: Demand) -> Option<Proof> {
-        let [with, without] = self.rates.map(|rate| rate.failures);
-        // One that also fails by itself has to do more to show that the factor matters.
-        let is_clear = with >= without + MORE_FAILURES + u32::from(without > 0) || with == self.rates[0].runs;
-        let holds = demand != Demand::Rates || (is_clear && self.passed_under.is_some());
-        let (failing, failure) = self.failures.into_iter().next().filter(|_| holds)?;
-        Some(Proof { failure, failing, passing: self.passed_under, rates: self.rates })
+    fn proof(self) -> Option<Proof> {
+        let (failing, failure) = self.failures.into_iter().next()?;
+        Some(Proof { failure, failing, passing: self.passed_under })
     }
 }
 

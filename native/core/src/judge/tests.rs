@@ -61,7 +61,6 @@ fn each_demand_takes_its_own_number_of_faithful_and_quick_runs() {
     for (demand, expected) in [
         (Demand::Full, [10, 0]),
         (Demand::Once, [2, 0]),
-        (Demand::Rates, [10, 0]),
         (Demand::SecondRun { is_new: true }, [6, 0]),
         (Demand::SecondRun { is_new: false }, [3, 0]),
         (further(20), [3, 0]),
@@ -77,7 +76,7 @@ fn each_demand_takes_its_own_number_of_faithful_and_quick_runs() {
 
 #[test]
 fn no_demand_is_met_by_a_test_that_always_ends_alike() {
-    let demands = [Demand::Full, Demand::Once, Demand::Rates, Demand::Further { on_record: 20 }];
+    let demands = [Demand::Full, Demand::Once, Demand::Further { on_record: 20 }];
     for (demand, percent) in demands.into_iter().cartesian_product([0, 100]) {
         assert_eq!(holds(&world(1, &[&[], &[Toss(percent)]]), &[claim(0, demand)]), [false], "{demand:?}");
     }

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::{Frame, Hold};
+use super::{Frame, Hold, Input};
 use crate::Kind;
 use crate::state::State;
+
+const FICKLE: &str = "fickle-";
 
 /// One thing that a test does not control, with the value that it is given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,9 +22,10 @@ pub enum Factor {
     },
     Locale(String),
     Charset(String),
-    /// Stands in for the seeds that unseeded random sources would pick.
-    Seed(u32),
+    /// Changes nothing, but notes what the kind needs to know of each test to aim at it.
+    Watch(Kind),
     Hold(Hold),
+    Input(Input),
 }
 
 /// What a factor is a value of. A JVM has one value of each.
@@ -33,9 +36,9 @@ pub enum Dimension {
     Zone,
     Locale,
     Charset,
-    Seed,
+    Watch,
     /// Of which it has one for each test.
-    Threads,
+    OneTest,
 }
 
 /// The order of what the JDK leaves unordered.
@@ -45,6 +48,8 @@ pub enum HashOrder {
     Kept,
     Reversed,
     Shuffled(u32),
+    /// Reflection also gives another answer each time it is asked. That is allowed, though no JDK does it.
+    Fickle(u32),
 }
 
 /// The default changes nothing.
@@ -70,7 +75,9 @@ impl Factor {
     pub fn kind(&self) -> Kind {
         match self {
             Self::HashOrder(_) => Kind::Unordered,
-            Self::Seed(_) | Self::Hold(_) => Kind::Timing,
+            Self::Watch(kind) => *kind,
+            Self::Hold(_) => Kind::Timing,
+            Self::Input(input) => input.answer.source().map_or(Kind::Timing, |source| source.kind()),
             _ => Kind::Environment,
         }
     }
@@ -81,8 +88,16 @@ impl Factor {
             Self::Zone(_) | Self::Clock { .. } => Dimension::Zone,
             Self::Locale(_) => Dimension::Locale,
             Self::Charset(_) => Dimension::Charset,
-            Self::Seed(_) => Dimension::Seed,
-            Self::Hold(_) => Dimension::Threads,
+            Self::Watch(_) => Dimension::Watch,
+            Self::Hold(_) | Self::Input(_) => Dimension::OneTest,
+        }
+    }
+
+    /// The id of the only unit that it applies to.
+    pub fn test(&self) -> Option<&String> {
+        match self {
+            Self::Hold(Hold { test, .. }) | Self::Input(Input { test, .. }) => Some(test),
+            _ => None,
         }
     }
 
@@ -92,8 +107,7 @@ impl Factor {
             Dimension::Zone => "time zone",
             Dimension::Locale => "locale",
             Dimension::Charset => "charset",
-            Dimension::Seed => "seed",
-            Dimension::Threads => "timing",
+            Dimension::Watch | Dimension::OneTest => self.kind().name(),
         }
     }
 
@@ -114,7 +128,8 @@ impl Factor {
             Self::Clock { zone, millis } => ("clock", format!("{zone}@{millis}")),
             Self::Locale(locale) => ("locale", locale.clone()),
             Self::Charset(charset) => ("charset", charset.clone()),
-            Self::Seed(seed) => ("seed", seed.to_string()),
+            Self::Watch(kind) => ("watch", kind.name().into()),
+            Self::Input(input) => ("input", input.to_string()),
             Self::Hold(hold) => ("hold", hold.to_string()),
         }
     }
@@ -126,6 +141,7 @@ impl std::fmt::Display for HashOrder {
             Self::Kept => f.write_str("kept"),
             Self::Reversed => f.write_str("reversed"),
             Self::Shuffled(seed) => seed.fmt(f),
+            Self::Fickle(seed) => write!(f, "{FICKLE}{seed}"),
         }
     }
 }
@@ -162,8 +178,23 @@ impl Disturbance {
         self.factors.iter().find_map(|factor| if let Factor::HashOrder(order) = factor { Some(*order) } else { None })
     }
 
-    pub fn seed(&self) -> Option<u32> {
-        self.factors.iter().find_map(|factor| if let Factor::Seed(seed) = factor { Some(*seed) } else { None })
+    pub fn answering(inputs: impl IntoIterator<Item = Input>) -> Self {
+        Self::of(inputs.into_iter().map(Factor::Input))
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> + Clone {
+        self.factors.iter().filter_map(|factor| if let Factor::Input(input) = factor { Some(input) } else { None })
+    }
+
+    /// The factors that only watch, and the others.
+    pub fn split_watches(&self) -> (Self, Self) {
+        let (watches, others): (Vec<_>, Vec<_>) =
+            self.factors.iter().cloned().partition(|factor| factor.dimension() == Dimension::Watch);
+        (Self::of(watches), Self::of(others))
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.factors.iter().any(|factor| factor.dimension() == Dimension::Watch)
     }
 
     pub fn holds(&self) -> impl Iterator<Item = &Hold> + Clone {
@@ -174,13 +205,9 @@ impl Disturbance {
         Self { tracing: self.kind().map(|kind| Tracing { kind, stacks }), ..self.clone() }
     }
 
-    /// The same hooks with harmless values. Random numbers have none, so each `round` draws others.
-    pub fn control(&self, round: usize) -> Self {
-        Self::of(self.factors.iter().filter_map(|factor| match factor {
-            Factor::HashOrder(_) => Some(Factor::HashOrder(HashOrder::Kept)),
-            Factor::Seed(seed) => Some(Factor::Seed(seed_for((*seed).into(), "control", round))),
-            _ => None,
-        }))
+    /// The same hooks with harmless values.
+    pub fn control(&self) -> Self {
+        Self::of(self.hash_order().map(|_| Factor::HashOrder(HashOrder::Kept)))
     }
 
     /// With the zone's local time in place of the zone. `None` if it changes no zone.
@@ -209,7 +236,10 @@ impl Disturbance {
             Some(match (name.trim_end_matches(char::is_numeric), value.as_str()) {
                 ("order", "kept") => Factor::HashOrder(HashOrder::Kept),
                 ("order", "reversed") => Factor::HashOrder(HashOrder::Reversed),
-                ("order", seed) => Factor::HashOrder(HashOrder::Shuffled(seed.parse().ok()?)),
+                ("order", seed) => Factor::HashOrder(match seed.strip_prefix(FICKLE) {
+                    Some(seed) => HashOrder::Fickle(seed.parse().ok()?),
+                    None => HashOrder::Shuffled(seed.parse().ok()?),
+                }),
                 ("zone", _) => Factor::Zone(value.clone()),
                 ("locale", _) => Factor::Locale(value.clone()),
                 ("charset", _) => Factor::Charset(value.clone()),
@@ -217,7 +247,8 @@ impl Disturbance {
                     let (zone, millis) = value.split_once('@')?;
                     Factor::Clock { zone: zone.into(), millis: millis.parse().ok()? }
                 }
-                ("seed", _) => Factor::Seed(value.parse().ok()?),
+                ("watch", _) => Factor::Watch(Kind::named(value)?),
+                ("input", _) => Factor::Input(value.parse().ok()?),
                 ("hold", _) => Factor::Hold(value.parse().ok()?),
                 _ => return None,
             })
@@ -249,8 +280,9 @@ mod tests {
             "order=kept",
             "order=reversed zone=Asia/Kolkata",
             "order=71",
+            "order=fickle-71",
             "clock=Pacific/Auckland@12 locale=tr-TR charset=US-ASCII",
-            "seed=5",
+            "watch=timing",
         ] {
             assert_eq!(Disturbance::from_settings(&settings(text)).unwrap().settings(), settings(text));
         }
@@ -261,10 +293,8 @@ mod tests {
 
     #[test]
     fn a_control_keeps_the_hooks_and_drops_the_harm() {
-        let all = Disturbance::from_settings(&settings("order=reversed zone=UTC seed=1")).unwrap();
-        let [first, second] = [0, 1].map(|round| all.control(round));
-        assert_eq!((first.hash_order(), first.has(Kind::Environment)), (Some(HashOrder::Kept), false));
-        assert_ne!(first.seed(), second.seed());
+        let all = Disturbance::from_settings(&settings("order=reversed zone=UTC")).unwrap();
+        assert_eq!(all.control().settings(), settings("order=kept"));
     }
 
     #[test]

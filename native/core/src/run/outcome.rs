@@ -5,6 +5,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Frame;
+
 /// A test that was not run has no outcome at all.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -52,6 +54,15 @@ impl Failure {
     /// What makes two failures the same one. Messages are left out, as they hold times, ports and hashes.
     pub fn signature(&self) -> (FailureKind, &str, &str) {
         (self.kind, &self.exception, &self.site)
+    }
+
+    /// Innermost first.
+    pub fn frames(&self) -> Vec<Frame> {
+        let frame = |line: &str| {
+            let (member, place) = line.trim().strip_prefix("at ")?.split_once('(')?;
+            Frame::parse(&format!("{}:{}", member.rsplit('/').next()?, place.split_once(')')?.0.rsplit_once(':')?.1))
+        };
+        self.trace.lines().filter_map(frame).collect()
     }
 
     /// Running out of time says more about a disturbance and the machine than about the test.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Company, Dimension, Disturbance, Factor, Purpose, Sample, Trial};
+use super::{Company, Dimension, Disturbance, Factor, Purpose, Sample, Source, Trial};
 use crate::suite::{GroupId, Suite};
 
 pub struct Pool<'a> {
@@ -56,7 +56,7 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// A hold applies to one test. And a claim holds only if its tests follow its own draw, so the judge's JVMs may also
+/// A hold or an input applies to one test. And a claim holds only if its tests follow its own draw, so the judge's JVMs may also
 /// carry the factors of others.
 fn shared_disturbance(one: &Trial, other: &Trial) -> Option<Disturbance> {
     let (ours, theirs) = (&one.setup.disturbance, &other.setup.disturbance);
@@ -65,13 +65,17 @@ fn shared_disturbance(one: &Trial, other: &Trial) -> Option<Disturbance> {
     }
     let is_open = |trial: &Trial| {
         let own = &trial.setup.disturbance;
-        let only_holds = !own.is_none() && own.holds().count() == own.factors.len();
-        own.tracing.is_none() && (only_holds || one.purpose == Purpose::Judge && other.purpose == Purpose::Judge)
+        let is_per_test = !own.is_none() && own.factors.iter().all(|factor| factor.test().is_some());
+        own.tracing.is_none() && (is_per_test || one.purpose == Purpose::Judge && other.purpose == Purpose::Judge)
     };
     let both = (is_open(one) && is_open(other)).then(|| Disturbance::of(&ours.factors | &theirs.factors))?;
-    let held: HashSet<&String> = ours.holds().map(|hold| &hold.test).collect();
-    let mut dimensions = both.factors.iter().map(Factor::dimension).filter(|it| *it != Dimension::Threads);
-    (dimensions.all_unique() && !theirs.holds().any(|hold| held.contains(&hold.test))).then_some(both)
+    let taken: HashSet<&String> = ours.factors.iter().filter_map(Factor::test).collect();
+    let mut dimensions = both.factors.iter().map(Factor::dimension).filter(|it| *it != Dimension::OneTest);
+    let clashes = theirs.factors.iter().filter_map(Factor::test).any(|test| taken.contains(test));
+    // A class may keep the time at which it was loaded. Only the judge's control shows whether that mattered.
+    let mut dates = both.inputs().map(|input| &input.answer).filter(|it| it.source() == Some(Source::Dates));
+    let are_dates_safe = one.purpose == Purpose::Judge || dates.all_equal();
+    (dimensions.all_unique() && !clashes && are_dates_safe).then_some(both.clone())
 }
 
 /// One sample for each of the trials that `whole` ran.

@@ -9,15 +9,33 @@ pub enum What {
     Zone,
     Locale,
     Charset,
+    /// By the project, or a library for dates and times. The value numbers the readings, and is 0 in an initialiser.
+    Clock,
+    /// By another library, which mostly only notes the time.
+    LibraryClock,
+    /// That of a file, a certificate, a server or a process, which cannot be shifted.
+    OutsideClock,
     Random,
+    /// A random UUID.
+    Identifier,
+    /// The value is what a call returned that drew it.
+    Drawn,
+    /// The value is the class that made the reference.
+    Weak,
+    Soft,
+    FixedPort,
+    /// One that was found to be free, and let go.
+    ReleasedPort,
+    /// Another machine.
+    Host,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Touch {
     pub what: What,
-    /// The line that called into the JDK, if one did.
+    /// The line that called into the JDK, if one did. For an input, the innermost line of the project.
     pub site: Option<Frame>,
-    /// The default that the line would have read.
+    /// The default that the line would have read, or the port or host that it asked for.
     pub value: String,
     /// The stack at the site, innermost first. Without stacks, it is the site alone.
     pub origin: Vec<Frame>,

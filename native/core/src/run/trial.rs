@@ -64,6 +64,7 @@ pub enum Purpose {
     EveryPair,
     Twice,
     Delay,
+    Inputs,
     Shrink,
     Describe,
     Victims,

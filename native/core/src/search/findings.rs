@@ -7,10 +7,10 @@ use itertools::Itertools;
 use super::chance;
 use super::context::Context;
 use crate::Kind;
-use crate::cause::{self, Cause, Finding};
-use crate::run::{Dimension, Test};
+use crate::cause::{self, Cause, Finding, Verdict};
+use crate::run::{Answer, Dimension, Source, Test};
 use crate::state::Leaks;
-use crate::suite::Order;
+use crate::suite::{Order, UnitId};
 
 #[derive(Default)]
 pub struct Findings {
@@ -25,6 +25,8 @@ pub struct Findings {
     pub unconfirmed: Vec<Test>,
     /// The kinds under whose disturbance a JVM would not run, each with the reason.
     pub refusals: BTreeMap<Kind, String>,
+    /// Units that reach other machines, each with one of those.
+    pub outside: BTreeMap<UnitId, String>,
     pub leaks: Leaks,
     pub effort: Effort,
 }
@@ -36,8 +38,10 @@ pub struct Effort {
     pub blind_orders: usize,
     pub aimed_orders: usize,
     pub orders_for_pairs: usize,
-    /// How many units aimed disturbances were tried on.
-    pub disturbed_units: usize,
+    /// For each source, how many units were given other answers, and in how many runs.
+    pub answered: BTreeMap<Source, (usize, usize)>,
+    /// For each source, the units that asked it and for which there was no time.
+    pub unanswered: BTreeMap<Source, usize>,
     pub held_units: usize,
     pub holds: usize,
     /// Those that could have been tried, given more time.
@@ -84,7 +88,22 @@ pub fn conclude(cx: Context) -> Findings {
     let mut found =
         Findings { unfollowed, unconfirmed, refusals: cx.queue.refusals.take(), leaks: cx.leaks.take(), ..notes.found };
 
-    for cause in cause::group(&notes.own_faults, cx.suite, cx.code) {
+    // Any test ahead of one that minds how fast it runs warms the JVM up, which is no fault of that test.
+    let minds_speed = |test: &Test| {
+        let is_about_speed =
+            |it: &Finding| it.race.is_some() || matches!(it.answer(cx.suite), Some(Answer::Still { .. }));
+        notes.own_faults.iter().any(|finding| finding.test.overlaps(test) && is_about_speed(finding))
+    };
+    for cause in found.causes.iter_mut().filter(|cause| cause.state.is_empty()) {
+        cause.findings.retain(|finding| !minds_speed(&finding.test));
+    }
+    found.causes.retain(|cause| !cause.findings.is_empty());
+    // A report holds one way to fail for each test and verdict. A race shows without the help of other programs.
+    let has_a_race = |test: &Test| notes.own_faults.iter().any(|it| it.test == *test && it.race.is_some());
+    let is_lesser =
+        |it: &&Finding| it.verdict == Verdict::Nondeterministic && it.race.is_none() && has_a_race(&it.test);
+    let own_faults = notes.own_faults.iter().filter(|it| !is_lesser(it)).cloned().collect_vec();
+    for cause in cause::group(&own_faults, cx.suite, cx.code) {
         match found.causes.iter_mut().find(|known| known.is_leak_of(&cause)) {
             Some(known) => {
                 known.findings.extend(cause.findings);

@@ -8,6 +8,7 @@ mod context;
 mod disturbed;
 mod explore;
 mod findings;
+mod inputs;
 mod invocations;
 mod order;
 mod own_faults;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 
 pub use findings::{Effort, Findings};
 use futures::future::join;
+pub use inputs::answers_for_a_patch;
 pub use plan::{Breadth, Plan, Proposal};
 pub use shard::Shard;
 
@@ -67,7 +69,7 @@ async fn steps(cx: &Context<'_>, order: &mut OrderSearch) {
         let (kept_out, disturbed) = aim(cx, &sweep, order, &later).await;
         shrink(cx, &disturbed, order, &later).await;
         later.add(twice::search(cx, order.culprits()));
-        later.add(aim_at_what_was_traced(cx, disturbed, order.culprits()));
+        later.add(aim_at_what_was_watched(cx, disturbed, order.culprits()));
         explore::every_pair(cx, order, &later).await;
         look_behind_culprits(cx, &sweep, kept_out, order, &later).await;
     })
@@ -109,9 +111,9 @@ async fn aim<'a>(
     (order.culprits(), sweep.finish(cx, &order.culprits()).await)
 }
 
-async fn aim_at_what_was_traced(cx: &Context<'_>, disturbed: Vec<Rc<Blind>>, culprits: HashSet<UnitId>) {
-    let traced = disturbed::traced(cx, &disturbed).await;
-    join(disturbed::aim(cx, &traced, &culprits), threads::search(cx, &traced, &culprits)).await;
+async fn aim_at_what_was_watched(cx: &Context<'_>, disturbed: Vec<Rc<Blind>>, culprits: HashSet<UnitId>) {
+    let watched = disturbed::watched(cx, &disturbed).await;
+    join(inputs::search(cx, &watched, &culprits), threads::search(cx, &watched, &culprits)).await;
 }
 
 async fn shrink<'a>(cx: &'a Context<'_>, disturbed: &[Rc<Blind>], order: &mut OrderSearch, later: &Background<'a>) {

@@ -38,7 +38,7 @@ pub async fn hand_in(
 /// As `replay` will run it.
 async fn run_by_itself(cx: &Context<'_>, finding: &mut Finding) {
     let id = &cx.suite.unit(finding.test.unit).id;
-    let own = |factor: &&Factor| !matches!(factor, Factor::Hold(hold) if hold.test != *id);
+    let own = |factor: &&Factor| factor.test().is_none_or(|test| test == id);
     let disturbance = Disturbance::of(finding.failing.disturbance.factors.iter().filter(own).cloned().collect_vec());
     let alone = Setup { order: cx.suite.legal(&[finding.test.unit]), disturbance, ..(*finding.failing).clone() };
     // One that needs others ahead to pass would fail by itself for that reason.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Shard;
 use crate::Kind;
-use crate::run::Disturbance;
+use crate::run::{Disturbance, Source};
 use crate::state::Leaks;
 use crate::suite::{Order, UnitId};
 
@@ -52,17 +52,20 @@ pub struct Proposal {
     pub kind: Kind,
     /// For all tests. The first of each kind share one run, and so on.
     pub broad: Vec<Disturbance>,
-    /// For the tests that a traced one of `broad` saw touch its factor.
-    pub aimed: Vec<Disturbance>,
+    /// They are tried on the tests that a watched one of `broad` saw ask them.
+    pub sources: Vec<Source>,
+    /// One that has daylight saving, unless the build pins its own.
+    pub zone_for_dates: String,
     /// For tests that failed under one of `broad`, and not again.
     pub spare: Vec<Disturbance>,
-    /// How often each test may run with holds, at the places where a traced one of `broad` saw its threads.
+    /// How often each test may run with holds, at the places where a watched one of `broad` saw its threads.
     pub rounds_of_holds: usize,
 }
 
 impl From<Kind> for Proposal {
     fn from(kind: Kind) -> Self {
-        Self { kind, broad: Vec::new(), aimed: Vec::new(), spare: Vec::new(), rounds_of_holds: 0 }
+        let (broad, sources, zone_for_dates, spare) = Default::default();
+        Self { kind, broad, sources, zone_for_dates, spare, rounds_of_holds: 0 }
     }
 }
 
@@ -88,8 +91,7 @@ impl Plan {
     pub(super) fn packed(&self) -> Vec<Disturbance> {
         let pack = |place: usize| {
             let parts = self.proposals.iter().filter_map(|proposal| proposal.broad.get(place));
-            let tracing = parts.clone().find_map(|part| part.tracing);
-            Disturbance { tracing, ..Disturbance::of(parts.flat_map(|part| part.factors.clone())) }
+            Disturbance::of(parts.flat_map(|part| part.factors.clone()))
         };
         (0..self.proposals.iter().map(|proposal| proposal.broad.len()).max().unwrap_or(0)).map(pack).collect()
     }

@@ -7,7 +7,8 @@ use rand::RngExt;
 use super::World;
 use crate::Kind;
 use crate::run::{
-    Action, Disturbance, Factor, Failure, Frame, HashOrder, Mode, Purpose, Sample, Timeline, Touch, What,
+    Action, Answer, Disturbance, Factor, Failure, Frame, HashOrder, Mode, Purpose, Sample, Timeline, Touch, What,
+    seed_for,
 };
 use crate::suite::UnitId;
 
@@ -64,8 +65,10 @@ pub enum Act {
     Await(u32, u32),
     /// A worker writes at this line, where being late does no harm.
     Scribble(u32),
-    /// Draws a number at this line, and fails for this many seeds of a hundred.
+    /// Draws a number at this line, and fails for this many seeds of a thousand.
     Draw(u32, u32),
+    /// Asks at this line, and fails for the answers that the function accepts.
+    Ask(What, u32, fn(&Answer) -> bool),
     FailIf(fn(&mut Jvm) -> bool),
     /// Takes this many milliseconds more.
     Sleep(u64),
@@ -81,6 +84,7 @@ pub struct Jvm<'a> {
     pub(super) unit: UnitId,
     pub failure: Failure,
     pub(super) timeline: Timeline,
+    pub(super) answer: Answer,
 }
 
 pub fn site(line: u32) -> Frame {
@@ -126,13 +130,16 @@ impl Jvm<'_> {
     }
 
     fn touch(&mut self, what: What, line: u32) {
-        let kind = match what {
-            What::Collection | What::Listing => Kind::Unordered,
-            What::Zone | What::Locale | What::Charset => Kind::Environment,
-            _ => Kind::Timing,
+        let is_traced = |kind| self.disturbance().tracing.is_some_and(|tracing| tracing.kind == kind);
+        let is_noted = match what {
+            What::Collection | What::Listing => is_traced(Kind::Unordered),
+            What::Zone | What::Locale | What::Charset => is_traced(Kind::Environment),
+            _ => self.disturbance().is_watched() || self.disturbance().tracing.is_some(),
         };
-        if self.disturbance().tracing.is_some_and(|tracing| tracing.kind == kind) {
-            self.sample.touches.entry(self.unit).or_default().push(Touch::at(what, Some(site(line))));
+        if is_noted {
+            let own = self.sample.touches.entry(self.unit).or_default();
+            let value = (1 + own.iter().filter(|touch| touch.what == what).count()).to_string();
+            own.push(Touch { value, ..Touch::at(what, Some(site(line))) });
         }
     }
 
@@ -188,10 +195,16 @@ impl Jvm<'_> {
                 return late < spare;
             }
             Act::Scribble(line) => _ = self.pass(line, Action::Write, line, 10),
-            Act::Draw(line, percent) => {
+            Act::Draw(line, per_mille) => {
                 self.touch(What::Random, line);
-                let seeded = self.disturbance().seed().map(|seed| seed % 100 >= percent);
-                return seeded.unwrap_or_else(|| self.act(Act::Toss(percent)));
+                return match self.answer {
+                    Answer::Draws(seed) => seed_for(seed.into(), "draw", 0) % 1000 >= per_mille,
+                    _ => !self.world.random.borrow_mut().random_ratio(per_mille, 1000),
+                };
+            }
+            Act::Ask(what, line, breaks) => {
+                self.touch(what, line);
+                return !breaks(&self.answer);
             }
             Act::FailIf(fails) => return !fails(self),
             Act::Hang => return false,

@@ -13,7 +13,7 @@ use rand::seq::IteratorRandom;
 
 pub use self::act::{Act, CONSTANT, HIDDEN, Jvm, site};
 use crate::Kind;
-use crate::run::{Failure, FailureKind, Mode, Outcome, Sample, Scheduler, Setup, Step, Test, Trial};
+use crate::run::{Answer, Answers, Failure, FailureKind, Mode, Outcome, Sample, Scheduler, Setup, Step, Test, Trial};
 use crate::state::{Change, Observation, ProjectCode, State, Value};
 use crate::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
 
@@ -115,10 +115,14 @@ impl World {
             return Sample { refusal: Some("no hooks".into()), ..sample };
         }
         let (cells, failure, timeline) = Default::default();
-        let mut jvm = Jvm { world: self, number, cells, sample, unit: UnitId(0), failure, timeline };
+        let mut jvm =
+            Jvm { world: self, number, cells, sample, unit: UnitId(0), failure, timeline, answer: Answer::Usual };
+        let (answers, mut runs) = (Answers::of(&setup.disturbance), HashMap::new());
         for (index, (test, script)) in setup.order.iter().flat_map(|unit| self.tests_of(*unit, setup)).enumerate() {
             let before = jvm.cells.clone();
             jvm.unit = test.unit;
+            let run = *runs.entry(test.clone()).and_modify(|run| *run += 1).or_insert(1);
+            jvm.answer = answers.get(&self.suite.unit(test.unit).id, run).cloned().unwrap_or(Answer::Usual);
             *self.runs.borrow_mut().entry(test.unit).or_default() += 1;
             let failed = script.iter().filter(|act| !jvm.act(**act)).last();
             let (failure, cells, sample) = (std::mem::take(&mut jvm.failure), &jvm.cells, &mut jvm.sample);

@@ -94,6 +94,7 @@ impl Entries<'_> {
             cleaners: suite.ids(&cleaners.unique().take(MOST_CLEANERS).collect_vec()),
             failing_order: suite.ids(&cause.witnesses[0].failing.order),
             failing_runs: cause.witnesses.iter().map(|witness| self.record(&witness.failing)).unique().collect(),
+            drawn: wording.drawn,
             margin_ms: wording.margin_ms,
             race: wording.race,
             ..Cause::default()

@@ -13,6 +13,7 @@ use flaky_core::run::{Mode, Purpose, Sample, Scheduler, Setup, Trial};
 use flaky_core::search::{self, Breadth, Findings, Plan};
 use flaky_core::suite::Order;
 
+use crate::console::{count, short};
 use crate::report::Report;
 use crate::report::text::LISTED;
 use crate::request::Execution;
@@ -47,6 +48,12 @@ impl Detection<'_, '_> {
         }
         let searched = plan.proposals.iter().filter(|proposal| !found.refusals.contains_key(&proposal.kind));
         report.coverage.tried.extend(searched.flat_map(|it| kinds::of(it.kind).tried(it, &found.effort)));
+        if let Some((unit, host)) = found.outside.first_key_value() {
+            let (tests, first) = (count(found.outside.len(), "test"), short(&suite.unit(*unit).id));
+            let note =
+                format!("no holds, seeds or dates for {tests} that use the network, such as {first} with {host}");
+            report.coverage.tried.push(note);
+        }
         Ok(found)
     }
 }

@@ -174,7 +174,7 @@ fn search_one(session: &Session, execution: &Execution, report: &mut Report) -> 
     report.stats.tests += order.len() as u64;
     let baseline = std::thread::scope(|scope| {
         // The first run has the machine to itself, and leaves a core idle. A failure here comes back when it matters.
-        if proposals.iter().any(|it| matches!(it.kind, Kind::Unordered | Kind::Timing)) {
+        if proposals.iter().any(|it| matches!(it.kind, Kind::Unordered | Kind::Environment | Kind::Timing)) {
             scope.spawn(log::shared(|| drop(jvm::prepare_disturbances(session, execution))));
         }
         scheduler.run(Trial::first(order.clone()))

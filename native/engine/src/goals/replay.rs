@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use flaky_core::run::{Failure, Hold, Mode, Point, Purpose, Scheduler, Setup, Test, Trial};
+use flaky_core::run::{Disturbance, Failure, Hold, Mode, Point, Purpose, Scheduler, Setup, Test, Trial};
 use flaky_core::suite::UnitId;
 use itertools::Itertools;
 
 use super::Answer;
 use crate::build::{TestFilter, class_and_method};
 use crate::console::{count, short};
-use crate::jvm;
 use crate::report::{self, Finding, Report, Verdict, store, text};
 use crate::session::Session;
+use crate::{jvm, kinds};
 
 /// Enough to see a failure that comes one time in five, 99 times in 100.
 const TRIES_BY_CHANCE: usize = 20;
@@ -103,7 +103,8 @@ fn replay(
     };
     let recorded = &report.orders[finding.failing_run];
     let disturbance = recorded.disturbance()?;
-    let tries = if finding.verdict == Verdict::Nondeterministic { TRIES_BY_CHANCE } else { 1 };
+    let answer = report.answer_to(finding, &scheduler.suite);
+    let tries = if finding.verdict == Verdict::Nondeterministic && answer.is_none() { TRIES_BY_CHANCE } else { 1 };
     for order in report.orders_showing(finding, &scheduler.suite) {
         let name = |(times, unit): (usize, &UnitId)| match short(&scheduler.suite.unit(*unit).id) {
             name if times > 2 => vec![format!("{name}, {times} times")],
@@ -115,8 +116,9 @@ fn replay(
         let lines = earlier.into_iter().chain(names[skipped..].iter().cloned());
         let own = |hold: &&Hold| hold.test == scheduler.suite.unit(test.unit).id || !hold.until_read.is_empty();
         let holds = disturbance.holds().filter(own).collect_vec();
-        let settings = recorded.perturbation.iter().flat_map(|it| &it.settings).filter(|_| holds.is_empty());
-        let settings = settings.map(|(name, value)| format!(", with {name} {value}"));
+        let for_all = Disturbance::of(disturbance.factors.iter().filter(|factor| factor.test().is_none()).cloned());
+        let settings = for_all.settings().into_iter().map(|(name, value)| format!(", with {name} {value}"));
+        let settings = settings.chain(answer.iter().map(|answer| format!(", {}", kinds::in_words(answer))));
         let under = settings.chain(holds.iter().map(|hold| format!(", with {}", in_words(hold)))).join("");
         session
             .console

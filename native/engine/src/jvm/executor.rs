@@ -98,11 +98,27 @@ impl<'a> JvmExecutor<'a> {
         let (options, files) = (self.options_in(mode, trial, 1), &self.runner.files);
         let result = files.alone(|| self.runner.run(trial, &options));
         let shared = (trial.purpose == Purpose::Observe).then(|| files.shared_by_classes()).flatten();
+        if trial.purpose == Purpose::Observe {
+            self.tell_of_other_machines();
+        }
         if self.width > 1 {
             self.keep_apart(&files.effects().map_err(broken)?.shared, &trial.setup.order);
         }
         files.restore().map_err(broken)?;
         result.map(|sample| Sample { shared, ..sample })
+    }
+
+    fn tell_of_other_machines(&self) {
+        let TrialRunner { session, suite, sharing, .. } = &self.runner;
+        let (servers, units): (Vec<_>, Vec<_>) = locked(sharing).outside().unzip();
+        let classes = units.iter().map(|unit| short(&suite.unit(*unit).class)).unique().join(", ");
+        if let Some(server) = servers.first() {
+            session.console.warn(format!(
+                "Tests of {classes} connect to other machines, such as {server}. The search runs them about ten more \
+                 times; {}exclude keeps them out.",
+                session.request.commands.option_prefix
+            ));
+        }
     }
 
     pub fn suspects_probe(&self, trial: &Trial, result: &Result<Sample, Halt>) -> bool {

@@ -7,6 +7,7 @@ mod disturbance;
 mod executor;
 mod flags;
 mod masking;
+mod order_lines;
 mod probing;
 pub mod process;
 mod progress;

@@ -1,9 +1,10 @@
 //! Learns which test classes use a file, a port or a server at which two JVMs would meet.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::net::{SocketAddr, UdpSocket};
 
 use flaky_core::suite::{GroupId, Suite, UnitId};
-use flaky_probe::disk::Resource;
+use flaky_probe::disk::{Endpoint, Resource};
 
 #[derive(Default)]
 pub struct Sharing {
@@ -21,6 +22,18 @@ impl Sharing {
                 self.users.entry(resource).or_default().insert(*unit);
             }
         }
+    }
+
+    /// The servers that are not on this machine, each with a unit of a class that connects to it.
+    pub fn outside(&self) -> impl Iterator<Item = (SocketAddr, UnitId)> {
+        let servers = self.users.iter().filter_map(|(resource, users)| match resource {
+            Resource::Endpoint(Endpoint::Server(address)) => Some((*address, users)),
+            _ => None,
+        });
+        let elsewhere = servers.filter(|(it, _)| {
+            !it.ip().to_canonical().is_loopback() && UdpSocket::bind((it.ip().to_canonical(), 0)).is_err()
+        });
+        elsewhere.flat_map(|(address, users)| users.iter().map(move |unit| (address, *unit)))
     }
 
     pub fn must_be_alone(&self, suite: &Suite, order: &[UnitId]) -> bool {
@@ -81,6 +94,15 @@ mod tests {
     fn only_the_class_that_was_seen_to_use_it_is_kept_apart() {
         assert_eq!(after(&[]), [false; 3]);
         assert_eq!(after(&[("known", &UNITS), ("other", &UNITS)]), [false, true, false]);
+    }
+
+    #[test]
+    fn only_a_server_on_another_machine_is_outside() {
+        let (mut sharing, addresses) = (Sharing::default(), ["127.0.0.1:80", "[::ffff:127.0.0.1]:80", "192.0.2.1:80"]);
+        let uses =
+            (1..).zip(addresses).map(|(class, it)| (Resource::Endpoint(Endpoint::Server(it.parse().unwrap())), class));
+        sharing.note_uses(uses.collect(), &UNITS);
+        assert!(sharing.outside().map(|(_, unit)| unit).eq([UNITS[2]]));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use flaky_core::run::{Failure, FailureKind, Halt, Hold, Mode, Sample, Step, Trial};
+use flaky_core::run::{Failure, FailureKind, Halt, Mode, Sample, Step, Trial};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -14,7 +14,7 @@ use super::recorder::Recorder;
 use super::runner::{JvmOptions, Received, Runner};
 use super::sharing::Sharing;
 use super::time_limits::TimeLimits;
-use super::{disturbance, waiting, wire};
+use super::{disturbance, order_lines, waiting, wire};
 use crate::console::{duration, short};
 use crate::files::Guard;
 use crate::log;
@@ -81,6 +81,10 @@ impl<'a> TrialRunner<'a> {
             let mut pending = part.concat();
             while !pending.is_empty() {
                 pending = self.one_jvm(trial, options, &pending, &mut sample)?;
+                // Each of its thousands of further runs could cost another JVM.
+                let is_a_series = trial.setup.disturbance.inputs().any(|input| input.run.is_some());
+                let cut_short = sample.steps.last().map(|step| step.test.unit).filter(|_| is_a_series);
+                pending.retain(|unit| Some(*unit) != cut_short);
             }
         }
         locked(&self.progress).note_pace(trial.setup.order.len(), started.elapsed());
@@ -97,10 +101,7 @@ impl<'a> TrialRunner<'a> {
     ) -> Result<Order, Halt> {
         let (started, steps_before) = (Instant::now(), sample.steps.len());
         let mut runner = Runner::start(self.session, self.execution, &self.files, options)?;
-        let holds = trial.setup.disturbance.holds().into_group_map_by(|hold| &hold.test);
-        let hold_lines =
-            |unit| holds.get(&self.suite.unit(unit).id).into_iter().flatten().copied().map(hold_line).join("");
-        let units: String = order.iter().map(|unit| self.unit_line(trial, *unit) + &hold_lines(*unit)).collect();
+        let units = order_lines::of(&self.suite, &trial.setup, order);
         runner.send(&(units + &wire::line(&["run"])));
 
         let mut failures = locked(&self.failures[options.fork - 1]);
@@ -111,7 +112,7 @@ impl<'a> TrialRunner<'a> {
             log::keep(&output, &locked(&self.output_log), &self.session.masker);
         }
         locked(&self.sharing).note_uses(runner.scratch.take_uses(), &recorder.entered);
-        if trial.setup.disturbance.tracing.is_some() {
+        if trial.setup.disturbance.tracing.is_some() || trial.setup.disturbance.is_watched() {
             disturbance::read_trace(runner.scratch.path(), &self.suite, order, &mut sample.touches);
         }
 
@@ -131,16 +132,6 @@ impl<'a> TrialRunner<'a> {
         let held = timeline.held().map(|it| format!("{} {} {} ms", it.point.action, it.point.site, it.micros / 1000));
         let (passed, millis) = (step.outcome.passed(), step.micros / 1000);
         tracing::info!(test = step.test.id(&self.suite), passed, millis, at = held.format(", ").to_string(), "held");
-    }
-
-    fn unit_line(&self, trial: &Trial, unit: UnitId) -> String {
-        let chosen = trial
-            .setup
-            .invocations
-            .iter()
-            .filter(|test| test.unit == unit)
-            .filter_map(|test| test.invocation.as_deref());
-        wire::line(&["unit", &self.suite.unit(unit).locator].into_iter().chain(chosen).collect_vec())
     }
 
     fn follow(&self, trial: &Trial, runner: &mut Runner, recorder: &mut Recorder) -> Result<Order, Halt> {
@@ -228,8 +219,4 @@ impl<'a> TrialRunner<'a> {
         locked(&self.limits).learn(trial, step, &self.session.meter);
         locked(&self.progress).count_execution(self.session);
     }
-}
-
-fn hold_line(hold: &Hold) -> String {
-    wire::line(&["hold"].into_iter().chain(hold.fields().iter().map(String::as_str)).collect_vec())
 }

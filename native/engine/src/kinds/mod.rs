@@ -3,6 +3,7 @@
 mod edits;
 mod environment;
 mod idempotence;
+mod inputs;
 mod order;
 mod timing;
 mod unordered;
@@ -15,10 +16,14 @@ use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 
+pub use self::inputs::in_words;
 use crate::options::Options;
 use crate::repair::Cures;
 use crate::report::{Race, StateDetail};
 use crate::request::{Execution, Request};
+
+/// The role of a line of the test that calls the site before it.
+pub const LEADS_THERE: &str = "leads there";
 
 pub trait Rules: Sync {
     /// What to watch and what to try.
@@ -40,6 +45,7 @@ pub struct Wording {
     pub sites: Vec<(String, Frame)>,
     /// The defaults that a disturbance changed.
     pub state: Vec<StateDetail>,
+    pub drawn: Vec<String>,
     pub margin_ms: Option<u32>,
     pub race: Option<Race>,
 }

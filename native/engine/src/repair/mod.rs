@@ -24,7 +24,7 @@ pub use case::{Case, TestMethod};
 pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Saved, Scope};
 use flaky_core::Kind;
-use flaky_core::run::{Disturbance, Scheduler};
+use flaky_core::run::{Answer, Disturbance, Scheduler};
 use flaky_core::suite::Order;
 pub use judge::Basis;
 pub use search::{OUT_OF_TIME, mend};
@@ -45,6 +45,11 @@ pub trait Cures: Sync {
     /// What a patch must also hold under, beyond the recorded failing runs.
     fn disturbances(&self, _case: &Case) -> Result<Vec<Disturbance>> {
         Ok(Vec::new())
+    }
+
+    /// Likewise, for runs of each of its tests in one JVM.
+    fn answers(&self, _case: &Case) -> Vec<Answer> {
+        Vec::new()
     }
 }
 

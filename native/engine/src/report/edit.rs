@@ -12,6 +12,7 @@ use super::{Cause, Exposure, Finding, RecordedOrder, Report, Verdict};
 pub enum Nearness {
     FailsToday,
     ByChance,
+    AtAnotherTime,
     AfterARenameOrElsewhere,
     OnASecondRunOrAnotherJdk,
 }
@@ -54,6 +55,11 @@ impl Report {
             }
             Verdict::Failing => Nearness::FailsToday,
             Verdict::Nondeterministic => Nearness::ByChance,
+            Verdict::EnvironmentDependent
+                if self.orders.get(finding.failing_run).is_some_and(|it| it.shifts_the_clock()) =>
+            {
+                Nearness::AtAnotherTime
+            }
             Verdict::Victim | Verdict::Brittle | Verdict::EnvironmentDependent => Nearness::AfterARenameOrElsewhere,
             Verdict::NonIdempotent | Verdict::ImplementationDependent => Nearness::OnASecondRunOrAnotherJdk,
         };

@@ -172,6 +172,9 @@ pub struct Cause {
     /// Indexes in `orders` of runs that fail through this cause, at least one for each culprit.
     #[serde(default)]
     pub failing_runs: Vec<usize>,
+    /// What the first test drew at random when it failed. Text is in quotes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drawn: Vec<String>,
     /// How late a thread has to be for the first test to fail, where that was measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub margin_ms: Option<u32>,

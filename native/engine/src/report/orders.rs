@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use flaky_core::Kind;
-use flaky_core::run::{Disturbance, Setup};
+use flaky_core::run::{Answer, Disturbance, Factor, Input, Setup};
 use flaky_core::suite::{Order, Suite, UnitId, up_to_the_last};
 use itertools::Itertools;
 
@@ -28,6 +28,12 @@ impl RecordedOrder {
         })
     }
 
+    pub fn shifts_the_clock(&self) -> bool {
+        self.disturbance().unwrap_or_default().factors.iter().any(|factor| {
+            matches!(factor, Factor::Clock { .. } | Factor::Input(Input { answer: Answer::Date { .. }, .. }))
+        })
+    }
+
     /// Without the tests that no longer exist.
     pub fn units(&self, suite: &Suite) -> Order {
         self.tests.iter().filter_map(|id| suite.find(id)).collect()
@@ -35,6 +41,13 @@ impl RecordedOrder {
 }
 
 impl Report {
+    /// What the test was told when it failed.
+    pub fn answer_to(&self, finding: &Finding, suite: &Suite) -> Option<Answer> {
+        let (id, told) =
+            (&suite.unit(suite.find(&finding.id)?).id, self.orders[finding.failing_run].disturbance().ok()?);
+        told.inputs().find(|input| input.test == *id).map(|input| input.answer.clone())
+    }
+
     /// Orders that should make `finding` fail, the shortest first. The last is the one that was confirmed.
     pub fn orders_showing(&self, finding: &Finding, suite: &Suite) -> Vec<Order> {
         let Some(unit) = suite.find(&finding.id) else { return Vec::new() };

@@ -152,8 +152,11 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
         );
         row("with", one_line(&lead.failure));
         row("when", in_time(report.nearness(cause)).into());
+        if !cause.drawn.is_empty() {
+            row("drew", cause.drawn.join(", "));
+        }
         if let Some(rate) = lead.rate.filter(|_| cause.race.is_none()) {
-            row("rate", format!("{} of {} runs", rate.failures, rate.runs));
+            row("rate", format!("{} of {} runs", grouped(rate.failures as usize), grouped(rate.runs as usize)));
         }
         row("replay", command("replay", &[("tests", name_for_option(report, &lead.id))]));
     }
@@ -175,6 +178,7 @@ fn in_time(nearness: Nearness) -> &'static str {
     match nearness {
         Nearness::FailsToday => "today",
         Nearness::ByChance => "by chance, on this machine",
+        Nearness::AtAnotherTime => "at another time",
         Nearness::AfterARenameOrElsewhere => "after a rename, or on another machine",
         Nearness::OnASecondRunOrAnotherJdk => "only on a second run or another JDK",
     }

@@ -14,21 +14,19 @@ use crate::run::{Company, Disturbance, Mode, Purpose, Setup, Test, Touch, Trial}
 use crate::search::context::Context;
 use crate::search::own_faults;
 use crate::shrink::sites::{self, Broken};
-use crate::tuning::disturbed::{MOST_LAYERS, TRIES_BY_CHANCE};
-use crate::tuning::judge::ROUNDS;
+use crate::tuning::disturbed::MOST_LAYERS;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Contrast {
     pub failing: Disturbance,
-    pub passing: Vec<Disturbance>,
+    pub passing: Disturbance,
     /// What shows the lines at fault: the zone, also where its hour is to blame.
     pub traced: Disturbance,
 }
 
 impl Contrast {
     pub fn with_control(failing: Disturbance) -> Self {
-        let passing = (0..ROUNDS / 2).map(|round| failing.control(round)).dedup().collect();
-        Self { traced: failing.clone(), failing, passing }
+        Self { traced: failing.clone(), passing: failing.control(), failing }
     }
 }
 
@@ -44,14 +42,11 @@ pub async fn confirm(cx: &Context<'_>, contrast: Contrast, tests: Vec<Test>) {
     let isolated = match kind {
         // To trace a default, the JDK is made to lie about it. A test is accused only under the real setting.
         Kind::Environment => isolate(cx, &tests, &contrast.failing).await,
-        Kind::Timing => isolate_by_chance(cx, tests, &contrast.failing.traced(false)).await,
         _ => isolate_with_touches(cx, &tests, &contrast.failing.traced(false)).await,
     };
-    let claim = claim(cx, kind, &contrast, &isolated);
-    let mut proofs = cx.judge_warily(claim, |_| kind == Kind::Timing).await;
+    let mut proofs = cx.judge_warily(claim(cx, &contrast, &isolated), |_| false).await;
     let verdict = match kind {
         Kind::Environment => Verdict::EnvironmentDependent,
-        Kind::Timing => Verdict::Nondeterministic,
         _ => Verdict::ImplementationDependent,
     };
     let finding = |it: Isolated| {
@@ -66,27 +61,18 @@ pub async fn confirm(cx: &Context<'_>, contrast: Contrast, tests: Vec<Test>) {
     own_faults::hand_in(cx, found, locate, async |_| ()).await;
 }
 
-fn claim(cx: &Context, kind: Kind, contrast: &Contrast, isolated: &[Isolated]) -> Claim {
+fn claim(cx: &Context, contrast: &Contrast, isolated: &[Isolated]) -> Claim {
     let order = cx.suite.in_build_order(isolated.iter().map(|it| it.test.unit));
     // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
-    // Rates are of one order, so that each control can have its own seed.
-    let backwards = (kind != Kind::Timing).then(|| reversed(cx.suite, &order));
-    let orders = [order].into_iter().chain(backwards).dedup().collect_vec();
-    let under = |disturbances: &[Disturbance]| {
-        disturbances.iter().cartesian_product(&orders).map(|(it, order)| cx.setup(order.clone()).under(it)).collect()
-    };
+    let orders = [order.clone(), reversed(cx.suite, &order)];
+    let under = |it: &Disturbance| orders.iter().dedup().map(|order| cx.setup(order.clone()).under(it)).collect();
     let state = contrast.traced.factors.iter().filter_map(|factor| Some(factor.default_set()?.0)).collect();
-    let (demand, company) = match kind {
-        Kind::Timing => (Demand::Rates, Company::None),
-        _ => (Demand::Full, Company::Pooled(state)),
-    };
-    let tests = isolated.iter().map(|it| it.test.clone()).collect();
     Claim {
-        tests,
-        failing: under(std::slice::from_ref(&contrast.failing)),
+        tests: isolated.iter().map(|it| it.test.clone()).collect(),
+        failing: under(&contrast.failing),
         passing: under(&contrast.passing),
-        demand,
-        company,
+        demand: Demand::Full,
+        company: Company::Pooled(state),
     }
 }
 
@@ -113,16 +99,6 @@ async fn isolate(cx: &Context<'_>, tests: &[Test], disturbance: &Disturbance) ->
     isolated.into_iter().flatten().sorted_by_key(|it| it.test.clone()).collect()
 }
 
-/// Not every source of random numbers takes our seed.
-async fn isolate_by_chance(cx: &Context<'_>, mut tests: Vec<Test>, disturbance: &Disturbance) -> Vec<Isolated> {
-    let mut isolated: Vec<Isolated> = Vec::new();
-    for _ in 0..TRIES_BY_CHANCE {
-        isolated.extend(isolate(cx, &tests, disturbance).await);
-        tests.retain(|test| isolated.iter().all(|it| it.test != *test));
-    }
-    isolated
-}
-
 /// A test that touched nothing has read what another class built and cached, or tripped over what it left behind.
 /// In a JVM of its own it builds the thing itself, or passes.
 async fn isolate_with_touches(cx: &Context<'_>, tests: &[Test], disturbance: &Disturbance) -> Vec<Isolated> {
@@ -136,7 +112,6 @@ async fn isolate_with_touches(cx: &Context<'_>, tests: &[Test], disturbance: &Di
 
 async fn lines_at_fault(cx: &Context<'_>, kind: Kind, contrast: &Contrast, found: &[Finding]) -> Vec<Vec<Touch>> {
     match kind {
-        Kind::Timing => found.iter().map(|finding| Vec::from_iter(finding.touches.last().cloned())).collect(),
         Kind::Environment => {
             let tests = found.iter().map(|finding| finding.test.clone()).collect_vec();
             let readers = isolate(cx, &tests, &contrast.traced.traced(false)).await;
@@ -150,7 +125,7 @@ async fn lines_at_fault(cx: &Context<'_>, kind: Kind, contrast: &Contrast, found
         }
         _ => {
             let broken = found.iter().map(|it| Broken { test: &it.test, failure: None, touches: &it.touches });
-            let disturbance = Disturbance { elsewhere: contrast.passing[0].hash_order(), ..contrast.traced.clone() };
+            let disturbance = Disturbance { elsewhere: contrast.passing.hash_order(), ..contrast.traced.clone() };
             sites::at_fault(cx.queue, &disturbance, &broken.collect_vec()).await
         }
     }

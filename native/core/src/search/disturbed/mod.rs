@@ -17,12 +17,10 @@ use super::order::OrderSearch;
 use crate::Kind;
 use crate::run::{Company, Disturbance, Factor, Failure, HashOrder, Mode, Purpose, Sample, Test, Trial};
 use crate::shrink::minimise_each;
-use crate::suite::UnitId;
-use crate::tuning::disturbed::{LEAST_ALLOWANCE, TRIES_BY_CHANCE};
 
 /// Finds out which failures of a blind order are its disturbance's doing. The others stay leads.
 pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch, later: &Background<'a>) {
-    let (run, disturbance) = (&blind.run, &blind.whole.trial.setup.disturbance);
+    let (run, (_, disturbance)) = (&blind.run, &blind.whole.trial.setup.disturbance.split_watches());
     let is_open = |step: &usize| match *step < run.sample.steps.len() {
         true => !known.explains(run, *step),
         false => !known.is_victim(&blind.whole.steps[*step].test),
@@ -31,12 +29,7 @@ pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch,
     let failed = steps.filter(is_open).map(|step| blind.whole.steps[step].test.clone()).unique().collect_vec();
     let baseline = cx.record.baseline();
     let cured = baseline.failed_tests().filter(|test| blind.whole.passed(test) && !cx.record.has_passed(test));
-    // A seed is nothing to a test that was seen to draw no number.
-    let is_timed = disturbance.tracing.is_some_and(|tracing| tracing.kind == Kind::Timing);
-    let (idle, at_work): (Vec<_>, Vec<_>) =
-        failed.iter().cloned().partition(|test| is_timed && blind.whole.touches_of(test).is_empty());
-    let (untimed, cured) = (disturbance.only(|kind| kind != Kind::Timing), cured.cloned().collect_vec());
-    futures::join!(attribute(cx, disturbance, &at_work, &cured, later), attribute(cx, &untimed, &idle, &[], later));
+    attribute(cx, disturbance, &failed, &cured.cloned().collect_vec(), later).await;
 
     let mut notes = cx.notes.borrow_mut();
     for test in failed {
@@ -48,59 +41,21 @@ pub async fn follow<'a>(cx: &'a Context<'_>, blind: &Blind, known: &OrderSearch,
     }
 }
 
-/// The runs that were traced, and another of the tests that those may have cut short.
-pub async fn traced(cx: &Context<'_>, disturbed: &[Rc<Blind>]) -> Vec<Arc<Sample>> {
+/// The runs that were watched, and another of the tests that those may have cut short.
+pub async fn watched(cx: &Context<'_>, disturbed: &[Rc<Blind>]) -> Vec<Arc<Sample>> {
     let whole = disturbed.iter().map(|blind| Arc::clone(&blind.whole));
-    let traced = whole.filter(|sample| sample.trial.setup.disturbance.tracing.is_some());
-    let again = traced.clone().filter_map(|sample| trace_again(cx, &sample));
-    traced.chain(join_all(again.map(|trial| cx.queue.run(trial))).await).collect()
-}
-
-/// Tries the aimed disturbances on the tests that were seen to touch their factor.
-pub async fn aim(cx: &Context<'_>, traced: &[Arc<Sample>], culprits: &HashSet<UnitId>) {
-    let touching = traced.iter().flat_map(|sample| sample.touches.keys()).filter(|unit| cx.plan.in_focus(**unit));
-    let aimed = cx.plan.proposals.iter().flat_map(|proposal| &proposal.aimed);
-    let mut left = Some(cx.allowance(LEAST_ALLOWANCE) / aimed.clone().count().max(1) as u64);
-    let quickest = touching.copied().unique().sorted_by_cached_key(|unit| (cx.cost(&[*unit]), *unit));
-    let afforded = quickest.take_while(|unit| {
-        left = left.and_then(|left| left.checked_sub(cx.cost(&[*unit])));
-        left.is_some()
-    });
-    let order = cx.suite.culprits_last(&afforded.sorted().collect_vec(), culprits).concat();
-    let aimed = aimed.filter(|_| !order.is_empty());
-    let trials =
-        aimed.map(|it| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order.clone()).under(it))).collect_vec();
-    let units = trials.iter().flat_map(|trial| &trial.setup.order).unique().count();
-    cx.notes.borrow_mut().found.effort.disturbed_units = units;
-    let mut groups = Vec::new();
-    for sample in join_all(trials.into_iter().map(|trial| cx.queue.run(trial))).await {
-        let disturbance = &sample.trial.setup.disturbance;
-        let failed = sample.failures().map(|(test, _)| test).unique().filter(|test| sample.fault(test).is_some());
-        let failed = failed.filter(|test| !open_factors(cx, test, disturbance).is_empty());
-        // One that never passes here is broken by its company, or by the hooks.
-        let can_pass = join_all(failed.map(async |test| {
-            for round in 0..TRIES_BY_CHANCE {
-                if ask(cx, test, disturbance.control(round)).await.passed(test) {
-                    return Some(test.clone());
-                }
-            }
-            None
-        }));
-        let tests = can_pass.await.into_iter().flatten().collect_vec();
-        tests.iter().for_each(|test| note_upset(cx, test, disturbance));
-        groups.push((Contrast::with_control(disturbance.clone()), tests));
-    }
-    join_all(groups.into_iter().map(|(contrast, tests)| confirm(cx, contrast, tests))).await;
+    let watched = whole.filter(|sample| sample.trial.setup.disturbance.is_watched());
+    let again = watched.clone().filter_map(|sample| watch_again(cx, &sample));
+    watched.chain(join_all(again.map(|trial| cx.queue.run(trial))).await).collect()
 }
 
 /// A test that its company or another kind broke may have ended before it got to work.
-fn trace_again(cx: &Context, sample: &Sample) -> Option<Trial> {
-    let disturbance = &sample.trial.setup.disturbance;
+fn watch_again(cx: &Context, sample: &Sample) -> Option<Trial> {
+    let (watches, _) = sample.trial.setup.disturbance.split_watches();
     let cut_short =
         sample.failures().map(|(test, _)| test).filter(|it| cx.plan.in_focus(it.unit) && cx.record.has_passed(it));
     let order = cx.suite.in_build_order(cut_short.map(|test| test.unit));
-    let traced = disturbance.only(|kind| Some(kind) == disturbance.tracing.map(|it| it.kind));
-    (!order.is_empty()).then(|| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order).under(&traced)))
+    (!order.is_empty()).then(|| Trial::new(Purpose::Delay, Mode::Fast, cx.setup(order).under(&watches)))
 }
 
 /// A shuffle that broke a test among others may not do so again with fewer of them, so it gets some more.
@@ -171,7 +126,7 @@ async fn what_breaks(cx: &Context<'_>, test: &Test, disturbance: &Disturbance) -
     };
     let breaks = async |factors: Vec<Factor>| failure(Disturbance::of(factors)).await.is_some();
     let factors = open_factors(cx, test, disturbance);
-    let control = Disturbance::of(factors.clone()).control(0);
+    let control = Disturbance::of(factors.clone()).control();
     if factors.is_empty() || !breaks(factors.clone()).await || !ask(cx, test, control).await.passed(test) {
         return Vec::new();
     }
@@ -196,7 +151,7 @@ async fn what_cures(cx: &Context<'_>, test: &Test, disturbance: &Disturbance) ->
     let (failing, passing) = (Disturbance::of([Factor::HashOrder(HashOrder::Kept)]), Disturbance::of([order]));
     let holds = ask(cx, test, passing.clone()).await.passed(test)
         && ask(cx, test, failing.clone()).await.failure(test).is_some();
-    holds.then(|| Contrast { traced: failing.clone(), failing, passing: vec![passing] })
+    holds.then(|| Contrast { traced: failing.clone(), failing, passing })
 }
 
 /// The tests that are asked the same question share a JVM.

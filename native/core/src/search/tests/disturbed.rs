@@ -1,8 +1,7 @@
-//! Tests that a hash order, a default of the JVM, a late thread or a random draw breaks.
+//! Tests that a hash order or a default of the JVM breaks.
 
 use super::*;
-use crate::judge::Rate;
-use crate::run::{Disturbance, Factor, HashOrder, What, seed_for};
+use crate::run::{Disturbance, Factor, HashOrder, Source, What, seed_for};
 use crate::simulation::{Act, Jvm};
 
 /// What the engine proposes.
@@ -10,11 +9,11 @@ fn proposal(kind: Kind, seed: u64) -> Proposal {
     let hash_order = |order| Disturbance::of([Factor::HashOrder(order)]);
     let shuffles =
         |purpose, count| (0..count).map(move |round| hash_order(HashOrder::Shuffled(seed_for(seed, purpose, round))));
-    let timing = |round| Disturbance::of([Factor::Seed(seed_for(seed, "draw", round))]);
     let defaults = |[zone, locale, charset]: [&str; 3]| {
         Disturbance::of([Factor::Zone(zone.into()), Factor::Locale(locale.into()), Factor::Charset(charset.into())])
     };
-    let mut proposal = Proposal::from(kind);
+    let sources = Source::ALL.into_iter().filter(|source| source.kind() == kind).collect();
+    let mut proposal = Proposal { sources, ..kind.into() };
     match kind {
         Kind::Unordered => {
             proposal.broad = [hash_order(HashOrder::Reversed)].into_iter().chain(shuffles("sweep", 2)).collect();
@@ -23,10 +22,10 @@ fn proposal(kind: Kind, seed: u64) -> Proposal {
         Kind::Environment => {
             proposal.broad =
                 [["west", "de", "latin"], ["east", "tr", "ascii"], ["south", "ar", "utf"]].map(defaults).into();
+            proposal.broad[0].factors.insert(Factor::Watch(kind));
         }
         Kind::Timing => {
-            proposal.aimed = (0..6).map(timing).collect();
-            proposal.broad = vec![timing(10).traced(false)];
+            proposal.broad = vec![Disturbance::of([Factor::Watch(kind)])];
             proposal.rounds_of_holds = crate::tuning::kinds::ROUNDS_OF_HOLDS;
         }
         Kind::Order | Kind::Idempotence => {}
@@ -139,14 +138,6 @@ fn two_lines_that_agree_with_each_other_are_not_blamed() {
         written != parsed || !shown.is_empty()
     };
     assert_eq!(lines(&found_by(Kind::Environment, 1, &[&[FailIf(round_trip)]])), [(0, vec![3])]);
-}
-
-#[test]
-fn an_unlucky_number_is_blamed_on_its_source() {
-    let unlucky = FailIf(|jvm| jvm.disturbance().seed() == Some(seed_for(7, "draw", 0)));
-    let found = found_by(Kind::Timing, 1, &[&[Touch(What::Random, 1), Scribble(2), unlucky]]);
-    assert_eq!(lines(&found), [(0, vec![1])]);
-    assert_eq!([found[0].rate, found[0].usual_rate], [5, 0].map(|failures| Some(Rate { failures, runs: 5 })));
 }
 
 #[test]

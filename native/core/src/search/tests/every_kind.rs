@@ -75,7 +75,14 @@ fn chance_and_rhythm_get_no_cause_in_a_thousand_suites() {
         world.plant(&[Set(0, 1)]);
         for noise in [Toss(50), if seed % 2 == 0 { FailEveryRun(2) } else { FailEvery(2) }] {
             // A slow test gets fewer repeats for its rate, which are beside the point here.
-            world.plant(&[ExpectOtherThan(0, 9), Touch(What::Collection, 1), Scribble(2), noise, Sleep(1000)]);
+            world.plant(&[
+                ExpectOtherThan(0, 9),
+                Touch(What::Collection, 1),
+                Touch(What::Weak, 3),
+                Scribble(2),
+                noise,
+                Sleep(1000),
+            ]);
         }
         let found = detect_all(&world, seed);
         found.causes.first().map(|cause| (seed, cause.kind, cause.first().test.unit.0))
@@ -90,13 +97,6 @@ fn a_test_that_another_spoils_gets_a_second_run_without_it() {
     let second = world.plant_at(UnitId(2), &[Expect(0, 0), Expect(1, 0), Set(1, 1)]);
     let found = search_from(&world, &plan_for(&[Kind::Idempotence], 1), watch(&world, vec![second, first])).0;
     assert_eq!(blame(&found), [first, second].map(|test| cause(&[test], &[test])).into());
-}
-
-#[test]
-fn an_unlucky_draw_is_found_by_its_seed() {
-    let mut world = World::new(3, 1, 1);
-    world.plant_at(UnitId(1), &[Draw(4, 30)]);
-    assert_eq!(detect_all(&world, 1).causes.iter().flat_map(|it| lines(&it.findings)).collect_vec(), [(1, vec![4])]);
 }
 
 #[test]

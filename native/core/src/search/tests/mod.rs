@@ -2,6 +2,7 @@ mod causes;
 mod disturbed;
 mod effort;
 mod every_kind;
+mod inputs;
 mod proof;
 mod threads;
 mod verdicts;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::run::{Action, Event, Hold, Point, Role, Timeline};
-use crate::tuning::threads::{GENEROUS, HOLDS_IN_A_RUN, HOLDS_TRIED_SINGLY, VISITS_TRIED};
+use crate::tuning::threads::{GENEROUS, HOLDS_IN_A_RUN, HOLDS_TRIED_SINGLY, PATIENCE, VISITS_TRIED};
 
 /// The holds for each run, the likeliest to break the test first.
 ///
@@ -39,6 +39,7 @@ pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
         later_clock_reads(timeline).into_iter().partition(|it| test.starts_with(it.point.site.top_class()));
     let (own_clocks, clocks) = (runs(&new(own_clocks), 1), runs(&new(clocks), 1));
     let kinds = [
+        runs(&slow_measurements(test, timeline), HOLDS_IN_A_RUN),
         runs(&new(work.iter().chain(for_the_test).collect()), HOLDS_IN_A_RUN),
         runs(
             &new(of(Role::Test, Action::Interrupt).into_iter().chain(between([Role::Test, Role::Worker])).collect()),
@@ -52,7 +53,7 @@ pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
     in_turns.map(|(_, holds)| holds).chain(clocks).collect()
 }
 
-/// Where the test does what most racy tests do: it sleeps or waits briefly beside a worker, or it times itself.
+/// Where the test does what most racy tests do: it sleeps or waits briefly beside a worker, or it times itself or a sleep.
 pub fn suspicious_points(class: &str, timeline: &Timeline) -> Vec<Point> {
     let of = |action| timeline.events.iter().filter(move |event| event.is(Role::Test, action));
     let has_workers =
@@ -64,7 +65,8 @@ pub fn suspicious_points(class: &str, timeline: &Timeline) -> Vec<Point> {
     let at_its_caller =
         |it: &Event| Point { site: it.frames.get(1).unwrap_or(&it.point.site).clone(), ..it.point.clone() };
     let in_a_helper = |event: &Event| event.point.site.top_class() != class;
-    fixed.chain(own_clocks).map(|it| if in_a_helper(it) { at_its_caller(it) } else { it.point.clone() }).collect()
+    let own = fixed.chain(own_clocks).map(|it| if in_a_helper(it) { at_its_caller(it) } else { it.point.clone() });
+    own.chain(timed_sleeps(class, timeline).into_iter().cloned()).collect()
 }
 
 /// A hold then lasts as long as any may, as nothing tells how long the test would go on.
@@ -125,6 +127,34 @@ fn outer_locks(timeline: &Timeline) -> impl Iterator<Item = &Event> {
     locks.unique_by(|event| event.thread).filter(move |first| all.clone().any(|it| has_another(first, it)))
 }
 
+/// Where main code looks at the clock for the second time in one method, it has timed something. If that was a sleep,
+/// the test is about the time that it measures.
+fn timed_sleeps<'t>(test: &str, timeline: &'t Timeline) -> Vec<&'t Point> {
+    let in_main =
+        |event: &&Event| event.point.action == Action::Clock && !test.starts_with(event.point.site.top_class());
+    let stops = timeline.events.iter().filter(|event| event.point.action == Action::Sleep).flat_map(|sleep| {
+        let reads = timeline.events.iter().filter(in_main).filter(|read| read.thread == sleep.thread);
+        let (before, after): (Vec<_>, Vec<_>) = reads.partition(|read| read.at < sleep.at);
+        let closes = move |stop: &&Event| {
+            let at = &stop.point.site;
+            before
+                .iter()
+                .map(|it| &it.point.site)
+                .any(|it| (&it.class, &it.method) == (&at.class, &at.method) && it.line < at.line)
+        };
+        after.into_iter().filter(closes)
+    });
+    stops.map(|stop| &stop.point).unique().collect()
+}
+
+/// The first visits to each such point share the patience of one run.
+fn slow_measurements(test: &str, timeline: &Timeline) -> Vec<Hold> {
+    let points = timed_sleeps(test, timeline);
+    let stops = timeline.events.iter().filter(|it| points.contains(&&it.point) && it.visit as usize <= VISITS_TRIED);
+    let stops = stops.take(HOLDS_IN_A_RUN).collect_vec();
+    stops.iter().map(|stop| stop.hold(test).lasting((PATIENCE / 1000) as u32 / stops.len() as u32)).collect()
+}
+
 /// A delay before a thread's first look at the clock is one that it cannot see.
 fn later_clock_reads(timeline: &Timeline) -> Vec<&Event> {
     let reads = timeline.events.iter().filter(|event| event.point.action == Action::Clock);
@@ -162,6 +192,14 @@ mod tests {
     fn only_a_delay_between_two_looks_of_one_thread_at_the_clock_is_tried() {
         assert_eq!(lines("0 clock 1, 1 clock 2"), "");
         assert_eq!(lines("0 clock 1, 0 clock 2, 0 clock 3, 0 clock 4"), "2; 4");
+    }
+
+    #[test]
+    fn where_main_code_times_a_sleep_its_first_measurements_are_made_slow_in_one_run() {
+        let mut timed = timeline("1 clock 1, 1 sleep 9, 1 clock 2, 1 clock 1, 1 clock 2");
+        timed.events.iter_mut().for_each(|event| event.point.site.method = "run".into());
+        let first = holds("t", &timed).swap_remove(0);
+        assert_eq!(first.iter().map(|it| (it.point.site.line, it.millis)).collect_vec(), [(2, Some(350)); 2]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::future::{join, join_all};
 use itertools::Itertools;
 
-use super::{Suspect, aim, ask};
+use super::{Suspect, ask};
 use crate::Kind;
 use crate::cause::{Finding, Race, Verdict};
 use crate::judge::{Claim, Demand};
@@ -22,7 +22,7 @@ pub async fn all(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<Un
     let singly = warm.chunks(1).map(|suspect| {
         let setup = cx.setup(cx.suite.legal(&[&suspect[0].warm_up[..], &[suspect[0].test.unit]].concat()));
         let under = |holds| vec![setup.clone().under(&Disturbance::holding(holds))];
-        judge(cx, suspect, under(suspect[0].holds.clone()), under(vec![suspect[0].holds[0].lasting(0)]))
+        judge(cx, suspect, under(suspect[0].holds.clone()), under(suspect[0].harmless.clone()))
     });
     join(together(cx, &cold, culprits), join_all(singly)).await;
 }
@@ -41,7 +41,7 @@ async fn together(cx: &Context<'_>, suspects: &[Suspect], culprits: &HashSet<Uni
         let disturbance = Disturbance::holding(suspects.iter().flat_map(holds));
         orders.iter().dedup().map(|order| cx.setup(order.clone()).under(&disturbance)).collect_vec()
     };
-    judge(cx, suspects, under(|suspect| suspect.holds.clone()), under(harmless)).await;
+    judge(cx, suspects, under(|suspect| suspect.holds.clone()), under(|suspect| suspect.harmless.clone())).await;
 }
 
 pub async fn judge(cx: &Context<'_>, suspects: &[Suspect], failing: Vec<Setup>, passing: Vec<Setup>) {
@@ -78,14 +78,6 @@ pub async fn judge(cx: &Context<'_>, suspects: &[Suspect], failing: Vec<Setup>, 
         },
     )
     .await;
-}
-
-/// What the test passes under.
-fn harmless(suspect: &Suspect) -> Vec<Hold> {
-    let others_first = aim::to_let_workers_win(&suspect.holds[0].test, &suspect.failing);
-    let helps =
-        suspect.is_erratic && !others_first.is_empty() && others_first.iter().all(|it| !suspect.holds.contains(it));
-    if helps { others_first } else { suspect.holds.iter().map(|hold| hold.lasting(0)).collect() }
 }
 
 /// One more run of each side takes the stacks, which show the lines of the test behind those of the main code.

@@ -12,11 +12,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use futures::future::{join, join_all};
+use futures::{StreamExt, stream};
 use itertools::Itertools;
 
 use self::schedule::Schedule;
 use super::context::Context;
-use crate::run::{Company, Disturbance, Hold, Mode, Purpose, Sample, Test, Timeline, Trial};
+use crate::run::{Action, Company, Disturbance, Hold, Mode, Purpose, Role, Sample, Test, Timeline, Trial};
 use crate::shrink::minimise;
 use crate::suite::{Order, UnitId};
 use crate::tuning::threads::TESTS_TO_WARM_UP;
@@ -29,8 +30,8 @@ struct Suspect {
     holds: Vec<Hold>,
     /// Of a run in which they did.
     failing: Arc<Timeline>,
-    /// It has also failed with nobody held.
-    is_erratic: bool,
+    /// What it passes under.
+    harmless: Vec<Hold>,
 }
 
 type Holds = BTreeMap<UnitId, Vec<Hold>>;
@@ -90,29 +91,33 @@ async fn suspects_in(cx: &Context<'_>, round: &Holds, samples: &[Arc<Sample>]) -
 
 async fn suspect(cx: &Context<'_>, test: &Test, taken: Vec<Hold>, timeline: &Arc<Timeline>) -> Option<Suspect> {
     let first = taken.first()?;
-    let has_failed = cx.record.plain().any(|run| run.failure(test).is_some());
-    let (warm_up, passes_unheld) = way_to_pass(cx, test, first, timeline).await?;
+    let warm_up = way_to_pass(cx, test, first, timeline).await?;
     let breaks = async |holds: Vec<Hold>| ask(cx, test, &warm_up, holds).await.fault(test).is_some();
-    let holds = match taken.last() {
-        // The last one mostly did it: the test failed before it came to the next.
-        Some(last) if breaks(vec![last.clone()]).await => vec![last.clone()],
-        _ if taken.len() > 1 && breaks(taken.clone()).await => minimise(taken, 1, &breaks).await,
-        _ => return None,
+    // Work that starts late leaves least to chance. Else the last hold mostly did it, as the test failed before the next.
+    let likeliest = [first].into_iter().filter(|hold| hold.point.action == Action::Work).chain(taken.last()).dedup();
+    let holds = match stream::iter(likeliest).filter(|hold| breaks(vec![(*hold).clone()])).boxed_local().next().await {
+        Some(hold) => vec![hold.clone()],
+        None if taken.len() > 1 && breaks(taken.clone()).await => minimise(taken.clone(), 1, &breaks).await,
+        None => return None,
     };
-    let (failing, is_erratic) = (Arc::clone(timeline), has_failed || !passes_unheld);
-    Some(Suspect { test: test.clone(), warm_up, holds, failing, is_erratic })
+    // With nobody held it may lose its race now and then, and the judge would let it go.
+    let workers_first = aim::to_let_workers_win(&first.test, timeline);
+    let is_safer = !workers_first.is_empty()
+        && holds.iter().all(|hold| hold.point.role == Role::Worker)
+        && ask(cx, test, &warm_up, workers_first.clone()).await.passed(test);
+    let harmless = if is_safer { workers_first } else { holds.iter().map(|hold| hold.lasting(0)).collect() };
+    Some(Suspect { test: test.clone(), warm_up, holds, failing: Arc::clone(timeline), harmless })
 }
 
-/// What has to run first, and whether it then passes with nobody held. One that never passes here is broken by its
-/// company, or by the hooks.
-async fn way_to_pass(cx: &Context<'_>, test: &Test, hold: &Hold, timeline: &Timeline) -> Option<(Order, bool)> {
+/// What has to run first. One that never passes here is broken by its company, or by the hooks.
+async fn way_to_pass(cx: &Context<'_>, test: &Test, hold: &Hold, timeline: &Timeline) -> Option<Order> {
     let (unheld, workers_first) = (vec![hold.lasting(0)], aim::to_let_workers_win(&hold.test, timeline));
     let classmates = cx.suite.members(cx.suite.class_of(test.unit)).iter().copied().filter(|unit| *unit != test.unit);
     let warm_up = classmates.take(TESTS_TO_WARM_UP).collect_vec();
     let ways = [(Order::new(), &unheld), (Order::new(), &workers_first), (warm_up, &unheld)];
     for (ahead, holds) in ways.into_iter().filter(|(_, holds)| !holds.is_empty()).unique() {
         if ask(cx, test, &ahead, holds.clone()).await.passed(test) {
-            return Some((ahead, *holds == unheld));
+            return Some(ahead);
         }
     }
     None

@@ -19,7 +19,7 @@ pub async fn search(cx: &Context<'_>, held: &[Arc<Sample>]) {
     join_all(leads.map(async |(culprit, (hold, readers))| {
         for reader in readers {
             if let Some((suspect, setup)) = try_ahead_of(cx, culprit, &hold, reader).await {
-                let passing = setup.clone().under(&Disturbance::holding([hold.lasting(0)]));
+                let passing = setup.clone().under(&Disturbance::holding(suspect.harmless.clone()));
                 return confirm::judge(cx, &[suspect], vec![setup], vec![passing]).await;
             }
         }
@@ -50,7 +50,13 @@ async fn try_ahead_of(cx: &Context<'_>, culprit: UnitId, hold: &Hold, reader: Un
     let (test, _) = sample.failures().find(|(test, _)| test.unit == reader && sample.fault(test).is_some())?;
     let failing = Arc::clone(sample.timelines.get(test).filter(|timeline| timeline.took(hold))?);
     Some((
-        Suspect { test: test.clone(), warm_up: Vec::new(), holds: vec![hold.clone()], failing, is_erratic: false },
+        Suspect {
+            test: test.clone(),
+            warm_up: Vec::new(),
+            holds: vec![hold.clone()],
+            failing,
+            harmless: vec![hold.lasting(0)],
+        },
         setup,
     ))
 }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{Holds, aim};
 use crate::run::{Action, Hold, Point, Sample, Timeline};
 use crate::search::context::Context;
+use crate::search::inputs::hosts_reached;
 use crate::suite::UnitId;
 use crate::tuning::threads::*;
 
@@ -36,7 +37,8 @@ struct Watched {
 impl Schedule {
     pub fn new(cx: &Context, watched: &[Arc<Sample>]) -> Self {
         let timelines = watched.iter().flat_map(|sample| &sample.timelines);
-        let timelines = timelines.filter(|(test, _)| cx.plan.in_focus(test.unit));
+        let outside = hosts_reached(watched);
+        let timelines = timelines.filter(|(test, _)| cx.plan.in_focus(test.unit) && !outside.contains_key(&test.unit));
         let fullest = timelines.sorted_by_key(|(test, timeline)| (timeline.events.len(), (*test).clone()));
         let open = fullest.map(|(test, timeline)| {
             let unit = cx.suite.unit(test.unit);

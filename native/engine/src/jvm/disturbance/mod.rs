@@ -33,7 +33,7 @@ pub fn jvm_args(
         return Ok(args);
     }
     let jdk = patched_jdk(session, execution)?;
-    let folders = parts.iter().map(|part| part.name).chain(["hooks"]).map(|name| jdk.join(name));
+    let folders = parts.iter().map(|part| part.folder).chain(["hooks"]).unique().map(|name| jdk.join(name));
     let classes = join_paths(folders.filter(|folder| folder.exists()))?;
     if java_version(execution)? == 8 {
         args.push(format!("-Xbootclasspath/p:{}", classes.display()));
@@ -41,8 +41,8 @@ pub fn jvm_args(
         args.push(format!("--patch-module=java.base={}", classes.display()));
         args.push(format!("--add-exports=java.base/{HOOKS}=ALL-UNNAMED"));
     }
-    let agents = parts.iter().filter_map(|part| part.agent).dedup().map(|jar| jdk.join(jar));
-    args.extend(agents.map(|jar| format!("-javaagent:{}", jar.display())));
+    args.extend(plan::agents(disturbance, &parts).iter().map(|jar| format!("-javaagent:{}", jdk.join(jar).display())));
+    args.extend(plan::collector_flags(disturbance));
 
     let file = scratch.join(PLAN);
     std::fs::write(&file, plan::text(&parts)).with_context(|| format!("Cannot write {}", file.display()))?;

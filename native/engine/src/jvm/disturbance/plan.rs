@@ -1,22 +1,23 @@
 //! Shares a disturbance's factors out between real settings and the parts of the patched JDK.
 
 use flaky_core::Kind;
-use flaky_core::run::{Disturbance, Factor, HashOrder};
+use flaky_core::run::{Answer, Disturbance, Factor, HashOrder, Tracing};
 use flaky_core::tuning::threads::*;
+use itertools::Itertools;
 
-/// Each with its kind, the settings that it carries out and its agent. The agent of `threads` looks for calls that the
-/// agent of `clock` replaces, and `clock` asks for the real zone, so the order matters.
-const PARTS: [(&str, Kind, &[&str], Option<&str>); 5] = [
-    ("threads", Kind::Timing, &[], Some("threads.jar")),
-    ("draws", Kind::Timing, &["seed"], Some("threads.jar")),
-    ("clock", Kind::Environment, &["clock"], Some("clock.jar")),
-    ("environment", Kind::Environment, &["zone", "locale", "charset"], None),
-    ("unordered", Kind::Unordered, &["order"], None),
+/// Each with its kind, the settings that it carries out, and its folder of the patched JDK. The agent of `threads` looks
+/// for calls that the agent of `inputs` replaces, and `clock` asks for the real zone, so the order matters.
+const PARTS: [(&str, Kind, &[&str], &str); 5] = [
+    ("threads", Kind::Timing, &[], "timing"),
+    ("clock", Kind::Environment, &["clock"], "timing"),
+    ("environment", Kind::Environment, &["zone", "locale", "charset"], "environment"),
+    ("unordered", Kind::Unordered, &["order"], "unordered"),
+    ("inputs", Kind::Timing, &[], "timing"),
 ];
 
 pub struct Part {
-    pub name: &'static str,
-    pub agent: Option<&'static str>,
+    name: &'static str,
+    pub folder: &'static str,
     settings: Vec<(String, String)>,
 }
 
@@ -35,16 +36,23 @@ pub fn properties(disturbance: &Disturbance) -> Vec<String> {
 }
 
 pub fn parts(disturbance: &Disturbance, is_faithful: bool) -> Vec<Part> {
-    let all = disturbance.settings();
-    let part = |(name, kind, own, agent): (&'static str, Kind, &[&str], _)| {
+    let for_all = Disturbance::of(disturbance.factors.iter().filter(|factor| factor.test().is_none()).cloned());
+    let (all, has_inputs) = (for_all.settings(), disturbance.inputs().next().is_some());
+    let has_threads =
+        disturbance.factors.contains(&Factor::Watch(Kind::Timing)) || disturbance.holds().next().is_some();
+    let part = |(name, kind, own, folder): (&'static str, Kind, &[&str], _)| {
         let mut settings: Vec<_> =
             own.iter().filter_map(|key| Some((key.to_string(), all.get(*key)?.clone()))).collect();
-        let tracing = disturbance.tracing.filter(|tracing| tracing.kind == kind);
-        if name == "threads" && (tracing.is_some() || disturbance.holds().next().is_some()) {
-            settings.extend(limits(is_faithful).map(|(key, micros)| (key.into(), (micros / 1000).to_string())));
-        }
-        if settings.is_empty() || name == "environment" && !fakes_defaults(disturbance) {
-            return None;
+        let mut tracing = disturbance.tracing.filter(|tracing| tracing.kind == kind);
+        match name {
+            "threads" if has_threads => {
+                settings.extend(limits(is_faithful).map(|(key, micros)| (key.into(), (micros / 1000).to_string())));
+            }
+            "inputs" if has_inputs => tracing = disturbance.tracing,
+            "inputs" if disturbance.is_watched() => tracing = Some(Tracing { kind, stacks: false }),
+            "environment" if !fakes_defaults(disturbance) => return None,
+            _ if settings.is_empty() => return None,
+            _ => {}
         }
         let mut add = |key: &str, value: String| settings.push((key.into(), value));
         if let Some(tracing) = tracing {
@@ -52,9 +60,30 @@ pub fn parts(disturbance: &Disturbance, is_faithful: bool) -> Vec<Part> {
             add("others", disturbance.elsewhere.unwrap_or(HashOrder::Kept).to_string());
             disturbance.sites.iter().for_each(|site| add("site", site.to_string()));
         }
-        Some(Part { name, agent, settings })
+        Some(Part { name, folder, settings })
     };
     PARTS.into_iter().filter_map(part).collect()
+}
+
+/// Each agent's jar, with its options.
+pub fn agents(disturbance: &Disturbance, parts: &[Part]) -> Vec<String> {
+    let has = |name| parts.iter().any(|part| part.name == name);
+    let shows_draws =
+        disturbance.tracing.is_some() && disturbance.inputs().any(|it| matches!(it.answer, Answer::Draws(_)));
+    let options =
+        collects(disturbance).then_some("lines").into_iter().chain(shows_draws.then_some("results")).join(",");
+    let inputs = (has("clock") || has("inputs")).then(|| format!("inputs.jar={options}"));
+    has("threads").then(|| "threads.jar".into()).into_iter().chain(inputs).collect()
+}
+
+/// So that a collection happens when it is asked for, and takes what is only softly held.
+pub fn collector_flags(disturbance: &Disturbance) -> Vec<String> {
+    let flags = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-DisableExplicitGC", "-XX:SoftRefLRUPolicyMSPerMB=0"];
+    flags.into_iter().filter(|_| collects(disturbance)).map_into().collect()
+}
+
+fn collects(disturbance: &Disturbance) -> bool {
+    disturbance.inputs().any(|input| input.answer == Answer::Collect)
 }
 
 pub fn text(parts: &[Part]) -> String {
@@ -84,7 +113,7 @@ fn limits(is_faithful: bool) -> [(&'static str, u64); 6] {
 
 #[cfg(test)]
 mod tests {
-    use flaky_core::run::{Frame, Tracing};
+    use flaky_core::run::Frame;
 
     use super::*;
 

@@ -31,7 +31,7 @@ fn parse(text: &str, units: &HashMap<String, UnitId>, touches: &mut Touches) {
         };
         let own = touches.entry(*unit).or_default();
         // Each invocation of a unit reports again.
-        own.retain(|touch| touch.what != new.what || touch.site != new.site);
+        own.retain(|touch| touch.what != new.what || touch.site != new.site || touch.value != new.value);
         own.push(new);
     }
 }
@@ -43,7 +43,17 @@ fn what(word: &str) -> Option<What> {
         "zone" => What::Zone,
         "locale" => What::Locale,
         "charset" => What::Charset,
+        "clock" => What::Clock,
+        "library-clock" => What::LibraryClock,
+        "outside-clock" => What::OutsideClock,
         "random" => What::Random,
+        "identifier" => What::Identifier,
+        "drawn" => What::Drawn,
+        "weak" => What::Weak,
+        "soft" => What::Soft,
+        "fixed-port" => What::FixedPort,
+        "released-port" => What::ReleasedPort,
+        "host" => What::Host,
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! Changes to source files that can be made again on top of other patches.
 
+pub mod inlining;
 pub mod syntax;
 
 use std::collections::HashSet;
@@ -48,7 +49,7 @@ fn method_around(source: &Source, node: Node) -> Option<String> {
 
 pub fn apply(edits: &[&Edit], editor: &mut Editor, source: &Source) -> Result<()> {
     let mut methods = source.classes.iter().flat_map(|class| &class.methods).map(|it| it.name.as_str()).collect_vec();
-    let mut declared = HashSet::new();
+    let (mut declared, mut fields) = (HashSet::new(), HashSet::new());
     for edit in edits {
         let spans = edit.matches(source);
         let span = spans.get(edit.rank).or(spans.last()).context("another patch has changed the same code")?;
@@ -59,6 +60,10 @@ pub fn apply(edits: &[&Edit], editor: &mut Editor, source: &Source) -> Result<()
             How::Throws(exception) => {
                 let method = source.method_at(span.start).filter(|_| declared.insert((&edit.method, exception)));
                 method.into_iter().for_each(|method| editor.add_throws(method, exception));
+            }
+            How::Field(code) => {
+                let class = source.class_at(span.start).filter(|class| fields.insert((&class.name, code)));
+                class.into_iter().for_each(|class| editor.add_field(class, code));
             }
             How::Remove => editor.remove(span),
             How::Helper { name, .. } if methods.contains(name) => {}

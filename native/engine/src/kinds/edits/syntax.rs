@@ -1,6 +1,6 @@
 //! What the repairs of these kinds need from Java's syntax.
 
-use flaky_java::source::{Node, Source, ancestors, children, descendants};
+use flaky_java::source::{Node, Source, ancestors, children, descendants, member_ref};
 
 /// A call, a `new` or a constructor reference.
 #[derive(Clone)]
@@ -25,6 +25,8 @@ pub enum How {
     Before(String),
     After(String),
     Remove,
+    /// Adds this field to the class around the node.
+    Field(String),
     /// Lets the method around the node throw this exception.
     Throws(&'static str),
     /// Adds a method after the one around the node, unless the file has one of that name.
@@ -93,8 +95,11 @@ pub fn statement_of(node: Node<'_>) -> Option<Node<'_>> {
 /// `wish`, or `wish` with a number if the method around `node` already uses that name.
 pub fn fresh_name(source: &Source, node: Node<'_>, wish: &str) -> String {
     let scope = source.method_at(node.start_byte()).map_or(source.root(), |method| source.node(&method.span));
-    let is_taken =
-        |name: &str| descendants(scope).any(|node| node.kind() == "identifier" && source.text_of(node) == name);
+    let is_a_method = |node: Node| {
+        node.parent().is_some_and(|it| it.kind() == "method_invocation" && it.child_by_field_name("name") == Some(node))
+    };
+    let variables = || descendants(scope).filter(|node| node.kind() == "identifier" && !is_a_method(*node));
+    let is_taken = |name: &str| variables().any(|node| source.text_of(node) == name);
     let names = std::iter::once(wish.to_owned()).chain((2..).map(|number| format!("{wish}{number}")));
     names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
 }
@@ -122,4 +127,28 @@ pub fn imports_from(source: &Source, prefix: &str) -> bool {
 /// `HashMap` for `java.util.HashMap<K, V>`.
 pub fn simple_name(type_name: &str) -> &str {
     type_name.split('<').next().unwrap_or_default().rsplit('.').next().unwrap_or_default().trim()
+}
+
+/// Whether the class, which may be a nested one, is in this file.
+pub fn declares(source: &Source, class: &str) -> bool {
+    class.split('$').next().is_some_and(|top| source.class(top).is_some())
+}
+
+pub fn calls_in<'s>(source: &'s Source, node: Node<'s>) -> impl Iterator<Item = Call<'s>> {
+    descendants(node).filter_map(move |node| Call::of(source, node))
+}
+
+/// The whole of the method around `node`.
+pub fn method_of<'s>(source: &'s Source, node: Node) -> Option<Node<'s>> {
+    source.method_at(node.start_byte()).map(|method| source.node(&method.span))
+}
+
+/// Another assertion of the class that this one is from.
+pub fn sibling_assertion(source: &Source, call: &Call, name: &str) -> String {
+    let import = source.imports.iter().find(|import| import.is_static && import.last_name() == call.name);
+    match (call.receiver, import.and_then(|import| import.path.rsplit_once('.'))) {
+        ("", Some((class, _))) => member_ref(class, name),
+        ("", None) => name.to_owned(),
+        (receiver, _) => format!("{receiver}.{name}"),
+    }
 }

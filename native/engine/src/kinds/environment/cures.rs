@@ -1,7 +1,7 @@
 //! The repairs for a test that assumes a zone, a locale or a charset.
 
 use anyhow::Result;
-use flaky_core::run::{Disturbance, Factor};
+use flaky_core::run::{Answer, Disturbance, Factor};
 use flaky_core::state::State;
 use flaky_java::source::type_ref;
 use itertools::Itertools;
@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::settings::{self, Setting};
 use super::{Environment, explicit, open_settings};
 use crate::console::short;
-use crate::kinds::edits;
+use crate::kinds::{edits, inputs};
 use crate::repair::{Candidate, Case, Cure, Cures, restore_jdk};
 
 const MINUTE: u64 = 60_000;
@@ -17,8 +17,8 @@ const DAY: u64 = 24 * 60 * MINUTE;
 
 impl Cures for Environment {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
-        if depends_on_the_hour(case) {
-            return Ok(Vec::new());
+        if inputs::is_about(case) {
+            return Ok(inputs::candidates(case));
         }
         let assumed = assumed(case);
         let nouns = assumed.iter().map(|(setting, _)| setting.noun()).join(" and ");
@@ -52,10 +52,14 @@ impl Cures for Environment {
     }
 
     fn diagnosis(&self, case: &Case) -> String {
-        if depends_on_the_hour(case) {
-            return "No zone cures that. Start from a constant time, or give the code a fixed Clock.".into();
+        if inputs::is_about(case) {
+            return inputs::diagnosis(case);
         }
         format!("{}. Pass the value that the test assumes, or set it in the test JVM's arguments.", case.cause.summary)
+    }
+
+    fn answers(&self, case: &Case) -> Vec<Answer> {
+        inputs::answers(case)
     }
 
     /// Tries the other values of the settings at fault. A fixed zone must also hold at other hours.
@@ -68,13 +72,9 @@ impl Cures for Environment {
         // Just after midnight and shortly before it, where sums of times wrap. A test has minutes to end within the day.
         let at = |time| Disturbance::of([Factor::Clock { zone: "UTC".into(), millis: now - now % DAY + time }]);
         let midnight = [0, DAY - 5 * MINUTE].map(at).into_iter().filter(|_| at_fault.contains(&State::TimeZone));
+        values.retain(|it| !it.is_none());
         Ok(midnight.chain(values.iter().filter_map(|it| it.hour_for_zone(now))).chain(values.clone()).collect())
     }
-}
-
-fn depends_on_the_hour(case: &Case) -> bool {
-    let mut disturbances = case.cause.failing_runs.iter().filter_map(|run| case.report.orders[*run].disturbance().ok());
-    disturbances.all(|it| it.factors.iter().any(|factor| matches!(factor, Factor::Clock { .. })))
 }
 
 /// The settings at fault, each with the value under which the tests pass.

@@ -1,4 +1,4 @@
-//! Tests that pass only in some time zones, locales or default charsets.
+//! Tests that pass only in some time zones, locales or default charsets, on some dates, or with the network.
 
 mod cures;
 mod explicit;
@@ -9,11 +9,11 @@ use flaky_core::Kind;
 use flaky_core::cause::{Cause, Finding};
 use flaky_core::run::{Disturbance, Factor, Frame};
 use flaky_core::search::{Effort, Proposal};
-use flaky_core::state::{Named, ProjectCode, Value};
+use flaky_core::state::{Named, ProjectCode, State, Value};
 use flaky_core::suite::Suite;
 use itertools::Itertools;
 
-use super::{Rules, Wording};
+use super::{Rules, Wording, inputs};
 use crate::build::java_version;
 use crate::console::short;
 use crate::options::Options;
@@ -25,19 +25,28 @@ pub struct Environment;
 
 impl Rules for Environment {
     fn propose(&self, request: &Request, execution: &Execution, _: &Options) -> Result<Proposal> {
-        Ok(Proposal { broad: open_settings(request, execution)?, ..Kind::Environment.into() })
+        let mut broad = open_settings(request, execution)?;
+        let factors = broad.iter().flat_map(|disturbance| &disturbance.factors);
+        let zone = factors.filter_map(Factor::default_set).find(|(state, _)| *state == State::TimeZone);
+        let zone_for_dates = zone.map(|(_, zone)| zone.to_owned()).unwrap_or_default();
+        broad.resize_with(broad.len().max(1), Disturbance::default);
+        broad[0].factors.insert(Factor::Watch(Kind::Environment));
+        Ok(Proposal { broad, sources: inputs::of(Kind::Environment), zone_for_dates, ..Kind::Environment.into() })
     }
 
-    fn tried(&self, proposal: &Proposal, _: &Effort) -> Vec<String> {
-        let factors = proposal.broad.iter().flat_map(|disturbance| &disturbance.factors);
+    fn tried(&self, proposal: &Proposal, effort: &Effort) -> Vec<String> {
+        let factors = proposal.broad.iter().flat_map(|it| &it.factors).filter(|it| it.default_set().is_some());
         let values = |noun| {
             factors.clone().filter(|it| it.noun() == noun).filter_map(Factor::default_set).map(|it| it.1).join(", ")
         };
-        factors.clone().map(Factor::noun).unique().map(|noun| format!("the {noun}s {}", values(noun))).collect()
+        let defaults = factors.clone().map(Factor::noun).unique().map(|noun| format!("the {noun}s {}", values(noun)));
+        defaults.chain(inputs::tried(proposal, effort)).collect()
     }
 
     fn word(&self, cause: &Cause, suite: &Suite, code: &dyn ProjectCode) -> Wording {
-        Wording::of_all(cause.findings.iter().map(|it| word(it, short(&suite.unit(it.test.unit).class), code)))
+        Wording::of_all(cause.findings.iter().map(|it| {
+            inputs::word(it, suite, code).unwrap_or_else(|| word(it, short(&suite.unit(it.test.unit).class), code))
+        }))
     }
 
     fn cures(&self) -> &'static dyn Cures {
@@ -76,7 +85,8 @@ fn word(finding: &Finding, class: &str, code: &dyn ProjectCode) -> Wording {
             format!("{reader} reads the default {nouns}{through}, which may be {values}")
         }
     };
-    let role = if hour.is_some() { "reads the local time".to_owned() } else { format!("reads the default {nouns}") };
+    let role =
+        if hour.is_some() { inputs::role::READS_THE_CLOCK.to_owned() } else { format!("reads the default {nouns}") };
     let sites = lines.iter().flat_map(|(_, site, own)| [own, site].map(|frame| (role.clone(), (*frame).clone())));
     Wording { summary, sites: sites.collect(), state: state.collect(), ..Wording::default() }
 }

@@ -52,6 +52,7 @@ pub fn of(state: &State) -> Option<&'static Setting> {
 pub fn to_try(execution: &Execution, host_environment: &BTreeMap<String, String>, java: u32) -> Vec<Disturbance> {
     // Java 8 has locale data of its own, in which Arabic is written with Latin digits.
     let other_digits = if java == 8 { "hi-IN" } else { "ar-EG" };
+    // The first zone also serves for the changes of daylight saving.
     let rows = [
         ["America/Los_Angeles", "de-DE", "windows-1252"],
         ["Pacific/Auckland", "tr-TR", "US-ASCII"],

@@ -1,4 +1,4 @@
-//! Tests that fail when a thread is late, or when a random number is unlucky.
+//! Tests that fail when a thread is late, or by another chance: a tick, a draw, a collection or a port.
 
 mod comparison;
 mod cures;
@@ -11,14 +11,14 @@ mod tests;
 
 use anyhow::Result;
 use flaky_core::Kind;
-use flaky_core::cause::Cause;
-use flaky_core::run::{Disturbance, Factor, seed_for};
+use flaky_core::cause::{Cause, Finding};
+use flaky_core::run::{Disturbance, Factor};
 use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
-use flaky_core::tuning::kinds::{ROUNDS_OF_HOLDS, SEEDS, THOROUGH_EFFORT};
+use flaky_core::tuning::kinds::{ROUNDS_OF_HOLDS, THOROUGH_EFFORT};
 
-use super::{Rules, Wording};
+use super::{Rules, Wording, inputs};
 use crate::console::{count, grouped};
 use crate::options::Options;
 use crate::repair::Cures;
@@ -26,15 +26,13 @@ use crate::request::{Execution, Request};
 
 /// The roles of a cause's sites.
 mod role {
-    pub const DRAWS: &str = "draws random numbers without a seed";
     pub const HANDS_OVER: &str = "hands the work over";
     pub const IS_LATE: &str = "is late";
     pub const OVERTAKES: &str = "comes first";
     pub const SLEEPS: &str = "sleeps for a fixed time";
     pub const WAITS_BRIEFLY: &str = "waits too briefly";
     pub const WAITS_FOR_LESS: &str = "waits for something earlier";
-    /// A line of the test that calls the site before it.
-    pub const LEADS_THERE: &str = "leads there";
+    pub use crate::kinds::LEADS_THERE;
 }
 
 pub struct Timing;
@@ -43,9 +41,8 @@ impl Rules for Timing {
     fn propose(&self, _: &Request, _: &Execution, options: &Options) -> Result<Proposal> {
         let effort = if options.thorough { THOROUGH_EFFORT } else { 1 };
         Ok(Proposal {
-            // One run shows what the threads of each test do, and who draws random numbers.
-            broad: seeds(options.seed, "watch", 1).iter().map(|it| it.traced(false)).collect(),
-            aimed: seeds(options.seed, "draw", SEEDS * effort),
+            broad: vec![Disturbance::of([Factor::Watch(Kind::Timing)])],
+            sources: inputs::of(Kind::Timing),
             rounds_of_holds: ROUNDS_OF_HOLDS * effort,
             ..Kind::Timing.into()
         })
@@ -60,22 +57,16 @@ impl Rules for Timing {
             0 => "no holds, as no test has threads or times itself".into(),
             tests => format!("{} of threads in {}{left}", count(effort.holds, "hold"), count(tests, "test")),
         };
-        let draws = count(effort.disturbed_units, "test");
-        let draws = format!("{} in {draws} with random numbers", count(proposal.aimed.len(), "seed"));
-        [holds].into_iter().chain((effort.disturbed_units > 0).then_some(draws)).collect()
+        [holds].into_iter().chain(inputs::tried(proposal, effort)).collect()
     }
 
     fn word(&self, cause: &Cause, suite: &Suite, code: &dyn ProjectCode) -> Wording {
-        Wording::of_all(
-            cause.findings.iter().map(|finding| wording::word(finding, suite.unit(finding.test.unit), code)),
-        )
+        let word =
+            |it: &Finding| inputs::word(it, suite, code).or_else(|| wording::word(it, suite.unit(it.test.unit), code));
+        Wording::of_all(cause.findings.iter().filter_map(word))
     }
 
     fn cures(&self) -> &'static dyn Cures {
         &Self
     }
-}
-
-fn seeds(seed: u64, purpose: &str, count: usize) -> Vec<Disturbance> {
-    (0..count).map(|round| Disturbance::of([Factor::Seed(seed_for(seed, purpose, round))])).collect()
 }

@@ -1,7 +1,6 @@
-//! Says how a late thread or an unlucky number breaks a test.
+//! Says how a late thread breaks a test.
 
 use flaky_core::cause::{self, Finding};
-use flaky_core::judge::Rate;
 use flaky_core::run::{Action, Event, Frame, Role};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Unit;
@@ -13,28 +12,19 @@ use crate::console::short;
 use crate::kinds::Wording;
 use crate::report::{Race, Shape, Step};
 
-pub fn word(finding: &Finding, unit: &Unit, code: &dyn ProjectCode) -> Wording {
-    let race = finding.race.as_ref().and_then(|race| Some((race, race.held()?, comparison::swap(race)?)));
-    match race {
-        Some((race, held, swap)) => {
-            let (shape, wait) = shape::of(race, held, swap);
-            Story { race, held, swap, shape, wait, code }.word(short(&unit.id))
-        }
-        None => unlucky(finding, unit),
-    }
-}
-
-fn unlucky(finding: &Finding, unit: &Unit) -> Wording {
-    let site = finding.touches.first().and_then(|touch| touch.site.clone());
-    let who = site.as_ref().map_or_else(|| short(&unit.id).to_owned(), Frame::name);
-    let shown = |rate: Rate| format!("{} of {}", rate.failures, rate.runs);
-    let rates = finding.rate.zip(finding.usual_rate);
-    let rates = rates.map(|(a, b)| format!(" (fails {} runs with one seed, {} with others)", shown(a), shown(b)));
-    Wording {
-        summary: format!("{who} {}{}", role::DRAWS, rates.unwrap_or_default()),
-        sites: site.into_iter().map(|frame| (role::DRAWS.to_owned(), frame)).collect(),
-        ..Wording::default()
-    }
+pub fn word(finding: &Finding, unit: &Unit, code: &dyn ProjectCode) -> Option<Wording> {
+    let (race, test) = (finding.race.as_ref()?, short(&unit.id));
+    let Some((held, swap)) = race.held().zip(comparison::swap(race)) else {
+        let sites = vec![(role::IS_LATE.to_owned(), race.hold.point.site.clone())];
+        return Some(Wording { summary: format!("{test} fails when a thread is late"), sites, ..Wording::default() });
+    };
+    let (shape, wait) = shape::of(race, held, swap);
+    // The main code's own worker is meant to run while it is called.
+    let is_not_the_tests = |event: &Event| !event.frames.iter().any(|frame| code.is_test_class(&frame.class));
+    let is_only_ahead =
+        shape == Shape::Interleaving && held.point.role == Role::Test && swap.early.is_some_and(is_not_the_tests);
+    let shape = if is_only_ahead { Shape::AheadOfAWorker } else { shape };
+    Some(Story { race, held, swap, shape, wait, code }.word(test))
 }
 
 struct Story<'a> {

@@ -2,7 +2,10 @@
 
 use flaky_java::source::{Node, Source, children, descendants, member_ref, type_ref};
 
-use crate::kinds::edits::syntax::{Call, Change, How, calls_at, imports_from, operands, simple_name};
+use super::helpers;
+use crate::kinds::edits::syntax::{
+    Call, Change, How, calls_at, imports_from, operands, sibling_assertion, simple_name,
+};
 
 /// The libraries that the tests already have.
 #[derive(Clone, Copy, Default)]
@@ -11,6 +14,17 @@ pub struct Libraries {
     pub json_assert: bool,
     pub jackson: bool,
     pub gson: bool,
+    pub org_json: bool,
+    pub xml_unit: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Rewriting {
+    /// Also the assertions after it in its method that compare the same shape.
+    pub later: bool,
+    /// Whatever format a text seems to have.
+    pub as_text: bool,
+    pub libraries: Libraries,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +32,9 @@ pub enum Shape {
     Collection,
     Array,
     Json,
+    /// Only its attributes may change places.
+    Xml,
+    Query,
     /// Other text can only be cut at its punctuation, which loses its structure.
     Text,
 }
@@ -30,13 +47,11 @@ const TWINS: [(&str, &str); 4] = [
     ("arrayContaining", "arrayContainingInAnyOrder"),
 ];
 
-/// Changes the assertion at `line`, and with `later` those after it in its method that compare the same shape.
-pub fn ignore_order(source: &Source, line: u32, later: bool, libraries: Libraries) -> Option<(Shape, Vec<Change<'_>>)> {
-    let rewritten =
-        |call: &Call<'_>| rewrite(source, &Call::of(source, source.node(&call.node.byte_range()))?, libraries);
+pub fn ignore_order(source: &Source, line: u32, how: Rewriting) -> Option<(Shape, Vec<Change<'_>>)> {
+    let rewritten = |call: &Call<'_>| rewrite(source, &Call::of(source, source.node(&call.node.byte_range()))?, how);
     let calls = calls_at(source, line);
     let (first, (shape, mut changes)) = calls.iter().find_map(|call| Some((call.node, rewritten(call)?)))?;
-    if later {
+    if how.later {
         let method = source.node(&source.method_at(first.start_byte())?.span);
         let after = descendants(method).filter(|node| node.start_byte() >= first.end_byte());
         let alike = after.filter_map(|node| rewritten(&Call::of(source, node)?)).filter(|(other, _)| *other == shape);
@@ -45,7 +60,8 @@ pub fn ignore_order(source: &Source, line: u32, later: bool, libraries: Librarie
     Some((shape, changes))
 }
 
-fn rewrite<'s>(source: &'s Source, call: &Call<'s>, libraries: Libraries) -> Option<(Shape, Vec<Change<'s>>)> {
+fn rewrite<'s>(source: &'s Source, call: &Call<'s>, how: Rewriting) -> Option<(Shape, Vec<Change<'s>>)> {
+    let libraries = how.libraries;
     if let Some(change) = twin(source, call) {
         return Some((Shape::Collection, vec![change]));
     }
@@ -56,11 +72,13 @@ fn rewrite<'s>(source: &'s Source, call: &Call<'s>, libraries: Libraries) -> Opt
         "assertEquals" => [a, b].into_iter().filter_map(|operand| shape_of(source, operand)).min()?,
         _ => return None,
     };
+    let shape = if how.as_text && shape >= Shape::Json { Shape::Text } else { shape };
     let code = |node: Node| source.code(&node.byte_range());
     let [expected, actual] = if imports_from(source, "org.testng.") { [b, a].map(code) } else { [a, b].map(code) };
     let wrapped = |before: &str, after: &str| {
         Vec::from([a, b].map(|node| Change { node, how: How::Replace(format!("{before}{}{after}", code(node))) }))
     };
+    let with = |changes: Vec<Change<'s>>, how| changes.into_iter().chain([Change { node: call.node, how }]).collect();
     let has_no_message = call.arguments.len() == 2;
     let changes = match shape {
         Shape::Collection | Shape::Array if libraries.assertj && has_no_message => {
@@ -74,7 +92,7 @@ fn rewrite<'s>(source: &'s Source, call: &Call<'s>, libraries: Libraries) -> Opt
                 _ => wrapped("countsOf(", ")"),
             };
             changes.extend(as_assert_equals(source, call));
-            changes.push(Change { node: call.node, how: counts_of() });
+            changes.push(Change { node: call.node, how: helpers::counts_of() });
             changes
         }
         Shape::Json if libraries.json_assert && has_no_message => {
@@ -88,9 +106,20 @@ fn rewrite<'s>(source: &'s Source, call: &Call<'s>, libraries: Libraries) -> Opt
             &format!("new {}().fromJson(", type_ref("com.google.gson.Gson")),
             &format!(", {}.class)", type_ref("com.google.gson.JsonElement")),
         ),
+        Shape::Json if libraries.org_json => {
+            wrapped(&format!("new {}(\"[\" + ", type_ref("org.json.JSONArray")), " + \"]\").toList()")
+        }
+        Shape::Xml if libraries.xml_unit && has_no_message => {
+            let (builder, assert_false) =
+                (type_ref("org.xmlunit.builder.DiffBuilder"), sibling_assertion(source, call, "assertFalse"));
+            vec![call.replaced(format!(
+                "{assert_false}({builder}.compare({expected}).withTest({actual}).build().hasDifferences())"
+            ))]
+        }
+        Shape::Xml => with(wrapped("withSortedAttributes(", ")"), helpers::with_sorted_attributes()),
+        Shape::Query => with(wrapped("withSortedParameters(", ")"), helpers::with_sorted_parameters()),
         Shape::Json | Shape::Text => {
-            let helper = Change { node: call.node, how: sorted_parts() };
-            return Some((Shape::Text, wrapped("sortedParts(", ")").into_iter().chain([helper]).collect()));
+            return Some((Shape::Text, with(wrapped("sortedParts(", ")"), helpers::sorted_parts())));
         }
     };
     Some((shape, changes))
@@ -109,9 +138,7 @@ fn twin<'s>(source: &'s Source, call: &Call<'s>) -> Option<Change<'s>> {
 }
 
 fn as_assert_equals<'s>(source: &Source, call: &Call<'s>) -> Option<Change<'s>> {
-    let import = source.imports.iter().find(|import| import.is_static && import.last_name() == call.name);
-    let class = import.and_then(|import| import.path.rsplit_once('.')).map(|(class, _)| class);
-    let code = class.map_or("assertEquals".to_owned(), |class| member_ref(class, "assertEquals"));
+    let code = sibling_assertion(source, &Call { receiver: "", ..call.clone() }, "assertEquals");
     (call.name != "assertEquals")
         .then_some(Change { node: call.node.child_by_field_name("name")?, how: How::Replace(code) })
 }
@@ -125,6 +152,10 @@ fn shape_of(source: &Source, expression: Node) -> Option<Shape> {
                 && text.contains('{') =>
         {
             Some(Shape::Json)
+        }
+        "string_literal" if text.starts_with("\"<") && text.contains('=') => Some(Shape::Xml),
+        "string_literal" if text.split('&').filter(|part| part.contains('=')).count() > 1 && !text.contains(' ') => {
+            Some(Shape::Query)
         }
         "string_literal" => Some(Shape::Text),
         "binary_expression" | "parenthesized_expression" => children(expression)
@@ -162,29 +193,6 @@ fn declared_shape(source: &Source, name: Node) -> Option<Shape> {
     }
 }
 
-fn counts_of() -> How {
-    let [map, hash_map] = ["java.util.Map", "java.util.HashMap"].map(type_ref);
-    let code = format!(
-        "private static {map}<Object, Integer> countsOf(Iterable<?> elements) {{\n\
-         \t{map}<Object, Integer> counts = new {hash_map}<Object, Integer>();\n\
-         \tfor (Object element : elements) {{\n\
-         \t\tcounts.put(element, counts.containsKey(element) ? counts.get(element) + 1 : 1);\n\
-         \t}}\n\treturn counts;\n}}"
-    );
-    How::Helper { name: "countsOf", code }
-}
-
-/// Cuts at separators and around brackets and tags, so that `name=value` stays in one piece.
-fn sorted_parts() -> How {
-    let [list, arrays] = ["java.util.List", "java.util.Arrays"].map(type_ref);
-    let code = format!(
-        "private static {list}<String> sortedParts(String text) {{\n\
-         \tString[] parts = text.split({}, -1);\n\t{arrays}.sort(parts);\n\treturn {arrays}.asList(parts);\n}}",
-        r#""\\s*[,;&\\[\\]{}\\n]\\s*|(?<=>)(?=<)""#
-    );
-    How::Helper { name: "sortedParts", code }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -192,7 +200,9 @@ mod tests {
 
     fn rewritten(imports: &str, body: &str, libraries: Libraries) -> String {
         changed_body(imports, body, |source, line| {
-            ignore_order(source, line, true, libraries).map(|it| it.1).unwrap_or_default()
+            ignore_order(source, line, Rewriting { later: true, as_text: false, libraries })
+                .map(|it| it.1)
+                .unwrap_or_default()
         })
     }
 
@@ -226,6 +236,8 @@ mod tests {
             "assertEquals(sortedParts(\"a,b\"), sortedParts(x)); assertEquals(2, n); \
              assertEquals(sortedParts(y.toString()), sortedParts(z));"
         );
+        assert!(plain(r#"assertEquals("/p?a=1&b=2", url);"#).ends_with(", withSortedParameters(url));"));
+        assert!(plain(r#"assertEquals("<a b='1' c='2'/>", xml);"#).ends_with(", withSortedAttributes(xml));"));
         assert_eq!(plain("assertEquals(17, hash);"), "assertEquals(17, hash);");
     }
 }

@@ -4,10 +4,10 @@ use anyhow::Result;
 use flaky_core::run::Disturbance;
 use itertools::Itertools;
 
-use super::comparison::{Libraries, Shape, ignore_order};
+use super::comparison::{Libraries, Rewriting, Shape, ignore_order};
 use super::ordering::{Preference, order_collection, sort_list};
 use super::wording::{CREATES, LISTS};
-use super::{Unordered, orders};
+use super::{Unordered, orders, promise};
 use crate::kinds::edits::{self, Edit};
 use crate::repair::{Candidate, Case, Cures};
 use crate::report::Finding;
@@ -60,29 +60,33 @@ fn comparisons(case: &Case) -> Vec<(Shape, Candidate)> {
         json_assert: has("org.skyscreamer.jsonassert.JSONAssert"),
         jackson: has("com.fasterxml.jackson.databind.ObjectMapper"),
         gson: has("com.google.gson.Gson"),
+        org_json: has("org.json.JSONArray"),
+        xml_unit: has("org.xmlunit.builder.DiffBuilder"),
     };
-    let of_all = |later| {
-        let each: Vec<_> =
-            case.findings().map(|finding| comparison(case, finding, later, libraries)).collect::<Option<_>>()?;
+    let of_all = |(loosest, later)| {
+        let how = Rewriting { later, libraries, as_text: loosest };
+        let each: Vec<_> = case.findings().map(|finding| comparison(case, finding, how)).collect::<Option<_>>()?;
         let (shapes, edits): (Vec<_>, Vec<_>) = each.into_iter().unzip();
         Some((shapes.into_iter().max()?, edits.concat()))
     };
+    let promise = promise::made_by(case);
     let candidate = |(shape, edits)| {
         let doubt = match shape {
-            Shape::Text => "the assertion now accepts the same pieces of text in any order",
-            _ => "the assertion now accepts the same elements in any order",
+            Shape::Text => Some("the assertion now accepts the same pieces of text in any order".into()),
+            _ => promise.as_ref().map(|method| format!("{method} speaks of an order, which is no longer checked")),
         };
-        Some((shape, edits::candidate(case, "Compare without regard to order", edits)?.suggested(doubt)))
+        let candidate = edits::candidate(case, "Compare without regard to order", edits)?;
+        Some((shape, doubt.into_iter().fold(candidate, Candidate::suggested)))
     };
-    [false, true].into_iter().filter_map(of_all).dedup().filter_map(candidate).collect()
+    itertools::iproduct!([false, true], [false, true]).filter_map(of_all).dedup().filter_map(candidate).collect()
 }
 
-fn comparison(case: &Case, finding: &Finding, later: bool, libraries: Libraries) -> Option<(Shape, Vec<Edit>)> {
+fn comparison(case: &Case, finding: &Finding, how: Rewriting) -> Option<(Shape, Vec<Edit>)> {
     let (file, line) = finding.failure.site.rsplit_once(':')?;
     let test_class = &case.suite.unit(case.suite.find(&finding.id)?).class;
     let classes = case.code.index.ancestry(test_class);
     let class = classes.iter().find(|class| class.source_file.as_deref() == Some(file))?;
     let source = case.sources.of(&class.name).ok()?;
-    let (shape, changes) = ignore_order(&source, line.parse().ok()?, later, libraries)?;
+    let (shape, changes) = ignore_order(&source, line.parse().ok()?, how)?;
     Some((shape, changes.into_iter().map(|change| Edit::new(&source, change)).collect()))
 }

@@ -2,7 +2,9 @@
 
 mod comparison;
 mod cures;
+mod helpers;
 mod ordering;
+mod promise;
 mod wording;
 
 use anyhow::Result;
@@ -12,7 +14,7 @@ use flaky_core::run::{Disturbance, Factor, HashOrder, seed_for};
 use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
-use flaky_core::tuning::kinds::{SHUFFLES, SPARE_SHUFFLES, THOROUGH_SHUFFLES};
+use flaky_core::tuning::kinds::{FICKLE_SHUFFLES, SHUFFLES, SPARE_SHUFFLES, THOROUGH_SHUFFLES};
 
 use super::{Rules, Wording};
 use crate::options::Options;
@@ -23,7 +25,9 @@ pub struct Unordered;
 
 impl Rules for Unordered {
     fn propose(&self, _: &Request, _: &Execution, options: &Options) -> Result<Proposal> {
-        let broad = orders(options.seed, "sweep", if options.thorough { THOROUGH_SHUFFLES } else { SHUFFLES });
+        let mut broad = orders(options.seed, "sweep", if options.thorough { THOROUGH_SHUFFLES } else { SHUFFLES });
+        let fickle = (0..FICKLE_SHUFFLES).map(|round| HashOrder::Fickle(seed_for(options.seed, "fickle", round)));
+        broad.extend(fickle.filter(|_| options.thorough).map(|order| Disturbance::of([Factor::HashOrder(order)])));
         Ok(Proposal { broad, spare: orders(options.seed, "again", SPARE_SHUFFLES), ..Kind::Unordered.into() })
     }
 

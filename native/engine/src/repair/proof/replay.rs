@@ -1,7 +1,7 @@
 //! Whether a patch cures what it is meant to.
 
 use flaky_core::judge::{Claim, Demand, judge};
-use flaky_core::run::{Company, Disturbance, Failure, Mode, Outcome, Purpose, Sample, Setup, Test, Trial};
+use flaky_core::run::{Answer, Company, Disturbance, Failure, Mode, Outcome, Purpose, Sample, Setup, Test, Trial};
 use futures::future::{join, join_all};
 use futures::stream::FuturesOrdered;
 use futures::{FutureExt, StreamExt};
@@ -26,6 +26,8 @@ pub struct Replayed<'a> {
     /// The tests that must also pass under each of the disturbances.
     pub tests: Vec<Test>,
     pub disturbances: Vec<Disturbance>,
+    /// And with each of these.
+    pub answers: Vec<Answer>,
 }
 
 impl Replayed<'_> {
@@ -43,7 +45,7 @@ impl Replayed<'_> {
         let decisive = self.in_decisive_orders(runs).boxed_local();
         let chains = chains.iter().map(|chain| self.back_to_back(runs, chain).boxed_local());
         let disturbed = self.disturbances.iter().map(|it| self.under(runs, it).boxed_local());
-        first([decisive].into_iter().chain(chains).chain(disturbed)).await
+        first([self.with_other_answers(runs).boxed_local(), decisive].into_iter().chain(chains).chain(disturbed)).await
     }
 
     pub(super) async fn in_long_orders(&self, runs: &Runs<'_>) -> Option<Objection> {
@@ -105,6 +107,18 @@ impl Replayed<'_> {
             false => objection_in_a_long_order(runs, witness, &sample).await,
         };
         why.map(|why| (place, why))
+    }
+
+    async fn with_other_answers(&self, runs: &Runs<'_>) -> Option<Objection> {
+        let (suite, units) = (&runs.queue.suite, self.tests.iter().map(|test| test.unit).unique());
+        let series =
+            Some(Setup::series(suite, units.cartesian_product(&self.answers))).filter(|it| !it.order.is_empty())?;
+        let sample = runs.queue.run(Trial::new(Purpose::Patch, Mode::Fast, series.on(runs.classes))).await;
+        let failing = self.tests.iter().find(|test| !sample.passed(test))?;
+        Some((
+            0,
+            format!("{} still fails with another {}", short(&failing.id(suite)), self.answers[0].source()?.noun()),
+        ))
     }
 
     /// The tests of all patches that ask for one disturbance share a JVM, unless they fail by chance.

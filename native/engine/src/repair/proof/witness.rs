@@ -90,6 +90,11 @@ impl Witness {
         self.fails(sample) && sample.failures().all(is_known) && sample.failures().map(|(test, _)| test).all_unique()
     }
 
+    /// A hold or an answer that is aimed at what one test does, which a patch for another leaves as it is.
+    pub fn is_for_one_test(&self) -> bool {
+        self.disturbance.factors.iter().any(|factor| factor.test().is_some())
+    }
+
     pub fn can_share_a_jvm(&self) -> bool {
         self.minimal && self.disturbance.is_none()
     }

@@ -64,7 +64,7 @@ impl Search<'_> {
         let mut seen = HashSet::from([base.hash()]);
         if attempt.runs == 0
             && !attempt.witnesses.is_empty()
-            && attempt.held.is_empty()
+            && !attempt.witnesses[0].is_for_one_test()
             && self.is_touched(attempt, base)?
         {
             attempt.untried.push_front(Candidate::new(RELY, |_| Ok(())));

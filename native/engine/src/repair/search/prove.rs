@@ -100,6 +100,7 @@ impl Search<'_> {
                 may_chain: attempt.may_chain(),
                 tests: case.findings().filter_map(|finding| Test::find(&case.suite, &finding.id)).collect(),
                 disturbances: attempt.cures.map(|cures| cures.disturbances(case)).transpose()?.unwrap_or_default(),
+                answers: attempt.cures.map(|cures| cures.answers(case)).unwrap_or_default(),
             })
         })
     }

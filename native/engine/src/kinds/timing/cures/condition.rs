@@ -1,13 +1,10 @@
 //! Turns an assertion into an expression that is true once it would pass.
 
 use flaky_java::source::{Node, Source, descendants, type_ref};
-use itertools::Itertools;
 
 use super::scene::Scene;
+use crate::kinds::edits::inlining::{Inlined, is_compound, spelt};
 use crate::kinds::edits::syntax::{Call, message_comes_first, operands};
-
-/// Local variables, each with the expression that gives its value anew.
-pub type Inlined<'s> = [(&'s str, Node<'s>)];
 
 pub fn is_assertion(scene: &Scene, statement: Node) -> bool {
     let calls = descendants(statement).filter_map(|node| Call::of(scene.source, node));
@@ -77,23 +74,4 @@ pub fn of<'s>(scene: &Scene<'s>, statement: Node<'s>, inlined: &Inlined<'s>) -> 
         ("isEqualTo", [expected]) => equal([*expected, subject()?]),
         _ => None,
     }
-}
-
-/// The code of `node`, with each of the variables replaced by its expression.
-pub fn spelt(source: &Source, node: Node, inlined: &Inlined) -> String {
-    let is_variable = |it: &Node| {
-        let is_member =
-            |parent: Node| ["name", "field"].iter().any(|field| parent.child_by_field_name(field) == Some(*it));
-        it.kind() == "identifier" && !it.parent().is_some_and(is_member)
-    };
-    let replacements = descendants(node).filter(is_variable).filter_map(|it| {
-        let at = inlined.iter().position(|(name, _)| *name == source.text_of(it))?;
-        let code = spelt(source, inlined[at].1, &inlined[..at]);
-        Some((it.byte_range(), if is_compound(inlined[at].1) { format!("({code})") } else { code }))
-    });
-    source.code_with(&node.byte_range(), &replacements.collect_vec())
-}
-
-fn is_compound(node: Node) -> bool {
-    ["binary", "ternary", "cast", "instanceof"].iter().any(|kind| node.kind().starts_with(kind))
 }

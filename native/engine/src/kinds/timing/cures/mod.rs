@@ -12,15 +12,16 @@ mod server;
 mod tests;
 
 use anyhow::Result;
-use flaky_core::run::{Failure, Frame};
-use flaky_java::source::Source;
+use flaky_core::run::Answer;
 use itertools::Itertools;
 
 use self::limits::Limit;
 use self::scene::{Remedy, Scene};
 use super::{Timing, role};
 use crate::console::short;
+use crate::kinds::edits::syntax::declares;
 use crate::kinds::edits::{self, Edit};
+use crate::kinds::inputs;
 use crate::repair::{Candidate, Case, Cures, Waiting};
 use crate::report::{Finding, Shape};
 
@@ -34,7 +35,7 @@ type Choices = Vec<(&'static str, Vec<Edit>)>;
 
 impl Cures for Timing {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {
-        let Some(race) = &case.cause.race else { return Ok(Vec::new()) };
+        let Some(race) = &case.cause.race else { return Ok(inputs::candidates(case)) };
         Ok(match race.shape {
             Shape::Interleaving if race.is_in_main_code => Vec::from_iter(lock::candidate(case)),
             _ if race.is_in_main_code => Vec::new(),
@@ -45,13 +46,12 @@ impl Cures for Timing {
         })
     }
 
+    fn answers(&self, case: &Case) -> Vec<Answer> {
+        inputs::answers(case)
+    }
+
     fn diagnosis(&self, case: &Case) -> String {
-        let Some(race) = &case.cause.race else {
-            return format!(
-                "{}. Give the source a fixed seed, or make the test hold for every value.",
-                case.cause.summary
-            );
-        };
+        let Some(race) = &case.cause.race else { return inputs::diagnosis(case) };
         let advice = match race.shape {
             Shape::NeverEnds => "Check the condition under the lock that is waited on, and take locks in one order.",
             Shape::Interleaving => "Make the two steps one, with a lock or an atomic operation.",
@@ -97,7 +97,7 @@ fn waits(case: &Case, shape: Shape) -> Vec<Candidate> {
 }
 
 fn choices(case: &Case, finding: &Finding, shape: Shape, limit: Limit) -> Choices {
-    let trace = frames(&finding.failure);
+    let trace = finding.failure.frames();
     let own = case.methods([&finding.id]).into_iter().flat_map(|test| case.code.index.ancestry(&test.class));
     let named = trace.iter().map(|it| it.class.clone()).chain(case.cause.sites.iter().map(|it| it.class.clone()));
     let classes = named.chain(own.map(|class| class.name.clone())).filter(|class| case.sources.is_test(class));
@@ -135,17 +135,4 @@ fn remedies<'s>(scene: &Scene<'s>, shape: Shape) -> Vec<(usize, Remedy<'s>)> {
         poll::remedies(scene),
     ];
     ranked.into_iter().enumerate().flat_map(|(rank, all)| all.into_iter().map(move |it| (rank, it))).collect()
-}
-
-fn declares(source: &Source, class: &str) -> bool {
-    class.split('$').next().is_some_and(|top| source.class(top).is_some())
-}
-
-/// Innermost first.
-fn frames(failure: &Failure) -> Vec<Frame> {
-    let frame = |line: &str| {
-        let (member, place) = line.trim().strip_prefix("at ")?.split_once('(')?;
-        Frame::parse(&format!("{}:{}", member.rsplit('/').next()?, place.split_once(')')?.0.rsplit_once(':')?.1))
-    };
-    failure.trace.lines().filter_map(frame).collect()
 }

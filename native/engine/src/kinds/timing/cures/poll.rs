@@ -3,8 +3,9 @@
 use flaky_java::source::{Node, member_ref, mentions, type_ref};
 use itertools::Itertools;
 
-use super::condition::{self, Inlined, expects_nothing, is_assertion, spelt};
+use super::condition::{self, expects_nothing, is_assertion};
 use super::scene::{Remedy, Scene, after, before, removed};
+use crate::kinds::edits::inlining::{Inlined, spelt};
 use crate::kinds::edits::syntax::{Call, Change, How, fresh_name};
 
 pub const SUMMARY: &str = "Wait for what the test asserts";

@@ -6,7 +6,7 @@ use flaky_java::source::{Node, Source, ancestors, descendants};
 use itertools::Itertools;
 
 use super::limits::Limit;
-use crate::kinds::edits::syntax::{Call, Change, How, calls_at, statement_of};
+use crate::kinds::edits::syntax::{Call, Change, How, calls_at, calls_in, statement_of};
 use crate::kinds::timing::role;
 
 const SLEEP_WORDS: [&str; 5] = ["sleep", "pause", "wait", "delay", "nap"];
@@ -51,8 +51,7 @@ impl<'s> Scene<'s> {
     }
 
     pub fn calls_in(&self, node: Node<'s>) -> impl Iterator<Item = Call<'s>> + use<'s> {
-        let source = self.source;
-        descendants(node).filter_map(move |node| Call::of(source, node))
+        calls_in(self.source, node)
     }
 
     pub fn is_repeatable(&self, node: Node) -> bool {

@@ -26,6 +26,8 @@ pub fn readiness(index: &Index, is_here: &dyn Fn(&str) -> bool, line: u32) -> Op
     let methods = index.classes().filter(|class| is_here(&class.name)).flat_map(|class| &class.methods);
     let (_, start) = methods.flat_map(|it| it.calls()).find(|(at, call)| *at == line && call.name == "start")?;
     let ancestry = index.ancestry(&start.class);
+    let mut calls = ancestry.iter().flat_map(|class| &class.methods).flat_map(|method| method.calls());
+    calls.find(|(_, call)| call.class.contains("Server") || call.name == "bind")?;
     READY_METHODS.into_iter().find(|name| ancestry.iter().any(|it| it.method(name, "()Z").is_some())).map(Into::into)
 }
 

@@ -46,6 +46,22 @@ final class Callers extends SecurityManager {
     "sun.security."
   };
 
+  /** Code of the JDK that lies between a class and the numbers that it draws for itself. */
+  private static final String[] GENERATORS = {
+    "dev.flaky.perturb.",
+    "java.util.",
+    "java.math.",
+    "java.lang.Math",
+    "java.lang.StrictMath",
+    "java.lang.invoke.",
+    "java.security.SecureRandom",
+    "jdk.internal.util.random."
+  };
+
+  private static final String[] UTILITIES = {
+    "dev.flaky.perturb.", "java.util.WeakHashMap", "java.util.Collections$", "java.util.Map"
+  };
+
   /** These ask the tests for their parameters, whose order gives the invocations their names. */
   private static final Set<String> PARAMETER_READERS =
       new HashSet<>(
@@ -88,6 +104,25 @@ final class Callers extends SecurityManager {
       }
     }
     return client;
+  }
+
+  /** As {@link #client}, but null where the JDK draws for a purpose of its own. */
+  String drawer() {
+    return clientRightBehind(GENERATORS);
+  }
+
+  /** As {@link #client}, but null where the JDK keeps a map of its own. */
+  String userOfUtilities() {
+    return clientRightBehind(UTILITIES);
+  }
+
+  private String clientRightBehind(String[] prefixes) {
+    for (Class<?> caller : getClassContext()) {
+      if (!startsWithAny(caller.getName(), prefixes)) {
+        return startsWithAny(caller.getName(), SERVANTS) ? null : client();
+      }
+    }
+    return null;
   }
 
   /** The line that called into the JDK. */

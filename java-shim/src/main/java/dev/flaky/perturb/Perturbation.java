@@ -40,8 +40,8 @@ public abstract class Perturbation {
         return Environment.start(plan);
       case "clock":
         return Clock.start(plan);
-      case "draws":
-        return Draws.start(plan);
+      case "inputs":
+        return Inputs.start(plan);
       default:
         return Threads.start(plan);
     }

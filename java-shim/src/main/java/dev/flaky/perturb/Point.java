@@ -101,7 +101,11 @@ public final class Point {
   }
 
   static boolean isOwn(StackTraceElement frame) {
-    return PROJECT_CLASSES.contains(frame.getClassName());
+    return isOwn(frame.getClassName());
+  }
+
+  static boolean isOwn(String className) {
+    return PROJECT_CLASSES.contains(className);
   }
 
   static String innermost(String frames) {

@@ -19,6 +19,7 @@ public final class Threads extends Perturbation {
 
   private static final int MOST_HAND_OVERS = 200;
   private static final int MOST_WAITS = 200;
+  private static final int MOST_SLEEPS = 10;
 
   /** In nanoseconds. A task that is scheduled for later, or was cancelled, takes all of it. */
   private static final long LONGEST_TAKE_UP = 10_000_000;
@@ -46,6 +47,7 @@ public final class Threads extends Perturbation {
   private Timeline.Event start;
   private int handedOver;
   private int waits;
+  private int sleepsOfWorkers;
 
   /** No other thread has had a part in this test yet, so its own accesses are of no interest. */
   private volatile Thread lonely = main;
@@ -83,6 +85,7 @@ public final class Threads extends Perturbation {
       self.holdAfterStart = null;
       self.handedOver = 0;
       self.waits = 0;
+      self.sleepsOfWorkers = 0;
       self.isOff = false;
       self.watcher.begin(!holds.isEmpty(), whenStuck);
     }
@@ -343,7 +346,16 @@ public final class Threads extends Perturbation {
       party.waitsOnce = false;
       if (limit > 0 && timeline != null && party.thread == tester() && ++waits <= MOST_WAITS) {
         noteWaitOfTheTest(party);
+      } else if (isSleep && limit > 0 && timeline != null && ++sleepsOfWorkers <= MOST_SLEEPS) {
+        noteSleepOfAWorker(party);
       }
+    }
+  }
+
+  private void noteSleepOfAWorker(Party party) {
+    String site = Point.innermost(Point.ownFrames(new Throwable().getStackTrace()));
+    if (!site.isEmpty() && party.thread != tester()) {
+      timeline.add(party, false, Point.of(Point.SLEEP, site, ""), 1).length = party.limit;
     }
   }
 

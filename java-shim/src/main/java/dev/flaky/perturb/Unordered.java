@@ -19,8 +19,11 @@ public final class Unordered extends Perturbation {
   /** Each pass copies the collection, so larger ones are left alone. */
   private static final int MAX_SIZE = 10_000;
 
+  private static final String FICKLE = "fickle-";
+
   private static Unordered active;
 
+  private final boolean isFickle;
   private final Arrangement covered;
   private final Arrangement others;
   private final Order untouched = new Order(null, 0, "", null);
@@ -30,7 +33,8 @@ public final class Unordered extends Perturbation {
 
   private Unordered(Plan plan) {
     super(plan);
-    covered = new Arrangement(plan.get("order"));
+    covered = new Arrangement(plan.get("order").replace(FICKLE, ""));
+    isFickle = plan.get("order").startsWith(FICKLE);
     others = new Arrangement(plan.get("others"));
   }
 
@@ -130,7 +134,7 @@ public final class Unordered extends Perturbation {
     return count;
   }
 
-  /** A class that asks twice about one subject gets the same answer twice. */
+  /** Unless the plan is fickle, a class that asks twice about one subject gets one answer. */
   private <T> T[] listed(String what, T[] items, String subject) {
     if (items.length < 2 || !callers.enter()) {
       return items;
@@ -138,7 +142,7 @@ public final class Unordered extends Perturbation {
     try {
       String client = callers.client();
       if (client != null) {
-        Order order = order(client, subject.hashCode(), null);
+        Order order = order(client, subject.hashCode() + (isFickle ? count(client) : 0), null);
         trace.add(what, order.site, "", order.origin);
         order.arrangement.apply(Arrays.asList(items), order.key);
       }

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.perturb.Answer;
 import dev.flaky.perturb.Hold;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -46,6 +47,10 @@ public final class Main {
           break;
         case "hold":
           order.get(order.size() - 1).holds.add(new Hold(message.subList(1, message.size())));
+          break;
+        case "answer":
+          order.get(order.size() - 1).answer =
+              new Answer(Boolean.parseBoolean(message.get(1)), message.subList(2, message.size()));
           break;
         case "dump":
           listener.dumpThreads();

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.perturb.Inputs;
 import dev.flaky.perturb.Perturbation;
 import dev.flaky.perturb.Threads;
 import java.util.ArrayList;
@@ -106,10 +107,14 @@ public final class Reporter {
     warn(className + " is left out, as it cannot be loaded: " + Failure.summary(thrown));
   }
 
-  synchronized void begin() {
+  synchronized void begin(List<Unit> order) {
     reserve.add(new byte[RESERVE_BYTES]);
     look(true);
     Perturbation.begin();
+    if (!order.isEmpty()) {
+      // A framework may initialise classes before their turn.
+      answer(order.get(0));
+    }
   }
 
   /** Blames the running test, or else the class at hand. Always finishes a unit, if one is left. */
@@ -151,8 +156,13 @@ public final class Reporter {
   private void follow(Unit unit) {
     if (followed != unit) {
       followed = unit;
+      answer(unit);
       Threads.follow(unit.holds, stuck);
     }
+  }
+
+  private void answer(Unit unit) {
+    Inputs.follow(unit, unit.className, unit.className + unit.address.path, unit.answer, stuck);
   }
 
   /** The test's thread will never come back, so the rest of the order needs another JVM. */

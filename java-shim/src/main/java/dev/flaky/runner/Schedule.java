@@ -25,7 +25,7 @@ final class Schedule {
       }
       byFramework.get(unit.address.framework).add(unit);
     }
-    reporter.begin();
+    reporter.begin(order);
     for (Map.Entry<String, List<Unit>> share : byFramework.entrySet()) {
       frameworks.get(share.getKey()).prepare(share.getValue());
     }

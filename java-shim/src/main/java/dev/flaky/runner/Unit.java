@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.perturb.Answer;
 import dev.flaky.perturb.Hold;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,10 @@ public final class Unit {
   public final List<String> invocations;
 
   final List<Hold> holds = new ArrayList<>();
+
+  /** Null where the test is told the truth. */
+  Answer answer;
+
   final int position;
   final String locator;
 
@@ -40,14 +45,14 @@ public final class Unit {
     return String.join(";", place, className, address.framework, owner, address.path);
   }
 
-  /** Its class is to be set up just for it, as a thread that starts there is to be held. */
+  /** Its class is to be set up just for it, as its hold or its answer applies there too. */
   boolean needsOwnFixture() {
     for (Hold hold : holds) {
       if (hold.needsFixture) {
         return true;
       }
     }
-    return false;
+    return answer != null && answer.allowsOwnFixture;
   }
 
   /** Whether it has had an outcome; further invocations may follow. */

@@ -18,15 +18,21 @@ public final class Agent implements ClassFileTransformer {
     instrumentation.addTransformer(new Agent());
   }
 
+  static boolean seesTheHooks(ClassLoader loader) {
+    return loader == Agent.class.getClassLoader();
+  }
+
+  static boolean isOfTheProject(ProtectionDomain domain) {
+    CodeSource source = domain == null ? null : domain.getCodeSource();
+    return source != null
+        && source.getLocation() != null
+        && source.getLocation().getPath().endsWith("/");
+  }
+
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-    CodeSource source = domain == null ? null : domain.getCodeSource();
-    // Another loader may not see the hooks.
-    if (loader != Agent.class.getClassLoader()
-        || source == null
-        || source.getLocation() == null
-        || !source.getLocation().getPath().endsWith("/")) {
+    if (!seesTheHooks(loader) || !isOfTheProject(domain)) {
       return null;
     }
     ClassReader reader = new ClassReader(bytes);
@@ -39,7 +45,6 @@ public final class Agent implements ClassFileTransformer {
           public MethodVisitor visitMethod(
               int access, String method, String type, String signature, String[] thrown) {
             MethodVisitor next = super.visitMethod(access, method, type, signature, thrown);
-            next = new DrawSites(next, className + '.' + method);
             return new ThreadSites(next, className, reader.getSuperName(), access, method, type);
           }
         },

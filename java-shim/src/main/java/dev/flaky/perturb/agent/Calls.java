@@ -1,9 +1,10 @@
 package dev.flaky.perturb.agent;
 
+import dev.flaky.perturb.Clock;
+import dev.flaky.perturb.Collector;
 import dev.flaky.perturb.Draws;
 import dev.flaky.perturb.Threads;
 import java.time.Duration;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
 /** What rewritten classes call. A named module can reach this class, but not the hooks. */
@@ -37,15 +38,19 @@ public final class Calls {
     Threads.woke();
   }
 
-  public static void draws(String site) {
-    Draws.draws(site);
+  public static long currentTimeMillis() {
+    return Clock.millis(System.currentTimeMillis());
   }
 
-  public static long seed(String site) {
-    return Draws.seed(site);
+  public static void refers(boolean softly) {
+    Collector.refers(softly);
   }
 
-  public static double random(String site) {
-    return new Random(Draws.seed(site)).nextDouble();
+  public static void line(String className) {
+    Collector.line(className);
+  }
+
+  public static void returned(Object result) {
+    Draws.returned(result);
   }
 }

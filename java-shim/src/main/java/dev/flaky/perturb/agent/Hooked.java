@@ -9,7 +9,7 @@ import org.objectweb.asm.Type;
 
 /** A method of the project that gets calls of {@link Calls}. */
 abstract class Hooked extends MethodVisitor {
-  private static final String CALLS = Type.getInternalName(Calls.class);
+  static final String CALLS = Type.getInternalName(Calls.class);
 
   private final String method;
   private int line;

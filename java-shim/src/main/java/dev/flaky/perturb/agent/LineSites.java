@@ -1,122 +1,27 @@
 package dev.flaky.perturb.agent;
 
-import static org.objectweb.asm.Opcodes.ASM9;
-import static org.objectweb.asm.Opcodes.INVOKESTATIC;
-
-import java.util.ArrayList;
-import java.util.List;
-import org.objectweb.asm.Handle;
-import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
 
-/**
- * Puts a call of {@link LineHits#hit} on each line. It waits for the line's first instruction, as a
- * stack map frame may come between, and lets {@code new} go first, as frames refer to its offset.
- */
-final class LineSites extends MethodVisitor {
-  private static final String HITS = Type.getInternalName(LineHits.class);
-
+/** Puts a call of {@link LineHits#hit} on each line. */
+final class LineSites extends AtEachLine {
   private final String className;
   private final StringBuilder lines = new StringBuilder();
-  private final List<Integer> pending = new ArrayList<>();
 
   LineSites(MethodVisitor next, String className) {
-    super(ASM9, next);
+    super(next);
     this.className = className;
   }
 
   @Override
-  public void visitLineNumber(int line, Label start) {
-    super.visitLineNumber(line, start);
+  void addHook(int line) {
     lines.append('\t').append(line);
-    pending.add(line);
+    callWith(className + '\t' + line, Type.getInternalName(LineHits.class), "hit");
   }
 
   @Override
   public void visitEnd() {
     LineHits.write("has\t" + className + lines);
     super.visitEnd();
-  }
-
-  private void hook() {
-    for (int line : pending) {
-      super.visitLdcInsn(className + '\t' + line);
-      super.visitMethodInsn(INVOKESTATIC, HITS, "hit", "(Ljava/lang/String;)V", false);
-    }
-    pending.clear();
-  }
-
-  @Override
-  public void visitTypeInsn(int opcode, String type) {
-    super.visitTypeInsn(opcode, type);
-    hook();
-  }
-
-  @Override
-  public void visitInsn(int opcode) {
-    hook();
-    super.visitInsn(opcode);
-  }
-
-  @Override
-  public void visitIntInsn(int opcode, int operand) {
-    hook();
-    super.visitIntInsn(opcode, operand);
-  }
-
-  @Override
-  public void visitVarInsn(int opcode, int variable) {
-    hook();
-    super.visitVarInsn(opcode, variable);
-  }
-
-  @Override
-  public void visitFieldInsn(int opcode, String owner, String name, String type) {
-    hook();
-    super.visitFieldInsn(opcode, owner, name, type);
-  }
-
-  @Override
-  public void visitMethodInsn(
-      int opcode, String owner, String name, String type, boolean isInterface) {
-    hook();
-    super.visitMethodInsn(opcode, owner, name, type, isInterface);
-  }
-
-  @Override
-  public void visitInvokeDynamicInsn(String name, String type, Handle linker, Object... arguments) {
-    hook();
-    super.visitInvokeDynamicInsn(name, type, linker, arguments);
-  }
-
-  @Override
-  public void visitJumpInsn(int opcode, Label target) {
-    hook();
-    super.visitJumpInsn(opcode, target);
-  }
-
-  @Override
-  public void visitLdcInsn(Object value) {
-    hook();
-    super.visitLdcInsn(value);
-  }
-
-  @Override
-  public void visitIincInsn(int variable, int increment) {
-    hook();
-    super.visitIincInsn(variable, increment);
-  }
-
-  @Override
-  public void visitTableSwitchInsn(int min, int max, Label otherwise, Label... targets) {
-    hook();
-    super.visitTableSwitchInsn(min, max, otherwise, targets);
-  }
-
-  @Override
-  public void visitLookupSwitchInsn(Label otherwise, int[] keys, Label[] targets) {
-    hook();
-    super.visitLookupSwitchInsn(otherwise, keys, targets);
   }
 }

@@ -21,40 +21,27 @@ final class HookEdits {
     reorderReflected(patch, "java/lang/reflect/Field", "getDeclaredAnnotations");
     reorderReflected(patch, "java/lang/reflect/Executable", "getDeclaredAnnotations");
 
+    Consumer<MethodVisitor> paths = Insert.call(Unordered.class, "paths");
+    patch.atReturns("sun/nio/fs/UnixDirectoryStream", "iterator\\(L.*", paths);
+    patch.atReturns("sun/nio/fs/WindowsDirectoryStream", "iterator\\(.*", paths);
+  }
+
+  /** Two parts need this class. */
+  static void addFiles(JdkPatch patch) {
     Consumer<MethodVisitor> names = Insert.call(Unordered.class, "fileNames");
     patch.editMethods(
         "java/io/File",
         ".*",
         (next, name, type) -> Insert.atCalls(next, "java/io/FileSystem.list", code -> {}, names));
-    Consumer<MethodVisitor> paths = Insert.call(Unordered.class, "paths");
-    filterResult(patch, "sun/nio/fs/UnixDirectoryStream", "iterator\\(L.*", paths);
-    filterResult(patch, "sun/nio/fs/WindowsDirectoryStream", "iterator\\(.*", paths);
+    patch.atStart("java/io/File", "lastModified\\(.*", Insert.call(Clock.class, "outside"));
   }
 
   static void addDefaults(JdkPatch patch) {
-    filterResult(
-        patch, "java/util/TimeZone", "getDefaultRef\\(.*", Insert.call(Environment.class, "zone"));
-    filterResult(
-        patch, "java/util/Locale", "getDefault\\(.*", Insert.call(Environment.class, "locale"));
-    filterResult(
-        patch,
-        "java/nio/charset/Charset",
+    patch.atReturns("java/util/TimeZone", "getDefaultRef\\(.*", Insert.call(Environment.class, "zone"));
+    patch.atReturns("java/util/Locale", "getDefault\\(.*", Insert.call(Environment.class, "locale"));
+    patch.atReturns("java/nio/charset/Charset",
         "defaultCharset\\(.*",
         Insert.call(Environment.class, "charset"));
-  }
-
-  static void addClocks(JdkPatch patch) {
-    String[] readers = {
-      "java/time/Clock",
-      "java/time/Clock$SystemClock",
-      "java/util/Date",
-      "java/util/GregorianCalendar",
-      "sun/util/locale/provider/CalendarProviderImpl"
-    };
-    for (String reader : readers) {
-      filterCalls(patch, reader, "java/lang/System.currentTimeMillis", "millis");
-      filterCalls(patch, reader, "jdk/internal/misc/VM.getNanoTimeAdjustment", "nanos");
-    }
   }
 
   private static void reorderReflected(JdkPatch patch, String className, String names) {
@@ -71,14 +58,4 @@ final class HookEdits {
                 }));
   }
 
-  private static void filterCalls(JdkPatch patch, String className, String callee, String hook) {
-    Consumer<MethodVisitor> shift = Insert.call(Clock.class, hook);
-    patch.editMethods(
-        className, ".*", (next, name, type) -> Insert.atCalls(next, callee, code -> {}, shift));
-  }
-
-  private static void filterResult(
-      JdkPatch patch, String className, String methods, Consumer<MethodVisitor> hook) {
-    patch.editMethods(className, methods, (next, name, type) -> Insert.atReturns(next, hook));
-  }
 }

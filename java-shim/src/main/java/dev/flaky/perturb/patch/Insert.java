@@ -1,8 +1,8 @@
 package dev.flaky.perturb.patch;
 
-import static org.objectweb.asm.Opcodes.ARETURN;
 import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.IRETURN;
 import static org.objectweb.asm.Opcodes.RETURN;
 
 import java.lang.reflect.Method;
@@ -30,7 +30,7 @@ final class Insert {
     return new MethodVisitor(ASM9, next) {
       @Override
       public void visitInsn(int opcode) {
-        if (opcode == RETURN || opcode == ARETURN) {
+        if (opcode >= IRETURN && opcode <= RETURN) {
           code.accept(next);
         }
         super.visitInsn(opcode);

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -44,6 +45,14 @@ final class JdkPatch {
                     : next;
               }
             });
+  }
+
+  void atStart(String className, String methods, Consumer<MethodVisitor> code) {
+    editMethods(className, methods, (next, name, type) -> Insert.atStart(next, code));
+  }
+
+  void atReturns(String className, String methods, Consumer<MethodVisitor> code) {
+    editMethods(className, methods, (next, name, type) -> Insert.atReturns(next, code));
   }
 
   void writeTo(Path folder) throws IOException {

@@ -1,7 +1,7 @@
 package dev.flaky.perturb.patch;
 
 import dev.flaky.perturb.agent.Agent;
-import dev.flaky.perturb.agent.ClockCalls;
+import dev.flaky.perturb.agent.InputAgent;
 import dev.flaky.perturb.agent.LineHits;
 import java.io.File;
 import java.io.IOException;
@@ -28,11 +28,18 @@ public final class Main {
     Path out = Paths.get(args[0]);
     writePart(out.resolve("unordered"), CollectionEdits::addTo, HookEdits::addListings);
     writePart(out.resolve("environment"), HookEdits::addDefaults);
-    writePart(out.resolve("clock"), HookEdits::addClocks);
-    writePart(out.resolve("threads"), ThreadEdits::addHandOvers, ThreadEdits::addWaits);
-    writeAgent(out.resolve("clock.jar"), ClockCalls.class);
+    writePart(
+        out.resolve("timing"),
+        ThreadEdits::addHandOvers,
+        ThreadEdits::addWaits,
+        InputEdits::addClocks,
+        InputEdits::addSockets,
+        InputEdits::addWeakMaps,
+        DrawEdits::addTo);
+    writeAgent(out.resolve("inputs.jar"), InputAgent.class);
     writeAgent(out.resolve("threads.jar"), Agent.class);
     writeAgent(out.resolve("lines.jar"), LineHits.class);
+    writePart(out.resolve("hooks"), HookEdits::addFiles);
     copyHooks(out.resolve("hooks"));
   }
 

@@ -20,20 +20,20 @@ final class ThreadEdits {
 
   /** Every library's scheduler comes down to one of these. */
   static void addHandOvers(JdkPatch patch) {
-    first(patch, THREAD, "start\\(.*", with(ALOAD, 0, "handsOver"));
-    first(patch, "java/lang/VirtualThread", "start\\(L.*", with(ALOAD, 0, "handsOver"));
-    first(patch, THREAD, "run\\(\\)V|runWith\\(.*", with(ALOAD, 0, "takesUp"));
+    patch.atStart(THREAD, "start\\(.*", with(ALOAD, 0, "handsOver"));
+    patch.atStart("java/lang/VirtualThread", "start\\(L.*", with(ALOAD, 0, "handsOver"));
+    patch.atStart(THREAD, "run\\(\\)V|runWith\\(.*", with(ALOAD, 0, "takesUp"));
 
-    first(patch, POOL, "execute\\(.*", with(ALOAD, 1, "handsOver"));
+    patch.atStart(POOL, "execute\\(.*", with(ALOAD, 1, "handsOver"));
     String scheduled = "java/util/concurrent/ScheduledThreadPoolExecutor";
-    first(patch, scheduled, "delayedExecute\\(.*", with(ALOAD, 1, "handsOver"));
+    patch.atStart(scheduled, "delayedExecute\\(.*", with(ALOAD, 1, "handsOver"));
     // Before it counts as active. The task is the method's second local variable.
     beforeCalls(patch, POOL, "runWorker", POOL + "$Worker.lock", with(ALOAD, 3, "takesUp"));
 
-    last(patch, FORK_JOIN_TASK, "<init>.*", with(ALOAD, 0, "handsOver"));
-    first(patch, FORK_JOIN_TASK, "doExec\\(.*", with(ALOAD, 0, "takesUp"));
+    patch.atReturns(FORK_JOIN_TASK, "<init>.*", with(ALOAD, 0, "handsOver"));
+    patch.atStart(FORK_JOIN_TASK, "doExec\\(.*", with(ALOAD, 0, "takesUp"));
 
-    first(patch, "java/util/Timer", "sched\\(.*", with(ALOAD, 1, "handsOver"));
+    patch.atStart("java/util/Timer", "sched\\(.*", with(ALOAD, 1, "handsOver"));
     Consumer<MethodVisitor> task = code -> code.visitInsn(DUP);
     Consumer<MethodVisitor> takeUp = task.andThen(Insert.call(Threads.class, "takesUp"));
     beforeCalls(patch, TIMER_THREAD, "mainLoop", "java/util/TimerTask.run", takeUp);
@@ -41,33 +41,23 @@ final class ThreadEdits {
 
   static void addWaits(JdkPatch patch) {
     Consumer<MethodVisitor> woke = Insert.call(Threads.class, "woke");
-    first(patch, LOCK_SUPPORT, "parkNanos\\(J.*", with(LLOAD, 0, "waitsNanos"));
-    first(patch, LOCK_SUPPORT, "parkNanos\\(L.*", with(LLOAD, 1, "waitsNanos"));
-    first(patch, LOCK_SUPPORT, "parkUntil\\(L.*", with(LLOAD, 1, "waitsUntil"));
-    last(patch, LOCK_SUPPORT, "park(Nanos|Until).*", woke);
-    first(patch, THREAD, "join\\(J\\)V", with(LLOAD, 1, "waitsMillis"));
-    last(patch, THREAD, "join\\(J\\)V", woke);
+    patch.atStart(LOCK_SUPPORT, "parkNanos\\(J.*", with(LLOAD, 0, "waitsNanos"));
+    patch.atStart(LOCK_SUPPORT, "parkNanos\\(L.*", with(LLOAD, 1, "waitsNanos"));
+    patch.atStart(LOCK_SUPPORT, "parkUntil\\(L.*", with(LLOAD, 1, "waitsUntil"));
+    patch.atReturns(LOCK_SUPPORT, "park(Nanos|Until).*", woke);
+    patch.atStart(THREAD, "join\\(J\\)V", with(LLOAD, 1, "waitsMillis"));
+    patch.atReturns(THREAD, "join\\(J\\)V", woke);
 
     String unit = "java/util/concurrent/TimeUnit";
     Consumer<MethodVisitor> self = code -> code.visitVarInsn(ALOAD, 0);
-    first(patch, unit, "sleep\\(J\\)V", self.andThen(with(LLOAD, 1, "sleeps")));
-    last(patch, unit, "sleep\\(J\\)V", woke);
-    last(patch, "java/lang/AssertionError", "<init>.*", with(ALOAD, 0, "assertionFails"));
+    patch.atStart(unit, "sleep\\(J\\)V", self.andThen(with(LLOAD, 1, "sleeps")));
+    patch.atReturns(unit, "sleep\\(J\\)V", woke);
+    patch.atReturns("java/lang/AssertionError", "<init>.*", with(ALOAD, 0, "assertionFails"));
   }
 
   private static Consumer<MethodVisitor> with(int load, int variable, String hook) {
     Consumer<MethodVisitor> argument = code -> code.visitVarInsn(load, variable);
     return argument.andThen(Insert.call(Threads.class, hook));
-  }
-
-  private static void first(
-      JdkPatch patch, String className, String methods, Consumer<MethodVisitor> code) {
-    patch.editMethods(className, methods, (next, name, type) -> Insert.atStart(next, code));
-  }
-
-  private static void last(
-      JdkPatch patch, String className, String methods, Consumer<MethodVisitor> code) {
-    patch.editMethods(className, methods, (next, name, type) -> Insert.atReturns(next, code));
   }
 
   private static void beforeCalls(

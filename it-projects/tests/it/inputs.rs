@@ -1,0 +1,112 @@
+//! Tests that a tick, a date, a draw, a collection, a port or the network breaks, and tests that only look as if.
+
+use std::time::SystemTime;
+
+use chrono::{DateTime, Days, Utc};
+use flaky_it::{Project, Report, tool};
+
+const OPTIONS: [&str; 2] = ["-Dflaky.seed=1", "-Dflaky.kinds=environment,timing"];
+
+/// Each test with words of its cause, and the status of its repair.
+const UNLUCKY: [(&str, &str, &str); 27] = [
+    ("DateTest#aDayHasTwentyFourHours", "daylight saving", "verified"),
+    ("DateTest#aMonthLaterIsTheSameDay", "on 31 January", "verified"),
+    ("DateTest#anHourLaterIsLater", "the time of day", "verified"),
+    ("DateTest#hasAnAnniversary", "Dates.anniversary has a bug: it throws on 29 February", "none"),
+    ("DateTest#isAWorkingDay", "on a Sunday", "verified"),
+    ("DateTest#printsTheYear", "on 31 December", "suggested"),
+    ("DateTest#staysInItsHalfOfTheDay", "the time of day", "verified"),
+    ("DateTest#theLicenceIsValid", "will fail from", "none"),
+    ("DrawTest#aLetterIsOneField", "ThreadLocalRandom", "verified"),
+    ("DrawTest#aTokenIsNeverZero", "random values", "verified"),
+    ("DrawTest#anIdIsNoNumber", "UUID.randomUUID", "none"),
+    ("DrawTest#dividesByANumber", "Random.nextInt", "verified"),
+    ("DrawTest#isNearlyAlwaysSmall", "Math.random", "none"),
+    ("DrawTest#picksAName", "Fields.pick has a bug", "none"),
+    ("DrawTest#shufflingChangesTheOrder", "Collections.shuffle", "none"),
+    ("ReferenceTest#findsWhatWasCached", "only softly", "verified"),
+    ("ReferenceTest#readsAGauge", "Gauges holds only weakly", "verified"),
+    ("ReferenceTest#remembersAKey", "only weakly", "verified"),
+    ("SocketTest#findsTheServerOfRates", "rates.example", "none"),
+    ("SocketTest#servesAFixedPort", "the fixed port 28761", "verified"),
+    ("SocketTest#servesAFreePort", "lets a free port go", "verified"),
+    ("TickTest#keepsTheDay", "the day turns", "verified"),
+    ("TickTest#knowsTheDay", "the day turns", "verified"),
+    ("TickTest#knowsTheMinute", "the minute turns", "verified"),
+    ("TickTest#makesTwoIds", "in one millisecond", "none"),
+    ("TickTest#stampsTheMillisecond", "the millisecond turns", "verified"),
+    ("TickTest#stampsTheSecond", "the second turns", "verified"),
+];
+
+/// With the day on which its licence runs out.
+fn unlucky() -> (Project, String) {
+    let (project, day) =
+        (Project::copy("unlucky"), DateTime::<Utc>::from(SystemTime::now()).date_naive() + Days::new(100));
+    project.write("licence", day.to_string());
+    (project, day.format("%-d %B %Y").to_string())
+}
+
+#[track_caller]
+fn assert_causes(report: &Report, wanted: impl Fn(&str) -> bool) {
+    for (test, words, status) in UNLUCKY.into_iter().filter(|(test, ..)| wanted(test)) {
+        let cause = report.cause_of(&format!("unlucky.{test}"));
+        assert!(cause.json["summary"].as_str().unwrap().contains(words), "{test}: {}", cause.json["summary"]);
+        assert!(cause.repair_status().is_none_or(|it| it == status), "{test}: {}", cause.json["repair"]);
+    }
+}
+
+#[test]
+fn one_test_of_each_sort_is_named_replayed_and_repaired() {
+    let tests = [
+        "DateTest#isAWorkingDay",
+        "DateTest#theLicenceIsValid",
+        "DrawTest#aTokenIsNeverZero",
+        "ReferenceTest#readsAGauge",
+        "SocketTest#findsTheServerOfRates",
+        "SocketTest#servesAFreePort",
+        "TickTest#stampsTheSecond",
+    ];
+    let (project, day) = unlucky();
+    let output = project.engine("repair", &[OPTIONS[0], OPTIONS[1], &format!("-Dflaky.tests={}", tests.join(","))]);
+    output.succeeded().says(&format!("will fail from {day} on")).says("drew     0").says("5 of 7 causes repaired");
+    assert_causes(&project.report(), |test| tests.contains(&test));
+    let replayed = project.engine("replay", &[]).failed();
+    tests.iter().fold(replayed, |output, test| output.says(&format!("{test} fails with")));
+}
+
+#[test]
+#[ignore = "takes two minutes"]
+fn every_unlucky_test_is_found_and_the_curable_ones_get_a_patch() {
+    let (project, _) = unlucky();
+    project.engine("repair", &OPTIONS).succeeded();
+    assert_causes(&project.report(), |_| true);
+}
+
+#[test]
+#[ignore = "needs other JDKs"]
+fn every_unlucky_test_is_found_on_the_oldest_and_the_newest_jdk() {
+    for (version, left_out) in [("8", "SocketTest#findsTheServerOfRates"), ("25", "")] {
+        let project = unlucky().0.with_jdk(&tool(&["jdk", version]));
+        project.engine("detect", &OPTIONS).succeeded();
+        assert_causes(&project.report(), |test| test != left_out);
+    }
+}
+
+#[track_caller]
+fn assert_none_is_accused(project: Project) {
+    project.engine("detect", &OPTIONS).succeeded().says("other dates for").says("garbage collections for 2 tests");
+    assert_eq!(project.report().verdicts(), []);
+}
+
+#[test]
+fn sound_uses_of_clocks_generators_references_and_ports_are_not_reported() {
+    assert_none_is_accused(Project::copy("steady"));
+}
+
+#[test]
+#[ignore = "needs other JDKs"]
+fn nor_are_they_on_the_oldest_and_the_newest_jdk() {
+    ["8", "25"]
+        .iter()
+        .for_each(|version| assert_none_is_accused(Project::copy("steady").with_jdk(&tool(&["jdk", version]))));
+}

@@ -1,0 +1,101 @@
+//! Tests that a date, a tick, a draw, a collection, a port or the network breaks. The simulated day is 1 January 1970.
+
+use super::disturbed::{HOOKED, found_by, lines, plan_for, scripted};
+use super::*;
+use crate::run::{Answer, Occasion, Ticks, What};
+use crate::simulation::Act;
+
+const HOUR: i64 = 3_600_000;
+const DAY: i64 = 24 * HOUR;
+const READS: Act = Touch(What::Clock, 2);
+
+fn time(answer: &Answer) -> i64 {
+    match answer {
+        Answer::Date { local, .. } | Answer::Still { local, .. } => *local,
+        _ => 0,
+    }
+}
+
+/// What breaks the one test of a suite.
+fn answer(script: &[Act]) -> Option<Answer> {
+    let world = scripted(1, &[script]);
+    let found = search_with(&world, &plan_for(&Kind::ALL, 7)).0;
+    let findings = found.causes.iter().flat_map(|cause| &cause.findings);
+    findings.map(|it| it.answer(&world.suite).unwrap().clone()).at_most_one().ok().unwrap()
+}
+
+fn occasion(breaks: fn(&Answer) -> bool) -> Option<(Occasion, i64)> {
+    let Answer::Date { occasion, local, .. } = answer(&[Ask(What::Clock, 1, breaks), READS])? else { panic!() };
+    Some((occasion, local / DAY))
+}
+
+#[test]
+fn a_time_of_day_is_not_taken_for_a_tick_nor_a_date_that_passes_for_a_holiday() {
+    assert_eq!(occasion(|it| time(it) % DAY > 22 * HOUR), Some((Occasion::TimeOfDay, 13)));
+    assert_eq!(occasion(|it| time(it) / DAY % 7 == 2), Some((Occasion::Weekday, 16)));
+    assert_eq!(occasion(|it| time(it) > 100 * DAY + HOUR), Some((Occasion::Expiry, 100)));
+}
+
+#[test]
+fn no_date_is_blamed_that_is_over_a_year_away_or_where_any_shift_breaks_the_test() {
+    assert_eq!(occasion(|it| time(it) > 370 * DAY), None);
+    assert_eq!(occasion(|it| time(it) > 500 * DAY), None);
+    assert_eq!(occasion(|it| time(it) > 0), None);
+    let with_a_file = [Ask(What::Clock, 1, |it| time(it) > 30 * DAY), Touch(What::OutsideClock, 2)];
+    assert_eq!(answer(&with_a_file), None);
+}
+
+#[test]
+fn a_tick_is_told_by_the_least_that_has_to_turn() {
+    let minute =
+        |it: &Answer| matches!(it, Answer::Still { local, ticks: Ticks::After(1), .. } if (local + 1) % 60_000 == 0);
+    let turn = time(&answer(&[Ask(What::Clock, 1, minute), READS]).unwrap()) + 1;
+    assert!(turn % 60_000 == 0 && turn % HOUR != 0, "{turn}");
+}
+
+#[test]
+fn a_clock_that_stands_still_is_blamed_only_if_a_real_one_can_for_that_long() {
+    let at_once = |it: &Answer| matches!(it, Answer::Still { ticks: Ticks::Never, .. });
+    assert!(answer(&[Ask(What::Clock, 1, at_once), READS]).is_some_and(|it| at_once(&it)));
+    let after_a_sleep = |it: &Answer| matches!(it, Answer::Still { ticks: Ticks::Never, micros: 1000.., .. });
+    assert_eq!(answer(&[Ask(What::Clock, 1, after_a_sleep), READS]), None);
+}
+
+#[test]
+fn one_draw_in_a_thousand_is_found_with_its_line_and_its_rate() {
+    let found = found_by(Kind::Timing, 1, &[&[Draw(1, 1)], &[Draw(2, 0)], &[Draw(3, 300), READS, READS]]);
+    assert_eq!(lines(&found), [(0, vec![1]), (2, vec![3])]);
+    let per_mille = found.iter().map(|it| it.rate.map(|rate| 1000 * rate.failures / rate.runs)).collect_vec();
+    assert!(matches!(per_mille[..], [Some(0..=3), Some(200..=400)]), "{per_mille:?}");
+}
+
+#[test]
+fn a_test_that_draws_is_not_accused_of_what_else_fails_it() {
+    for other in [&[Toss(50)][..], &[FailEveryRun(2)], &[HOOKED]] {
+        assert_eq!(answer(&[&[Draw(1, 0)], other].concat()), None, "{other:?}");
+    }
+}
+
+#[test]
+fn collections_and_ports_share_their_jvms() {
+    let jvms = |classes| {
+        let mut world = World::new(classes, 2, 1);
+        for unit in 0..classes {
+            world.plant_at(UnitId(2 * unit), &[Ask(What::Weak, 1, |it| *it == Answer::Collect)]);
+            world.plant_at(UnitId(2 * unit + 1), &[Ask(What::FixedPort, 2, |it| *it == Answer::Taken(1))]);
+        }
+        let found = search_with(&world, &plan_for(&[Kind::Timing], 7)).0;
+        assert_eq!(found.causes.iter().map(|cause| cause.findings.len()).collect_vec(), [classes as usize; 2]);
+        world.jvms()
+    };
+    assert_eq!(jvms(10), jvms(2));
+}
+
+#[test]
+fn a_test_that_reaches_another_machine_is_judged_without_doing_so_again() {
+    let world = scripted(1, &[&[Ask(What::Host, 1, |it| *it == Answer::Offline), Draw(2, 0), Scribble(3)]]);
+    let found = search_with(&world, &plan_for(&[Kind::Environment, Kind::Timing], 7)).0;
+    assert_eq!((found.causes[0].first().verdict, found.outside.len()), (Verdict::EnvironmentDependent, 1));
+    let online = world.log.borrow().iter().filter(|sample| sample.passed(&UnitId(0).into())).count();
+    assert!(online <= 4 && world.executions.get() < 30, "{online}");
+}

@@ -1,5 +1,8 @@
 //! Tests that a tick, a date, a draw, a collection, a port or the network breaks, and tests that only look as if.
 
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::sync::mpsc;
 use std::time::SystemTime;
 
 use chrono::{DateTime, Days, Utc};
@@ -109,4 +112,32 @@ fn nor_are_they_on_the_oldest_and_the_newest_jdk() {
     ["8", "25"]
         .iter()
         .for_each(|version| assert_none_is_accused(Project::copy("steady").with_jdk(&tool(&["jdk", version]))));
+}
+
+#[test]
+fn a_server_never_hears_of_a_false_time_though_tests_share_their_connection() {
+    let (server, (sender, heard)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+    let port = server.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        let mut lines = server.incoming().flatten().flat_map(|it| BufReader::new(it).lines().map_while(Result::ok));
+        lines.try_for_each(|line| sender.send(line.parse::<i64>().unwrap()))
+    });
+    let project = Project::copy("steady");
+    let test = "package steady;
+        class StoreTest {
+            static java.io.PrintStream store;
+            static void save() throws Exception {
+                if (store == null) {
+                    store = new java.io.PrintStream(new java.net.Socket(\"127.0.0.1\", PORT).getOutputStream());
+                }
+                store.println(System.currentTimeMillis());
+            }
+            @org.junit.jupiter.api.Test void one() throws Exception { save(); }
+            @org.junit.jupiter.api.Test void two() throws Exception { save(); }
+        }";
+    project.write("src/test/java/steady/StoreTest.java", test.replace("PORT", &port.to_string()));
+    project.engine("detect", &[OPTIONS[0], OPTIONS[1], "-Dtest=StoreTest"]).succeeded().never_says("other dates for");
+    let (times, now) =
+        (heard.try_iter().collect::<Vec<_>>(), DateTime::<Utc>::from(SystemTime::now()).timestamp_millis());
+    assert!(times.len() >= 2 && times.iter().all(|time| *time <= now), "{times:?}");
 }

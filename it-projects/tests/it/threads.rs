@@ -89,6 +89,28 @@ fn tests_that_wait_for_the_right_thing_are_not_accused() {
     project
         .engine("detect", &[TIMING[0], TIMING[1], "-Dflaky.thorough"])
         .succeeded()
-        .says("holds of threads in 35 tests");
+        .says("holds of threads in 37 tests");
     assert_eq!(project.report().verdicts(), []);
+}
+
+#[test]
+#[ignore = "sleeps for a minute"]
+fn the_schedulers_of_libraries_a_short_timeout_and_a_lost_update_on_one_line_are_found() {
+    let project = Project::copy("schedulers");
+    project.engine("repair", &TIMING).succeeded().says("Tally.add has a bug");
+    let report = project.report();
+    for (test, shape, status) in [
+        ("countsFromTwoThreads", "interleaving", "suggested"),
+        ("hasAShortTimeout", "short-limit", "verified"),
+        ("sleepsForNetty", "fixed-sleep", "verified"),
+        ("sleepsForReactor", "fixed-sleep", "verified"),
+        ("sleepsForRxJava", "fixed-sleep", "verified"),
+    ] {
+        let cause = report.cause_of(&format!("schedulers.SchedulersTest#{test}"));
+        assert_eq!(
+            (cause.json["race"]["shape"].as_str(), cause.repair_status()),
+            (Some(shape), Some(status)),
+            "{test}"
+        );
+    }
 }

@@ -175,10 +175,10 @@ pub mod threads {
 }
 
 pub mod inputs {
-    /// A date that will pass takes a year ahead, then steps, then days. Seeds also come in three lots.
-    pub const ROUNDS: usize = 3;
-    /// With the next, a round may take half as long as the suite does and two seconds more.
-    pub const LEAST_ALLOWANCE: u64 = 4_000_000;
+    /// A date that will pass takes the most: a year ahead, the nearest day, steps, and then days.
+    pub const ROUNDS: usize = 4;
+    /// With the next, a round may take half as long as the suite does and three seconds more.
+    pub const LEAST_ALLOWANCE: u64 = 6_000_000;
     pub const SHARE_OF_A_ROUND: u64 = 2;
     /// Seeds may take as long as the suite does and this much more, which is all of them for a few quick tests.
     pub const LEAST_ALLOWANCE_FOR_SEEDS: u64 = 8_000_000;
@@ -195,6 +195,8 @@ pub mod inputs {
     pub const FIRST_SEEDS: usize = 8;
     /// They give a rate of one in six to within a third.
     pub const SEEDS_FOR_A_RATE: usize = 200;
+    /// With fewer, a quick test gets more seeds.
+    pub const FAILURES_FOR_A_RATE: usize = 5;
     /// One failure in a thousand then shows 49 times in 50.
     pub const MOST_SEEDS: usize = 4_000;
     /// A patch that changes nothing then gets through once in twenty thousand.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Cause, Finding, Verdict, Witness};
+use super::{Cause, Finding, Race, Verdict, Witness};
 use crate::Kind;
-use crate::run::{Answer, Frame, Source, Test};
+use crate::run::{Action, Answer, Frame, Role, Source, Test};
 use crate::state::{Named, ProjectCode, State};
 use crate::suite::{Suite, Unit};
 
@@ -26,6 +26,8 @@ enum Subject {
     },
     /// A line at which a thread must not be late.
     Held(Frame),
+    /// Likewise, in the middle of its work and with no sleep of the test to blame.
+    Overtaken(Frame),
     /// A line that makes something unordered. A library's is behind many tests that have nothing else in common, so it
     /// comes with the test's class.
     Unordered {
@@ -53,6 +55,7 @@ impl std::fmt::Display for Subject {
             Self::Held(site) => {
                 write!(f, "{} {}", site.top_class(), site.name().rsplit('.').next().unwrap_or_default())
             }
+            Self::Overtaken(site) => write!(f, "within {}", Self::Held(site.clone())),
             Self::Unordered { site, user } => {
                 write!(f, "{}.{} {}", site.class, site.method, user.as_deref().unwrap_or(""))
             }
@@ -175,15 +178,22 @@ fn subjects(finding: &Finding, suite: &Suite, code: &dyn ProjectCode) -> BTreeSe
             };
             (lines.map(line).collect(), Subject::Class { defaults: Some(defaults), class: unit.class.clone() })
         }
-        Some(_) => {
-            (Vec::from_iter(finding.race.as_ref().map(|it| Subject::Held(it.hold.point.site.clone()))), unlucky(unit))
-        }
+        Some(_) => (Vec::from_iter(finding.race.as_ref().map(held)), unlucky(unit)),
         None => {
             let state = telling_state(&finding.left).into_iter().min_by_key(|state| state.to_string());
             (state.cloned().map(Subject::State).into_iter().collect(), Subject::Test(unit.id.clone()))
         }
     };
     found.into_iter().pad_using(1, |_| fallback.clone()).collect()
+}
+
+fn held(race: &Race) -> Subject {
+    let (point, sleeps) = (&race.hold.point, race.failing.events.iter().any(|it| it.is(Role::Test, Action::Sleep)));
+    if point.action == Action::Work || sleeps {
+        Subject::Held(point.site.clone())
+    } else {
+        Subject::Overtaken(point.site.clone())
+    }
 }
 
 fn unlucky(unit: &Unit) -> Subject {

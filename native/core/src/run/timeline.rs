@@ -73,15 +73,21 @@ impl Timeline {
     pub fn outlasted_a_generous_limit(&self, failure: &Failure) -> bool {
         let before = self.events.iter().filter(|event| event.at < self.failed_at);
         let waits = before.clone().filter(|it| it.is(Role::Test, Action::Wait) || it.is(Role::Test, Action::Sleep));
+        // One that ended before any thread was held cannot have run out through that.
+        let first_hold = self.held().next().map_or(0, |held| held.at);
+        let mut polls = waits.clone().filter(|wait| wait.point.action == Action::Wait && wait.end() >= first_hold);
         // A loop may wait at several places in turn, and its first sleep looks like a fixed one.
         let began =
             |wait: &Event| waits.clone().find(|it| it.point.site == wait.point.site && it.frames == wait.frames);
-        let mut polls = waits.clone().filter(|wait| wait.point.action == Action::Wait);
-        let waited = polls.any(|wait| began(wait).is_some_and(|first| wait.end() - first.at >= GENEROUS));
-        // A loop that spins is seen by its many looks at the clock.
+        // The limit may be another's than the wait's own, and have begun with the work.
+        let ended_late = |wait: &Event| self.held().any(|held| wait.end().min(held.end()) >= held.at + GENEROUS);
+        let waited =
+            polls.any(|wait| ended_late(wait) || began(wait).is_some_and(|first| wait.end() - first.at >= GENEROUS));
+        // A loop is also seen by its repeated looks at the clock.
         let mut clocks = before.filter(|it| it.is(Role::Test, Action::Clock));
         let began = clocks.clone().next().map_or(0, |first| first.at);
-        let spun = clocks.any(|it| it.visit > 2 && it.at - began >= GENEROUS);
+        let is_in_a_loop = |look: &Event| look.visit > 2 || look.visit > 1 && look.was_held;
+        let spun = clocks.any(|it| is_in_a_loop(it) && it.end() >= first_hold.max(began + GENEROUS));
         !self.is_stuck && (waited || spun || (failure.is_out_of_time() && self.micros >= GENEROUS))
     }
 }
@@ -91,10 +97,11 @@ mod tests {
     use super::*;
     use crate::fixtures::timeline;
 
-    /// Each event takes 500 ms, and the assertion fails after so many of them.
+    /// Each event takes 500 ms, those at line 9 are held, and the assertion fails after so many of them.
     fn is_excused(events: &str, fails_after: u64) -> bool {
         let mut timeline = Timeline { failed_at: fails_after * 500_000, ..timeline(events) };
         (0..).zip(&mut timeline.events).for_each(|(place, it)| (it.at, it.micros) = (place * 500_000, 500_000));
+        timeline.events.iter_mut().for_each(|it| it.was_held = it.point.site.line == 9);
         timeline.outlasted_a_generous_limit(&Failure::default())
     }
 
@@ -103,6 +110,16 @@ mod tests {
         assert!(is_excused("0 sleep 1, 0 wait 1", 2) && is_excused("0 wait 1, 0 wait 2, 0 wait 1", 3));
         assert!(!is_excused("0 sleep 1, 0 sleep 1", 2) && !is_excused("0 wait 1, 0 wait 2", 2));
         assert!(!is_excused("0 sleep 1, 0 wait 2, 0 wait 2", 1));
+    }
+
+    #[test]
+    fn a_wait_that_was_over_before_the_hold_excuses_nothing() {
+        assert!(!is_excused("0 wait 1, 0 wait 1, 0 sleep 2, 1 work 9, 0 sleep 3", 5));
+    }
+
+    #[test]
+    fn a_loop_that_is_held_past_its_deadline_has_waited_for_it() {
+        assert!(is_excused("0 clock 9, 0 clock 9", 2));
     }
 
     #[test]

@@ -13,8 +13,12 @@ pub enum What {
     Clock,
     /// By another library, which mostly only notes the time.
     LibraryClock,
-    /// That of a file, a certificate, a server or a process, which cannot be shifted.
+    /// That of a file, a certificate or a process, which cannot be shifted.
     OutsideClock,
+    /// A library in the JVM has native code, which may read such a clock.
+    NativeClock,
+    /// One outside the JVM.
+    Server,
     Random,
     /// A random UUID.
     Identifier,

@@ -65,12 +65,12 @@ fn under_load<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// A failure at a repeat that another JVM passed, with all before it passing in both. That rules out a test that only
-/// spoils its own later runs. One that took a second longer may have waited properly, and is not held against the test.
+/// spoils its own later runs. One that took a second, and longer than the pass, may have waited properly.
 fn by_chance<'s>(test: &Test, samples: &'s [Arc<Sample>]) -> Option<&'s Failure> {
     samples.iter().cartesian_product(samples).find_map(|(one, other)| {
         let mut pairs = one.steps.iter().zip(&other.steps);
         let (failed, passed) = pairs.find(|(a, b)| a.outcome.failure().is_some() || b.outcome.failure().is_some())?;
-        let is_fair = failed.test.overlaps(test) && failed.micros < passed.micros + GENEROUS;
+        let is_fair = failed.test.overlaps(test) && failed.micros < GENEROUS.max(passed.micros + passed.micros / 10);
         let failure = failed.outcome.failure().filter(|it| it.kind == FailureKind::Thrown)?;
         (is_fair && passed.outcome.passed()).then_some(&**failure)
     })

@@ -49,6 +49,10 @@ impl Calendar {
         first_after(self.in_days(1), is_ordinary)
     }
 
+    pub fn ordinary(&self) -> Answer {
+        at(self.soon(), MORNING, Occasion::Ordinary)
+    }
+
     /// An ordinary morning, more than a year from now.
     pub fn later(&self) -> Answer {
         at(first_after(self.in_days(DAYS_AHEAD), is_ordinary), MORNING, Occasion::Ordinary)
@@ -58,7 +62,7 @@ impl Calendar {
     pub fn contrasts(&self) -> Vec<(Answer, Answer)> {
         let soon = self.soon();
         let times = [DAY - MINUTE, 30 * SECOND, 12 * HOUR - MINUTE, 12 * HOUR + 30 * SECOND];
-        let times = times.map(|time| (at(soon, time, Occasion::TimeOfDay), at(soon, MORNING, Occasion::Ordinary)));
+        let times = times.map(|time| (at(soon, time, Occasion::TimeOfDay), self.ordinary()));
 
         let date = |month, day| first_after(self.in_days(1), |it| (it.month(), it.day()) == (month, day));
         let weekdays = [3, 4, 2, 5].map(|days| (soon + Days::new(days), Occasion::Weekday));

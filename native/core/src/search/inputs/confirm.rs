@@ -1,6 +1,7 @@
 //! Has the judge confirm that an answer breaks a test, and finds the lines that ask for it.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use futures::future::join_all;
 use itertools::Itertools;
@@ -71,7 +72,9 @@ async fn judge(cx: &Context<'_>, kind: Option<Kind>, leads: &[Lead], culprits: &
     for lead in leads {
         match proofs.remove(&lead.test) {
             Some(proof) => {
-                found.push(Finding { rate: lead.rate, ..Finding::proven(lead.test.clone(), verdict, proof) })
+                let alone = || Some(Arc::new(cx.setup(cx.suite.legal(&[lead.test.unit]))));
+                let passing = proof.passing.clone().or_else(alone);
+                found.push(Finding { rate: lead.rate, passing, ..Finding::proven(lead.test.clone(), verdict, proof) })
             }
             None => cx.notes.borrow_mut().let_go.push(lead.test.clone()),
         }

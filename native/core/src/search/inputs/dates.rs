@@ -7,18 +7,22 @@ use super::history::{History, Lead};
 use crate::run::{Answer, Occasion, What};
 use crate::tuning::inputs::{DAYS_IN_A_STEP, FIRST_DAY_OF_EXPIRY};
 
-/// A test that cannot bear any shift may hang, so it first gets one date only.
+/// A test that cannot bear any shift may be slow to fail, so it first gets two dates only, and then the nearest.
+/// The second shows how long a run takes once the JVM is warm.
 pub fn wanted(history: &History, calendar: &Calendar) -> Vec<Answer> {
-    let mut wanted = vec![calendar.later()];
-    if !history.tried.is_empty() && history.touches.iter().any(|touch| touch.what == What::Clock) {
-        wanted.extend(all(calendar));
+    let (later, nearest) = (calendar.later(), end_of(calendar, FIRST_DAY_OF_EXPIRY));
+    if history.tried.is_empty() {
+        return vec![later, calendar.ordinary()];
     }
-    if history.can_pass && history.failed(&calendar.later()) {
-        let steps = (FIRST_DAY_OF_EXPIRY..DAYS_AHEAD).step_by(DAYS_IN_A_STEP as usize).chain([DAYS_AHEAD]);
-        let within = last_good_day(history, calendar).map(|day| day..DAYS_AHEAD.min(day + DAYS_IN_A_STEP));
-        wanted.extend(steps.chain(within.into_iter().flatten()).map(|day| end_of(calendar, day)));
+    if history.passed(&later) || !history.can_pass {
+        return all(calendar).into_iter().filter(|_| history.touches.iter().any(|it| it.what == What::Clock)).collect();
     }
-    wanted
+    let Some(last_good) = last_good_day(history, calendar) else {
+        return Vec::from_iter((!history.has_native_code).then_some(nearest));
+    };
+    let steps = (FIRST_DAY_OF_EXPIRY..DAYS_AHEAD).step_by(DAYS_IN_A_STEP as usize).chain([DAYS_AHEAD]);
+    let within = (last_good..DAYS_AHEAD.min(last_good + DAYS_IN_A_STEP)).filter(|_| history.tried.len() > 3);
+    steps.chain(within).map(|day| end_of(calendar, day)).collect()
 }
 
 pub fn all(calendar: &Calendar) -> Vec<Answer> {

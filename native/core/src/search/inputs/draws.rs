@@ -14,7 +14,12 @@ pub fn wanted(history: &History, seed: u64) -> Vec<Answer> {
         0 => FIRST_SEEDS,
         _ if passes < 2 => 0,
         ..=FIRST_SEEDS => SEEDS_FOR_A_RATE,
-        _ if history.has_failed() || only_names => 0,
+        _ if history.tried.len() - passes >= FAILURES_FOR_A_RATE
+            || only_names
+            || history.tried.len() > SEEDS_FOR_A_RATE =>
+        {
+            0
+        }
         _ => MOST_SEEDS,
     };
     seeds(seed, "draw", count)
@@ -30,7 +35,9 @@ pub fn lead(history: &History) -> Option<Lead> {
 
 pub fn for_a_patch(rate: Option<Rate>, seed: u64) -> Vec<Answer> {
     let runs_to_a_failure = rate.map_or(MOST_SEEDS, |rate| (rate.runs / rate.failures.max(1)) as usize);
-    seeds(seed, "verify", (FAILURES_A_PATCH_AVOIDS * runs_to_a_failure).clamp(SEEDS_FOR_A_RATE, MOST_SEEDS))
+    // A slow test has had few runs.
+    let fewest = rate.map_or(0, |rate| SEEDS_FOR_A_RATE.min(rate.runs as usize));
+    seeds(seed, "verify", (FAILURES_A_PATCH_AVOIDS * runs_to_a_failure).clamp(fewest, MOST_SEEDS))
 }
 
 fn seeds(seed: u64, purpose: &str, count: usize) -> Vec<Answer> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::judge::Rate;
-use crate::run::{Answer, Failure, FailureKind, Source, Step, Test, Touch};
+use crate::run::{Answer, Failure, FailureKind, Source, Step, Test, Touch, What};
 use crate::search::context::Context;
 use crate::suite::UnitId;
 
@@ -15,7 +15,7 @@ pub struct History {
     pub touches: Vec<Touch>,
     /// It has passed with nothing changed.
     pub can_pass: bool,
-    /// Of its quickest run.
+    /// Of one run, once the JVM is warm.
     pub micros: u64,
     /// In microseconds.
     pub longest_failure: u64,
@@ -23,6 +23,9 @@ pub struct History {
     pub tried: BTreeMap<Answer, Option<(Test, Arc<Failure>)>>,
     /// It has hung, or ended its JVM, or there was no time for it.
     pub is_closed: bool,
+    /// There was no time for answers that it should have had.
+    pub was_cut: bool,
+    pub has_native_code: bool,
 }
 
 /// A test that one answer breaks.
@@ -39,6 +42,7 @@ pub struct Lead {
 impl History {
     /// `None` if the unit never asks the source.
     pub fn new(cx: &Context, unit: UnitId, source: Source, touches: &[&Touch]) -> Option<Self> {
+        let has_native_code = touches.iter().any(|touch| touch.what == What::NativeClock);
         let touches: Vec<Touch> = touches.iter().copied().filter(|it| source.is_asked_by(it.what)).cloned().collect();
         (!touches.is_empty()).then(|| Self {
             unit,
@@ -49,6 +53,8 @@ impl History {
             longest_failure: 0,
             tried: BTreeMap::new(),
             is_closed: false,
+            was_cut: false,
+            has_native_code,
         })
     }
 

@@ -35,18 +35,23 @@ pub async fn search(cx: &Context<'_>, watched: &[Arc<Sample>], culprits: &HashSe
 
     let touches = watched.iter().flat_map(|sample| &sample.touches).filter(|(unit, _)| cx.plan.in_focus(**unit));
     let by_unit = touches.flat_map(|(unit, touches)| touches.iter().map(|touch| (*unit, touch))).into_group_map();
+    let samples = cx.record.all().map(|run| Arc::clone(&run.sample)).chain(watched.iter().cloned()).collect_vec();
+    // Where that happens by itself, each of many repeats may wait for as long.
+    let late = samples.iter().flat_map(|sample| sample.failures()).filter(|(_, failure)| failure.is_out_of_time());
+    let timed_out: HashSet<_> = late.map(|(test, _)| cx.suite.class_of(test.unit)).collect();
     let mut histories = Vec::new();
     for (unit, touches) in by_unit.into_iter().sorted_by_key(|(unit, _)| *unit) {
         // One cause of a kind is enough for a test.
         let is_upset = |dimension| cx.notes.borrow().upset_by.contains(&(unit.into(), dimension));
         let has_its_cause = [Dimension::Zone, Dimension::Locale, Dimension::Charset].into_iter().any(is_upset);
-        // Under a shift its time would disagree with another's.
-        let keeps_its_clock = touches.iter().any(|touch| touch.what == What::OutsideClock);
+        let has = |what| touches.iter().any(|touch| touch.what == what);
         let is_allowed = |source: &&Source| match source {
             _ if source.kind() == Kind::Environment && has_its_cause => false,
             Source::Network => true,
-            _ if outside.contains_key(&unit) => false,
-            Source::Dates | Source::Ticks => !keeps_its_clock,
+            _ if outside.contains_key(&unit) || timed_out.contains(&cx.suite.class_of(unit)) => false,
+            // A server would keep what the test does at a false time, or thousands of times.
+            Source::Dates | Source::Ticks | Source::Draws if has(What::Server) => false,
+            Source::Dates | Source::Ticks => !has(What::OutsideClock),
             _ => true,
         };
         histories.extend(sources.iter().filter(is_allowed).filter_map(|it| History::new(cx, unit, *it, &touches)));
@@ -70,7 +75,7 @@ pub fn hosts_reached(watched: &[Arc<Sample>]) -> BTreeMap<UnitId, String> {
 /// All that is worth trying by now, whether or not it has been.
 fn wanted(cx: &Context, history: &History, all: &[History], calendar: &Calendar) -> Vec<Answer> {
     match history.source {
-        Source::Network => Vec::from_iter(history.can_pass.then_some(Answer::Offline)),
+        Source::Network => [Answer::Usual, Answer::Offline].into_iter().filter(|_| history.can_pass).collect(),
         Source::Draws => draws::wanted(history, cx.plan.seed),
         Source::Ports => ports::wanted(history, all, cx.suite),
         Source::Dates => dates::wanted(history, calendar),
@@ -82,7 +87,7 @@ fn wanted(cx: &Context, history: &History, all: &[History], calendar: &Calendar)
 fn lead(history: &History, calendar: &Calendar) -> Option<Lead> {
     match history.source {
         // Its passes are on record, and each more would reach the other machine.
-        Source::Network => history.failing_under(&Answer::Offline),
+        Source::Network => history.failing_under(&Answer::Offline).filter(|_| history.passed(&Answer::Usual)),
         Source::Draws => draws::lead(history),
         Source::Ports => ports::lead(history),
         Source::Dates => dates::lead(history, calendar),

@@ -27,7 +27,10 @@ pub fn wanted(history: &History, all: &[History], suite: &Suite) -> Vec<Answer> 
 }
 
 pub fn lead(history: &History) -> Option<Lead> {
-    taken(BINDS_TRIED).find_map(|taken| history.contrast(&taken, &Answer::Usual))
+    // One that takes so long anyway may have been ended while it did well without that server.
+    let is_clear =
+        history.longest_failure < MICROS_OF_A_WAIT_FOR_A_SERVER || history.micros < MICROS_OF_A_WAIT_FOR_A_SERVER / 2;
+    taken(BINDS_TRIED).filter(|_| is_clear).find_map(|taken| history.contrast(&taken, &Answer::Usual))
 }
 
 pub fn taken(binds: usize) -> impl Iterator<Item = Answer> {

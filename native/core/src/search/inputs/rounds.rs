@@ -41,7 +41,10 @@ pub async fn play(cx: &Context<'_>, histories: &mut [History], wanted: Vec<Vec<A
     samples.iter().for_each(|sample| learn(cx, sample, &places, histories));
     // What was left out or skipped once would be so again.
     for (place, known) in asked.into_iter().zip(known) {
-        histories[place].is_closed |= histories[place].tried.len() == known;
+        let history = &mut histories[place];
+        history.is_closed |= history.tried.len() == known;
+        // The last lot of seeds is only for quick tests.
+        history.was_cut |= requests.iter().all(|(own, _)| *own != place) && known < SEEDS_FOR_A_RATE / 2;
     }
 }
 
@@ -59,7 +62,11 @@ fn learn(cx: &Context, sample: &Sample, places: &HashMap<(UnitId, &Answer), Vec<
     for (place, times) in times {
         let history = &mut histories[place];
         let ahead = cx.suite.legal(&[history.unit]).into_iter().filter(|unit| *unit != history.unit).collect_vec();
-        history.micros = history.micros.min(times.into_values().min().unwrap_or_default() + cx.cost(&ahead));
+        // The slowest mostly paid for loading classes.
+        let usual = times.into_values().sorted().rev().skip(1).collect_vec();
+        if let Some(mean) = usual.iter().sum::<u64>().checked_div(usual.len() as u64) {
+            history.micros = mean + cx.cost(&ahead);
+        }
     }
 }
 
@@ -112,10 +119,10 @@ fn in_part(cx: &Context, histories: &[History], requests: Vec<Request>) -> Vec<R
 
 pub fn note_effort(cx: &Context, histories: &[History]) {
     let effort = &mut cx.notes.borrow_mut().found.effort;
-    for history in histories.iter().filter(|history| !history.tried.is_empty()) {
+    for history in histories.iter().filter(|history| !history.tried.is_empty() && !history.was_cut) {
         let (units, runs) = effort.answered.entry(history.source).or_default();
         (*units, *runs) = (*units + 1, *runs + history.tried.len());
     }
-    let left_out = histories.iter().filter(|history| history.is_closed && history.tried.is_empty());
+    let left_out = histories.iter().filter(|history| history.was_cut);
     effort.unanswered = left_out.counts_by(|history| history.source).into_iter().collect();
 }

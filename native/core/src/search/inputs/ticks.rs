@@ -19,8 +19,15 @@ pub fn wanted(history: &History, calendar: &Calendar) -> Vec<Answer> {
     // The set-up of its class may have read the clock in another test's time.
     let after = (1..=READINGS_TRIED.min(readings)).map(Ticks::After);
     let mut wanted = vec![Answer::Usual, before(midnight, Ticks::Never), before(midnight + 1, Ticks::Never)];
-    wanted.extend(after.clone().map(|ticks| before(midnight, ticks)));
-    wanted.extend([before(finest, Ticks::Always), coarse(finest), coarse(finest + 1)]);
+    // Those show how long a run takes once the JVM is warm, and whether it can bear a clock that stands still.
+    if history.tried.is_empty() {
+        return wanted;
+    }
+    let can_bear_it = history.passed(&before(midnight, Ticks::Never));
+    wanted.extend(after.clone().filter(|_| can_bear_it).map(|ticks| before(midnight, ticks)));
+    wanted.extend(
+        [before(finest, Ticks::Always), coarse(finest), coarse(finest + 1)].into_iter().filter(|_| !can_bear_it),
+    );
     for ticks in after.filter(|ticks| history.failed(&before(midnight, *ticks))).take(1) {
         wanted.extend(turns(calendar).into_iter().flat_map(|turn| [before(turn, Ticks::Never), before(turn, ticks)]));
     }

@@ -254,7 +254,7 @@ mod tests {
     #[test]
     fn a_proof_speaks_only_against_the_tests_that_made_the_difference() {
         let [failing, passing] = [&[0, 1, 2][..], &[1, 2]].map(|units| Arc::new(Setup::from(order(units))));
-        let proof = Proof { failure: Arc::default(), failing, passing: Some(passing), rates: Default::default() };
+        let proof = Proof { failure: Arc::default(), failing, passing: Some(passing) };
         let blames = |units: &[u32]| {
             let (ahead, culprits) = (order(units), order(units));
             proves(&proof, &Witness { effect: Effect::Breaks, ahead, culprits, test: UnitId(9).into() })

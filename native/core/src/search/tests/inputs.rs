@@ -97,5 +97,18 @@ fn a_test_that_reaches_another_machine_is_judged_without_doing_so_again() {
     let found = search_with(&world, &plan_for(&[Kind::Environment, Kind::Timing], 7)).0;
     assert_eq!((found.causes[0].first().verdict, found.outside.len()), (Verdict::EnvironmentDependent, 1));
     let online = world.log.borrow().iter().filter(|sample| sample.passed(&UnitId(0).into())).count();
-    assert!(online <= 4 && world.executions.get() < 30, "{online}");
+    assert!(online <= 5 && world.executions.get() < 30, "{online}");
+}
+
+#[test]
+fn a_test_that_uses_a_server_gets_no_other_clock_or_seed() {
+    let world = scripted(1, &[&[Touch(What::Server, 1), READS, READS, Draw(3, 500)]]);
+    search_with(&world, &plan_for(&Kind::ALL, 7));
+    assert_eq!(world.log.borrow().iter().flat_map(|sample| sample.trial.setup.disturbance.inputs()).count(), 0);
+}
+
+#[test]
+fn a_test_for_whose_dates_there_is_no_time_is_counted_as_left_out() {
+    let effort = search_with(&scripted(1, &[&[READS, Sleep(500)]]), &plan_for(&[Kind::Environment], 7)).0.effort;
+    assert_eq!((effort.answered.len(), effort.unanswered.into_values().collect_vec()), (0, vec![1]));
 }

@@ -46,6 +46,8 @@ fn what(word: &str) -> Option<What> {
         "clock" => What::Clock,
         "library-clock" => What::LibraryClock,
         "outside-clock" => What::OutsideClock,
+        "native-clock" => What::NativeClock,
+        "server" => What::Server,
         "random" => What::Random,
         "identifier" => What::Identifier,
         "drawn" => What::Drawn,

@@ -6,6 +6,7 @@ mod wording;
 use flaky_core::Kind;
 use flaky_core::run::Source;
 use flaky_core::search::{Effort, Proposal};
+use itertools::Itertools;
 
 pub use self::cures::{answers, candidates, diagnosis, is_about};
 pub use self::wording::{in_words, word};
@@ -37,12 +38,11 @@ pub fn tried(proposal: &Proposal, effort: &Effort) -> Vec<String> {
         };
         Some(format!("{what} for {}", count(tests, "test")))
     };
-    let left_out = proposal.sources.iter().filter_map(|source| {
-        let tests = count(*effort.unanswered.get(source)?, "more test");
-        Some(format!("flaky.thorough has time for the {} of {tests}", source.noun()))
+    let mut left_out = proposal.sources.iter().filter_map(|source| {
+        Some(format!("the {} of {}", source.noun(), count(*effort.unanswered.get(source)?, "test")))
     });
-    let (tried, left_out): (Vec<_>, Vec<_>) =
-        (proposal.sources.iter().filter_map(phrase).collect(), left_out.collect());
-    let note = if left_out.is_empty() { String::new() } else { format!(" ({})", left_out.join("; ")) };
-    Vec::from_iter((!tried.is_empty() || !note.is_empty()).then(|| format!("{}{note}", tried.join(", ")).trim().into()))
+    let left_out = Some(left_out.join(", "))
+        .filter(|it| !it.is_empty())
+        .map(|it| format!("only flaky.thorough has time for {it}"));
+    proposal.sources.iter().filter_map(phrase).chain(left_out).collect()
 }

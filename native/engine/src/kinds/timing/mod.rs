@@ -51,10 +51,14 @@ impl Rules for Timing {
     fn tried(&self, proposal: &Proposal, effort: &Effort) -> Vec<String> {
         let left = match effort.holds_left {
             0 => String::new(),
-            left => format!(" (flaky.thorough has time for {} less likely ones)", grouped(left)),
+            left => format!(" ({} less likely ones were left; flaky.thorough tries more)", grouped(left)),
         };
         let holds = match effort.held_units {
-            0 => "no holds, as no test has threads or times itself".into(),
+            0 if left.is_empty() => "no holds, as no test was seen to have threads or to time itself".into(),
+            0 => format!(
+                "no holds, as the tests with threads are slow ({} were left to flaky.thorough)",
+                grouped(effort.holds_left)
+            ),
             tests => format!("{} of threads in {}{left}", count(effort.holds, "hold"), count(tests, "test")),
         };
         [holds].into_iter().chain(inputs::tried(proposal, effort)).collect()

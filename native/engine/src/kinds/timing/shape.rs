@@ -33,12 +33,11 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
         .flat_map(|it| &it.events)
         .chain(&failing.events)
         .find(|event| event.is(Role::Test, Action::Wait) && !event.in_fixture && held.point.action != Action::Work);
-    // To call a method of a collection, a line reads the field that holds it, which checks nothing.
-    let has_checked = failing.events.iter().any(|event| {
-        (event.thread, &event.point.subject) == (held.thread, &held.point.subject)
-            && event.at < held.at
-            && (event.point.site != held.point.site || held.point.action == Action::Write)
-    });
+    let own = failing.events.iter().filter(|it| (it.thread, &it.point.subject) == (held.thread, &held.point.subject));
+    let earlier = own.filter(|event| event.at < held.at);
+    // To call a method of a collection, a line reads the field that holds it once, which checks nothing.
+    let has_checked = earlier.clone().any(|it| it.point.site != held.point.site || held.point.action == Action::Write)
+        || earlier.rev().take_while(|event| event.point != held.point).count() > 1;
     let between_two = if has_checked { Shape::Interleaving } else { Shape::TaskOrder };
     match (held.point.role, held.point.action) {
         _ if !race.hold.until_read.is_empty() => (Shape::OutlivesItsTest, None),

@@ -23,7 +23,11 @@ pub fn word(finding: &Finding, unit: &Unit, code: &dyn ProjectCode) -> Option<Wo
     let is_not_the_tests = |event: &Event| !event.frames.iter().any(|frame| code.is_test_class(&frame.class));
     let is_only_ahead =
         shape == Shape::Interleaving && held.point.role == Role::Test && swap.early.is_some_and(is_not_the_tests);
-    let shape = if is_only_ahead { Shape::AheadOfAWorker } else { shape };
+    let shape = match shape {
+        _ if finding.failure.is_out_of_time() && !race.failing.is_stuck => Shape::ShortLimit,
+        _ if is_only_ahead => Shape::AheadOfAWorker,
+        shape => shape,
+    };
     Some(Story { race, held, swap, shape, wait, code }.word(test))
 }
 

@@ -81,10 +81,10 @@ fn rewrite<'s>(source: &'s Source, call: &Call<'s>, how: Rewriting) -> Option<(S
     let with = |changes: Vec<Change<'s>>, how| changes.into_iter().chain([Change { node: call.node, how }]).collect();
     let has_no_message = call.arguments.len() == 2;
     let changes = match shape {
-        Shape::Collection | Shape::Array if libraries.assertj && has_no_message => {
+        // Not for an array, which may hold the bytes of one value. The helper compares only objects.
+        Shape::Collection if libraries.assertj && has_no_message => {
             let assert_that = member_ref("org.assertj.core.api.Assertions", "assertThat");
-            let elements = if shape == Shape::Array { "" } else { "ElementsOf" };
-            vec![call.replaced(format!("{assert_that}({actual}).containsExactlyInAnyOrder{elements}({expected})"))]
+            vec![call.replaced(format!("{assert_that}({actual}).containsExactlyInAnyOrderElementsOf({expected})"))]
         }
         Shape::Collection | Shape::Array => {
             let mut changes = match shape {

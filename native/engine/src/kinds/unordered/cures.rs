@@ -67,18 +67,23 @@ fn comparisons(case: &Case) -> Vec<(Shape, Candidate)> {
         let how = Rewriting { later, libraries, as_text: loosest };
         let each: Vec<_> = case.findings().map(|finding| comparison(case, finding, how)).collect::<Option<_>>()?;
         let (shapes, edits): (Vec<_>, Vec<_>) = each.into_iter().unzip();
-        Some((shapes.into_iter().max()?, edits.concat()))
+        Some((shapes.into_iter().max()?, edits.concat(), later))
     };
     let promise = promise::made_by(case);
-    let candidate = |(shape, edits)| {
+    let candidate = |(shape, edits, later)| {
         let doubt = match shape {
             Shape::Text => Some("the assertion now accepts the same pieces of text in any order".into()),
+            _ if later => Some("it also changes assertions that were not seen to fail".into()),
             _ => promise.as_ref().map(|method| format!("{method} speaks of an order, which is no longer checked")),
         };
         let candidate = edits::candidate(case, "Compare without regard to order", edits)?;
         Some((shape, doubt.into_iter().fold(candidate, Candidate::suggested)))
     };
-    itertools::iproduct!([false, true], [false, true]).filter_map(of_all).dedup().filter_map(candidate).collect()
+    itertools::iproduct!([false, true], [false, true])
+        .filter_map(of_all)
+        .dedup_by(|a, b| a.1 == b.1)
+        .filter_map(candidate)
+        .collect()
 }
 
 fn comparison(case: &Case, finding: &Finding, how: Rewriting) -> Option<(Shape, Vec<Edit>)> {

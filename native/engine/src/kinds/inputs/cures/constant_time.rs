@@ -11,12 +11,15 @@ use crate::kinds::edits::syntax::{Call, Change, calls_at, calls_in, method_of, s
 /// A Wednesday morning in the middle of a month. All constants here are the same time.
 const INSTANT: &str = "2024-06-12T10:30:00Z";
 
+/// Its rank among the remedies.
+pub const WITH_A_CLOCK: usize = 1;
+
 pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     let clocks = fixed_clocks(scene);
     let with_a_clock = (!clocks.is_empty()).then(|| constants(scene).into_iter().chain(clocks));
     let alone = Remedy::new(2, "Start from a constant time", constants(scene));
     with_a_clock
-        .map(|changes| Remedy::new(1, "Give the code a fixed clock", changes))
+        .map(|changes| Remedy::new(WITH_A_CLOCK, "Give the code a fixed clock", changes))
         .into_iter()
         .chain([alone])
         .collect()

@@ -21,9 +21,15 @@ pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
         Remedy::new(rank, EXCLUDES, calls.iter().map(replaced))
     };
     let mut remedies = special_characters(scene).into_iter().enumerate().map(without).collect_vec();
-    remedies.push(Remedy::new(10, "Draw letters and digits only", calls.iter().filter_map(alphanumeric)));
+    let broad =
+        (!scene.main_code.is_empty()).then_some("the main code may be wrong for the many values that it leaves out");
+    remedies.push(Remedy {
+        doubt: broad,
+        ..Remedy::new(10, "Draw letters and digits only", calls.iter().filter_map(alphanumeric))
+    });
     let numbers = scene.drawn.iter().filter_map(|value| value.parse().ok()).collect_vec();
-    remedies.push(Remedy::new(11, EXCLUDES, calls.iter().filter_map(|call| without_the_bound(source, call, &numbers))));
+    let narrowed = Remedy::new(11, EXCLUDES, calls.iter().filter_map(|call| without_the_bound(source, call, &numbers)));
+    remedies.push(Remedy { doubt: broad.filter(|_| calls.iter().any(|call| call.arguments.is_empty())), ..narrowed });
 
     let is_unseeded =
         |it: &Call| ["new Random", "new SplittableRandom"].contains(&&*it.name) && it.arguments.is_empty();

@@ -25,8 +25,7 @@ use crate::repair::{Candidate, Case};
 use crate::report::Finding;
 
 const COMPARISONS: [&str; 8] = ["isBefore", "isAfter", "isEqual", "before", "after", "equals", "compareTo", "hashCode"];
-const CALENDARS: [&str; 6] =
-    ["java.time.", "org.joda.time.", "java.util.Date", "java.util.Calendar", "java.util.Gregorian", "java.text."];
+const CALENDARS: [&str; 5] = [".time.", "Date", "Time", "Calendar", "java.text."];
 
 /// Where another zone has shown that a test depends on the hour, it is cured as for any time of day.
 fn answer(case: &Case) -> Option<Answer> {
@@ -147,14 +146,20 @@ fn called_in_main(case: &Case) -> Vec<Member> {
     called
 }
 
-/// A method of the main code that does more with dates than compare them.
+/// A method of the main code that does more with dates than compare them, or takes a number that may be one.
 fn reckons_with_dates(case: &Case) -> Option<String> {
     let index = &case.code.index;
-    let reckons =
-        |call: &Member| CALENDARS.iter().any(|it| call.class.starts_with(it)) && !COMPARISONS.contains(&&*call.name);
+    let reckons = |call: &Member| {
+        CALENDARS.iter().any(|it| call.class.contains(it) && index.resolve(call).is_none())
+            && !COMPARISONS.contains(&&*call.name)
+    };
+    let takes_millis = |member: &Member| ["(J", ";J", "J)"].iter().any(|it| member.descriptor.contains(it));
     let does =
         |member: &Member| index.resolve(member).is_some_and(|id| index.method(id).1.calls().any(|(_, it)| reckons(it)));
-    called_in_main(case).into_iter().find(does).map(|member| format!("{}.{}", short(&member.class), member.name))
+    called_in_main(case)
+        .into_iter()
+        .find(|it| does(it) || takes_millis(it))
+        .map(|member| format!("{}.{}", short(&member.class), member.name))
 }
 
 fn main_code(case: &Case) -> String {

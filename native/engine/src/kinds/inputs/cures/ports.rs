@@ -63,6 +63,15 @@ fn ask<'s>(source: &'s Source, port: Node<'s>, question: &str) -> Vec<Change<'s>
     let uses = alike(if is_shared { source.root() } else { method }).into_iter().filter(is_a_use).collect_vec();
     let uses = if port.kind() == "method_invocation" { vec![port] } else { uses };
 
+    let is_asserted = |it: &Node| {
+        it.parent()
+            .and_then(|it| Call::of(source, it.parent()?))
+            .is_some_and(|call| ["assert", "isEqualTo", "is", "equalTo"].iter().any(|word| call.name.starts_with(word)))
+    };
+    if uses.iter().any(is_asserted) {
+        return Vec::new();
+    }
+
     let field = descendants(source.root()).find(declares).filter(|_| alike(source.root()).len() == uses.len() + 1);
     let unused = local.or(field).and_then(|it| it.parent()).map(|node| Change { node, how: How::Remove });
     let changes = uses

@@ -1,6 +1,6 @@
 //! Makes a test bear a tick between two readings of the clock.
 
-use flaky_java::source::{Node, Source, ancestors, type_ref};
+use flaky_java::source::{Node, Source, ancestors, descendants, mentions, type_ref};
 use itertools::Itertools;
 
 use super::constant_time::{self, constant};
@@ -16,7 +16,9 @@ pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     let comparisons = failed.iter().filter(|call| call.name == "assertEquals");
     let ranges = comparisons.filter_map(|call| from_before_to_after(scene, call)).flatten();
     let range = Remedy::new(3, "Accept any time from before the call to after it", ranges);
-    [once, range].into_iter().chain(constant_time::remedies(scene)).collect()
+    // Two constants would leave the test nothing to check.
+    let with_a_clock = constant_time::remedies(scene).into_iter().filter(|it| it.rank == constant_time::WITH_A_CLOCK);
+    [once, range].into_iter().chain(with_a_clock).collect()
 }
 
 fn readings<'s>(source: &'s Source, node: Node<'s>) -> impl Iterator<Item = Call<'s>> {
@@ -34,6 +36,15 @@ fn read_once<'s>(source: &'s Source, method: Node<'s>) -> Vec<Change<'s>> {
     let changes = || {
         let text = all.iter().map(|call| source.text_of(call.node)).all_equal_value().ok().filter(|_| all.len() > 1)?;
         let (first, (type_name, _)) = (all[0].node, constant(source, &all[0]).filter(|it| it.0 != "Calendar")?);
+        // What compares two readings with each other could no longer fail.
+        let statements = all.iter().filter_map(|call| statement_of(call.node)).collect_vec();
+        let uses = |name| statements[1..].iter().any(|it| mentions(source.text_of(*it), name) > 0);
+        if statements.len() < all.len()
+            || !statements.iter().all_unique()
+            || all[0].declared(source).is_some_and(|it| uses(it.0))
+        {
+            return None;
+        }
         if let Some((name, _)) = all[0].declared(source) {
             return Some(all[1..].iter().map(|call| call.replaced(name.into())).collect());
         }
@@ -51,7 +62,7 @@ fn read_once<'s>(source: &'s Source, method: Node<'s>) -> Vec<Change<'s>> {
 fn from_before_to_after<'s>(scene: &Scene<'s>, assertion: &Call<'s>) -> Option<Vec<Change<'s>>> {
     let (source, method) = (scene.source, method_of(scene.source, assertion.node)?);
     let statement = statement_of(assertion.node)?;
-    let declarators = flaky_java::source::descendants(method).filter(|it| it.kind() == "variable_declarator");
+    let declarators = descendants(method).filter(|it| it.kind() == "variable_declarator");
     let locals = declarators.filter_map(|it| Some((source.part(it, "name")?, it.child_by_field_name("value")?)));
     let timed = locals.filter(|(_, value)| readings(source, *value).next().is_some()).collect_vec();
     let anew = |node| spelt(source, node, &timed);

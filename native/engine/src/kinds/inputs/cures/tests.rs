@@ -22,9 +22,7 @@ fn cured(answer: &str, drawn: &str, body: &str) -> Option<String> {
         main_code: "split(\"|\")".into(),
         take_a_clock: vec!["new Desk".into()],
     };
-    // A constant alone cannot agree with a clock that the main code reads.
-    let could_pass = |it: &Remedy| !it.changes.is_empty() && !(body.contains("//l") && it.summary.contains("constant"));
-    let best = remedies(&scene, &answer).into_iter().filter(could_pass).min_by_key(|it| it.rank)?;
+    let best = remedies(&scene, &answer).into_iter().filter(|it| !it.changes.is_empty()).min_by_key(|it| it.rank)?;
     let changes = best.changes.iter().map(|it| (it.node.byte_range(), it.how.clone())).collect_vec();
     let after = changed(&plain, |source| {
         changes.iter().map(|(span, how)| Change { node: source.node(span), how: how.clone() }).collect()
@@ -96,4 +94,11 @@ fn a_server_gets_port_0_and_its_clients_ask_it() {
         cured("taken 1", "", "int port = freePort();\nS s = new S(port);\ns.start();//s\ncall(port);").unwrap(),
         "S s = new S(0); s.start(); call(s.getLocalPort());"
     );
+}
+
+#[test]
+fn no_assertion_is_left_comparing_a_value_with_itself() {
+    let timed = "long t = System.currentTimeMillis();//s\nassertTrue(System.currentTimeMillis() - t < 1);//s//f";
+    assert_eq!(cured("still 0 9 1", "", timed), None);
+    assert_eq!(cured("taken 1", "", "S s = new S(8080);//s\nassertEquals(8080, s.getPort());"), None);
 }

@@ -1,6 +1,6 @@
 //! How long a patched test waits at most, and raising a limit that is too short.
 
-use flaky_java::source::{Node, type_ref};
+use flaky_java::source::{Node, descendants, type_ref};
 use itertools::Itertools;
 
 use super::scene::{Remedy, Scene};
@@ -52,7 +52,22 @@ pub fn raised<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
         changes: calls.iter().filter_map(|call| raise(scene, call)).flatten().collect(),
     };
     let choices = [alike, at_fault].into_iter().dedup_by(|a, b| a.len() == b.len());
-    choices.map(remedy).filter(|remedy| !remedy.changes.is_empty()).collect()
+    choices.map(remedy).chain([timeouts(scene)]).filter(|remedy| !remedy.changes.is_empty()).collect()
+}
+
+/// Those of under a second, on the tests that the failing run went through.
+fn timeouts<'s>(scene: &Scene<'s>) -> Remedy<'s> {
+    let source = scene.source;
+    let lines = scene.failed_lines.iter().chain(scene.sites.iter().map(|(_, line)| line));
+    let methods =
+        lines.filter_map(|line| source.method_at(source.line_span(*line)?.end - 1)).map(|it| source.node(&it.span));
+    let is_a_timeout = |pair: &Node| source.part(*pair, "key").is_some_and(|key| key.eq_ignore_ascii_case("timeout"));
+    let values =
+        methods.unique().flat_map(descendants).filter(is_a_timeout).filter_map(|it| it.child_by_field_name("value"));
+    let short =
+        values.filter(|it| source.text_of(*it).trim_end_matches('L').parse().is_ok_and(|millis: u32| millis < 1000));
+    let changes = short.map(|node| Change { node, how: How::Replace(scene.limit.millis.to_string()) });
+    Remedy { summary: "Raise a timeout that is too short", changes: changes.collect() }
 }
 
 fn raise<'s>(scene: &Scene<'s>, call: &Call<'s>) -> Option<Vec<Change<'s>>> {

@@ -19,7 +19,9 @@ pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     // The assertions that follow a sleep together all rely on it.
     let more = expectations_after(scene, failed).into_iter().filter(|_| sleep.is_some());
     let awaited = [failed].into_iter().chain(more).collect_vec();
-    let in_a_row = after(failed).take_while(|it| awaited.contains(it));
+    // A truth may be meant to last, as that a connection is still open.
+    let is_a_truth = |it: &Node<'s>| scene.calls_in(*it).any(|call| ["assertTrue", "isTrue"].contains(&&*call.name));
+    let in_a_row = after(failed).take_while(|it| awaited.contains(it) && !is_a_truth(it));
     let last = in_a_row.last().unwrap_or(failed);
 
     let earlier = before(failed).take_while(|it| Some(*it) != sleep).collect_vec();

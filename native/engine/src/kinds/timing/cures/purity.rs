@@ -64,9 +64,10 @@ fn reads(index: &Index, action: &Action, seen: &mut HashSet<Member>) -> bool {
     let is_below = |class: &str| index.ancestry(class).iter().any(|it| it.name == call.class);
     let overrides =
         index.classes().filter_map(|it| it.method(&call.name, &call.descriptor).filter(|_| is_below(&it.name)));
-    let mut ops = declared.into_iter().chain(overrides).flat_map(|method| &method.ops);
+    let mut ops = declared.into_iter().chain(overrides).flat_map(|method| &method.ops).peekable();
     let sets_up_a_new_object = |action: &Action| call.name == "<init>" && matches!(action, Action::WriteField(_));
-    (declared.is_some() || reads_by_name(&call.class, &call.name))
+    // An interface that nothing here implements may be given its code by a library.
+    (ops.peek().is_some() || reads_by_name(&call.class, &call.name))
         && ops.all(|op| sets_up_a_new_object(&op.action) || reads(index, &op.action, seen))
 }
 

@@ -87,7 +87,12 @@ impl<'s> Scene<'s> {
             (method.name.starts_with("test") || method.modifiers.annotations.iter().any(|it| it.name.ends_with("Test")))
                 && method.statements().contains(&sleep.byte_range())
         });
+        // Of work that is asked for many times and counted once, the sleep leaves time for a second to show.
+        let repeats = before(sleep).any(|it| it.kind().ends_with("for_statement"))
+            || !before(sleep).filter_map(|it| self.call(it)).map(|call| (call.receiver, call.name)).all_unique();
+        let counts_one = descendants(first).any(|it| self.source.text_of(it) == "1");
         is_in_a_test
+            && !(repeats && counts_one)
             && between.all(|it| is_declaration(it) || self.is_cleanup(it))
             && after(last).all(|it| self.is_cleanup(it))
     }

@@ -1,3 +1,5 @@
+use flaky_java::source::Source;
+
 use super::*;
 use crate::kinds::edits::changed;
 
@@ -45,6 +47,9 @@ fn a_sleep_gives_way_to_a_wait_for_the_assertion_which_stays() {
 
 #[test]
 fn a_sleep_stays_if_anything_else_may_rely_on_it() {
+    let debounced = "go();\ngo();\nThread.sleep(100);//s\nassertEquals(1, runs());//f";
+    assert!(cured(Shape::FixedSleep, 8, false, debounced).unwrap().contains("Thread.sleep(100); waitUntil("));
+    assert!(after_a_sleep("assertTrue(a);//f\nassertTrue(isOpen);").unwrap().starts_with("Thread.sleep(100); "));
     for rest in ["assertTrue(a);//f\nassertFalse(b);", "assertNull(b);\nassertTrue(a);//f", "assertTrue(a);//f\ngo();"]
     {
         assert!(after_a_sleep(rest).unwrap().starts_with("Thread.sleep(100); waitUntil(10000, () -> a);"), "{rest}");

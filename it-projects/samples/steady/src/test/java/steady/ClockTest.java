@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -102,15 +100,5 @@ class ClockTest {
     void aNewPathIsYoungerThanAWeek(@TempDir Path folder) throws IOException {
         Instant written = Files.getLastModifiedTime(Files.createFile(folder.resolve("new"))).toInstant();
         assertTrue(Duration.between(written, Instant.now()).toDays() < 7);
-    }
-
-    /** The server's clock stands for that of a database: it is one that no shift reaches. */
-    @Test
-    void aServerAgreesToWithinAWeek(@TempDir Path folder) throws IOException {
-        try (ServerSocket server = new ServerSocket(0);
-                Socket client = new Socket("localhost", server.getLocalPort())) {
-            long theirs = folder.toFile().lastModified();
-            assertTrue(client.isConnected() && new Date().getTime() - theirs < TimeUnit.DAYS.toMillis(7));
-        }
     }
 }

@@ -116,6 +116,21 @@ final class Callers extends SecurityManager {
     return clientRightBehind(UTILITIES);
   }
 
+  /** Whether a class outside the JDK has itself called {@code System} or {@code Runtime}. */
+  boolean isCalledDirectly() {
+    return clientRightBehind(new String[] {"dev.flaky.perturb.", "java.lang.Runtime", "java.lang.System"}) != null;
+  }
+
+  /** Whether the JDK is working for our own channel to the engine. */
+  boolean isTheRunner() {
+    for (Class<?> caller : getClassContext()) {
+      if (!startsWithAny(caller.getName(), SERVANTS)) {
+        return caller.getName().startsWith("dev.flaky.runner.");
+      }
+    }
+    return false;
+  }
+
   private String clientRightBehind(String[] prefixes) {
     for (Class<?> caller : getClassContext()) {
       if (!startsWithAny(caller.getName(), prefixes)) {

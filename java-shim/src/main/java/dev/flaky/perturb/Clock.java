@@ -13,6 +13,9 @@ public final class Clock extends Perturbation {
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final long MILLIS_PER_SECOND = 1000;
 
+  /** A library has loaded some, which reads the real clock, as an embedded database may. */
+  static boolean hasNativeCode;
+
   private static long shiftOfTheJvm;
   private static volatile long shift;
 
@@ -72,6 +75,17 @@ public final class Clock extends Perturbation {
     Inputs inputs = Inputs.active();
     if (inputs != null) {
       inputs.readings.meetsAnotherClock(false);
+    }
+  }
+
+  public static void loadsNativeCode() {
+    Inputs inputs = Inputs.active();
+    if (inputs != null && inputs.callers.enter()) {
+      try {
+        hasNativeCode |= inputs.callers.isCalledDirectly();
+      } finally {
+        inputs.callers.leave();
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.flaky.perturb;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
@@ -18,6 +20,9 @@ public final class Inputs extends Perturbation {
   volatile Draws draws;
   volatile Collector collector;
   volatile Sockets sockets;
+
+  /** Those of the servers in this JVM. */
+  final Set<Integer> ownPorts = ConcurrentHashMap.newKeySet();
 
   /** Fails the test at hand, and ends the JVM. */
   volatile Consumer<Throwable> whenStuck;

@@ -1,10 +1,12 @@
 package dev.flaky.perturb;
 
+import java.util.Locale;
 import java.util.TimeZone;
 
 /** What one test sees when it reads the wall clock. */
 final class Readings {
   private static final int MOST_NOTED = 8;
+  private static final int MOST_LOOKS = 500;
 
   /** A library's class with such a name reads the clock for its caller, and not for a log. */
   private static final String[] OF_TIME = {"Date", "Time", "Clock", "Calendar", "Instant", "time."};
@@ -12,6 +14,7 @@ final class Readings {
   private final Inputs inputs;
   private final StillClock still;
   private final TimeZone zoneBefore;
+  private int looks;
   private int stacks;
   private int stacksOfLibraries;
   private int counted;
@@ -38,7 +41,7 @@ final class Readings {
   }
 
   long read(long running) {
-    boolean isWanted = inputs.trace.on && stacks + stacksOfLibraries < 2 * Inputs.MOST_STACKS;
+    boolean isWanted = inputs.trace.on && looks++ < MOST_LOOKS;
     if ((still == null && !isWanted) || !inputs.callers.enter()) {
       return running;
     }
@@ -53,8 +56,12 @@ final class Readings {
 
   /** Only those readings get a number that a warm JVM and a cold one have in common. */
   private synchronized int count(String client) {
+    if (Clock.hasNativeCode) {
+      inputs.trace.add("native-clock", "", "", null);
+    }
     if (!Point.isOwn(client) && !isOfTime(client)) {
-      if (stacksOfLibraries++ == 0) {
+      // At another date a logger would only roll its files over.
+      if (!client.toLowerCase(Locale.ROOT).contains("log") && stacksOfLibraries++ == 0) {
         inputs.note("library-clock", client, new Throwable());
       }
       return 0;

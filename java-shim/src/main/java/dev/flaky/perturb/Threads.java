@@ -113,7 +113,7 @@ public final class Threads extends Perturbation {
     watcher.letWorkersCatchUp(lonely == null);
     synchronized (this) {
       long failedAt = assertionErrors.getOrDefault(thrown, ended);
-      List<String[]> messages = timeline.messages(failedAt, watcher.isStuck);
+      List<String[]> messages = timeline.messages(failedAt, watcher.hasStoodStill);
       timeline = null;
       isOff = true;
       handOvers.clear();
@@ -224,6 +224,11 @@ public final class Threads extends Perturbation {
   /** The framework's own, which waits for the test's. */
   boolean isBystander(Thread thread) {
     return thread == main && thread != tester();
+  }
+
+  /** In nanoseconds, where the framework waits for the test's thread; otherwise 0. */
+  long timeoutOfTheFramework() {
+    return isBystander(main) ? party(main).limit : 0;
   }
 
   private void stayAt(Timeline.Event held) {

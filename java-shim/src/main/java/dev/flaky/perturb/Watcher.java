@@ -25,7 +25,10 @@ final class Watcher implements Runnable {
   /** Where a thread is being held. One is at a time. */
   volatile Timeline.Event held;
 
-  boolean isStuck;
+  /** For so long, no thread was left that could wake the test's. */
+  boolean hasStoodStill;
+
+  private boolean isStuck;
 
   private volatile boolean isOn;
   private Consumer<Throwable> whenStuck;
@@ -68,6 +71,7 @@ final class Watcher implements Runnable {
     whenStuck = stuckHandler;
     patienceLeft = patience;
     hasHeld = isCarriedOver;
+    hasStoodStill = false;
     waiting = null;
     wasWaiting = false;
     lastTick = System.nanoTime();
@@ -130,16 +134,24 @@ final class Watcher implements Runnable {
   public void run() {
     while (!isStuck) {
       Thread.interrupted();
-      LockSupport.parkNanos(isOn ? TICK : Long.MAX_VALUE);
+      LockSupport.parkNanos(isOn || held != null ? TICK : Long.MAX_VALUE);
       synchronized (threads) {
         if (isOn) {
           tick(System.nanoTime());
+        } else if (isWaitedFor()) {
+          release();
         }
       }
     }
     Throwable failure = new AssertionError("never ends: no thread is left that could wake it");
     failure.setStackTrace(threads.tester().getStackTrace());
     whenStuck.accept(failure);
+  }
+
+  /** Between two tests, as by a tear-down of the class that ends its pool. */
+  private boolean isWaitedFor() {
+    Thread.State state = threads.tester().getState();
+    return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
   }
 
   private void tick(long now) {
@@ -157,10 +169,13 @@ final class Watcher implements Runnable {
     }
 
     // The test goes on after these whatever the worker does, so the hold outlasts them at no cost.
+    long timeout = threads.timeoutOfTheFramework();
+    boolean timesOutSoon = timeout > 0 && timeout < generous;
     boolean endsAnyway =
-        isTimed && tester.waitsOnce && tester.limit < (isFixed ? longestSleep : generous);
+        timesOutSoon || (isTimed && tester.waitsOnce && tester.limit < (isFixed ? longestSleep : generous));
     boolean waitsForOthers =
         waits
+            && !timesOutSoon
             && (state != Thread.State.TIMED_WAITING
                 || (isTimed && !tester.sleeps && tester.limit >= generous));
     if (!(waitsForOthers || isHeld) || threads.timeline.progress != lastProgress) {
@@ -174,7 +189,9 @@ final class Watcher implements Runnable {
       if (state == Thread.State.RUNNABLE || anyWorkerGoesOn(now, idle, true)) {
         lastBusy = now;
       }
-      isStuck = now - lastBusy >= stuck;
+      // A wait with a limit may be meant to run out, so only the test can say that this is a failure.
+      hasStoodStill |= now - lastBusy >= stuck;
+      isStuck = now - lastBusy >= stuck && state != Thread.State.TIMED_WAITING;
     }
     lastTick = now;
   }

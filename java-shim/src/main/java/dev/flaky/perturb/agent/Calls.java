@@ -42,6 +42,10 @@ public final class Calls {
     return Clock.millis(System.currentTimeMillis());
   }
 
+  public static long real(long shifted) {
+    return Clock.real(shifted);
+  }
+
   public static void refers(boolean softly) {
     Collector.refers(softly);
   }

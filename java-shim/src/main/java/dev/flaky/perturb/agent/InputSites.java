@@ -36,6 +36,9 @@ final class InputSites extends Hooked {
   @Override
   public void visitMethodInsn(
       int opcode, String owner, String name, String descriptor, boolean isInterface) {
+    if (owner.equals("java/util/concurrent/locks/LockSupport") && name.equals("parkUntil")) {
+      callHook("real", "(J)J");
+    }
     super.visitMethodInsn(opcode, ownerOf(owner, name), name, descriptor, isInterface);
     if (name.equals("<init>") && (owner.equals(WEAK) || owner.equals(SOFT))) {
       super.visitInsn(owner.equals(SOFT) ? ICONST_1 : ICONST_0);

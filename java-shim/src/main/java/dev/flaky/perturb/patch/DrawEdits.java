@@ -31,10 +31,9 @@ final class DrawEdits {
 
   static void addTo(JdkPatch patch) {
     mark(patch, RANDOM, "<init>\\(\\)V");
-    patch.atStart(
-        RANDOM,
-        "<init>\\(J\\)V",
-        load(LLOAD, 1).andThen(hook("seed")).andThen(load(LSTORE, 1)));
+    Consumer<MethodVisitor> seed = load(LLOAD, 1).andThen(hook("seed")).andThen(load(LSTORE, 1));
+    patch.atStart(RANDOM, "(<init>|setSeed)\\(J\\)V", seed);
+    patch.atStart(SPLITTABLE, "<init>\\(J\\)V", seed);
     patch.atReturns(
         RANDOM, "next\\(I\\)I", load(ILOAD, 1).andThen(isFree(RANDOM)).andThen(hook("someBits")));
 

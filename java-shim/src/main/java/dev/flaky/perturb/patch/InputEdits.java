@@ -30,6 +30,10 @@ final class InputEdits {
     "java/util/concurrent/locks/AbstractQueuedLongSynchronizer$ConditionObject"
   };
 
+  private static final String[] SOCKET_WRITERS = {
+    "java/net/Socket$SocketOutputStream", "java/net/SocketOutputStream", "sun/nio/ch/SocketChannelImpl"
+  };
+
   private InputEdits() {}
 
   static void addClocks(JdkPatch patch) {
@@ -48,6 +52,7 @@ final class InputEdits {
     Consumer<MethodVisitor> outside = Insert.call(Clock.class, "outside");
     patch.atStart("java/nio/file/attribute/FileTime", "(to|compareTo).*", outside);
     patch.atStart("java/lang/ProcessBuilder", "start\\(\\).*", outside);
+    patch.atStart("java/lang/Runtime", "load(Library)?0\\(.*", Insert.call(Clock.class, "loadsNativeCode"));
     Consumer<MethodVisitor> certificate = Insert.call(Clock.class, "certificate");
     patch.atStart("sun/security/x509/CertificateValidity", "valid\\(L.*", certificate);
   }
@@ -57,6 +62,12 @@ final class InputEdits {
     patch.atStart("java/net/ServerSocket", "bind" + withAnAddress, withArgument(1, "binds"));
     patch.atStart(
         "sun/nio/ch/ServerSocketChannelImpl", "bind" + withAnAddress, withArgument(1, "binds"));
+    patch.atReturns("java/net/ServerSocket", "bind" + withAnAddress, withArgument(0, "listens"));
+    patch.atReturns(
+        "sun/nio/ch/ServerSocketChannelImpl", "bind" + withAnAddress, withArgument(0, "listens"));
+    for (String writer : SOCKET_WRITERS) {
+      patch.atStart(writer, "(write|blockingWriteFully)\\(.*", Insert.call(Sockets.class, "writes"));
+    }
     patch.atStart("java/net/Socket", "connect" + withAnAddress, withArgument(1, "connects"));
     patch.atStart(
         "sun/nio/ch/SocketChannelImpl",

@@ -118,7 +118,9 @@ final class Callers extends SecurityManager {
 
   /** Whether a class outside the JDK has itself called {@code System} or {@code Runtime}. */
   boolean isCalledDirectly() {
-    return clientRightBehind(new String[] {"dev.flaky.perturb.", "java.lang.Runtime", "java.lang.System"}) != null;
+    return clientRightBehind(
+            new String[] {"dev.flaky.perturb.", "java.lang.Runtime", "java.lang.System"})
+        != null;
   }
 
   /** Whether the JDK is working for our own channel to the engine. */

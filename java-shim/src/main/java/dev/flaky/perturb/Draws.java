@@ -84,7 +84,8 @@ public final class Draws {
     }
     self.drawing = null;
     boolean isText = result instanceof String || result instanceof Character;
-    boolean isPlain = result instanceof Number || result instanceof Boolean || result instanceof UUID;
+    boolean isPlain =
+        result instanceof Number || result instanceof Boolean || result instanceof UUID;
     if ((isText || isPlain) && self.values++ < MOST_VALUES) {
       String text = result.toString();
       text = text.length() > LONGEST_VALUE ? text.substring(0, LONGEST_VALUE) + "..." : text;
@@ -94,7 +95,8 @@ public final class Draws {
 
   private static String escaped(String text) {
     StringBuilder escaped = new StringBuilder();
-    for (char letter : text.toCharArray()) {
+    for (int place = 0; place < text.length(); place++) {
+      char letter = text.charAt(place);
       boolean isPlain = letter >= ' ' && letter <= '~';
       escaped.append(isPlain ? String.valueOf(letter) : String.format("\\u%04x", (int) letter));
     }

@@ -88,7 +88,8 @@ public final class Sockets {
     attempts.incrementAndGet();
     taken = ++binds == unluckyBind ? port : taken;
     if (binds <= Inputs.MOST_STACKS && (unluckyBind == 0 || binds == unluckyBind)) {
-      inputs.note(wasFree ? "released-port" : "fixed-port", Integer.toString(port), new Throwable());
+      inputs.note(
+          wasFree ? "released-port" : "fixed-port", Integer.toString(port), new Throwable());
     }
     return port == taken;
   }
@@ -121,10 +122,12 @@ public final class Sockets {
 
   public static void connects(SocketAddress address) throws IOException {
     Inputs inputs = Inputs.active();
-    if (inputs == null || (address instanceof InetSocketAddress && ((InetSocketAddress) address).isUnresolved())) {
+    if (inputs == null
+        || (address instanceof InetSocketAddress && ((InetSocketAddress) address).isUnresolved())) {
       return;
     }
-    InetSocketAddress target = address instanceof InetSocketAddress ? (InetSocketAddress) address : null;
+    InetSocketAddress target =
+        address instanceof InetSocketAddress ? (InetSocketAddress) address : null;
     boolean isHere = target == null || isHere(target.getAddress());
     if (!isHere && inputs.sockets.leaves(target.getHostString())) {
       throw new ConnectException("Network is unreachable");

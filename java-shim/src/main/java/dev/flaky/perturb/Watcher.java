@@ -172,7 +172,8 @@ final class Watcher implements Runnable {
     long timeout = threads.timeoutOfTheFramework();
     boolean timesOutSoon = timeout > 0 && timeout < generous;
     boolean endsAnyway =
-        timesOutSoon || (isTimed && tester.waitsOnce && tester.limit < (isFixed ? longestSleep : generous));
+        timesOutSoon
+            || (isTimed && tester.waitsOnce && tester.limit < (isFixed ? longestSleep : generous));
     boolean waitsForOthers =
         waits
             && !timesOutSoon
@@ -189,7 +190,8 @@ final class Watcher implements Runnable {
       if (state == Thread.State.RUNNABLE || anyWorkerGoesOn(now, idle, true)) {
         lastBusy = now;
       }
-      // A wait with a limit may be meant to run out, so only the test can say that this is a failure.
+      // A wait with a limit may be meant to run out, so only the test can say that this is a
+      // failure.
       hasStoodStill |= now - lastBusy >= stuck;
       isStuck = now - lastBusy >= stuck && state != Thread.State.TIMED_WAITING;
     }

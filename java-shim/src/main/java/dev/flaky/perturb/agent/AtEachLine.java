@@ -10,8 +10,8 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 
 /**
- * Puts a hook on each line. It waits for the line's first instruction, as a stack map frame may come
- * between, and lets {@code new} go first, as frames refer to its offset.
+ * Puts a hook on each line. It waits for the line's first instruction, as a stack map frame may
+ * come between, and lets {@code new} go first, as frames refer to its offset.
  */
 abstract class AtEachLine extends MethodVisitor {
   private final List<Integer> pending = new ArrayList<>();

@@ -42,7 +42,9 @@ final class DrawEdits {
 
     mark(patch, SECURE, "<init>\\((L.*)?\\)V");
     patch.atReturns(
-        SECURE, "nextBytes\\(\\[B\\)V", load(ALOAD, 1).andThen(isFree(SECURE)).andThen(hook("bytes")));
+        SECURE,
+        "nextBytes\\(\\[B\\)V",
+        load(ALOAD, 1).andThen(isFree(SECURE)).andThen(hook("bytes")));
 
     Consumer<MethodVisitor> always = code -> code.visitInsn(ICONST_1);
     patch.atReturns(
@@ -56,7 +58,8 @@ final class DrawEdits {
             new ClassVisitor(ASM9, next) {
               @Override
               public void visitEnd() {
-                super.visitField(ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC, IS_FREE, "Z", null, null);
+                super.visitField(
+                    ACC_PRIVATE | ACC_TRANSIENT | ACC_SYNTHETIC, IS_FREE, "Z", null, null);
                 super.visitEnd();
               }
             });

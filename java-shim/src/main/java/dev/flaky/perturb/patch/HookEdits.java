@@ -37,9 +37,12 @@ final class HookEdits {
   }
 
   static void addDefaults(JdkPatch patch) {
-    patch.atReturns("java/util/TimeZone", "getDefaultRef\\(.*", Insert.call(Environment.class, "zone"));
-    patch.atReturns("java/util/Locale", "getDefault\\(.*", Insert.call(Environment.class, "locale"));
-    patch.atReturns("java/nio/charset/Charset",
+    patch.atReturns(
+        "java/util/TimeZone", "getDefaultRef\\(.*", Insert.call(Environment.class, "zone"));
+    patch.atReturns(
+        "java/util/Locale", "getDefault\\(.*", Insert.call(Environment.class, "locale"));
+    patch.atReturns(
+        "java/nio/charset/Charset",
         "defaultCharset\\(.*",
         Insert.call(Environment.class, "charset"));
   }
@@ -57,5 +60,4 @@ final class HookEdits {
                   code.visitTypeInsn(CHECKCAST, Type.getReturnType(descriptor).getInternalName());
                 }));
   }
-
 }

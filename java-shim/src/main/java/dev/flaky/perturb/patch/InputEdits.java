@@ -31,7 +31,9 @@ final class InputEdits {
   };
 
   private static final String[] SOCKET_WRITERS = {
-    "java/net/Socket$SocketOutputStream", "java/net/SocketOutputStream", "sun/nio/ch/SocketChannelImpl"
+    "java/net/Socket$SocketOutputStream",
+    "java/net/SocketOutputStream",
+    "sun/nio/ch/SocketChannelImpl"
   };
 
   private InputEdits() {}
@@ -52,7 +54,8 @@ final class InputEdits {
     Consumer<MethodVisitor> outside = Insert.call(Clock.class, "outside");
     patch.atStart("java/nio/file/attribute/FileTime", "(to|compareTo).*", outside);
     patch.atStart("java/lang/ProcessBuilder", "start\\(\\).*", outside);
-    patch.atStart("java/lang/Runtime", "load(Library)?0\\(.*", Insert.call(Clock.class, "loadsNativeCode"));
+    patch.atStart(
+        "java/lang/Runtime", "load(Library)?0\\(.*", Insert.call(Clock.class, "loadsNativeCode"));
     Consumer<MethodVisitor> certificate = Insert.call(Clock.class, "certificate");
     patch.atStart("sun/security/x509/CertificateValidity", "valid\\(L.*", certificate);
   }
@@ -66,7 +69,8 @@ final class InputEdits {
     patch.atReturns(
         "sun/nio/ch/ServerSocketChannelImpl", "bind" + withAnAddress, withArgument(0, "listens"));
     for (String writer : SOCKET_WRITERS) {
-      patch.atStart(writer, "(write|blockingWriteFully)\\(.*", Insert.call(Sockets.class, "writes"));
+      patch.atStart(
+          writer, "(write|blockingWriteFully)\\(.*", Insert.call(Sockets.class, "writes"));
     }
     patch.atStart("java/net/Socket", "connect" + withAnAddress, withArgument(1, "connects"));
     patch.atStart(
@@ -90,6 +94,7 @@ final class InputEdits {
   private static void filter(
       JdkPatch patch, String owner, String callee, Consumer<MethodVisitor> before, String hook) {
     Consumer<MethodVisitor> after = Insert.call(Clock.class, hook);
-    patch.editMethods(owner, ".*", (next, name, type) -> Insert.atCalls(next, callee, before, after));
+    patch.editMethods(
+        owner, ".*", (next, name, type) -> Insert.atCalls(next, callee, before, after));
   }
 }

@@ -26,7 +26,7 @@ const UNLUCKY: [(&str, &str, &str); 27] = [
     ("DrawTest#dividesByANumber", "Random.nextInt", "verified"),
     ("DrawTest#isNearlyAlwaysSmall", "Math.random", "none"),
     ("DrawTest#picksAName", "Fields.pick has a bug", "none"),
-    ("DrawTest#shufflingChangesTheOrder", "Collections.shuffle", "none"),
+    ("DrawTest#shufflingChangesTheOrder", "Collections.shuffle", "suggested"),
     ("ReferenceTest#findsWhatWasCached", "only softly", "verified"),
     ("ReferenceTest#readsAGauge", "Gauges holds only weakly", "verified"),
     ("ReferenceTest#remembersAKey", "only weakly", "verified"),

@@ -33,6 +33,7 @@ pub mod secrets;
 pub mod session;
 pub mod since;
 pub mod state;
+mod tuning;
 mod whole_file;
 
 pub use job::Job;

@@ -95,15 +95,17 @@ async fn confirm(cx: &Context<'_>, spoilt: &Spoilt, earlier: &[Spoilt], culprits
     let [passing, failing] = [1, 2].map(|times| vec![cx.setup(repeated(cx.suite, &units, culprits, times))]);
     let state = spoilt.iter().flat_map(|(_, left)| left).map(|named| named.state.clone()).collect();
     let tests = spoilt.iter().map(|(test, _)| test.clone()).collect();
-    let known: Vec<&State> = earlier.iter().flatten().flat_map(|(_, left)| left).map(|named| &named.state).collect();
+    let of_culprits = spoilt.iter().filter(|(test, _)| culprits.contains(&test.unit));
+    let known = earlier.iter().flatten().chain(of_culprits).flat_map(|(_, left)| left);
+    let known: Vec<&State> = known.map(|named| &named.state).collect();
     let is_known = |(test, left): &(Test, Vec<Named>)| {
         culprits.contains(&test.unit) || left.iter().any(|named| known.contains(&&named.state))
     };
     let demand = Demand::SecondRun { is_new: !spoilt.iter().all(is_known) };
     let claim = Claim { tests, failing, passing, demand, company: Company::Pooled(state) };
     // A culprit may still be waiting for the judge itself, so that alone does not explain its failures.
-    let leaks = |test: &Test| spoilt.iter().any(|(it, left)| it == test && !left.is_empty());
-    let mut proofs = cx.judge_warily(claim, |test| culprits.contains(&test.unit) && leaks(test)).await;
+    let is_explained = |test: &Test| spoilt.iter().any(|it| it.0 == *test && !it.1.is_empty() && is_known(it));
+    let mut proofs = cx.judge_warily(claim, is_explained).await;
     let mut rejected = Order::new();
     let mut found = Vec::new();
     for (test, left) in spoilt {

@@ -12,9 +12,7 @@ use crate::jvm;
 use crate::request::Execution;
 use crate::session::Session;
 use crate::since::{Impact, changed_lines_run};
-
-/// Each takes a JVM.
-const MOST_MEASURED: usize = 12;
+use crate::tuning::explain::MOST_MEASURED;
 
 /// No other JVM of the execution may be open.
 pub(super) fn describe(session: &Session, execution: &Execution, suite: &Suite, all: &mut [Inquiry]) -> Result<()> {

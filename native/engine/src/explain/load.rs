@@ -12,12 +12,7 @@ use itertools::Itertools;
 use super::{Inquiry, repeats};
 use crate::detection::Detection;
 use crate::report::{Rate, Report};
-
-const JVMS: usize = 3;
-/// What the repeats of one JVM would take without the load.
-const MICROS_IN_A_JVM: u64 = 1_000_000;
-const MOST_REPEATS: u64 = 200;
-const THREADS_FOR_A_CORE: usize = 2;
+use crate::tuning::load::{JVMS, MICROS_IN_A_JVM, MOST_REPEATS, THREADS_FOR_A_CORE};
 
 pub(super) fn repeat(search: &mut Detection, report: &mut Report, inquiry: &mut Inquiry) -> Result<()> {
     let once = search.scheduler.suite.legal(&[inquiry.test.unit]);

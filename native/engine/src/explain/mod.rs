@@ -28,10 +28,8 @@ use crate::detection::Detection;
 use crate::report::{RecordedOrder, Report, Verdict};
 use crate::request::Execution;
 use crate::session::Session;
+use crate::tuning::explain::CLUES_FOLLOWED;
 use crate::{gaps, jvm, log};
-
-/// Each costs a run of its order. One cause mostly explains the rest.
-const CLUES_FOLLOWED: usize = 12;
 
 /// Adds an inquiry for each wanted test of this execution, and what it confirms to the report.
 pub fn investigate(

@@ -10,12 +10,7 @@ use itertools::Itertools;
 use super::{Clue, Inquiry};
 use crate::detection::Detection;
 use crate::report::{Finding, Rate, RecordedOrder, Report, Verdict};
-
-/// On top of the search's three, these leave a coin toss one chance in a thousand of passing for a real failure.
-const RUNS_FAILING: u32 = 7;
-const RUNS_PASSING_ALONE: u32 = 15;
-const RUNS_PASSING_IN_ORDER: u32 = 2;
-const RUNS_FOR_A_RATE: u32 = 10;
+use crate::tuning::explain::{RUNS_FAILING, RUNS_FOR_A_RATE, RUNS_PASSING_ALONE, RUNS_PASSING_IN_ORDER};
 
 /// Takes the inquiries that have this `verdict` so far.
 pub(super) fn measure(

@@ -16,14 +16,7 @@ use crate::detection::Detection;
 use crate::kinds;
 use crate::options::Options;
 use crate::report::{Finding, Report, Verdict, shards};
-
-/// A build with more failures than this has one reason for most of them.
-const MOST_TESTS: usize = 20;
-const MOST_TESTS_UNDER_LOAD: usize = 3;
-/// A larger suite takes longer to sweep than all other steps do, so its sweep comes last.
-const UNITS_OF_A_SMALL_SUITE: usize = 200;
-/// Only a test that has been seen to pass is disturbed.
-const TRIES_FOR_A_PASS: usize = 3;
+use crate::tuning::explain::{MOST_TESTS, MOST_TESTS_UNDER_LOAD, TRIES_FOR_A_PASS, UNITS_OF_A_SMALL_SUITE};
 
 pub(super) fn try_everything(
     search: &mut Detection,

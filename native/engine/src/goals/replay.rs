@@ -12,12 +12,9 @@ use crate::build::{TestFilter, class_and_method};
 use crate::console::{count, short};
 use crate::report::{self, Finding, Report, Verdict, store, text};
 use crate::session::Session;
+use crate::tuning::replay::{TRIES_BY_CHANCE, TRIES_WITH_HOLDS};
 use crate::{jvm, kinds};
 
-/// Enough to see a failure that comes one time in five, 99 times in 100.
-const TRIES_BY_CHANCE: usize = 20;
-/// A hold leaves little to chance.
-const TRIES_WITH_HOLDS: usize = 3;
 const FINDINGS_SHOWN: usize = 10;
 const TESTS_SHOWN: usize = 8;
 const TRACE_LINES: usize = 15;

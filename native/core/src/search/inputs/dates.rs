@@ -11,11 +11,12 @@ use crate::tuning::inputs::{DAYS_IN_A_STEP, FIRST_DAY_OF_EXPIRY};
 /// The second shows how long a run takes once the JVM is warm.
 pub fn wanted(history: &History, calendar: &Calendar) -> Vec<Answer> {
     let (later, nearest) = (calendar.later(), end_of(calendar, FIRST_DAY_OF_EXPIRY));
+    let is_read_directly = history.touches.iter().any(|touch| touch.what == What::Clock);
     if history.tried.is_empty() {
-        return vec![later, calendar.ordinary()];
+        return [later].into_iter().chain(is_read_directly.then(|| calendar.ordinary())).collect();
     }
     if history.passed(&later) || !history.can_pass {
-        return all(calendar).into_iter().filter(|_| history.touches.iter().any(|it| it.what == What::Clock)).collect();
+        return all(calendar).into_iter().filter(|_| is_read_directly).collect();
     }
     let Some(last_good) = last_good_day(history, calendar) else {
         return Vec::from_iter((!history.has_native_code).then_some(nearest));

@@ -43,7 +43,10 @@ impl History {
     /// `None` if the unit never asks the source.
     pub fn new(cx: &Context, unit: UnitId, source: Source, touches: &[&Touch]) -> Option<Self> {
         let has_native_code = touches.iter().any(|touch| touch.what == What::NativeClock);
-        let touches: Vec<Touch> = touches.iter().copied().filter(|it| source.is_asked_by(it.what)).cloned().collect();
+        // A library's own threads read the clock and keep caches all the time.
+        let is_for_the_test = |it: &&&Touch| it.site.is_some() || !matches!(source, Source::Dates | Source::Collector);
+        let touches: Vec<Touch> =
+            touches.iter().filter(is_for_the_test).copied().filter(|it| source.is_asked_by(it.what)).cloned().collect();
         (!touches.is_empty()).then(|| Self {
             unit,
             source,

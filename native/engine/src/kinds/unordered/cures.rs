@@ -11,8 +11,7 @@ use super::{Unordered, orders, promise};
 use crate::kinds::edits::{self, Edit};
 use crate::repair::{Candidate, Case, Cures};
 use crate::report::Finding;
-
-const FRESH_ORDERS: usize = 10;
+use crate::tuning::cures::FRESH_ORDERS;
 
 impl Cures for Unordered {
     fn candidates(&self, case: &Case) -> Result<Vec<Candidate>> {

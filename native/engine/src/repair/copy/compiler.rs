@@ -10,10 +10,9 @@ use super::Workspace;
 use super::javac::{Fault, Javac};
 use crate::repair::Candidate;
 use crate::session::Session;
+use crate::tuning::repair::THROWS_ROUNDS;
 
 const UNDECLARED_EXCEPTION: &str = "compiler.err.unreported.exception";
-/// A method that comes to declare an exception passes the duty on to its callers.
-const THROWS_ROUNDS: usize = 3;
 
 pub struct Compiler<'a> {
     javac: Javac<'a>,

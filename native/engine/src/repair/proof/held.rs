@@ -11,9 +11,7 @@ use itertools::Itertools;
 
 use crate::console::short;
 use crate::repair::{Case, Workspace};
-
-/// Stands in for the margin of a cause that has none.
-const USUAL_MARGIN_MILLIS: u32 = 100;
+use crate::tuning::repair::USUAL_MARGIN_MILLIS;
 
 /// A test, and the holds that break it. The last one is the one that it fails on.
 #[derive(Clone)]

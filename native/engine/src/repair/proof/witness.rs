@@ -13,9 +13,7 @@ use itertools::Itertools;
 use crate::console::short;
 use crate::repair::Case;
 use crate::report::Verdict;
-
-/// How many runs the witnesses of a cause get to fail, as there may be several, or they may fail by chance.
-const MOST_RUNS: usize = 8;
+use crate::tuning::repair::MOST_RUNS;
 
 #[derive(Clone)]
 pub struct Witness {

@@ -10,14 +10,8 @@ use super::trial::Trial;
 use crate::repair::copy::Built;
 use crate::repair::judge::{Standing, State};
 use crate::repair::{Candidate, Workspace};
+use crate::tuning::repair::{EXTRA_RUNS, MAX_DOUBTFUL_RUNS, MAX_RUNS, MAX_SHRINKING_RUNS};
 
-/// How many candidates of one cause are run before only the last resorts are.
-const MAX_RUNS: usize = 20;
-/// The same for those of a leak that can be at most suggested. They are cures that have failed at the culprit.
-const MAX_DOUBTFUL_RUNS: usize = 8;
-/// How many more are run for a last resort, or to better a cleanup that leaves another value.
-const EXTRA_RUNS: usize = 4;
-const MAX_SHRINKING_RUNS: usize = 16;
 const RELY: &str = "Rely on an earlier patch";
 
 /// A chosen candidate, on top of all those before it.

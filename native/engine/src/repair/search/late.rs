@@ -10,9 +10,7 @@ use super::Search;
 use super::attempt::Attempt;
 use crate::repair::proof::{Control, Held, Lateness, held_trial};
 use crate::repair::{Candidate, Workspace};
-
-/// A thread that is held loses its race nearly always, but not every time.
-const CONTROL_RUNS: usize = 3;
+use crate::tuning::repair::CONTROL_RUNS;
 
 /// Candidates, each with the attempt that it is for.
 type Patches<'p> = [(&'p Attempt, &'p Candidate)];

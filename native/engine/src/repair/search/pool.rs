@@ -13,9 +13,7 @@ use super::Search;
 use super::attempt::Attempt;
 use super::choose::Layer;
 use crate::repair::judge::{Basis, Standing, State};
-
-/// Up to this many causes, each gets JVMs of its own.
-const MANY_CAUSES: usize = 8;
+use crate::tuning::repair::MANY_CAUSES;
 
 impl Search<'_> {
     /// Chooses the first candidate of each cause, if it is no guess and nothing speaks against it in a shared run.

@@ -9,6 +9,7 @@ use super::{Approach, Ranked};
 use crate::repair::cure::Host;
 use crate::repair::{Basis, Candidate, Case, Cure, Scope, TestMethod};
 use crate::report::Verdict;
+use crate::tuning::cures::{FEW_VICTIMS, MOST_CLASSES};
 
 /// A candidate, and how late it is tried. Each cure counts for [`STEP`], and a worse place for it adds more.
 pub type Placed = (usize, Candidate);
@@ -16,10 +17,6 @@ pub type Placed = (usize, Candidate);
 pub const FIRST: usize = 0;
 pub const STEP: usize = 2;
 const LAST_RESORT: usize = 1000;
-/// A reset in the set-up of more classes than this is not worth suggesting.
-const FEW_VICTIMS: usize = 2;
-/// Nobody would merge the same change to more classes than this.
-const MOST_CLASSES: usize = 10;
 
 struct Placement {
     hosts: Rc<[Host]>,

@@ -1,14 +1,14 @@
 //! Keeps the value that breaks a test out of what the test draws.
 
-use flaky_java::source::Source;
+use flaky_java::source::{Source, type_ref};
 use itertools::Itertools;
 
 use super::role;
 use super::scene::{Remedy, Scene};
 use crate::kinds::edits::syntax::{Call, Change, How, calls_in};
+use crate::tuning::cures::MOST_CHARACTERS;
 
 const WIDE_ALPHABETS: [&str; 3] = ["Ascii", "Print", "Graph"];
-const MOST_CHARACTERS: usize = 2;
 const EXCLUDES: &str = "Keep the value that fails out of the draw";
 
 pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
@@ -35,6 +35,9 @@ pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
         |it: &Call| ["new Random", "new SplittableRandom"].contains(&&*it.name) && it.arguments.is_empty();
     let seeded =
         calls_in(source, source.root()).filter(is_unseeded).filter_map(|it| it.with_arguments(source, 0, "42"));
+    let shuffles = scene.calls(role::DRAWS).into_iter().filter(|it| it.name == "shuffle" && it.arguments.len() == 1);
+    let generator = format!("new {}(42)", type_ref("java.util.Random"));
+    let seeded = seeded.chain(shuffles.filter_map(|it| it.with_arguments(source, 1, &generator)));
     let doubt = Some("the test now tries the same numbers every time");
     remedies.push(Remedy { doubt, ..Remedy::new(12, "Give the generator a seed", seeded) });
     remedies

@@ -6,10 +6,8 @@ use itertools::Itertools;
 use super::scene::{Remedy, Scene};
 use crate::kinds::edits::syntax::{Call, Change, How, calls_at, statement_of};
 use crate::kinds::timing::role;
+use crate::tuning::cures::{GENEROUS_MILLIS, MARGINS};
 
-const GENEROUS_MILLIS: u32 = 10_000;
-/// Twice the longest hold that a patch must outlast.
-const MARGINS: u32 = 20;
 const UNITS: [&str; 4] = ["NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS"];
 const WAIT_WORDS: [&str; 5] = ["join", "wait", "await", "timeout", "ofMillis"];
 

@@ -24,11 +24,7 @@ use crate::kinds::edits::{self, Edit};
 use crate::kinds::inputs;
 use crate::repair::{Candidate, Case, Cures, Waiting};
 use crate::report::{Finding, Shape};
-
-/// Each is tried for all tests of a cause together.
-const MOST_REMEDIES: usize = 5;
-/// Up to this many tests, a patch is also tried without each one of them.
-const FEW_TESTS: usize = 4;
+use crate::tuning::cures::{FEW_TESTS, MOST_REMEDIES};
 
 /// The remedies for one test, the best first.
 type Choices = Vec<(&'static str, Vec<Edit>)>;

@@ -7,10 +7,10 @@ use super::condition::{self, expects_nothing, is_assertion};
 use super::scene::{Remedy, Scene, after, before, removed};
 use crate::kinds::edits::inlining::{Inlined, spelt};
 use crate::kinds::edits::syntax::{Call, Change, How, fresh_name};
+use crate::tuning::cures::POLL_MILLIS;
 
 pub const SUMMARY: &str = "Wait for what the test asserts";
 pub const AWAITILITY: &str = "org.awaitility.Awaitility";
-const POLL_MILLIS: u32 = 10;
 
 pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     let failed = scene.failed().into_iter().find(|it| is_assertion(scene, *it) && scene.is_repeatable(*it));

@@ -11,9 +11,7 @@ use crate::console::short;
 use crate::repair::cure::{Copier, Framework, Hook, is_unqualified, variables};
 use crate::repair::state_cures::words;
 use crate::repair::{Basis, Case, Cure, Scope, TestMethod};
-
-/// A longer slice is no longer a statement with its variables, but a test of its own.
-const MAX_SLICE: usize = 8;
+use crate::tuning::cures::MAX_SLICE;
 
 pub struct TestCode {
     pub source: Arc<Source>,

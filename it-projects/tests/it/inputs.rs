@@ -74,7 +74,9 @@ fn one_test_of_each_sort_is_named_replayed_and_repaired() {
     output.succeeded().says(&format!("will fail from {day} on")).says("drew     0").says("5 of 7 causes repaired");
     assert_causes(&project.report(), |test| tests.contains(&test));
     let replayed = project.engine("replay", &[]).failed();
-    tests.iter().fold(replayed, |output, test| output.says(&format!("{test} fails with")));
+    for test in tests {
+        replayed.says(&format!("{test} fails with"));
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub fn wanted(history: &History, seed: u64) -> Vec<Answer> {
     let count = match history.tried.len() {
         0 => FIRST_SEEDS,
         _ if passes < 2 => 0,
-        ..=FIRST_SEEDS => SEEDS_FOR_A_RATE,
+        1..=FIRST_SEEDS => SEEDS_FOR_A_RATE,
         _ if history.tried.len() - passes >= FAILURES_FOR_A_RATE
             || only_names
             || history.tried.len() > SEEDS_FOR_A_RATE =>

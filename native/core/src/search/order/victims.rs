@@ -111,11 +111,13 @@ async fn screen(
         }
         let learnt_of_spoilers = writers::spoilers(cx, candidate).len() > spoilers.len();
         idle_rounds = if likely.is_empty() && !learnt_of_spoilers { idle_rounds + 1 } else { 0 };
+        // One that failed without the culprits may have tripped over one of those that are now out of the way.
+        let may_pass_now = learnt_of_spoilers || !likely.is_empty();
         candidate.add(Group { micros, ..witness.group(cx.suite, likely) });
 
         // One that was unmoved may have stood behind a cleaner, so they swap sides.
         unmoved.retain(|test| !was_alone && expected.contains(test) && *test != witness.test);
-        left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| learnt_of_spoilers)).collect();
+        left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| may_pass_now)).collect();
     }
     set_aside
 }

@@ -237,3 +237,17 @@ fn culprits_do_not_share_a_run_where_one_undoes_the_other() {
         assert_eq!(blame(&found), [cause(&[first], &of_first), cause(&[second], &[of_second])].into(), "seed {seed}");
     }
 }
+
+#[test]
+fn a_victim_that_another_victim_also_breaks_is_not_lost() {
+    for seed in 0..30 {
+        let mut world = World::new(12, 1, seed);
+        let (culprit, victim) = (world.plant(&[Set(0, 1)]), world.plant(&[Expect(0, 0), Expect(HIDDEN, 0)]));
+        world.plant(&[Expect(0, 0), Set(HIDDEN, 1)]);
+        // They undo the hidden leak in most orders, but do not run among the victims.
+        (0..8).for_each(|_| _ = world.plant(&[Set(HIDDEN, 0)]));
+        let found = search_with(&world, &Plan { seed, ..Plan::for_order() }).0;
+        let own = found.causes.iter().find(|cause| culprits(cause) == [culprit]).unwrap();
+        assert!(own.findings.iter().any(|finding| finding.test.unit == victim), "{seed}");
+    }
+}

@@ -17,6 +17,8 @@ pub struct History {
     pub can_pass: bool,
     /// Of one run, once the JVM is warm.
     pub micros: u64,
+    /// With the set-up of its class, which may be little more than a cold JVM.
+    pub first_micros: u64,
     /// In microseconds.
     pub longest_failure: u64,
     /// Each answer that was given, with the first failure of the unit's invocations.
@@ -52,7 +54,8 @@ impl History {
             source,
             touches,
             can_pass: cx.record.has_passed(&unit.into()),
-            micros: cx.cost(&cx.suite.legal(&[unit])),
+            micros: cx.suite.legal(&[unit]).into_iter().map(|unit| quickest(cx, unit)).sum(),
+            first_micros: cx.cost(&cx.suite.legal(&[unit])),
             longest_failure: 0,
             tried: BTreeMap::new(),
             is_closed: false,
@@ -93,4 +96,13 @@ impl History {
         let lead = self.failing_under(failing).filter(|_| self.passed(passing))?;
         Some(Lead { passing: Some(passing.clone()), ..lead })
     }
+}
+
+/// The microseconds of its quickest run on record, with all its invocations.
+fn quickest(cx: &Context, unit: UnitId) -> u64 {
+    let times = cx.record.all().filter_map(|run| {
+        let steps = run.sample.steps[run.first_step(unit)?..].iter().take_while(|step| step.test.unit == unit);
+        Some(steps.map(|step| step.micros).sum())
+    });
+    times.min().unwrap_or_default()
 }

@@ -73,7 +73,8 @@ fn learn(cx: &Context, sample: &Sample, places: &HashMap<(UnitId, &Answer), Vec<
 /// In microseconds.
 fn price(history: &History, answers: &[Answer]) -> u64 {
     let collections = if history.source == Source::Collector { MICROS_OF_COLLECTIONS } else { 0 };
-    answers.len() as u64 * history.micros.max(LEAST_MICROS_OF_A_RUN) + collections
+    let first = if history.tried.is_empty() { history.first_micros } else { 0 };
+    answers.len() as u64 * history.micros.max(LEAST_MICROS_OF_A_RUN) + collections + first
 }
 
 /// A failure is followed whatever it costs. Then each line that asks gets its turn before any gets a second.

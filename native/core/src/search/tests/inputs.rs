@@ -70,6 +70,13 @@ fn one_draw_in_a_thousand_is_found_with_its_line_and_its_rate() {
 }
 
 #[test]
+fn a_test_is_not_priced_by_the_cold_jvm_that_it_ran_first_in() {
+    let mut world = scripted(2, &[&[Draw(1, 300)], &[Draw(2, 300)]]);
+    world.warm_up = 900;
+    assert_eq!(search_with(&world, &plan_for(&Kind::ALL, 7)).0.causes.len(), 2);
+}
+
+#[test]
 fn a_test_that_draws_is_not_accused_of_what_else_fails_it() {
     for other in [&[Toss(50)][..], &[FailEveryRun(2)], &[HOOKED]] {
         assert_eq!(answer(&[&[Draw(1, 0)], other].concat()), None, "{other:?}");

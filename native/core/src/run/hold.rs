@@ -61,6 +61,8 @@ pub struct Hold {
     pub millis: Option<u32>,
     /// If not empty, it outlives its test, until the next one is about to read this subject.
     pub until_read: String,
+    /// How long its test takes, where that is known. A wait with a longer limit is not meant to run out.
+    pub usual_millis: Option<u32>,
 }
 
 const SEPARATOR: &str = " | ";
@@ -78,9 +80,9 @@ impl Hold {
     }
 
     /// As the runner reads them, and as reports store them.
-    pub fn fields(&self) -> [String; 8] {
+    pub fn fields(&self) -> [String; 9] {
         let Point { role, action, site, subject } = &self.point;
-        let millis = self.millis.map(|millis| millis.to_string()).unwrap_or_default();
+        let [millis, usual_millis] = [self.millis, self.usual_millis].map(|it| it.iter().join(""));
         let (visit, in_fixture) = (self.visit.to_string(), self.in_fixture.to_string());
         [
             role.to_string(),
@@ -91,6 +93,7 @@ impl Hold {
             in_fixture,
             millis,
             self.until_read.clone(),
+            usual_millis,
         ]
     }
 }
@@ -105,9 +108,10 @@ impl FromStr for Hold {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
+        let number = |text: &str| (!text.is_empty()).then(|| text.parse()).transpose();
         let parse = || {
-            let (role, action, site, subject, visit, in_fixture, millis, until_read, test) =
-                text.splitn(9, SEPARATOR).collect_tuple()?;
+            let (role, action, site, subject, visit, in_fixture, millis, until_read, usual_millis, test) =
+                text.splitn(10, SEPARATOR).collect_tuple()?;
             let (role, action, site) = (role.parse().ok()?, action.parse().ok()?, Frame::parse(site)?);
             Some(Self {
                 test: test.into(),
@@ -115,7 +119,8 @@ impl FromStr for Hold {
                 point: Point { role, action, site, subject: subject.into() },
                 visit: visit.parse().ok()?,
                 in_fixture: in_fixture.parse().ok()?,
-                millis: if millis.is_empty() { None } else { Some(millis.parse().ok()?) },
+                millis: number(millis).ok()?,
+                usual_millis: number(usual_millis).ok()?,
             })
         };
         parse().ok_or(())

@@ -84,7 +84,8 @@ impl Schedule {
                     self.tried.extend(watched.left[0].iter().map(|hold| hold.point.clone()));
                     self.tried.extend(watched.suspicious_points.iter().cloned());
                     self.held_units.insert(**unit);
-                    round.extend(watched.left.pop_front().map(|holds| (**unit, holds)));
+                    let holds = watched.left.pop_front().into_iter().flatten();
+                    round.insert(**unit, holds.map(|hold| for_unit(cx, **unit, &hold)).collect());
                 }
             }
         }
@@ -122,8 +123,7 @@ impl Schedule {
                 false => events.clone().any(|event| event.point == hold.point),
             };
             let (_, holds) = found.clone().find(|(broken, holds)| holds.iter().all(|hold| reaches(*broken, hold)))?;
-            let own = |hold: &Hold| Hold { test: cx.suite.unit(unit).id.clone(), ..hold.clone() };
-            Some((unit, holds.iter().map(own).collect()))
+            Some((unit, holds.iter().map(|hold| for_unit(cx, unit, hold)).collect()))
         };
         let is_open = |unit: &UnitId| !self.broken.contains(unit) && cx.plan.in_focus(*unit);
         cx.suite.build_order().into_iter().filter(is_open).filter_map(borrowed).collect()
@@ -146,4 +146,12 @@ impl Watched {
 pub fn cost(cx: &Context, unit: UnitId, holds: &[Hold]) -> u64 {
     let has_a_long_one = holds.iter().any(|hold| hold.point.action == Action::Clock);
     cx.cost(&[unit]) + holds.len() as u64 * USUAL_HOLD + if has_a_long_one { PATIENCE } else { 0 }
+}
+
+/// Only the first run is asked, so that a hold is the same one in every round.
+fn for_unit(cx: &Context, unit: UnitId, hold: &Hold) -> Hold {
+    let baseline = cx.record.baseline();
+    let own = baseline.sample.steps.iter().filter(|step| step.test.unit == unit && baseline.passed(&unit.into()));
+    let usual_millis = own.map(|step| step.micros.div_ceil(1000) as u32).max();
+    Hold { test: cx.suite.unit(unit).id.clone(), usual_millis, ..hold.clone() }
 }

@@ -15,6 +15,9 @@ public final class Hold {
   /** If not empty, it outlives its test, until a later one is about to read this. */
   final String untilRead;
 
+  /** In nanoseconds: how long the test takes, or forever if that is not known. */
+  final long usual;
+
   private final boolean ofTheTest;
   private final String action;
   private final String line;
@@ -30,6 +33,10 @@ public final class Hold {
     needsFixture = Boolean.parseBoolean(fields.get(5));
     length = fields.get(6).isEmpty() ? -1 : MILLISECONDS.toNanos(Long.parseLong(fields.get(6)));
     untilRead = fields.get(7);
+    usual =
+        fields.get(8).isEmpty()
+            ? Long.MAX_VALUE
+            : MILLISECONDS.toNanos(Long.parseLong(fields.get(8)));
   }
 
   boolean isAt(Point point, boolean byTheTest, int count) {

@@ -190,10 +190,10 @@ final class Watcher implements Runnable {
       if (state == Thread.State.RUNNABLE || anyWorkerGoesOn(now, idle, true)) {
         lastBusy = now;
       }
-      // A wait with a limit may be meant to run out, so only the test can say that this is a
-      // failure.
       hasStoodStill |= now - lastBusy >= stuck;
-      isStuck = now - lastBusy >= stuck && state != Thread.State.TIMED_WAITING;
+      // Then only the test can say whether that is a failure.
+      boolean mayBeMeantToRunOut = state == Thread.State.TIMED_WAITING && tester.limit <= hold.usual;
+      isStuck = now - lastBusy >= stuck && !mayBeMeantToRunOut;
     }
     lastTick = now;
   }

@@ -192,7 +192,8 @@ final class Watcher implements Runnable {
       }
       hasStoodStill |= now - lastBusy >= stuck;
       // Then only the test can say whether that is a failure.
-      boolean mayBeMeantToRunOut = state == Thread.State.TIMED_WAITING && tester.limit <= hold.usual;
+      boolean mayBeMeantToRunOut =
+          state == Thread.State.TIMED_WAITING && tester.limit <= hold.usual;
       isStuck = now - lastBusy >= stuck && !mayBeMeantToRunOut;
     }
     lastTick = now;

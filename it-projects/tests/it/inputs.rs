@@ -11,7 +11,7 @@ use flaky_it::{Project, Report, tool};
 const OPTIONS: [&str; 2] = ["-Dflaky.seed=1", "-Dflaky.kinds=environment,timing"];
 
 /// Each test with words of its cause, and the status of its repair.
-const UNLUCKY: [(&str, &str, &str); 27] = [
+const UNLUCKY: [(&str, &str, &str); 26] = [
     ("DateTest#aDayHasTwentyFourHours", "daylight saving", "verified"),
     ("DateTest#aMonthLaterIsTheSameDay", "on 31 January", "verified"),
     ("DateTest#anHourLaterIsLater", "the time of day", "verified"),
@@ -23,7 +23,6 @@ const UNLUCKY: [(&str, &str, &str); 27] = [
     ("DrawTest#aLetterIsOneField", "ThreadLocalRandom", "verified"),
     ("DrawTest#aTokenIsNeverZero", "random values", "verified"),
     ("DrawTest#anIdIsNoNumber", "UUID.randomUUID", "none"),
-    ("DrawTest#dividesByANumber", "Random.nextInt", "verified"),
     ("DrawTest#isNearlyAlwaysSmall", "Math.random", "none"),
     ("DrawTest#picksAName", "Fields.pick has a bug", "none"),
     ("DrawTest#shufflingChangesTheOrder", "Collections.shuffle", "suggested"),
@@ -85,6 +84,16 @@ fn every_unlucky_test_is_found_and_the_curable_ones_get_a_patch() {
     let (project, _) = unlucky();
     project.engine("repair", &OPTIONS).succeeded();
     assert_causes(&project.report(), |_| true);
+}
+
+#[test]
+#[ignore = "draws for half a minute"]
+fn one_failure_in_a_thousand_is_found_and_its_value_kept_out() {
+    let (project, _) = unlucky();
+    // However busy the machine is.
+    let options = [OPTIONS[0], "-Dflaky.kinds=timing", "-Dflaky.tests=DrawTest#dividesByANumber", "-Dflaky.thorough"];
+    project.engine("repair", &options).succeeded().says("of 4,000 runs");
+    assert_eq!(project.report().causes()[0].added_lines(), ["int divisor = 1 + RANDOM.nextInt(999);"]);
 }
 
 #[test]

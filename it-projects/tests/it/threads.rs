@@ -45,8 +45,10 @@ fn a_fixed_sleep_is_told_with_both_lines_and_its_margin_and_replays() {
 
 #[track_caller]
 fn assert_every_race_is_found(project: Project) {
-    project.engine("detect", &TIMING).succeeded().says("Tickets.reserve has a bug");
+    project.engine("detect", &TIMING).succeeded();
     let report = project.report();
+    let summary = &report.cause_of("races.MainCodeTest#reservesASeatOnce").json["summary"];
+    assert!(summary.as_str().unwrap().starts_with("Tickets.reserve has a bug"), "{summary}");
     assert_eq!(RACES.map(|(test, _)| (test, shape(&report, test))), RACES.map(|(test, it)| (test, it.to_owned())));
     assert_eq!(report.verdicts().len(), RACES.len());
 }

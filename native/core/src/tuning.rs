@@ -162,6 +162,8 @@ pub mod threads {
     pub const VISITS_TRIED: usize = 3;
     /// Tests that were written together have their faults in common.
     pub const ALLOWANCE_FOR_A_SUSPECT: u64 = 2_000_000;
+    /// In which a server starts to listen.
+    pub const MILLIS_OF_A_HEAD_START: u32 = 60;
     /// They load most of the classes that their classmates use.
     pub const TESTS_TO_WARM_UP: usize = 2;
     /// Each takes a JVM for each of its readers.
@@ -180,8 +182,11 @@ pub mod inputs {
     /// With the next, a round may take half as long as the suite does and three seconds more.
     pub const LEAST_ALLOWANCE: u64 = 6_000_000;
     pub const SHARE_OF_A_ROUND: u64 = 2;
+    /// So many quick tests get their answers whatever that takes, so that a busy machine finds what an idle one does.
+    pub const FEW_REQUESTS: usize = 24;
+    pub const MICROS_OF_A_QUICK_TEST_UNDER_LOAD: u64 = 40_000;
     /// Seeds may take as long as the suite does and this much more, which is all of them for a few quick tests.
-    pub const LEAST_ALLOWANCE_FOR_SEEDS: u64 = 8_000_000;
+    pub const LEAST_ALLOWANCE_FOR_SEEDS: u64 = 12_000_000;
     /// A slower test would show too few seeds in that time to be worth it.
     pub const MICROS_OF_A_QUICK_TEST: u64 = 5_000;
     pub const MICROS_FOR_A_SLOW_TEST: u64 = 500_000;
@@ -196,7 +201,7 @@ pub mod inputs {
     /// They give a rate of one in six to within a third.
     pub const SEEDS_FOR_A_RATE: usize = 200;
     /// With fewer, a quick test gets more seeds.
-    pub const FAILURES_FOR_A_RATE: usize = 5;
+    pub const FAILURES_FOR_A_RATE: usize = 2;
     /// One failure in a thousand then shows 49 times in 50.
     pub const MOST_SEEDS: usize = 4_000;
     /// A patch that changes nothing then gets through once in twenty thousand.

@@ -102,7 +102,11 @@ pub fn conclude(cx: Context) -> Findings {
     let has_a_race = |test: &Test| notes.own_faults.iter().any(|it| it.test == *test && it.race.is_some());
     let is_lesser =
         |it: &&Finding| it.verdict == Verdict::Nondeterministic && it.race.is_none() && has_a_race(&it.test);
-    let own_faults = notes.own_faults.iter().filter(|it| !is_lesser(it)).cloned().collect_vec();
+    let is_only_warm =
+        |it: &&Finding| it.verdict == Verdict::NonIdempotent && it.left.is_empty() && minds_speed(&it.test);
+    let own_faults = notes.own_faults.iter().filter(|it| !is_lesser(it) && !is_only_warm(it)).enumerate();
+    let own_faults = own_faults.unique_by(|(place, it)| (&it.test, it.race.is_none().then_some(*place)));
+    let own_faults = own_faults.map(|(_, it)| it.clone()).collect_vec();
     for cause in cause::group(&own_faults, cx.suite, cx.code) {
         match found.causes.iter_mut().find(|known| known.is_leak_of(&cause)) {
             Some(known) => {

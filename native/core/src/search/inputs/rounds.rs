@@ -91,12 +91,15 @@ fn in_full(cx: &Context, histories: &[History], requests: Vec<Request>) -> Vec<R
         (turn, request)
     });
     let mut left = cx.allowance(LEAST_ALLOWANCE) / SHARE_OF_A_ROUND;
+    let mut granted = 0;
     let fits = |(place, answers): &Request| {
         let history = &histories[*place];
         let is_owed = history.has_failed() || matches!(history.source, Source::Ports | Source::Network);
-        let rest = left.checked_sub(if is_owed { 0 } else { price(history, answers) });
-        left = rest.unwrap_or(left);
-        rest.is_some()
+        let is_one_of_few = granted < FEW_REQUESTS && history.micros < MICROS_OF_A_QUICK_TEST_UNDER_LOAD;
+        let price = if is_owed { 0 } else { price(history, answers) };
+        let fits = is_one_of_few || price <= left;
+        (left, granted) = if fits { (left.saturating_sub(price), granted + 1) } else { (left, granted) };
+        fits
     };
     with_turns.sorted_by_key(|(turn, _)| *turn).map(|(_, request)| request).filter(fits).sorted().collect()
 }

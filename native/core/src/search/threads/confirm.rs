@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use futures::future::{join, join_all};
+use futures::future::{join, join_all, join3};
 use itertools::Itertools;
 
 use super::{Suspect, ask};
@@ -15,7 +15,7 @@ use crate::run::{Company, Disturbance, Hold, Mode, Purpose, Setup, Tracing, Tria
 use crate::search::context::Context;
 use crate::search::own_faults;
 use crate::suite::UnitId;
-use crate::tuning::threads::{FINEST_MARGIN_MILLIS, STEPS_TO_A_MARGIN};
+use crate::tuning::threads::{FINEST_MARGIN_MILLIS, GENEROUS, STEPS_TO_A_MARGIN};
 
 pub async fn all(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<UnitId>) {
     let (cold, warm): (Vec<_>, Vec<_>) = suspects.into_iter().partition(|suspect| suspect.warm_up.is_empty());
@@ -24,7 +24,9 @@ pub async fn all(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<Un
         let under = |holds| vec![setup.clone().under(&Disturbance::holding(holds))];
         judge(cx, suspect, under(suspect[0].holds.clone()), under(suspect[0].harmless.clone()))
     });
-    join(together(cx, &cold, culprits), join_all(singly)).await;
+    // A test that fails slowly mostly fails by itself too, and the others would have to wait for its second hearing.
+    let (quick, slow): (Vec<_>, Vec<_>) = cold.into_iter().partition(|suspect| suspect.failing.micros < GENEROUS);
+    join3(together(cx, &quick, culprits), together(cx, &slow, culprits), join_all(singly)).await;
 }
 
 /// One claim for all, as each hold applies to its own test.

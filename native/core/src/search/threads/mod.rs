@@ -20,7 +20,7 @@ use super::context::Context;
 use crate::run::{Action, Company, Disturbance, Hold, Mode, Purpose, Role, Sample, Test, Timeline, Trial};
 use crate::shrink::minimise;
 use crate::suite::{Order, UnitId};
-use crate::tuning::threads::TESTS_TO_WARM_UP;
+use crate::tuning::threads::{MILLIS_OF_A_HEAD_START, PATIENCE, TESTS_TO_WARM_UP};
 
 /// A test that some holds break, and that can pass.
 struct Suspect {
@@ -100,13 +100,28 @@ async fn suspect(cx: &Context<'_>, test: &Test, taken: Vec<Hold>, timeline: &Arc
         None if taken.len() > 1 && breaks(taken.clone()).await => minimise(taken.clone(), 1, &breaks).await,
         None => return None,
     };
-    // With nobody held it may lose its race now and then, and the judge would let it go.
-    let workers_first = aim::to_let_workers_win(&first.test, timeline);
-    let is_safer = !workers_first.is_empty()
-        && holds.iter().all(|hold| hold.point.role == Role::Worker)
-        && ask(cx, test, &warm_up, workers_first.clone()).await.passed(test);
-    let harmless = if is_safer { workers_first } else { holds.iter().map(|hold| hold.lasting(0)).collect() };
+    let harmless = workers_first(cx, test, &warm_up, &holds, timeline).await;
+    let harmless = harmless.unwrap_or_else(|| holds.iter().map(|hold| hold.lasting(0)).collect());
     Some(Suspect { test: test.clone(), warm_up, holds, failing: Arc::clone(timeline), harmless })
+}
+
+/// With nobody held a test may lose its race now and then, and the judge would let it go.
+async fn workers_first(
+    cx: &Context<'_>,
+    test: &Test,
+    ahead: &[UnitId],
+    failing: &[Hold],
+    timeline: &Timeline,
+) -> Option<Vec<Hold>> {
+    let holds = aim::to_let_workers_win(&failing[0].test, timeline);
+    if holds.is_empty() || failing.iter().any(|hold| hold.point.role == Role::Test) {
+        return None;
+    }
+    let sample = ask(cx, test, ahead, holds.clone()).await;
+    // Workers that never come to rest would take all the patience of each of the judge's runs.
+    let never_rest = sample.timelines.get(test)?.held().any(|event| event.micros >= PATIENCE / 2);
+    let shortened = |hold: Hold| if never_rest { hold.lasting(MILLIS_OF_A_HEAD_START) } else { hold };
+    sample.passed(test).then(|| holds.into_iter().map(shortened).collect())
 }
 
 /// What has to run first. One that never passes here is broken by its company, or by the hooks.

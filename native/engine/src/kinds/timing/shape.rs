@@ -38,6 +38,9 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
     // To call a method of a collection, a line reads the field that holds it once, which checks nothing.
     let has_checked = earlier.clone().any(|it| it.point.site != held.point.site || held.point.action == Action::Write)
         || earlier.rev().take_while(|event| event.point != held.point).count() > 1;
+    let was_overwritten = failing.events.iter().any(|it| {
+        it.point.role == Role::Worker && it.point.action.has_effect() && it.conflicts_with(held) && it.at > held.at
+    });
     let between_two = if has_checked { Shape::Interleaving } else { Shape::TaskOrder };
     match (held.point.role, held.point.action) {
         _ if !race.hold.until_read.is_empty() => (Shape::OutlivesItsTest, None),
@@ -47,6 +50,7 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
         (Role::Test, action) if action.has_effect() && has_checked && is_among_workers => (Shape::Interleaving, None),
         (Role::Test, _) => (Shape::AheadOfAWorker, None),
         (_, Action::Work) if was_released && others_work && sleep.is_none() => (Shape::TaskOrder, None),
+        _ if has_checked && was_overwritten && was_released && sleep.is_none() => (Shape::Interleaving, None),
         _ if is_among_workers && sleep.is_none() && (was_released || brief.is_none()) => (between_two, None),
         _ if sleep.is_some() => (Shape::FixedSleep, sleep),
         _ if brief.is_some() => (Shape::ShortLimit, brief),

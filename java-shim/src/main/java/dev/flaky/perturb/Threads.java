@@ -360,7 +360,9 @@ public final class Threads extends Perturbation {
   private void noteSleepOfAWorker(Party party) {
     String site = Point.innermost(Point.ownFrames(new Throwable().getStackTrace()));
     if (!site.isEmpty() && party.thread != tester()) {
-      timeline.add(party, false, Point.of(Point.SLEEP, site, ""), 1).length = party.limit;
+      Timeline.Event sleep = timeline.add(party, false, Point.of(Point.SLEEP, site, ""), 1);
+      sleep.limit = party.limit;
+      sleep.length = party.limit;
     }
   }
 

@@ -66,8 +66,6 @@ pub mod cures {
     pub const FRESH_ORDERS: usize = 10;
     /// Each is tried for all tests of a cause together.
     pub const MOST_REMEDIES: usize = 5;
-    /// Up to this many tests, a patch is also tried without each one of them.
-    pub const FEW_TESTS: usize = 4;
     /// Short beside a test, and long beside a look.
     pub const POLL_MILLIS: u32 = 10;
     /// No build machine is that late, and a real failure still ends soon.

@@ -23,7 +23,7 @@ pub enum Action {
     Poll,
     Interrupt,
     Clock,
-    /// It hands work over. A hold there takes effect at the thread's next point.
+    /// It hands work over. A hold there takes effect at the thread's next point or sleep.
     Start,
     /// It takes up the work that was handed over at the line.
     Work,
@@ -61,6 +61,8 @@ pub struct Hold {
     pub millis: Option<u32>,
     /// If not empty, it outlives its test, until the next one is about to read this subject.
     pub until_read: String,
+    /// If not empty, the test's thread does not look at this subject before the hold has begun.
+    pub before_read: String,
     /// How long its test takes, where that is known. A wait with a longer limit is not meant to run out.
     pub usual_millis: Option<u32>,
 }
@@ -80,7 +82,7 @@ impl Hold {
     }
 
     /// As the runner reads them, and as reports store them.
-    pub fn fields(&self) -> [String; 9] {
+    pub fn fields(&self) -> [String; 10] {
         let Point { role, action, site, subject } = &self.point;
         let [millis, usual_millis] = [self.millis, self.usual_millis].map(|it| it.iter().join(""));
         let (visit, in_fixture) = (self.visit.to_string(), self.in_fixture.to_string());
@@ -93,6 +95,7 @@ impl Hold {
             in_fixture,
             millis,
             self.until_read.clone(),
+            self.before_read.clone(),
             usual_millis,
         ]
     }
@@ -110,12 +113,13 @@ impl FromStr for Hold {
     fn from_str(text: &str) -> Result<Self, ()> {
         let number = |text: &str| (!text.is_empty()).then(|| text.parse()).transpose();
         let parse = || {
-            let (role, action, site, subject, visit, in_fixture, millis, until_read, usual_millis, test) =
-                text.splitn(10, SEPARATOR).collect_tuple()?;
+            let (role, action, site, subject, visit, in_fixture, millis, until_read, before_read, usual_millis, test) =
+                text.splitn(11, SEPARATOR).collect_tuple()?;
             let (role, action, site) = (role.parse().ok()?, action.parse().ok()?, Frame::parse(site)?);
             Some(Self {
                 test: test.into(),
                 until_read: until_read.into(),
+                before_read: before_read.into(),
                 point: Point { role, action, site, subject: subject.into() },
                 visit: visit.parse().ok()?,
                 in_fixture: in_fixture.parse().ok()?,

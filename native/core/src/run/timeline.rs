@@ -50,6 +50,7 @@ impl Event {
             in_fixture: self.in_fixture,
             millis: None,
             until_read: String::new(),
+            before_read: String::new(),
             usual_millis: None,
         }
     }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::chance;
 use super::context::Context;
 use crate::Kind;
-use crate::cause::{self, Cause, Finding, Verdict};
-use crate::run::{Answer, Dimension, Source, Test};
+use crate::cause::{self, Cause, Finding, Race, Verdict};
+use crate::run::{Action, Answer, Dimension, Source, Test};
 use crate::state::Leaks;
 use crate::suite::{Order, UnitId};
 
@@ -99,9 +99,19 @@ pub fn conclude(cx: Context) -> Findings {
     }
     found.causes.retain(|cause| !cause.findings.is_empty());
     // A report holds one way to fail for each test and verdict. A race shows without the help of other programs.
-    let has_a_race = |test: &Test| notes.own_faults.iter().any(|it| it.test == *test && it.race.is_some());
-    let is_lesser =
-        |it: &&Finding| it.verdict == Verdict::Nondeterministic && it.race.is_none() && has_a_race(&it.test);
+    let is_at_the_clock = |race: &Race| race.hold.point.action == Action::Clock;
+    let also = |it: &Finding, wanted: &dyn Fn(&Finding) -> bool| {
+        notes.own_faults.iter().any(|other| other.test == it.test && wanted(other))
+    };
+    // A thread that is late at the clock may only have let it tick, which a tick shows every time.
+    let only_ticks = |it: &Finding| {
+        let is_a_tick = |it: &Finding| it.answer(cx.suite).and_then(Answer::source) == Some(Source::Ticks);
+        it.race.as_ref().is_some_and(is_at_the_clock) && also(it, &is_a_tick)
+    };
+    let is_lesser = |it: &&Finding| match it.race {
+        Some(_) => only_ticks(it),
+        None => it.verdict == Verdict::Nondeterministic && also(it, &|it| it.race.is_some() && !only_ticks(it)),
+    };
     let is_only_warm =
         |it: &&Finding| it.verdict == Verdict::NonIdempotent && it.left.is_empty() && minds_speed(&it.test);
     let own_faults = notes.own_faults.iter().filter(|it| !is_lesser(it) && !is_only_warm(it)).enumerate();

@@ -7,6 +7,8 @@ use anyhow::{Result, ensure};
 use super::{Basis, Cure, Scope, Workspace};
 
 type Edit = dyn Fn(&mut Workspace) -> Result<()>;
+/// The same edit for all but these tests, unless none is left.
+type Narrowing = dyn Fn(&[String]) -> Option<Candidate>;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -35,6 +37,7 @@ pub struct Waiting {
     pub limit_millis: u32,
     /// The same edit with a limit that soon runs out.
     pub brief: Candidate,
+    pub without: Box<Narrowing>,
 }
 
 impl Candidate {

@@ -50,7 +50,9 @@ pub fn holds(test: &str, timeline: &Timeline) -> Vec<Vec<Hold>> {
         runs(&new([of(Role::Test, Action::Start), of(Role::Test, Action::Poll)].concat()), HOLDS_IN_A_RUN),
     ];
     let in_turns = kinds.into_iter().flat_map(|runs| runs.into_iter().enumerate()).sorted_by_key(|(turn, _)| *turn);
-    in_turns.map(|(_, holds)| holds).chain(clocks).collect()
+    let mut in_turns = in_turns.map(|(_, holds)| holds);
+    let signals = early_signals(test, timeline).into_iter().take(HOLDS_TRIED_SINGLY).map(|hold| vec![hold]);
+    in_turns.next().into_iter().chain(signals).chain(in_turns).chain(clocks).collect()
 }
 
 /// Where the test does what most racy tests do: it sleeps or waits briefly beside a worker, or it times itself or a sleep.
@@ -117,6 +119,32 @@ fn is_handed_over_between(timeline: &Timeline, earlier: &Event, later: &Event) -
     let mut after_a_start = between.skip_while(|event| !event.is(Role::Test, Action::Start));
     earlier.point.role == Role::Test
         && after_a_start.any(|it| it.point.action == Action::Work && it.thread == later.thread)
+}
+
+/// Where a worker sets the flag that the test waits for, and only then stores the result. A test that is already waiting
+/// is woken later, so it is kept from looking until the worker is between the two.
+fn early_signals(test: &str, timeline: &Timeline) -> Vec<Hold> {
+    let looks = timeline.events.iter().filter(|it| it.is(Role::Test, Action::Read) || it.is(Role::Test, Action::Poll));
+    let is_read = |deed: &Event, times: std::ops::Range<u64>| {
+        looks.clone().any(|look| look.point.subject == deed.point.subject && times.contains(&look.at))
+    };
+    let signals = timeline.events.iter().filter(|it| it.point.role == Role::Worker && it.point.action.has_effect());
+    let holds = signals.filter(|signal| is_read(signal, 0..signal.at)).filter_map(|signal| {
+        let method = (&signal.point.site.class, &signal.point.site.method);
+        let own = timeline.events.iter().filter(|it| it.thread == signal.thread && it.at > signal.at);
+        let mut rest = own.take_while(|it| (&it.point.site.class, &it.point.site.method) == method).peekable();
+        let next = *rest.peek()?;
+        let is_result = |it: &Event| it.point.action.has_effect() && it.point.subject != signal.point.subject;
+        // Under a lock that it already has, nobody could look.
+        let before = timeline.events.iter().rfind(|it| it.thread == signal.thread && it.at < signal.at);
+        let is_locked = before.is_some_and(|it| it.point.action == Action::Lock);
+        (!is_locked && rest.any(|it| is_result(it) && is_read(it, it.at..u64::MAX))).then(|| Hold {
+            visit: 1,
+            before_read: signal.point.subject.clone(),
+            ..next.hold(test)
+        })
+    });
+    holds.unique().collect()
 }
 
 /// The first lock of a worker that goes on to take another. In between, a thread may take them the other way round.
@@ -186,6 +214,21 @@ mod tests {
     #[test]
     fn holds_between_two_workers_get_runs_of_their_own_also_between_two_locks() {
         assert_eq!(lines("1 lock 1 a, 1 lock 2 b, 2 lock 3 b"), "2; 1");
+    }
+
+    #[test]
+    fn a_worker_that_signals_before_it_stores_its_result_is_held_in_between_before_the_test_looks() {
+        let aimed = |events| {
+            let mut timeline = timeline(events);
+            timeline.events.iter_mut().for_each(|event| event.point.site.method = "run".into());
+            early_signals("t", &timeline)
+                .iter()
+                .map(|it| format!("{} {}", it.point.site.line, it.before_read))
+                .join(";")
+        };
+        assert_eq!(aimed("0 read 1 done, 1 write 2 done, 1 lock 3 l, 1 write 4 it, 0 read 5 it"), "3 done");
+        assert_eq!(aimed("0 read 1 done, 1 write 4 it, 1 write 2 done, 0 read 5 it"), "");
+        assert_eq!(aimed("0 read 1 done, 1 lock 3 l, 1 write 2 done, 1 write 4 it, 0 read 5 it"), "");
     }
 
     #[test]

@@ -19,7 +19,8 @@ pub struct Schedule {
     allowance: u64,
     /// Holds that have had their second turn.
     given: HashSet<Hold>,
-    tried: HashSet<Point>,
+    /// Each with what the test may not read before it.
+    tried: HashSet<(Point, String)>,
     held_units: HashSet<UnitId>,
     broken: HashSet<UnitId>,
 }
@@ -70,19 +71,20 @@ impl Schedule {
         for only_new in [true, false] {
             let reserve = self.allowance - self.allowance / if only_new { SHARE_OF_A_ROUND } else { SHARE_FOR_REPEATS };
             for (unit, watched) in ranked.iter_mut().filter(|(unit, _)| !round.contains_key(*unit)).collect_vec() {
-                let is_untried = |point: &Point| !self.tried.contains(point);
-                let is_owed = watched.suspicious_points.iter().any(is_untried);
+                let place = |hold: &Hold| (hold.point.clone(), hold.before_read.clone());
+                let suspicious = watched.suspicious_points.iter().map(|point| (point.clone(), String::new()));
+                let signals = watched.left[0].iter().filter(|hold| !hold.before_read.is_empty()).map(place);
+                let is_owed = suspicious.clone().chain(signals).any(|point| !self.tried.contains(&point));
                 // Main code mostly reads the clock only to note the time.
                 let is_promising = |hold: &Hold| {
-                    is_untried(&hold.point)
+                    !self.tried.contains(&place(hold))
                         && (hold.point.action != Action::Clock || hold.test.starts_with(hold.point.site.top_class()))
                 };
                 let is_new = watched.has_failed || watched.left[0].iter().any(is_promising);
                 let price = if is_owed { 0 } else { watched.price(cx, **unit) };
                 if (is_owed || is_new || !only_new) && price <= self.allowance - reserve {
                     self.allowance -= price;
-                    self.tried.extend(watched.left[0].iter().map(|hold| hold.point.clone()));
-                    self.tried.extend(watched.suspicious_points.iter().cloned());
+                    self.tried.extend(watched.left[0].iter().map(place).chain(suspicious));
                     self.held_units.insert(**unit);
                     let holds = watched.left.pop_front().into_iter().flatten();
                     round.insert(**unit, holds.map(|hold| for_unit(cx, **unit, &hold)).collect());

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use self::syntax::{Change, How};
 use crate::console::short;
-use crate::repair::{Candidate, Case};
+use crate::repair::{Candidate, Case, Sources};
 use crate::report::Site;
 
 /// A change that knows its node by the method around it and by its text.
@@ -93,7 +93,7 @@ pub fn at_sites<'c>(
 }
 
 /// A patch that touches main code is for a person to judge. There is none without edits.
-pub fn candidate(case: &Case, summary: &str, edits: Vec<Edit>) -> Option<Candidate> {
+pub fn candidate(sources: &Sources, summary: &str, edits: Vec<Edit>) -> Option<Candidate> {
     let mut distinct: Vec<Edit> = Vec::new();
     for edit in edits {
         if !distinct.contains(&edit) {
@@ -101,7 +101,7 @@ pub fn candidate(case: &Case, summary: &str, edits: Vec<Edit>) -> Option<Candida
         }
     }
     let classes = distinct.iter().map(|edit| edit.class.clone()).unique().collect_vec();
-    let main = classes.iter().filter(|class| !case.sources.is_test(class)).map(|class| short(class)).join(", ");
+    let main = classes.iter().filter(|class| !sources.is_test(class)).map(|class| short(class)).join(", ");
     let summary = match classes.as_slice() {
         [] => return None,
         [only] => format!("{summary} in {}", short(only)),

@@ -30,7 +30,7 @@ impl Cures for Environment {
                     .flat_map(|(setting, value)| explicit::pass(source, site.line, &setting.state, value))
                     .collect()
             });
-            edits::candidate(case, &format!("Name the {nouns}"), edits)
+            edits::candidate(case.sources, &format!("Name the {nouns}"), edits)
         };
         let pins: Option<Vec<Cure>> = assumed.iter().map(|(setting, value)| pin(case, setting, value)).collect();
         let pin = pins.into_iter().flatten().reduce(|all, next| all.and(&next));

@@ -44,6 +44,7 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
     let between_two = if has_checked { Shape::Interleaving } else { Shape::TaskOrder };
     match (held.point.role, held.point.action) {
         _ if !race.hold.until_read.is_empty() => (Shape::OutlivesItsTest, None),
+        _ if !race.hold.before_read.is_empty() && !failing.is_stuck => (Shape::Interleaving, None),
         (_, Action::Work) if failing.is_stuck && others_work => (Shape::TaskOrder, None),
         _ if failing.is_stuck => (Shape::NeverEnds, of_the_test(Action::Wait).next_back()),
         (_, Action::Clock) => (Shape::ElapsedTime, None),

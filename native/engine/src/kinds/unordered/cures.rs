@@ -47,8 +47,9 @@ fn orderings(case: &Case, in_tests_only: bool) -> Vec<Candidate> {
         })
     };
     let (linked, sorted) = (edits(Preference::Linked), edits(Preference::Sorted));
-    let linked = if linked == sorted { None } else { edits::candidate(case, "Keep the order of insertion", linked) };
-    linked.into_iter().chain(edits::candidate(case, "Use a sorted order", sorted)).collect()
+    let linked =
+        if linked == sorted { None } else { edits::candidate(case.sources, "Keep the order of insertion", linked) };
+    linked.into_iter().chain(edits::candidate(case.sources, "Use a sorted order", sorted)).collect()
 }
 
 /// Changes the assertions that failed, and then also those like them that come after. Each comes with its loosest shape.
@@ -75,7 +76,7 @@ fn comparisons(case: &Case) -> Vec<(Shape, Candidate)> {
             _ if later => Some("it also changes assertions that were not seen to fail".into()),
             _ => promise.as_ref().map(|method| format!("{method} speaks of an order, which is no longer checked")),
         };
-        let candidate = edits::candidate(case, "Compare without regard to order", edits)?;
+        let candidate = edits::candidate(case.sources, "Compare without regard to order", edits)?;
         Some((shape, doubt.into_iter().fold(candidate, Candidate::suggested)))
     };
     itertools::iproduct!([false, true], [false, true])

@@ -15,6 +15,20 @@ use crate::tuning::repair::CONTROL_RUNS;
 /// Candidates, each with the attempt that it is for.
 type Patches<'p> = [(&'p Attempt, &'p Candidate)];
 
+/// The tests that a patch does not mend, and what is wrong with the first.
+#[derive(Clone)]
+pub struct Shortfall {
+    pub why: String,
+    tests: Vec<String>,
+}
+
+impl Shortfall {
+    /// A patch for the other tests is better than none, so it is tried last.
+    pub fn leaves(&self, candidate: &Candidate) -> Option<Candidate> {
+        candidate.waiting.as_ref().filter(|_| !self.tests.is_empty()).and_then(|it| (it.without)(&self.tests))
+    }
+}
+
 impl Search<'_> {
     /// Sees the tests fail on the patches that were accepted so far.
     pub(super) fn control_held(&mut self, attempts: &mut [&mut Attempt], classes: &Path) -> Result<()> {
@@ -50,7 +64,7 @@ impl Search<'_> {
         patches: &Patches,
         (workspace, classes): (&Workspace, &Path),
         mode: Mode,
-    ) -> Result<Vec<Option<String>>> {
+    ) -> Result<Vec<Option<Shortfall>>> {
         let Some((first, _)) = patches.first() else { return Ok(Vec::new()) };
         let execution = self.report.causes[first.cause].execution.clone();
         let mut runs = vec![(Lateness::Tenfold, workspace.clone(), classes.to_owned())];
@@ -58,7 +72,7 @@ impl Search<'_> {
             runs.push((Lateness::AsRecorded, workspace.clone(), classes.to_owned()));
             match self.with_brief_limits(patches)? {
                 Ok((workspace, classes)) => runs.push((Lateness::Never, workspace, classes)),
-                Err(why) => return Ok(vec![Some(why); patches.len()]),
+                Err(why) => return Ok(vec![Some(Shortfall { why, tests: Vec::new() }); patches.len()]),
             }
         }
         let asked = runs.iter().map(|(lateness, workspace, classes)| {
@@ -80,7 +94,9 @@ impl Search<'_> {
         for ((lateness, tests, _), sample) in asked.iter().zip(scheduler.run_all(trials)?) {
             for (place, held) in tests {
                 let limit = patches[*place].1.waiting.as_ref().map(|waiting| waiting.limit_millis);
-                objections[*place] = objections[*place].take().or_else(|| held.objection(&sample, *lateness, limit));
+                if let Some(why) = held.objection(&sample, *lateness, limit) {
+                    objections[*place].get_or_insert(Shortfall { why, tests: Vec::new() }).tests.push(held.id.clone());
+                }
             }
         }
         Ok(objections)

@@ -63,8 +63,11 @@ impl Search<'_> {
         let waits = waits.collect::<Option<Vec<_>>>().context("each layer has a candidate")?;
         let objections = self.objections_when_late(&waits, (top, classes.1), Mode::Faithful)?;
         if objections.iter().any(Option::is_some) {
-            let refused = held.into_iter().zip(objections).filter_map(|(at, why)| Some((at, why?)));
-            refused.for_each(|(at, why)| attempts[at].withdraw(&why));
+            for (at, shortfall) in held.into_iter().zip(objections).filter_map(|(at, it)| Some((at, it?))) {
+                let attempt = &mut attempts[at];
+                attempt.untried.extend(attempt.chosen.iter().filter_map(|chosen| shortfall.leaves(chosen)));
+                attempt.withdraw(&shortfall.why);
+            }
             return Ok(false);
         }
         let patches: Vec<_> = own.iter().map(|at| self.replayed(&attempts[*at])).try_collect()?;

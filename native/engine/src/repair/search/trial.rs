@@ -92,10 +92,11 @@ impl Search<'_> {
         Ok(trials)
     }
 
-    fn try_with_holds(&mut self, attempt: &Attempt, built: &Built) -> Result<Trial> {
+    fn try_with_holds(&mut self, attempt: &mut Attempt, built: &Built) -> Result<Trial> {
         let files = (&built.workspace, &*built.classes);
         let objection = self.objections_when_late(&[(attempt, &built.candidate)], files, Mode::Fast)?.remove(0);
-        let standing = attempt.judge(&built.candidate, objection.as_deref(), &State::NotAtStake);
+        attempt.untried.extend(objection.iter().filter_map(|it| it.leaves(&built.candidate)));
+        let standing = attempt.judge(&built.candidate, objection.as_ref().map(|it| &*it.why), &State::NotAtStake);
         Ok(Trial { standing, state: State::NotAtStake, to_no_avail: None })
     }
 

@@ -71,7 +71,7 @@ pub fn candidates(case: &Case) -> Vec<Candidate> {
     let may_hide_a_bug = matches!(answer, Answer::Date { .. }).then(|| reckons_with_dates(case)).flatten();
     let by_remedy = all.into_iter().into_group_map().into_iter().sorted_by_key(|(remedy, _)| *remedy);
     let candidates = by_remedy.filter_map(|((_, summary, doubt), edits)| {
-        let candidate = edits::candidate(case, summary, edits.concat())?;
+        let candidate = edits::candidate(case.sources, summary, edits.concat())?;
         let hides =
             may_hide_a_bug.iter().map(|method| format!("{method} may be wrong at such times, which it would hide"));
         Some(hides.chain(doubt.map(String::from)).take(1).fold(candidate, Candidate::suggested))

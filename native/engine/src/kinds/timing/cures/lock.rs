@@ -13,7 +13,7 @@ pub fn candidate(case: &Case) -> Option<Candidate> {
     // Methods of two classes would take two locks.
     let is_simple = !case.sources.is_test(class) && racing.clone().all(|site| site.class == *class);
     let edits = edits::at_sites(case, racing, |source, site| Vec::from_iter(synchronized(source, site.line)));
-    edits::candidate(case, "Let one thread at a time into the methods that race", edits).filter(|_| is_simple)
+    edits::candidate(case.sources, "Let one thread at a time into the methods that race", edits).filter(|_| is_simple)
 }
 
 fn synchronized(source: &Source, line: u32) -> Option<Change<'_>> {

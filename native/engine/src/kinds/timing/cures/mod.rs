@@ -11,6 +11,8 @@ mod server;
 #[cfg(test)]
 mod tests;
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use flaky_core::run::Answer;
 use itertools::Itertools;
@@ -22,9 +24,9 @@ use crate::console::short;
 use crate::kinds::edits::syntax::declares;
 use crate::kinds::edits::{self, Edit};
 use crate::kinds::inputs;
-use crate::repair::{Candidate, Case, Cures, Waiting};
+use crate::repair::{Candidate, Case, Cures, Sources, Waiting};
 use crate::report::{Finding, Shape};
-use crate::tuning::cures::{FEW_TESTS, MOST_REMEDIES};
+use crate::tuning::cures::MOST_REMEDIES;
 
 /// The remedies for one test, the best first.
 type Choices = Vec<(&'static str, Vec<Edit>)>;
@@ -69,27 +71,40 @@ impl Cures for Timing {
 
 fn waits(case: &Case, shape: Shape) -> Vec<Candidate> {
     let limit = Limit::generous_for(case.cause.margin_ms.unwrap_or(0));
-    let with_choices = |finding| (finding, [limit, Limit::BRIEF].map(|limit| choices(case, finding, shape, limit)));
-    let tests = case.findings().map(with_choices).filter(|(_, [choices, _])| !choices.is_empty()).collect_vec();
-    let candidate = |rank: usize, left_out: Option<usize>| {
-        let mended = || tests.iter().enumerate().filter(|(place, _)| Some(*place) != left_out).map(|(_, test)| test);
-        let with_limit = |which: usize| {
-            let picked = mended().filter_map(|(_, all)| all[which].get(rank).or(all[which].last())).collect_vec();
-            let summary = picked.iter().map(|(summary, _)| *summary).all_equal_value().unwrap_or(poll::SUMMARY);
-            edits::candidate(case, summary, picked.iter().flat_map(|(_, edits)| edits.clone()).collect())
-        };
-        let tests = mended().map(|(finding, _)| finding.id.clone()).collect_vec();
-        let left = case.findings().filter(|it| !tests.contains(&it.id)).map(|it| short(&it.id)).join(", ");
-        let mut candidate = with_limit(0)?;
-        if !left.is_empty() {
-            candidate.summary += &format!(", for {} of {} tests", tests.len(), case.findings().count());
-            candidate.note = Some(format!("It does not mend {left}."));
-        }
-        Some(candidate.waiting(Waiting { tests, limit_millis: limit.millis, brief: with_limit(1)? }))
-    };
+    let with_choices =
+        |it: &Finding| (it.id.clone(), [limit, Limit::BRIEF].map(|limit| choices(case, it, shape, limit)));
+    let tests = case.findings().map(with_choices).collect_vec();
     let ranks = tests.iter().map(|(_, [choices, _])| choices.len()).max().unwrap_or(0).min(MOST_REMEDIES);
-    let partial = (0..tests.len()).filter(|_| (2..=FEW_TESTS).contains(&tests.len())).map(|place| (0, Some(place)));
-    (0..ranks).map(|rank| (rank, None)).chain(partial).filter_map(|(rank, out)| candidate(rank, out)).collect()
+    let waits = Rc::new(Waits { sources: case.sources.clone(), limit, tests });
+    (0..ranks).filter_map(|rank| waits.candidate(rank, Vec::new())).collect()
+}
+
+/// The ways to mend the tests of one cause.
+struct Waits {
+    sources: Sources,
+    limit: Limit,
+    /// Each test's id, and its choices with that limit and with a brief one.
+    tests: Vec<(String, [Choices; 2])>,
+}
+
+impl Waits {
+    fn candidate(self: &Rc<Self>, rank: usize, left_out: Vec<String>) -> Option<Candidate> {
+        let (mended, left): (Vec<_>, Vec<_>) =
+            self.tests.iter().partition(|(id, [choices, _])| !choices.is_empty() && !left_out.contains(id));
+        let with_limit = |which: usize| {
+            let picked = mended.iter().filter_map(|(_, all)| all[which].get(rank).or(all[which].last())).collect_vec();
+            let summary = picked.iter().map(|(summary, _)| *summary).all_equal_value().unwrap_or(poll::SUMMARY);
+            edits::candidate(&self.sources, summary, picked.iter().flat_map(|(_, edits)| edits.clone()).collect())
+        };
+        let (mut candidate, brief) = (with_limit(0)?, with_limit(1)?);
+        if !left.is_empty() {
+            candidate.summary += &format!(", for {} of {} tests", mended.len(), self.tests.len());
+            candidate.note = Some(format!("It does not mend {}.", left.iter().map(|(id, _)| short(id)).join(", ")));
+        }
+        let (tests, all) = (mended.iter().map(|(id, _)| id.clone()).collect(), Rc::clone(self));
+        let without = Box::new(move |more: &[String]| all.candidate(rank, [&left_out[..], more].concat()));
+        Some(candidate.waiting(Waiting { tests, limit_millis: self.limit.millis, brief, without }))
+    }
 }
 
 fn choices(case: &Case, finding: &Finding, shape: Shape, limit: Limit) -> Choices {

@@ -15,6 +15,9 @@ public final class Hold {
   /** If not empty, it outlives its test, until a later one is about to read this. */
   final String untilRead;
 
+  /** If not empty, the test's thread waits for it to begin before it first reads this. */
+  final String beforeRead;
+
   /** In nanoseconds: how long the test takes, or forever if that is not known. */
   final long usual;
 
@@ -33,10 +36,11 @@ public final class Hold {
     needsFixture = Boolean.parseBoolean(fields.get(5));
     length = fields.get(6).isEmpty() ? -1 : MILLISECONDS.toNanos(Long.parseLong(fields.get(6)));
     untilRead = fields.get(7);
+    beforeRead = fields.get(8);
     usual =
-        fields.get(8).isEmpty()
+        fields.get(9).isEmpty()
             ? Long.MAX_VALUE
-            : MILLISECONDS.toNanos(Long.parseLong(fields.get(8)));
+            : MILLISECONDS.toNanos(Long.parseLong(fields.get(9)));
   }
 
   boolean isAt(Point point, boolean byTheTest, int count) {

@@ -41,7 +41,7 @@ public final class Threads extends Perturbation {
   private List<Hold> holds = Collections.emptyList();
   private Thread tester = main;
 
-  /** The work has not left yet when we hear of it, so this waits for the next point. */
+  /** The work has not left yet when we hear of it, so this waits for a later point. */
   private Hold holdAfterStart;
 
   private Timeline.Event start;
@@ -172,6 +172,7 @@ public final class Threads extends Perturbation {
 
   public static void sleeps(TimeUnit unit, long time) {
     if (active != null) {
+      active.stayAt(active.holdThatIsDue());
       active.noteWait(unit.toNanos(time), true);
     }
   }
@@ -263,15 +264,26 @@ public final class Threads extends Perturbation {
     if (byTheTest && watcher.changesOver(event)) {
       return event;
     }
-    if (byTheTest && holdAfterStart != null) {
-      Hold due = holdAfterStart;
-      holdAfterStart = null;
-      if (watcher.hold(start, due)) {
-        return start;
+    if (holdThatIsDue() != null) {
+      return start;
+    }
+    for (int index = 0; byTheTest && index < holds.size(); index++) {
+      if (watcher.keepsBack(event, holds.get(index))) {
+        return event;
       }
     }
     Hold hold = holdAt(point, byTheTest, visit);
     return hold != null && watcher.hold(event, hold) ? event : null;
+  }
+
+  /** Begins the hold that waits for the next point or sleep of the test's thread. */
+  private synchronized Timeline.Event holdThatIsDue() {
+    Hold due = holdAfterStart;
+    if (due == null || Thread.currentThread() != tester()) {
+      return null;
+    }
+    holdAfterStart = null;
+    return watcher.hold(start, due) ? start : null;
   }
 
   private Hold holdAt(Point point, boolean byTheTest, int visit) {

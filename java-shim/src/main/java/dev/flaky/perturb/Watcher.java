@@ -35,6 +35,7 @@ final class Watcher implements Runnable {
   private Hold hold;
   private boolean hasHeld;
   private boolean isCarriedOver;
+  private boolean isKeptBack;
   private long patienceLeft;
   private long lastTick;
   private long lastProgress;
@@ -103,8 +104,20 @@ final class Watcher implements Runnable {
     return hold(look, hold);
   }
 
+  /** Holds the test's thread if it is about to look before that hold has begun. */
+  boolean keepsBack(Timeline.Event look, Hold wanted) {
+    if (hasHeld || wanted.beforeRead.isEmpty() || !look.point.onlyLooksAt(wanted.beforeRead)) {
+      return false;
+    }
+    isKeptBack = hold(look, wanted);
+    return isKeptBack;
+  }
+
   /** False if another thread is being held, or the test has been kept waiting for long enough. */
   boolean hold(Timeline.Event event, Hold wanted) {
+    if (isKeptBack && wanted.equals(hold)) {
+      release();
+    }
     if (held != null || wanted.length == 0 || (wanted.length < 0 && patienceLeft <= 0)) {
       return false;
     }
@@ -200,9 +213,10 @@ final class Watcher implements Runnable {
   }
 
   private void endHoldIfDue(long now) {
-    if (hold.length >= 0 ? now - held.at >= hold.length : patienceLeft <= 0) {
+    long length = isKeptBack ? -1 : hold.length;
+    if (length >= 0 ? now - held.at >= length : patienceLeft <= 0) {
       release();
-    } else if (hold.length < 0 && !held.point.isClock && now - lastBusy >= quiet / 2) {
+    } else if (length < 0 && !held.point.isClock && now - lastBusy >= quiet / 2) {
       if (anyWorkerGoesOn(now, patienceLeft, false)) {
         lastBusy = now;
       } else if (now - lastBusy >= quiet) {
@@ -217,6 +231,7 @@ final class Watcher implements Runnable {
       held.length = lastBusy - held.at;
       held = null;
       isCarriedOver = false;
+      isKeptBack = false;
     }
   }
 

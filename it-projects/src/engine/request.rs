@@ -66,6 +66,10 @@ fn execution(project: &Project, pom: &Pom, jars: &[PathBuf]) -> Value {
             None => json!({ "includes": INCLUDES, "excludes": ["**/*$*"] }),
         },
         "class_order": pom.get("surefire.runOrder").unwrap_or("filesystem").replace("reverse", "reverse-"),
+        "framework_settings": Vec::from_iter(pom.get("parallel").into_iter().flat_map(|mode| {
+            ["parallel", "testng.parallel"].map(|key| [key, mode])
+        })),
+        "parallel_threads": pom.get("parallel").map(|mode| format!("Surefire's parallel={mode}")),
         "parallel_forks": pom.get("forkCount").map(|forks| format!("Surefire's forkCount={forks}")),
         "reports_dir": project.path("target/surefire-reports"),
     })

@@ -8,10 +8,12 @@ pub enum Kind {
     Unordered,
     Environment,
     Timing,
+    Parallel,
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Order, Self::Idempotence, Self::Unordered, Self::Environment, Self::Timing];
+    pub const ALL: [Self; 6] =
+        [Self::Order, Self::Idempotence, Self::Unordered, Self::Environment, Self::Timing, Self::Parallel];
 
     /// Its value in `flaky.kinds` and in reports.
     pub const fn name(self) -> &'static str {
@@ -21,6 +23,7 @@ impl Kind {
             Self::Unordered => "unordered",
             Self::Environment => "environment",
             Self::Timing => "timing",
+            Self::Parallel => "parallel",
         }
     }
 

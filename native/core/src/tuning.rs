@@ -222,6 +222,35 @@ pub mod inputs {
     pub const DAYS_IN_A_STEP: u64 = 19;
 }
 
+pub mod parallel {
+    /// Each learns from the last which leads are needless, and costs the start of a JVM.
+    pub const ROUNDS: usize = 3;
+    /// Overlaps may take as long as the suite does and this much more.
+    pub const LEAST_ALLOWANCE: u64 = 6_000_000;
+    /// What the framework takes to find and start two tests.
+    pub const MICROS_OF_AN_OVERLAP: u64 = 5_000;
+    /// About a second's worth.
+    pub const LEADS_IN_THE_FIRST_ROUND: usize = 200;
+    /// However slow its tests are, so that a busy machine finds in a small suite what an idle one does.
+    pub const FEWEST_LEADS_IN_A_ROUND: usize = 40;
+    /// Of one thing. Thousands of tests may read the locale.
+    pub const MOST_VICTIMS_TRIED: usize = 300;
+    /// The patch locks all users of a thing, so more would only add time.
+    pub const VICTIMS_OF_A_THING: usize = 12;
+    /// Writers may leave different values.
+    pub const CULPRITS_FOR_A_VICTIM: usize = 4;
+    /// A victim's first overlap is that many times as likely to break it as its next.
+    pub const VICTIMS_BEFORE_A_RETRY: usize = 4;
+    /// A set-up, and the test's own change.
+    pub const STEPS_TRIED: usize = 2;
+    /// Each gets past one more overlap that spoils its JVM for the rest.
+    pub const CHECKS: usize = 5;
+    /// If no thread has run for this long, the other test cannot come.
+    pub const QUIET: u64 = 150_000;
+    /// Likewise where only threads run that are neither test's.
+    pub const LONGEST_WAIT: u64 = 3_000_000;
+}
+
 pub mod kinds {
     /// With the reverse, as many as the sweep has quick orders.
     pub const SHUFFLES: usize = 2;

@@ -1,7 +1,6 @@
 //! What keeps a search from vouching for a build, however well it goes.
 
 use anyhow::Result;
-use flaky_core::run::Sample;
 use flaky_core::suite::Suite;
 
 use crate::console::count;
@@ -11,22 +10,11 @@ use crate::secrets::Masker;
 use crate::session::Session;
 use crate::{build, results};
 
-/// We run one test at a time, so two that collide when they overlap do not show.
+/// Those of the engines that we can only run in sequence.
 pub fn note_parallel_modes(suite: &Suite, report: &mut Report) {
-    if !suite.parallel_modes.is_empty() {
-        let settings = suite.parallel_modes.join(", ");
+    if !suite.unsearchable_modes.is_empty() {
+        let settings = suite.unsearchable_modes.join(", ");
         let what = format!("the build runs tests at the same time ({settings}), and such overlaps are not searched");
-        report.leave_undone(Why::Parallel, what, Vec::new());
-    }
-}
-
-/// Forks share no memory, so they can only collide outside themselves.
-pub fn note_parallel_forks(execution: &Execution, first_run: &Sample, report: &mut Report) {
-    if let Some((setting, shared)) = execution.parallel_forks.as_ref().zip(first_run.shared.as_ref()) {
-        let what = format!(
-            "the build runs several JVMs at the same time ({setting}), tests of different classes {shared}, and such \
-             overlaps are not searched"
-        );
         report.leave_undone(Why::Parallel, what, Vec::new());
     }
 }

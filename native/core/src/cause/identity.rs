@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::{Cause, Finding, Race, Verdict, Witness};
 use crate::Kind;
-use crate::run::{Action, Answer, Frame, Role, Source, Test};
+use crate::run::{Action, Answer, Frame, Role, Shared, Source, Test};
 use crate::state::{Named, ProjectCode, State};
 use crate::suite::{Suite, Unit};
 
@@ -17,6 +17,8 @@ use crate::suite::{Suite, Unit};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Subject {
     State(State),
+    /// Between tests that run at the same time.
+    Shared(Shared),
     /// One that spoils unknown state for its own next run.
     Test(String),
     /// A test whose draws or threads fail it.
@@ -50,6 +52,7 @@ impl std::fmt::Display for Subject {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::State(state) => state.fmt(f),
+            Self::Shared(shared) => shared.fmt(f),
             Self::Test(name) | Self::Class { defaults: None, class: name } => f.write_str(name),
             Self::Unlucky { class, method } => write!(f, "{class}#{method}"),
             Self::Held(site) => {
@@ -139,11 +142,14 @@ pub fn group(findings: &[Finding], suite: &Suite, code: &dyn ProjectCode) -> Vec
                 failing: Arc::new(suite.legal(&[finding.test.unit]).repeat(2).into()),
             },
             _ => Witness {
-                culprits: Vec::from_iter(finding.race.as_ref().and_then(|it| it.outlived(suite))),
+                culprits: (finding.race.iter().filter_map(|it| it.outlived(suite)))
+                    .chain(finding.collision.iter().map(|it| it.culprit.clone()))
+                    .collect(),
                 failing: Arc::clone(&finding.failing),
             },
         };
-        let witnesses = findings.iter().map(witness).unique_by(|witness| Arc::clone(&witness.failing)).collect();
+        let witnesses =
+            findings.iter().map(witness).unique_by(|it| (Arc::clone(&it.failing), it.culprits.clone())).collect();
         Cause { kind, witnesses, needs: Vec::new(), state: findings[0].left.clone(), exposure: None, findings }
     };
     groups.into_iter().sorted_by_key(|(number, _)| *number).map(cause).collect()
@@ -177,6 +183,9 @@ fn subjects(finding: &Finding, suite: &Suite, code: &dyn ProjectCode) -> BTreeSe
                 site: own.unwrap_or(site).clone(),
             };
             (lines.map(line).collect(), Subject::Class { defaults: Some(defaults), class: unit.class.clone() })
+        }
+        Some(Kind::Parallel) => {
+            (finding.collision.iter().map(|it| Subject::Shared(it.overlap.shared.clone())).collect(), unlucky(unit))
         }
         Some(_) => (Vec::from_iter(finding.race.as_ref().map(held)), unlucky(unit)),
         None => {

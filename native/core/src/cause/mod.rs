@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Kind;
 use crate::judge::{Proof, Rate};
-use crate::run::{Answer, Event, Failure, Hold, Setup, Test, Timeline, Touch};
+use crate::run::{Answer, Event, Failure, Hold, Overlap, Setup, Test, Timeline, Touch, Use};
 use crate::state::Named;
 use crate::suite::{Order, Suite};
 
@@ -53,6 +53,18 @@ pub struct Finding {
     /// What it leaves changed for its own next run.
     pub left: Vec<Named>,
     pub race: Option<Race>,
+    pub collision: Option<Collision>,
+}
+
+/// How a test that runs beside it breaks a test.
+#[derive(Clone, Debug)]
+pub struct Collision {
+    pub overlap: Overlap,
+    pub culprit: Test,
+    /// By all tests, of what the two share.
+    pub uses: Arc<[Use]>,
+    /// What the two did with it, in a run that fails and in one that passes.
+    pub timelines: [Option<Arc<Timeline>>; 2],
 }
 
 /// How a late thread breaks a test.
@@ -112,7 +124,8 @@ impl Cause {
 impl Finding {
     pub fn proven(test: Test, verdict: Verdict, proof: Proof) -> Self {
         let Proof { failure, failing, passing } = proof;
-        Self { test, verdict, failure, failing, passing, rate: None, touches: Vec::new(), left: Vec::new(), race: None }
+        let (rate, touches, left, race, collision) = Default::default();
+        Self { test, verdict, failure, failing, passing, rate, touches, left, race, collision }
     }
 
     /// What the test was told when it failed.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::{Frame, Hold, Input};
+use super::{Frame, Hold, Input, Overlap, Parallelism};
 use crate::Kind;
 use crate::state::State;
 
@@ -26,6 +26,9 @@ pub enum Factor {
     Watch(Kind),
     Hold(Hold),
     Input(Input),
+    Overlap(Overlap),
+    /// The framework runs all the tests side by side, as it pleases.
+    AtOnce(Parallelism),
 }
 
 /// What a factor is a value of. A JVM has one value of each.
@@ -78,6 +81,7 @@ impl Factor {
             Self::Watch(kind) => *kind,
             Self::Hold(_) => Kind::Timing,
             Self::Input(input) => input.answer.source().map_or(Kind::Timing, |source| source.kind()),
+            Self::Overlap(_) | Self::AtOnce(_) => Kind::Parallel,
             _ => Kind::Environment,
         }
     }
@@ -89,14 +93,16 @@ impl Factor {
             Self::Locale(_) => Dimension::Locale,
             Self::Charset(_) => Dimension::Charset,
             Self::Watch(_) => Dimension::Watch,
-            Self::Hold(_) | Self::Input(_) => Dimension::OneTest,
+            Self::Hold(_) | Self::Input(_) | Self::Overlap(_) | Self::AtOnce(_) => Dimension::OneTest,
         }
     }
 
     /// The id of the only unit that it applies to.
     pub fn test(&self) -> Option<&String> {
         match self {
-            Self::Hold(Hold { test, .. }) | Self::Input(Input { test, .. }) => Some(test),
+            Self::Hold(Hold { test, .. }) | Self::Input(Input { test, .. }) | Self::Overlap(Overlap { test, .. }) => {
+                Some(test)
+            }
             _ => None,
         }
     }
@@ -131,6 +137,8 @@ impl Factor {
             Self::Watch(kind) => ("watch", kind.name().into()),
             Self::Input(input) => ("input", input.to_string()),
             Self::Hold(hold) => ("hold", hold.to_string()),
+            Self::Overlap(overlap) => ("overlap", serde_json::json!(overlap).to_string()),
+            Self::AtOnce(parallelism) => ("at-once", parallelism.to_string()),
         }
     }
 }
@@ -201,6 +209,22 @@ impl Disturbance {
         self.factors.iter().filter_map(|factor| if let Factor::Hold(hold) = factor { Some(hold) } else { None })
     }
 
+    pub fn overlaps(&self) -> impl Iterator<Item = &Overlap> + Clone {
+        self.factors.iter().filter_map(|factor| if let Factor::Overlap(it) = factor { Some(it) } else { None })
+    }
+
+    /// A JVM has one.
+    pub fn parallelism(&self) -> Option<Parallelism> {
+        self.factors.iter().find_map(|factor| match factor {
+            Factor::Overlap(Overlap { parallelism, .. }) | Factor::AtOnce(parallelism) => Some(*parallelism),
+            _ => None,
+        })
+    }
+
+    pub fn is_all_at_once(&self) -> bool {
+        self.factors.iter().any(|factor| matches!(factor, Factor::AtOnce(_)))
+    }
+
     pub fn traced(&self, stacks: bool) -> Self {
         Self { tracing: self.kind().map(|kind| Tracing { kind, stacks }), ..self.clone() }
     }
@@ -250,6 +274,8 @@ impl Disturbance {
                 ("watch", _) => Factor::Watch(Kind::named(value)?),
                 ("input", _) => Factor::Input(value.parse().ok()?),
                 ("hold", _) => Factor::Hold(value.parse().ok()?),
+                ("overlap", _) => Factor::Overlap(serde_json::from_str(value).ok()?),
+                ("at-once", _) => Factor::AtOnce(value.parse().ok()?),
                 _ => return None,
             })
         };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Company, Dimension, Disturbance, Factor, Purpose, Sample, Source, Trial};
+use crate::Kind;
 use crate::suite::{GroupId, Suite};
 
 pub struct Pool<'a> {
@@ -62,6 +63,10 @@ fn shared_disturbance(one: &Trial, other: &Trial) -> Option<Disturbance> {
     let (ours, theirs) = (&one.setup.disturbance, &other.setup.disturbance);
     if ours == theirs {
         return Some(ours.clone());
+    }
+    // Its hooks combine with no others, and an overlap may leave anything behind.
+    if ours.has(Kind::Parallel) || theirs.has(Kind::Parallel) {
+        return None;
     }
     let is_open = |trial: &Trial| {
         let own = &trial.setup.disturbance;

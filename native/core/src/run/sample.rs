@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Failure, Outcome, Timeline, Touch, Trial};
+use super::{Failure, Outcome, Timeline, Touch, Trial, Use};
 use crate::state::Observation;
 use crate::suite::{Order, Suite, UnitId};
 
@@ -36,14 +36,14 @@ pub struct Sample {
     pub touches: HashMap<UnitId, Vec<Touch>>,
     /// Of the tests whose threads were followed, and did anything.
     pub timelines: HashMap<Test, Arc<Timeline>>,
+    /// What its tests share, where that was watched.
+    pub uses: Vec<Use>,
     /// Another test JVM ran at the same time.
     pub overlapped: bool,
     /// Other trials ran in the same JVM.
     pub pooled: bool,
     /// Why its JVM would not run under the disturbance. It then has no steps.
     pub refusal: Option<String>,
-    /// What tests of different classes did outside the JVM, such as `bind port 8080`. Only known for a first run.
-    pub shared: Option<String>,
 }
 
 impl Test {
@@ -91,13 +91,18 @@ impl Sample {
             steps,
             fixture_failures: self.fixture_failures.clone(),
             refusal: self.refusal.clone(),
-            shared: None,
+            uses: Vec::new(),
             ..*self
         }
     }
 
     pub fn touches_of(&self, test: &Test) -> &[Touch] {
         self.touches.get(&test.unit).map_or(&[], Vec::as_slice)
+    }
+
+    /// From the start of its first test to the end of its last.
+    pub fn micros(&self) -> u64 {
+        self.steps.iter().map(|step| step.micros).sum()
     }
 
     /// Whether something that was not part of its trial could have had a say.

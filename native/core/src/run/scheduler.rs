@@ -108,7 +108,7 @@ impl Queue {
         match purpose {
             Purpose::Judge if self.judges_first => 0,
             Purpose::Judge => 3,
-            Purpose::Twice | Purpose::Delay | Purpose::Inputs => 2,
+            Purpose::Twice | Purpose::Delay | Purpose::Inputs | Purpose::Overlap | Purpose::AtOnce => 2,
             _ if purpose.explores() => 2,
             _ => 1,
         }

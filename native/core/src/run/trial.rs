@@ -65,6 +65,8 @@ pub enum Purpose {
     Twice,
     Delay,
     Inputs,
+    Overlap,
+    AtOnce,
     Shrink,
     Describe,
     Victims,

@@ -27,6 +27,8 @@ pub struct Findings {
     pub refusals: BTreeMap<Kind, String>,
     /// Units that reach other machines, each with one of those.
     pub outside: BTreeMap<UnitId, String>,
+    /// Failed when all tests ran at once, and no overlap was found that may account for it.
+    pub failed_at_once: Vec<Test>,
     pub leaks: Leaks,
     pub effort: Effort,
 }
@@ -46,6 +48,20 @@ pub struct Effort {
     pub holds: usize,
     /// Those that could have been tried, given more time.
     pub holds_left: usize,
+    pub parallel: Option<ParallelEffort>,
+}
+
+#[derive(Clone, Default)]
+pub struct ParallelEffort {
+    /// Those that a test changes, and that another may use meanwhile.
+    pub shared_things: usize,
+    pub overlaps: usize,
+    pub overlaps_left: usize,
+    /// Of one run of all tests at once, if there was one.
+    pub micros: Option<u64>,
+    pub failures: usize,
+    /// Measured only for a user who asks what there is to gain.
+    pub micros_in_sequence: Option<u64>,
 }
 
 /// What has been learnt so far. It outlives a search that is halted.
@@ -57,7 +73,7 @@ pub struct Notes {
     /// Tests whose failure did not hold up, each with the shortest order in which it was seen.
     pub shaky: BTreeMap<Test, Order>,
     pub unfollowed: BTreeSet<Test>,
-    /// Tests that failed on their second run or under a hold, but not for the judge.
+    /// Tests that failed on their second run or beside another, but not for the judge.
     pub let_go: Vec<Test>,
     /// Tests that a disturbance seemed to break, with what each of its factors is a value of.
     pub upset_by: HashSet<(Test, Dimension)>,
@@ -85,8 +101,15 @@ pub fn conclude(cx: Context) -> Findings {
         notes.shaky.keys().chain(notes.upset_by.iter().map(|(test, _)| test)).chain(&notes.let_go).filter(is_open);
     let doubted = doubted.filter(|test| !unfollowed.contains(test) && cx.plan.in_focus(test.unit));
     let unconfirmed = doubted.sorted().dedup().cloned().collect();
-    let mut found =
-        Findings { unfollowed, unconfirmed, refusals: cx.queue.refusals.take(), leaks: cx.leaks.take(), ..notes.found };
+    let failed_at_once = notes.found.failed_at_once.iter().filter(is_open).cloned().collect();
+    let mut found = Findings {
+        unfollowed,
+        failed_at_once,
+        unconfirmed,
+        refusals: cx.queue.refusals.take(),
+        leaks: cx.leaks.take(),
+        ..notes.found
+    };
 
     // Any test ahead of one that minds how fast it runs warms the JVM up, which is no fault of that test.
     let minds_speed = |test: &Test| {
@@ -110,6 +133,7 @@ pub fn conclude(cx: Context) -> Findings {
     };
     let is_lesser = |it: &&Finding| match it.race {
         Some(_) => only_ticks(it),
+        None if it.collision.is_some() => false,
         None => it.verdict == Verdict::Nondeterministic && also(it, &|it| it.race.is_some() && !only_ticks(it)),
     };
     let is_only_warm =

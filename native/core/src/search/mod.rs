@@ -12,6 +12,7 @@ mod inputs;
 mod invocations;
 mod order;
 mod own_faults;
+mod parallel;
 mod plan;
 mod record;
 mod repeats;
@@ -26,7 +27,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use findings::{Effort, Findings};
+pub use findings::{Effort, Findings, ParallelEffort};
 use futures::future::join;
 pub use inputs::answers_for_a_patch;
 pub use plan::{Breadth, Plan, Proposal};
@@ -53,8 +54,7 @@ pub fn search(
 ) -> (Findings, Option<Halt>) {
     let mut queue = scheduler.queue();
     // Beside a long suite the judge's JVMs cost little, and a cause that waited for others would be told minutes late.
-    let micros: u64 = baseline.steps.iter().map(|step| step.micros).sum();
-    queue.judges_first = plan.hurried || micros > MICROS_OF_A_LONG_SUITE;
+    queue.judges_first = plan.hurried || baseline.micros() > MICROS_OF_A_LONG_SUITE;
     let (cx, mut order) = (Context::new(&queue, plan, code, baseline, tell), OrderSearch::default());
     let halt = scheduler.drive(&queue, steps(&cx, &mut order)).err();
     order.hand_in(&cx);
@@ -70,6 +70,7 @@ async fn steps(cx: &Context<'_>, order: &mut OrderSearch) {
         shrink(cx, &disturbed, order, &later).await;
         later.add(twice::search(cx, order.culprits()));
         later.add(aim_at_what_was_watched(cx, disturbed, order.culprits()));
+        later.add(parallel::search(cx, order.culprits()));
         explore::every_pair(cx, order, &later).await;
         look_behind_culprits(cx, &sweep, kept_out, order, &later).await;
     })

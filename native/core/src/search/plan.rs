@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Shard;
 use crate::Kind;
-use crate::run::{Disturbance, Source};
+use crate::run::{Disturbance, Parallelism, Source};
 use crate::state::Leaks;
 use crate::suite::{Order, UnitId};
 
@@ -60,12 +60,14 @@ pub struct Proposal {
     pub spare: Vec<Disturbance>,
     /// How often each test may run with holds, at the places where a watched one of `broad` saw its threads.
     pub rounds_of_holds: usize,
+    /// The ways in which tests are to overlap. The first is the one in which all are run at once.
+    pub parallelism: Vec<Parallelism>,
 }
 
 impl From<Kind> for Proposal {
     fn from(kind: Kind) -> Self {
-        let (broad, sources, zone_for_dates, spare) = Default::default();
-        Self { kind, broad, sources, zone_for_dates, spare, rounds_of_holds: 0 }
+        let (broad, sources, zone_for_dates, spare, parallelism) = Default::default();
+        Self { kind, broad, sources, zone_for_dates, spare, rounds_of_holds: 0, parallelism }
     }
 }
 

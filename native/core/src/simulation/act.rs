@@ -22,6 +22,8 @@ pub enum Act {
     Set(u8, u8),
     Expect(u8, u8),
     ExpectOtherThan(u8, u8),
+    /// Sets the cell for a moment, and puts it back.
+    Borrow(u8),
     /// Fails when both cells are set.
     ExpectEitherUnset(u8, u8),
     /// Sets the first cell, but only once in a JVM, which the second remembers.
@@ -161,7 +163,7 @@ impl Jvm<'_> {
             Act::Set(cell, value) => cells.extend([(cell, value)]),
             Act::LoadOnce(cell, loaded) if read(loaded) == 0 => cells.extend([(cell, 1), (loaded, 1)]),
             Act::UseConfig(cell) if !cells.contains_key(&CONSTANT) => cells.extend([(CONSTANT, read(cell))]),
-            Act::LoadOnce(..) | Act::UseConfig(_) | Act::Sleep(_) | Act::NextInvocation => {}
+            Act::LoadOnce(..) | Act::UseConfig(_) | Act::Borrow(_) | Act::Sleep(_) | Act::NextInvocation => {}
             Act::Expect(cell, value) => return read(cell) == value,
             Act::ExpectOtherThan(cell, value) => return read(cell) != value,
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,

@@ -2,6 +2,7 @@
 
 mod act;
 mod executor;
+mod overlaps;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -13,7 +14,9 @@ use rand::seq::IteratorRandom;
 
 pub use self::act::{Act, CONSTANT, HIDDEN, Jvm, site};
 use crate::Kind;
-use crate::run::{Answer, Answers, Failure, FailureKind, Mode, Outcome, Sample, Scheduler, Setup, Step, Test, Trial};
+use crate::run::{
+    Answer, Answers, Factor, Failure, FailureKind, Mode, Outcome, Sample, Scheduler, Setup, Step, Test, Trial,
+};
 use crate::state::{Change, Observation, ProjectCode, State, Value};
 use crate::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
 
@@ -48,7 +51,14 @@ pub fn suite(classes: u32, methods: u32, arrangement: impl Fn(u32) -> Arrangemen
     };
     let unit = |index: u32| {
         let (class, method) = (format!("p.C{}", index / methods), format!("m{}", index % methods));
-        Unit { id: format!("{class}#{method}"), class, method, group: 1 + index / methods, ..Unit::default() }
+        Unit {
+            id: format!("{class}#{method}"),
+            class,
+            method,
+            group: 1 + index / methods,
+            locks: Some(Vec::new()),
+            ..Unit::default()
+        }
     };
     Suite::new(
         [Group::default()].into_iter().chain((0..classes).map(group)).collect(),
@@ -124,7 +134,12 @@ impl World {
             let run = *runs.entry(test.clone()).and_modify(|run| *run += 1).or_insert(1);
             jvm.answer = answers.get(&self.suite.unit(test.unit).id, run).cloned().unwrap_or(Answer::Usual);
             *self.runs.borrow_mut().entry(test.unit).or_default() += 1;
+            let borrowed = self.start_culprit(&mut jvm, run as u32);
             let failed = script.iter().filter(|act| !jvm.act(**act)).last();
+            jvm.cells.extend(borrowed);
+            if setup.disturbance.factors.contains(&Factor::Watch(Kind::Parallel)) {
+                jvm.sample.uses.extend(overlaps::uses(&test, script));
+            }
             let (failure, cells, sample) = (std::mem::take(&mut jvm.failure), &jvm.cells, &mut jvm.sample);
             let outcome = match failed {
                 Some(Act::Hang) => {

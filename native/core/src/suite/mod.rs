@@ -1,8 +1,11 @@
 //! What can be scheduled, and which orders of it are legal.
 
 mod legal;
+mod locks;
 
 use std::collections::{BTreeSet, HashMap};
+
+pub use self::locks::Lock;
 
 /// Indexes [`Suite::units`]. Units are numbered in the build's own order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,6 +34,8 @@ pub struct Unit {
     pub tier: i32,
     /// Units that this one declares it depends on.
     pub needs: Vec<UnitId>,
+    /// What keeps it from running beside another test. `None` if none ever runs beside it.
+    pub locks: Option<Vec<Lock>>,
     /// How the runner finds it again. Opaque to the engine.
     pub locator: String,
 }
@@ -69,6 +74,8 @@ pub struct Suite {
     pub isolates_classes: bool,
     /// The settings by which the build runs these tests at the same time, as the user would know them.
     pub parallel_modes: Vec<String>,
+    /// Likewise for the engines in which we cannot bring an overlap about.
+    pub unsearchable_modes: Vec<String>,
     /// How many units the build's filter took out of the classes that it names.
     pub unselected: usize,
     /// The user has left out some of the tests that the build runs.
@@ -105,6 +112,7 @@ impl Suite {
         Self {
             isolates_classes: self.isolates_classes,
             parallel_modes: self.parallel_modes.clone(),
+            unsearchable_modes: self.unsearchable_modes.clone(),
             unselected: self.unselected,
             has_exclusions: self.has_exclusions,
             ..Self::new(self.groups.clone(), units.collect())

@@ -45,6 +45,18 @@ pub fn enter(
         let what = format!("the failures of {} were not followed to the end", count(found.unfollowed.len(), "test"));
         report.leave_undone(Why::Leads, what, ids(&found.unfollowed));
     }
+    if !found.failed_at_once.is_empty() {
+        let what =
+            format!("{} failed in parallel, with no overlap to blame", count(found.failed_at_once.len(), "test"));
+        report.leave_undone(Why::Collisions, what, ids(&found.failed_at_once));
+    }
+    if let Some((mode, effort)) = report.parallel.as_mut().zip(found.effort.parallel.as_ref()) {
+        let add =
+            |sum: Option<f64>, micros: Option<u64>| micros.map(|it| it as f64 / 1e6 + sum.unwrap_or_default()).or(sum);
+        mode.seconds_in_sequence = add(mode.seconds_in_sequence, effort.micros_in_sequence);
+        mode.seconds_in_parallel = add(mode.seconds_in_parallel, effort.micros);
+        mode.failures += effort.failures;
+    }
     if !found.stopped.is_empty() {
         let what = format!("{} never ended within the time limit", count(found.stopped.len(), "test"));
         report.leave_undone(Why::TimeLimit, what, ids(&found.stopped));
@@ -88,7 +100,11 @@ impl Entries<'_> {
             culprits: culprits.iter().map(|test| test.id(suite)).collect(),
             needs: suite.ids(&cause.needs),
             exposed_by: cause.exposure,
-            state: state_details.iter().map(|detail| detail.name.clone()).collect(),
+            state: state_details
+                .iter()
+                .map(|detail| detail.name.clone())
+                .chain(wording.sharing.iter().map(|it| it.name.clone()))
+                .collect(),
             state_details,
             sites: sites.collect(),
             cleaners: suite.ids(&cleaners.unique().take(MOST_CLEANERS).collect_vec()),
@@ -97,6 +113,7 @@ impl Entries<'_> {
             drawn: wording.drawn,
             margin_ms: wording.margin_ms,
             race: wording.race,
+            sharing: wording.sharing,
             ..Cause::default()
         };
         let id = self.report.add_cause(entry);

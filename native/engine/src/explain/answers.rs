@@ -54,6 +54,9 @@ fn found(report: &Report, inquiry: &Inquiry, finding: &Finding) -> String {
         Verdict::NonIdempotent => "non-idempotent",
         Verdict::ImplementationDependent => "implementation-dependent",
         Verdict::EnvironmentDependent => "environment-dependent",
+        Verdict::Nondeterministic if causes.clone().any(|cause| cause.sharing.is_some()) => {
+            "it collides with another test"
+        }
         Verdict::Nondeterministic if causes.clone().any(|cause| cause.race.is_some()) => "timing-dependent",
         Verdict::Nondeterministic => "nondeterministic",
     };

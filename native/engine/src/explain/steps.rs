@@ -13,7 +13,7 @@ use itertools::Itertools;
 use super::{Clue, Inquiry, load, repeats};
 use crate::console::short;
 use crate::detection::Detection;
-use crate::kinds;
+use crate::kinds::{self, Build};
 use crate::options::Options;
 use crate::report::{Finding, Report, Verdict, shards};
 use crate::tuning::explain::{MOST_TESTS, MOST_TESTS_UNDER_LOAD, TRIES_FOR_A_PASS, UNITS_OF_A_SMALL_SUITE};
@@ -30,6 +30,9 @@ pub(super) fn try_everything(
     let unseen = |it: &Inquiry, report: &Report| !it.passed_over && !it.is_reproduced(report);
     let is_small = search.scheduler.suite.units().len() <= UNITS_OF_A_SMALL_SUITE;
 
+    if !kinds::parallelism(search.execution, &search.scheduler.suite, &search.session.options).is_empty() {
+        disturb(search, report, inquiries, unexplained, &[Kind::Parallel])?;
+    }
     disturb(search, report, inquiries, unexplained, &[Kind::Timing])?;
     other_orders(search, report, inquiries, unseen, Breadth::Given)?;
     disturb(search, report, inquiries, unexplained, &[Kind::Unordered, Kind::Environment])?;
@@ -38,7 +41,7 @@ pub(super) fn try_everything(
     }
     repeats::measure(search, report, inquiries, clues, None)?;
     let is_steady = |it: &&mut Inquiry| unseen(it, report) && it.verdict(report) != Some(Verdict::Nondeterministic);
-    let most = if search.session.options.kinds.contains(&Kind::Timing) { MOST_TESTS_UNDER_LOAD } else { 0 };
+    let most = if search.session.options.kinds.wanted.contains(&Kind::Timing) { MOST_TESTS_UNDER_LOAD } else { 0 };
     for inquiry in inquiries.iter_mut().filter(is_steady).take(most).collect_vec() {
         search.session.console.info(format!("Repeating {} under CPU load", short(&inquiry.id)));
         load::repeat(search, report, inquiry)?;
@@ -79,7 +82,7 @@ fn other_orders(
 ) -> Result<()> {
     let suite = search.scheduler.suite.clone();
     let open = |inquiry: &Inquiry, report: &Report| !inquiry.swept && open(inquiry, report);
-    if !search.session.options.kinds.contains(&Kind::Order) {
+    if !search.session.options.kinds.wanted.contains(&Kind::Order) {
         return Ok(());
     }
     follow(search, report, inquiries, open, breadth, |focus| match breadth {
@@ -103,7 +106,7 @@ fn disturb(
     kinds: &[Kind],
 ) -> Result<()> {
     let (session, execution) = (search.session, search.execution);
-    let kinds = kinds.iter().filter(|kind| session.options.kinds.contains(kind)).collect_vec();
+    let kinds = kinds.iter().filter(|kind| session.options.kinds.wanted.contains(kind)).collect_vec();
     let mut open = inquiries.iter_mut().filter(|inquiry| open(inquiry, report)).collect_vec();
     let Some(focus) = focus(&open).filter(|_| !kinds.is_empty()) else { return Ok(()) };
     session.console.info(format!("Trying {}", kinds.iter().map(|kind| kind.name()).join(" and ")));
@@ -114,7 +117,8 @@ fn disturb(
         }
     }
     let options = Options { thorough: true, ..session.options.clone() };
-    let proposals = kinds.iter().map(|kind| kinds::of(**kind).propose(&session.request, execution, &options));
+    let build = Build { request: &session.request, execution, suite: &search.scheduler.suite };
+    let proposals = kinds.iter().map(|kind| kinds::of(**kind).propose(&build, &options));
     // Without the kind `order`, this breadth adds no orders.
     let plan =
         Plan { proposals: proposals.try_collect()?, breadth: Breadth::Thorough, focus: Some(focus), ..Plan::default() };

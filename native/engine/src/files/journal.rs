@@ -14,8 +14,6 @@ const BRIEF: Duration = Duration::from_secs(5);
 pub struct Journal {
     pub files: BTreeMap<PathBuf, History>,
     pub appended: BTreeSet<PathBuf>,
-    /// How many test classes used each.
-    pub classes: BTreeMap<Resource, usize>,
     /// For each JVM, what its classes used, with the number of the class.
     pub uses: BTreeMap<u16, Vec<(Resource, usize)>>,
     /// The JVMs' own.
@@ -74,7 +72,6 @@ impl Journal {
             Entry::UnseenEnded { id, at } => drop(self.spans.entry(id).and_modify(|span| span.until = Some(at))),
             Entry::Read(_) | Entry::Used(_) | Entry::ListingBegan | Entry::ListedQuickly => {}
             Entry::ByClass { resource, jvm, class } => {
-                *self.classes.entry(resource.clone()).or_default() += 1;
                 self.uses.entry(jvm).or_default().push((resource, class));
             }
             Entry::Orphaned => self.was_orphaned = true,

@@ -110,12 +110,6 @@ impl<'a> Guard<'a> {
         Ok(Effects { shared, held_back: stop.is_some(), needs_restore })
     }
 
-    /// What tests of different classes have done since the last restore.
-    pub fn shared_by_classes(&self) -> Option<String> {
-        let records = self.records();
-        traces::shared_by_classes(&records.journal, &records.remembered, &self.places.root_dir).map(|it| self.doing(it))
-    }
-
     /// What tests do to use it, such as `bind port 8080`.
     pub fn doing(&self, resource: &Resource) -> String {
         match resource {

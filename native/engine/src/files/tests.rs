@@ -254,21 +254,6 @@ fn a_file_that_is_removed_again_only_counts_outside_the_build_directory() {
 }
 
 #[test]
-fn classes_share_a_file_that_two_of_them_write_unless_it_is_a_log() {
-    with_files(&["a.txt"], |session| {
-        let project = Project::of(session);
-        for (names, shared) in [(["a.txt", "b.log", "b.log"], None), (["c.txt", "a.txt", "d.txt"], Some("write a.txt"))]
-        {
-            for (class, name) in (1..).zip(names) {
-                project.journal(Entry::ByClass { resource: Resource::File(path(session, name)), jvm: 1, class });
-            }
-            project.guard.records().catch_up().unwrap();
-            assert_eq!(project.guard.shared_by_classes().as_deref(), shared);
-        }
-    });
-}
-
-#[test]
 fn cleans_up_when_dropped() {
     with_files(&["target/a.txt"], |session| {
         let project = Project::of(session);

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use flaky_probe::disk::{Endpoint, Resource, State, Zone, is_random};
+use flaky_probe::disk::{State, Zone, is_random};
 
 use super::decision::{Case, Difference, Remembered, Step, Writer};
-use super::journal::Journal;
 
 /// The files that JVMs running side by side would share. Logs that nobody reads and made-up names do not count.
 pub fn shared_files<'a>(
@@ -33,15 +32,6 @@ pub fn has_leftovers(cases: &BTreeMap<PathBuf, Case>, remembered: &Remembered) -
     others.any(|(path, case)| match case.difference {
         Difference::None => case.now != State::Absent && case.now != case.original.state,
         _ => case.changed_by_a_jvm || remembered.decide(path, case) != Step::Nothing,
-    })
-}
-
-/// What several test classes used, and so would meet at if the build gave them to different JVMs.
-pub fn shared_by_classes<'a>(journal: &'a Journal, remembered: &Remembered, root_dir: &Path) -> Option<&'a Resource> {
-    let mut shared = journal.classes.iter().filter(|(_, classes)| **classes > 1).map(|(resource, _)| resource);
-    shared.find(|resource| match resource {
-        Resource::File(path) => !remembered.is_unread_log(path) && !is_made_up(path, root_dir),
-        Resource::Endpoint(endpoint) => !matches!(endpoint, Endpoint::Program(_)),
     })
 }
 

@@ -15,6 +15,7 @@ use super::{Answer, outputs};
 use crate::console::{count, short};
 use crate::detection::Detection;
 use crate::git::Git;
+use crate::kinds::Build;
 use crate::repair::patch;
 use crate::report::{self, Coverage, Report, SCHEMA, Why, store, text};
 use crate::request::Execution;
@@ -34,7 +35,8 @@ pub fn current_or_new(session: &Session) -> Result<Report> {
     let Some(report) = stored else { return search(session) };
     let (options, given) = (&session.options, |name| session.request.options.contains_key(name));
     let covers_kinds = !given("kinds")
-        || options.kinds.iter().all(|kind| report.coverage.kinds.iter().any(|tried| tried == kind.name()));
+        || report.kinds_not_tried().iter().all(|kind| !options.kinds.wanted.contains(kind))
+            && (report.parallel.is_some() || !options.kinds.names_parallel);
     let narrowed_otherwise = options.scope().iter().any(|(name, value)| {
         name != "exclude" && report.coverage.scope.get(name).is_some_and(|earlier| earlier != value)
     });
@@ -83,7 +85,7 @@ pub fn search(session: &Session) -> Result<Report> {
 
 /// A report of nothing, about the classes at hand.
 pub fn blank(session: &Session) -> Result<Report> {
-    let kinds = session.options.kinds.iter().map(|kind| kind.name().to_owned()).collect();
+    let kinds = session.options.kinds.wanted.iter().map(|kind| kind.name().to_owned()).collect();
     let is_shard = session.scope().contains_key("shard");
     Ok(Report {
         schema: SCHEMA,
@@ -161,8 +163,12 @@ fn search_one(session: &Session, execution: &Execution, report: &mut Report) -> 
     if focus.as_ref().is_some_and(BTreeSet::is_empty) {
         return Ok(());
     }
-    gaps::note_parallel_modes(&suite, report);
-    let proposals = options.kinds.iter().map(|kind| kinds::of(*kind).propose(request, execution, options));
+    if options.kinds.wanted.contains(&Kind::Parallel) {
+        gaps::note_parallel_modes(&suite, report);
+    }
+    let build = Build { request, execution, suite: &suite };
+    kinds::note_parallel_settings(&build, options, report);
+    let proposals = options.kinds.wanted.iter().map(|kind| kinds::of(*kind).propose(&build, options));
     let proposals: Vec<Proposal> = proposals.try_collect()?;
 
     let order = since::opening(session, execution, &suite, focus.as_ref())?;
@@ -174,12 +180,11 @@ fn search_one(session: &Session, execution: &Execution, report: &mut Report) -> 
     report.stats.tests += order.len() as u64;
     let baseline = std::thread::scope(|scope| {
         // The first run has the machine to itself, and leaves a core idle. A failure here comes back when it matters.
-        if proposals.iter().any(|it| matches!(it.kind, Kind::Unordered | Kind::Environment | Kind::Timing)) {
+        if proposals.iter().any(|it| !it.broad.is_empty() || !it.parallelism.is_empty()) {
             scope.spawn(log::shared(|| drop(jvm::prepare_disturbances(session, execution))));
         }
         scheduler.run(Trial::first(order.clone()))
     })?;
-    gaps::note_parallel_forks(execution, &baseline, report);
     // Only a run tells how many invocations there are.
     report.stats.tests = report.stats.tests - order.len() as u64 + baseline.steps.len() as u64;
     if whole {

@@ -28,6 +28,7 @@ pub fn run(session: &Session) -> Result<Answer> {
         None => make_patches(session, &mut report)?,
     };
     show(session, &report);
+    report.advice_on_parallel_mode().into_iter().for_each(|advice| session.console.info(format!("\n{advice}")));
     if has_status(&report, RepairStatus::Verified) > 0 {
         if session.options.apply {
             apply(session, &record)?;

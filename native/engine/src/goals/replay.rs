@@ -116,13 +116,15 @@ fn replay(
         let for_all = Disturbance::of(disturbance.factors.iter().filter(|factor| factor.test().is_none()).cloned());
         let settings = for_all.settings().into_iter().map(|(name, value)| format!(", with {name} {value}"));
         let settings = settings.chain(answer.iter().map(|answer| format!(", {}", kinds::in_words(answer))));
+        let overlaps = disturbance.overlaps().filter(|overlap| overlap.test == scheduler.suite.unit(test.unit).id);
+        let settings = settings.chain(overlaps.map(|overlap| format!(", beside {}", short(&overlap.culprit))));
         let under = settings.chain(holds.iter().map(|hold| format!(", with {}", in_words(hold)))).join("");
         session
             .console
             .info(format!("\nRunning in a fresh JVM{under}:\n{}", lines.map(|line| format!("    {line}")).join("\n")));
         let trial = Trial::new(Purpose::Replay, Mode::Faithful, Setup::from(order.clone()).under(&disturbance)).alone();
         let mut untaken = holds.clone();
-        for _ in 0..if holds.is_empty() { tries } else { TRIES_WITH_HOLDS } {
+        for _ in 0..if holds.is_empty() && disturbance.parallelism().is_none() { tries } else { TRIES_WITH_HOLDS } {
             let sample = scheduler.run(trial.clone())?;
             untaken.retain(|hold| !sample.timelines.values().any(|timeline| timeline.took(hold)));
             if let Some(refusal) = &sample.refusal {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use flaky_core::suite::{Arrangement, Group, GroupId, Suite, Unit, UnitId};
+use flaky_core::suite::{Arrangement, Group, GroupId, Lock, Suite, Unit, UnitId};
 
 use super::flags;
 use super::runner::{JvmOptions, Received, Runner};
@@ -39,7 +39,10 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
         selected.has_exclusions = kept.len() < all.len() || candidates.len() < all_classes;
     }
     selected.isolates_classes = execution.fork_every == 1;
-    selected.parallel_modes.extend(execution.parallel_threads.clone());
+    // TestNG's runner names its mode itself.
+    let has = |framework: &str| execution.frameworks.iter().any(|name| name == framework);
+    selected.parallel_modes.extend(execution.parallel_threads.clone().filter(|_| has("junit4")));
+    selected.unsearchable_modes.extend(execution.parallel_threads.clone().filter(|_| has("platform")));
     Ok(selected)
 }
 
@@ -81,7 +84,8 @@ fn on_one_line(id: &str) -> String {
 struct Tree {
     groups: Vec<Group>,
     units: Vec<Unit>,
-    parallel_modes: BTreeSet<String>,
+    /// Each with whether it can be searched.
+    parallel_modes: BTreeSet<(String, bool)>,
 }
 
 impl Tree {
@@ -107,10 +111,16 @@ impl Tree {
                 class: text(4),
                 method: text(5),
                 locator: text(6),
-                needs: Vec::new(),
+                ..Unit::default()
             }),
             "needs" => self.units.get_mut(message.value::<usize>(1)?)?.needs.push(UnitId(message.value(2)?)),
-            "parallel" => _ = self.parallel_modes.insert(text(1)),
+            "parallel" => _ = self.parallel_modes.insert((text(1), message.value(2)?)),
+            "overlaps" => {
+                let lock =
+                    |at| Some(Lock { key: text(at), is_exclusive: message.value(at + 1)?, holder: text(at + 2) });
+                let locks = (2..).step_by(3).map_while(lock).collect();
+                self.units.get_mut(message.value::<usize>(1)?)?.locks = Some(locks);
+            }
             _ => {}
         }
         Some(())
@@ -119,7 +129,9 @@ impl Tree {
     fn into_suite(self) -> Suite {
         let mut suite =
             Suite::new(if self.groups.is_empty() { vec![Group::default()] } else { self.groups }, self.units);
-        suite.parallel_modes.extend(self.parallel_modes);
+        for (setting, can_be_searched) in self.parallel_modes {
+            if can_be_searched { &mut suite.parallel_modes } else { &mut suite.unsearchable_modes }.push(setting);
+        }
         suite
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use flaky_core::run::{Company, Executor, Halt, Mode, Purpose, Sample, Trial, Trials};
+use flaky_core::run::{Company, Executor, Halt, Mode, Parallelism, Purpose, Sample, Trial, Trials};
 use flaky_core::suite::{Suite, UnitId};
 use flaky_probe::disk::Resource;
 use itertools::Itertools;
@@ -55,14 +55,15 @@ impl<'a> JvmExecutor<'a> {
             is_faithful: mode == Mode::Faithful,
             probe: agent.is_some(),
             fork,
-            unwanted: Arc::default(),
+            ..JvmOptions::default()
         }
     }
 
-    /// A first run tells what its classes share, which needs a journal of its own.
+    /// A first run tells which classes use servers, which needs a journal of its own.
     pub fn must_be_alone(&self, trial: &Trial) -> bool {
         trial.company == Company::None
             || trial.purpose == Purpose::Observe
+            || trial.setup.disturbance.parallelism() == Some(Parallelism::Forks)
             || locked(&self.runner.sharing).must_be_alone(&self.runner.suite, &trial.setup.order)
     }
 
@@ -97,7 +98,6 @@ impl<'a> JvmExecutor<'a> {
     fn once(&self, trial: &Arc<Trial>, mode: Mode) -> Result<Sample, Halt> {
         let (options, files) = (self.options_in(mode, trial, 1), &self.runner.files);
         let result = files.alone(|| self.runner.run(trial, &options));
-        let shared = (trial.purpose == Purpose::Observe).then(|| files.shared_by_classes()).flatten();
         if trial.purpose == Purpose::Observe {
             self.tell_of_other_machines();
         }
@@ -105,7 +105,7 @@ impl<'a> JvmExecutor<'a> {
             self.keep_apart(&files.effects().map_err(broken)?.shared, &trial.setup.order);
         }
         files.restore().map_err(broken)?;
-        result.map(|sample| Sample { shared, ..sample })
+        result
     }
 
     fn tell_of_other_machines(&self) {
@@ -151,7 +151,7 @@ impl<'a> JvmExecutor<'a> {
     pub fn check_order(&self, sample: &Sample) {
         let (suite, order, observed) = (&self.runner.suite, &sample.trial.setup.order, sample.order());
         let Some((due, ran)) = order.iter().zip(&observed).find(|(due, ran)| due != ran) else { return };
-        if observed.len() == order.len() && suite.is_legal(order) {
+        if observed.len() == order.len() && !sample.trial.setup.disturbance.is_all_at_once() && suite.is_legal(order) {
             tracing::warn!("{} ran where {} was due", suite.unit(*ran).id, suite.unit(*due).id);
             let skipped = |unit: UnitId| sample.outcome(&unit.into()).is_some_and(|outcome| !outcome.passed());
             if !skipped(*due) && !skipped(*ran) {

@@ -17,6 +17,7 @@ mod sharing;
 mod slots;
 mod time_limits;
 mod trial_runner;
+mod two_forks;
 mod waiting;
 mod wire;
 

@@ -103,6 +103,8 @@ fn activity(purpose: Purpose) -> Option<&'static str> {
         Purpose::Twice => "Running each test twice",
         Purpose::Delay => "Holding threads up",
         Purpose::Inputs => "Trying other dates, seeds and ports",
+        Purpose::Overlap => "Making tests overlap",
+        Purpose::AtOnce => "Running the suite in parallel",
         Purpose::Shrink => "Narrowing down what failed",
         Purpose::Describe => "Looking for the state or the lines at fault",
         Purpose::Victims => "Looking for other victims",

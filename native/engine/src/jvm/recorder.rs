@@ -1,9 +1,9 @@
 //! Turns what the runners of one trial say into a sample.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use flaky_core::run::{Event, Failure, Frame, Outcome, Point, Sample, Step, Test, Timeline};
+use flaky_core::run::{Event, Failure, Frame, Outcome, Point, Sample, Step, Test, Timeline, Use};
 use flaky_core::suite::UnitId;
 
 use super::wire::Message;
@@ -23,6 +23,8 @@ pub struct Recorder<'a> {
     early: Vec<flaky_core::state::Observation>,
     /// Of the test that is about to end.
     timeline: Timeline,
+    /// Those of each unit that have ended.
+    tests: HashMap<UnitId, Vec<Test>>,
 }
 
 impl<'a> Recorder<'a> {
@@ -36,6 +38,7 @@ impl<'a> Recorder<'a> {
             entered: Vec::new(),
             early: Vec::new(),
             timeline: Timeline::default(),
+            tests: HashMap::new(),
         }
     }
 
@@ -62,6 +65,11 @@ impl<'a> Recorder<'a> {
                 self.timeline.events.sort_by_key(|event| event.at);
                 (self.timeline.micros, self.timeline.failed_at) = (message.value(1)?, message.value(2)?);
                 self.timeline.is_stuck = message.value(3)?;
+            }
+            "use" => {
+                let unit = *self.order.get(message.value::<usize>(1)?)?;
+                let test = self.tests.get(&unit)?.get(message.value::<usize>(2)?)?.clone();
+                self.sample.uses.push(Use::parse(test, message.field(3), message.field(4)));
             }
             "fixture" => {
                 let failure = self.intern(failure(message, 2));
@@ -103,6 +111,7 @@ impl<'a> Recorder<'a> {
         self.current = None;
         let timeline = Some(std::mem::take(&mut self.timeline)).filter(|timeline| !timeline.events.is_empty());
         self.sample.timelines.extend(timeline.map(|timeline| (step.test.clone(), Arc::new(timeline))));
+        self.tests.entry(step.test.unit).or_default().push(step.test.clone());
         self.sample.steps.push(step);
         self.sample.observations.extend(self.early.drain(..).map(|observation| (0, observation)));
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use crossbeam::channel::RecvTimeoutError;
-use flaky_core::run::{Disturbance, Halt};
+use flaky_core::run::{Disturbance, Halt, Parallelism};
 use itertools::Itertools;
 use tempfile::TempPath;
 
@@ -41,6 +41,9 @@ pub struct JvmOptions {
     pub probe: bool,
     /// From 1. JVMs that overlap have different numbers.
     pub fork: usize,
+    /// Where two JVMs run one trial: the file through which they take turns, and the temporary folder of both.
+    pub turns_file: Option<PathBuf>,
+    pub temp_dir: Option<PathBuf>,
     /// Set once nobody waits for the outcome. The JVM then ends as if the build were interrupted.
     pub unwanted: Arc<AtomicBool>,
 }
@@ -202,10 +205,10 @@ fn spawn(
     let no_heap_dump = "-XX:-HeapDumpOnOutOfMemoryError".into();
     let mut args = vec![no_heap_dump, format!("-XX:ErrorFile={}", scratch.path().join(CRASH_LOG).display())];
     if !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")) {
-        args.push(format!("-Djava.io.tmpdir={}", private.display()));
+        args.push(format!("-Djava.io.tmpdir={}", options.temp_dir.as_ref().unwrap_or(&private).display()));
     }
     args.extend(scratch.agent.iter().chain(&options.jvm_args).cloned());
-    args.extend(disturbance::jvm_args(session, execution, &options.disturbance, options.is_faithful, scratch.path())?);
+    args.extend(disturbance::jvm_args(session, execution, options, scratch.path())?);
     let classes = options.classes.as_slice();
     let launch = build::launch(execution, &host.runner_jar, classes, &args, scratch.path(), options.fork)?;
 
@@ -214,6 +217,8 @@ fn spawn(
     input.extend(execution.enable_assertions.then(|| wire::line(&["assertions"])));
     input.extend(execution.frameworks.iter().map(|name| wire::line(&["framework", name])));
     input.extend(execution.framework_settings.iter().map(|(key, value)| wire::line(&["setting", key, value])));
+    let is_assumed = options.disturbance.parallelism() == Some(Parallelism::AssumedThreads);
+    input.extend(is_assumed.then(|| wire::line(&["setting", "assumeParallel", "true"])));
     input.extend(options.probe.then(|| wire::line(&["probe"])));
     input.push_str(&wire::line(&["sentinel", &sentinel.to_string_lossy()]));
     input.push_str(&listener.connect_line()?);

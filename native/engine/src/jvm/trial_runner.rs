@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use flaky_core::run::{Failure, FailureKind, Halt, Mode, Sample, Step, Trial};
+use flaky_core::run::{Failure, FailureKind, Halt, Mode, Parallelism, Sample, Step, Trial};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -14,7 +14,7 @@ use super::recorder::Recorder;
 use super::runner::{JvmOptions, Received, Runner};
 use super::sharing::Sharing;
 use super::time_limits::TimeLimits;
-use super::{disturbance, order_lines, waiting, wire};
+use super::{disturbance, order_lines, two_forks, waiting, wire};
 use crate::console::{duration, short};
 use crate::files::Guard;
 use crate::log;
@@ -55,7 +55,7 @@ impl<'a> TrialRunner<'a> {
             progress: Mutex::new(Progress::new()),
             sharing: Mutex::default(),
             limits: Mutex::new(TimeLimits::new(suite.units().len(), session.options.timeout)),
-            failures: (0..forks).map(|_| Mutex::default()).collect(),
+            failures: (0..forks.max(2)).map(|_| Mutex::default()).collect(),
             output_log: Mutex::new(session.logs().join("output.log")),
             suite,
         }
@@ -63,7 +63,11 @@ impl<'a> TrialRunner<'a> {
 
     /// A JVM that cannot be disturbed ends only that line of the search.
     pub fn run(&self, trial: &Arc<Trial>, options: &JvmOptions) -> Result<Sample, Halt> {
-        match self.in_jvms(trial, options) {
+        let result = match trial.setup.disturbance.parallelism() {
+            Some(Parallelism::Forks) => two_forks::run(self, trial, options),
+            _ => self.in_jvms(trial, options),
+        };
+        match result {
             Err(Halt::Broken(reason)) if !trial.setup.disturbance.is_none() => {
                 tracing::warn!("no run under {:?}: {reason}", trial.setup.disturbance.settings());
                 Ok(Sample { refusal: Some(reason), ..Sample::new(Arc::clone(trial)) })
@@ -72,7 +76,7 @@ impl<'a> TrialRunner<'a> {
         }
     }
 
-    fn in_jvms(&self, trial: &Arc<Trial>, options: &JvmOptions) -> Result<Sample, Halt> {
+    pub(super) fn in_jvms(&self, trial: &Arc<Trial>, options: &JvmOptions) -> Result<Sample, Halt> {
         let (mut sample, started) = (Sample::new(Arc::clone(trial)), Instant::now());
         let classes_per_jvm =
             if self.execution.fork_every == 0 { usize::MAX } else { self.execution.fork_every as usize };
@@ -101,8 +105,7 @@ impl<'a> TrialRunner<'a> {
     ) -> Result<Order, Halt> {
         let (started, steps_before) = (Instant::now(), sample.steps.len());
         let mut runner = Runner::start(self.session, self.execution, &self.files, options)?;
-        let units = order_lines::of(&self.suite, &trial.setup, order);
-        runner.send(&(units + &wire::line(&["run"])));
+        runner.send(&order_lines::of(&self.suite, &trial.setup, order, &sample.steps, options.fork));
 
         let mut failures = locked(&self.failures[options.fork - 1]);
         let mut recorder = Recorder::new(order, sample, &mut failures);

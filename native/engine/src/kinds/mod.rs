@@ -5,6 +5,7 @@ mod environment;
 mod idempotence;
 mod inputs;
 mod order;
+mod parallel;
 mod timing;
 mod unordered;
 
@@ -17,17 +18,25 @@ use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 
 pub use self::inputs::in_words;
+pub use self::parallel::{note_parallel_settings, parallelism};
 use crate::options::Options;
 use crate::repair::Cures;
-use crate::report::{Race, StateDetail};
+use crate::report::{Race, Sharing, StateDetail};
 use crate::request::{Execution, Request};
 
 /// The role of a line of the test that calls the site before it.
 pub const LEADS_THERE: &str = "leads there";
 
+/// One way in which the build runs tests, and those tests.
+pub struct Build<'a> {
+    pub request: &'a Request,
+    pub execution: &'a Execution,
+    pub suite: &'a Suite,
+}
+
 pub trait Rules: Sync {
     /// What to watch and what to try.
-    fn propose(&self, request: &Request, execution: &Execution, options: &Options) -> Result<Proposal>;
+    fn propose(&self, build: &Build, options: &Options) -> Result<Proposal>;
 
     /// One phrase for each thing that a whole search has tried.
     fn tried(&self, proposal: &Proposal, effort: &Effort) -> Vec<String>;
@@ -48,6 +57,7 @@ pub struct Wording {
     pub drawn: Vec<String>,
     pub margin_ms: Option<u32>,
     pub race: Option<Race>,
+    pub sharing: Option<Sharing>,
 }
 
 pub fn of(kind: Kind) -> &'static dyn Rules {
@@ -57,6 +67,7 @@ pub fn of(kind: Kind) -> &'static dyn Rules {
         Kind::Unordered => &unordered::Unordered,
         Kind::Environment => &environment::Environment,
         Kind::Timing => &timing::Timing,
+        Kind::Parallel => &parallel::Parallel,
     }
 }
 

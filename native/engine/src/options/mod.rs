@@ -29,6 +29,13 @@ pub struct Declared {
     pub only_in: Option<&'static str>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kinds {
+    pub wanted: Vec<Kind>,
+    /// `parallel` was named outright, which asks whether a build that runs its tests in sequence has to.
+    pub names_parallel: bool,
+}
+
 /// Makes [`TABLE`], and a field of [`Options`] for each row of `engine`. Those of `plugins` are acted on before a
 /// request is made, so the engine only checks them.
 macro_rules! options {
@@ -63,9 +70,9 @@ macro_rules! options {
 
 options! {
     engine {
-        kinds: Vec<Kind> = kinds, "`all`",
-            "what to look for: `all`, or a comma-separated list of `order`, `idempotence`, `unordered`, `environment` \
-             and `timing`";
+        kinds: Kinds = kinds, "`all`",
+            "what to look for: `all`, or a comma-separated list of `order`, `idempotence`, `unordered`, `environment`, \
+             `timing` and `parallel`";
         seed: u64 = seed, "a new one, printed; 1 for `check` and shards",
             "the seed of the shuffles; with the same classes, it gives the same ones on any machine";
         budget: Option<Duration> = duration, "none",

@@ -9,6 +9,8 @@ use flaky_core::Kind;
 use flaky_core::search::Shard;
 use itertools::Itertools;
 
+use super::Kinds;
+
 /// The gate and the shards must agree from run to run without being told a seed.
 pub const FIXED_SEED: u64 = 1;
 /// The largest integer that every JSON reader keeps exact.
@@ -67,7 +69,7 @@ impl Given<'_> {
         Ok(seed.unwrap_or_else(|| if is_fixed { FIXED_SEED } else { rand::random_range(0..1_000_000) }))
     }
 
-    pub fn kinds(&self, name: &str) -> Result<Vec<Kind>> {
+    pub fn kinds(&self, name: &str) -> Result<Kinds> {
         let expected = format!("all, or any of {}", Kind::ALL.map(Kind::name).join(", "));
         let kinds = self.parsed(name, &expected, |list| {
             let named =
@@ -77,7 +79,8 @@ impl Given<'_> {
                 list.split([',', ' ']).filter(|word| !word.is_empty()).map(named).collect::<Option<_>>()?;
             (!kinds.is_empty()).then(|| kinds.into_iter().flatten().sorted().dedup().collect())
         })?;
-        Ok(kinds.unwrap_or(Kind::ALL.to_vec()))
+        let names_parallel = self.value(name).is_some_and(|list| list.to_lowercase().contains(Kind::Parallel.name()));
+        Ok(Kinds { wanted: kinds.unwrap_or(Kind::ALL.to_vec()), names_parallel })
     }
 
     /// An empty value counts as none, as it does for the build tools' own properties.

@@ -22,7 +22,7 @@ use anyhow::Result;
 pub use candidate::{Candidate, Waiting};
 pub use case::{Case, TestMethod};
 pub use copy::{Sources, Workspace};
-pub use cure::{Cure, Saved, Scope};
+pub use cure::{Cure, Framework, Host, Saved, Scope};
 use flaky_core::Kind;
 use flaky_core::run::{Answer, Disturbance, Scheduler};
 use flaky_core::suite::Order;

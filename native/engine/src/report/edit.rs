@@ -15,6 +15,7 @@ pub enum Nearness {
     AtAnotherTime,
     AfterARenameOrElsewhere,
     OnASecondRunOrAnotherJdk,
+    InParallelMode,
 }
 
 impl Report {
@@ -54,6 +55,7 @@ impl Report {
                 Nearness::FailsToday
             }
             Verdict::Failing => Nearness::FailsToday,
+            _ if cause.sharing.as_ref().is_some_and(|it| it.needs_parallel_mode) => Nearness::InParallelMode,
             Verdict::Nondeterministic => Nearness::ByChance,
             Verdict::EnvironmentDependent
                 if self.orders.get(finding.failing_run).is_some_and(|it| it.shifts_the_clock()) =>

@@ -4,6 +4,7 @@ mod edit;
 mod inputs;
 mod model;
 mod orders;
+mod parallel;
 mod race;
 pub mod shards;
 pub mod store;
@@ -16,5 +17,6 @@ mod tests;
 
 pub use inputs::inputs;
 pub use model::*;
+pub use parallel::{ParallelMode, Sharing};
 pub use race::{Moment, Race, Shape, Step};
 pub use surroundings::{surroundings, with_data_files};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use flaky_core::Kind;
 pub use flaky_core::cause::{Exposure, Verdict};
 pub use flaky_core::judge::Rate;
 use flaky_core::run::Failure;
@@ -9,7 +10,7 @@ use flaky_core::state::{Form, Named, State, StateKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Race;
+use super::{ParallelMode, Race, Sharing};
 
 pub const SCHEMA: u32 = 1;
 
@@ -53,6 +54,8 @@ pub struct Report {
     pub unconfirmed: Vec<String>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parallel: Option<ParallelMode>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -114,8 +117,10 @@ pub enum Why {
     Stopped,
     /// A shard is missing or did not finish.
     Shard,
-    /// The build runs tests at the same time.
+    /// The build runs tests at the same time, in a way that is not searched.
     Parallel,
+    /// Tests failed when all ran at once, and no overlap was found that breaks them.
+    Collisions,
     /// So many failures led nowhere that the rest were not followed.
     Leads,
     /// A test never ended within its time limit.
@@ -180,6 +185,9 @@ pub struct Cause {
     pub margin_ms: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub race: Option<Race>,
+    /// For tests that collide when they run at the same time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sharing: Option<Sharing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repair: Option<Repair>,
 }
@@ -307,6 +315,17 @@ pub struct Risk {
 }
 
 impl Report {
+    /// `parallel` counts only for a build that runs tests at the same time.
+    pub fn kinds_not_tried(&self) -> Vec<Kind> {
+        let applies = |kind: &Kind| *kind != Kind::Parallel || self.parallel.is_some();
+        let is_untried = |kind: &Kind| self.coverage.kinds.iter().all(|tried| tried != kind.name());
+        Kind::ALL.into_iter().filter(applies).filter(is_untried).collect()
+    }
+
+    pub fn advice_on_parallel_mode(&self) -> Option<String> {
+        self.parallel.as_ref()?.advice(self.causes.iter().any(|cause| cause.sharing.is_some()))
+    }
+
     /// The findings that `cause` explains.
     pub fn findings_of<'a>(&'a self, cause: &'a Cause) -> impl Iterator<Item = &'a Finding> {
         self.tests.iter().filter(|finding| finding.causes.contains(&cause.id))

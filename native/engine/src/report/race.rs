@@ -37,11 +37,13 @@ pub enum Shape {
     NeverEnds,
     /// The culprit's worker outlives it, and breaks the next test.
     OutlivesItsTest,
+    /// Another test runs at the same time.
+    Overlap,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
-    /// `worker`, `test` or `fails`.
+    /// `worker`, `test`, `culprit`, `victim` or `fails`.
     pub label: String,
     pub text: String,
     /// Such as `Outbox.java:34`; empty if it has none.
@@ -50,7 +52,7 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Moment {
-    /// `test`, or a worker's name.
+    /// `test` or a worker's name; for an overlap, the name of a test.
     pub thread: String,
     pub text: String,
     pub place: String,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 
-use super::{Cause, Finding, Report, SCHEMA, Verdict, Why};
+use super::{Cause, Finding, ParallelMode, Report, SCHEMA, Verdict, Why};
 
 /// A shard's report, with where it was found.
 pub struct Part {
@@ -95,6 +95,8 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Report> {
 
 /// Joins what another search of the same classes found.
 pub fn add(merged: &mut Report, part: Report) {
+    let has_times = |it: &ParallelMode| it.seconds_in_parallel.is_some();
+    merged.parallel = [part.parallel.clone(), merged.parallel.take()].into_iter().flatten().max_by_key(has_times);
     let runs: Vec<usize> = part.orders.iter().map(|order| merged.add_order(order.clone())).collect();
     let mut ids = HashMap::new();
     for cause in &part.causes {

@@ -30,6 +30,7 @@ pub fn render(report: &Report, command: Spell) -> String {
     blocks.extend(list("Failed during the search but not when checked, so not accused", unconfirmed));
     let suspects = report.coverage.undone.iter().flat_map(|undone| &undone.tests).unique().collect_vec();
     blocks.extend(list("Suspects, not judged", suspects.into_iter().map(|id| short(id).to_owned())));
+    blocks.extend(report.advice_on_parallel_mode());
     blocks.push(coverage(report, command));
     blocks.join("\n\n")
 }
@@ -133,7 +134,7 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
     let account = cause.race.iter().flat_map(|race| &race.account);
     let width = account.clone().map(|step| step.text.chars().count()).max().unwrap_or_default();
     account.for_each(|step| row(&step.label, format!("{:<width$}      {}", step.text, step.place).trim_end().into()));
-    if cause.culprits.len() > 1 {
+    if cause.culprits.len() > 1 && cause.sharing.is_none() {
         row("culprits", some_of(&cause.culprits));
     }
     if !cause.needs.is_empty() {
@@ -181,6 +182,7 @@ fn in_time(nearness: Nearness) -> &'static str {
         Nearness::AtAnotherTime => "at another time",
         Nearness::AfterARenameOrElsewhere => "after a rename, or on another machine",
         Nearness::OnASecondRunOrAnotherJdk => "only on a second run or another JDK",
+        Nearness::InParallelMode => "only once parallel mode is on",
     }
 }
 
@@ -236,9 +238,7 @@ fn coverage(report: &Report, command: Spell) -> String {
                 .join(", ")
         ));
     }
-    let untried =
-        Kind::ALL.iter().map(|kind| kind.name()).filter(|name| !report.coverage.kinds.iter().any(|kind| kind == name));
-    let untried = untried.collect_vec();
+    let untried = report.kinds_not_tried().into_iter().map(Kind::name).collect_vec();
     if !untried.is_empty() {
         lines.push(format!(
             "Kinds not tried: {}. To try them: {}",

@@ -43,8 +43,9 @@ impl Why {
             Self::Stopped => "Run it again.",
             Self::Shard => "Run those shards, then merge again.",
             Self::Parallel => {
-                "To search only for what breaks the tests in sequence, turn that setting off for this run."
+                "To search only for what breaks the tests in sequence, name the other kinds in flaky.kinds."
             }
+            Self::Collisions => "Give those tests to explain, which tries every overlap, or isolate them.",
             Self::Leads => "Add flaky.thorough to follow every failure.",
             Self::TimeLimit => "Give flaky.timeout a longer time, or leave such tests out with flaky.exclude.",
             Self::Kind => "Name the other kinds in flaky.kinds.",

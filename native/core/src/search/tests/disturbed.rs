@@ -28,7 +28,7 @@ fn proposal(kind: Kind, seed: u64) -> Proposal {
             proposal.broad = vec![Disturbance::of([Factor::Watch(kind)])];
             proposal.rounds_of_holds = crate::tuning::kinds::ROUNDS_OF_HOLDS;
         }
-        Kind::Order | Kind::Idempotence => {}
+        Kind::Order | Kind::Idempotence | Kind::Parallel => {}
     }
     proposal
 }

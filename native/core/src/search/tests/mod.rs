@@ -3,6 +3,7 @@ mod disturbed;
 mod effort;
 mod every_kind;
 mod inputs;
+mod parallel;
 mod proof;
 mod threads;
 mod verdicts;

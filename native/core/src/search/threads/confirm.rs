@@ -68,7 +68,8 @@ pub async fn judge(cx: &Context<'_>, suspects: &[Suspect], failing: Vec<Setup>, 
     });
     let found = found.collect_vec();
     for suspect in suspects.iter().filter(|suspect| found.iter().all(|it| it.test != suspect.test)) {
-        cx.notes.borrow_mut().let_go.push(suspect.test.clone());
+        // It may well have failed with nobody held.
+        cx.notes.borrow_mut().mark_shaky(&suspect.test, cx.suite.legal(&[suspect.test.unit]));
     }
     own_faults::hand_in(
         cx,

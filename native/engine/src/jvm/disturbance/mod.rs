@@ -8,11 +8,12 @@ use std::env::join_paths;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use flaky_core::run::Disturbance;
+use flaky_core::Kind;
 use itertools::Itertools;
 pub use jdk::patched_jdk;
 pub use trace::read_trace;
 
+use super::runner::JvmOptions;
 use crate::build::java_version;
 use crate::request::Execution;
 use crate::session::Session;
@@ -21,14 +22,13 @@ const HOOKS: &str = "dev.flaky.perturb";
 const PLAN: &str = "plan";
 
 /// The plan goes in `scratch`, the JVM's own folder, where the JVM also leaves its trace.
-pub fn jvm_args(
-    session: &Session,
-    execution: &Execution,
-    disturbance: &Disturbance,
-    is_faithful: bool,
-    scratch: &Path,
-) -> Result<Vec<String>> {
-    let (mut args, parts) = (plan::properties(disturbance), plan::parts(disturbance, is_faithful));
+pub fn jvm_args(session: &Session, execution: &Execution, options: &JvmOptions, scratch: &Path) -> Result<Vec<String>> {
+    let disturbance = &options.disturbance;
+    let parts = match disturbance.has(Kind::Parallel) {
+        true => Vec::from_iter(plan::sharing(execution, options)),
+        false => plan::parts(disturbance, options.is_faithful),
+    };
+    let mut args = plan::properties(disturbance);
     if parts.is_empty() {
         return Ok(args);
     }

@@ -2,8 +2,12 @@
 
 use flaky_core::Kind;
 use flaky_core::run::{Answer, Disturbance, Factor, HashOrder, Tracing};
+use flaky_core::tuning::parallel;
 use flaky_core::tuning::threads::*;
 use itertools::Itertools;
+
+use crate::jvm::runner::JvmOptions;
+use crate::request::Execution;
 
 /// Each with its kind, the settings that it carries out, and its folder of the patched JDK. The agent of `threads` looks
 /// for calls that the agent of `inputs` replaces, and `clock` asks for the real zone, so the order matters.
@@ -65,6 +69,20 @@ pub fn parts(disturbance: &Disturbance, is_faithful: bool) -> Vec<Part> {
     PARTS.into_iter().filter_map(part).collect()
 }
 
+/// The one part for tests that overlap, which combines with no other. A run of all at once needs none.
+pub fn sharing(execution: &Execution, options: &JvmOptions) -> Option<Part> {
+    let tests = execution.test_classes.iter().chain(&options.classes).map(|folder| folder.display());
+    let settings = [
+        ("watch", if options.disturbance.is_watched() { "true".into() } else { String::new() }),
+        ("tests", tests.format("\t").to_string()),
+        ("turns", options.turns_file.iter().map(|file| file.display()).join("")),
+        ("quiet", (parallel::QUIET / 1000).to_string()),
+        ("longest", (parallel::LONGEST_WAIT / 1000).to_string()),
+    ];
+    let settings = settings.map(|(key, value)| (key.to_owned(), value)).into();
+    (!options.disturbance.is_all_at_once()).then_some(Part { name: "sharing", folder: "sharing", settings })
+}
+
 /// Each agent's jar, with its options.
 pub fn agents(disturbance: &Disturbance, parts: &[Part]) -> Vec<String> {
     let has = |name| parts.iter().any(|part| part.name == name);
@@ -73,7 +91,12 @@ pub fn agents(disturbance: &Disturbance, parts: &[Part]) -> Vec<String> {
     let options =
         collects(disturbance).then_some("lines").into_iter().chain(shows_draws.then_some("results")).join(",");
     let inputs = (has("clock") || has("inputs")).then(|| format!("inputs.jar={options}"));
-    has("threads").then(|| "threads.jar".into()).into_iter().chain(inputs).collect()
+    ["threads", "sharing"]
+        .into_iter()
+        .filter(|name| has(name))
+        .map(|name| format!("{name}.jar"))
+        .chain(inputs)
+        .collect()
 }
 
 /// So that a collection happens when it is asked for, and takes what is only softly held.

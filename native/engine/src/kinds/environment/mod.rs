@@ -13,7 +13,7 @@ use flaky_core::state::{Named, ProjectCode, State, Value};
 use flaky_core::suite::Suite;
 use itertools::Itertools;
 
-use super::{Rules, Wording, inputs};
+use super::{Build, Rules, Wording, inputs};
 use crate::build::java_version;
 use crate::console::short;
 use crate::options::Options;
@@ -24,7 +24,7 @@ use crate::request::{Execution, Request};
 pub struct Environment;
 
 impl Rules for Environment {
-    fn propose(&self, request: &Request, execution: &Execution, _: &Options) -> Result<Proposal> {
+    fn propose(&self, Build { request, execution, .. }: &Build, _: &Options) -> Result<Proposal> {
         let mut broad = open_settings(request, execution)?;
         let factors = broad.iter().flat_map(|disturbance| &disturbance.factors);
         let zone = factors.filter_map(Factor::default_set).find(|(state, _)| *state == State::TimeZone);

@@ -7,17 +7,16 @@ use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 
-use super::{Rules, Wording};
+use super::{Build, Rules, Wording};
 use crate::console::short;
 use crate::options::Options;
 use crate::repair::{Cures, StateCures};
 use crate::report::text::in_words;
-use crate::request::{Execution, Request};
 
 pub struct Idempotence;
 
 impl Rules for Idempotence {
-    fn propose(&self, _: &Request, _: &Execution, _: &Options) -> Result<Proposal> {
+    fn propose(&self, _: &Build, _: &Options) -> Result<Proposal> {
         Ok(Kind::Idempotence.into())
     }
 

@@ -8,7 +8,7 @@ use flaky_core::run::Source;
 use flaky_core::search::{Effort, Proposal};
 use itertools::Itertools;
 
-pub use self::cures::{answers, candidates, diagnosis, is_about};
+pub use self::cures::{against, answers, candidates, diagnosis, is_about};
 pub use self::wording::{in_words, word};
 use crate::console::count;
 

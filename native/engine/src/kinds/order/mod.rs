@@ -9,17 +9,16 @@ use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 use itertools::Itertools;
 
-use super::{Rules, Wording};
+use super::{Build, Rules, Wording};
 use crate::console::{count, short};
 use crate::options::Options;
 use crate::repair::{Cures, StateCures};
 use crate::report::text::in_words;
-use crate::request::{Execution, Request};
 
 pub struct Order;
 
 impl Rules for Order {
-    fn propose(&self, _: &Request, _: &Execution, _: &Options) -> Result<Proposal> {
+    fn propose(&self, _: &Build, _: &Options) -> Result<Proposal> {
         Ok(Kind::Order.into())
     }
 

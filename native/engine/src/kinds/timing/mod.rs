@@ -18,11 +18,11 @@ use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 use flaky_core::tuning::kinds::{ROUNDS_OF_HOLDS, THOROUGH_EFFORT};
 
-use super::{Rules, Wording, inputs};
+pub use self::moments::place;
+use super::{Build, Rules, Wording, inputs};
 use crate::console::{count, grouped};
 use crate::options::Options;
 use crate::repair::Cures;
-use crate::request::{Execution, Request};
 
 /// The roles of a cause's sites.
 mod role {
@@ -38,7 +38,7 @@ mod role {
 pub struct Timing;
 
 impl Rules for Timing {
-    fn propose(&self, _: &Request, _: &Execution, options: &Options) -> Result<Proposal> {
+    fn propose(&self, _: &Build, options: &Options) -> Result<Proposal> {
         let effort = if options.thorough { THOROUGH_EFFORT } else { 1 };
         Ok(Proposal {
             broad: vec![Disturbance::of([Factor::Watch(Kind::Timing)])],

@@ -77,10 +77,13 @@ impl Story<'_> {
             Shape::TaskOrder => format!("{test} assumes the order of two tasks"),
             Shape::AheadOfAWorker => format!("{test} assumes that it is ahead of another thread"),
             Shape::ElapsedTime => format!("{test} assumes that little time passes"),
+            Shape::Interleaving if self.is_in_main_code() && !self.race.hold.before_read.is_empty() => {
+                format!("{method} has a bug: it sets {} before its result is there", self.race.hold.before_read)
+            }
             Shape::Interleaving if self.is_in_main_code() => {
                 format!("{method} has a bug: another thread can get at {subject} in the middle of it")
             }
-            Shape::Interleaving => format!("{test} has two threads race on {subject}"),
+            Shape::Interleaving | Shape::Overlap => format!("{test} has two threads race on {subject}"),
             Shape::NeverEnds if self.is_in_main_code() => {
                 format!("{method} has a bug: its threads can wait for each other for ever")
             }

@@ -16,15 +16,14 @@ use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 use flaky_core::tuning::kinds::{FICKLE_SHUFFLES, SHUFFLES, SPARE_SHUFFLES, THOROUGH_SHUFFLES};
 
-use super::{Rules, Wording};
+use super::{Build, Rules, Wording};
 use crate::options::Options;
 use crate::repair::Cures;
-use crate::request::{Execution, Request};
 
 pub struct Unordered;
 
 impl Rules for Unordered {
-    fn propose(&self, _: &Request, _: &Execution, options: &Options) -> Result<Proposal> {
+    fn propose(&self, _: &Build, options: &Options) -> Result<Proposal> {
         let mut broad = orders(options.seed, "sweep", if options.thorough { THOROUGH_SHUFFLES } else { SHUFFLES });
         let fickle = (0..FICKLE_SHUFFLES).map(|round| HashOrder::Fickle(seed_for(options.seed, "fickle", round)));
         broad.extend(fickle.filter(|_| options.thorough).map(|order| Disturbance::of([Factor::HashOrder(order)])));

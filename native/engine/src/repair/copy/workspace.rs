@@ -55,6 +55,11 @@ impl Workspace {
         Ok(())
     }
 
+    /// Of the file of that class, as it is now.
+    pub fn text_of(&self, class: &str) -> Result<String> {
+        Ok(self.at(&self.sources.path(class)?)?.text().to_owned())
+    }
+
     pub fn edited(&self) -> impl Iterator<Item = (&PathBuf, &Arc<Source>)> {
         self.edited.iter()
     }

@@ -25,6 +25,10 @@ pub fn of(patch: &Patch, report: &Report) -> String {
                 .to_owned()
         }
         _ if patch.evidence.with_holds => "it passes with the thread as late as broke it and ten times as late".into(),
+        _ if causes().any(|cause| cause.sharing.is_some()) => {
+            let in_parallel = if patch.doubt.is_none() { ", the suite passes ten times in parallel" } else { "" };
+            format!("the overlap that broke the test no longer does{in_parallel}")
+        }
         1 => "the order that fails without it now passes".to_owned(),
         2 => "the failure is gone from both orders that showed it".to_owned(),
         orders => format!("the failure is gone from all {} orders that showed it", grouped(orders)),

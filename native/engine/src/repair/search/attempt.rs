@@ -189,6 +189,12 @@ impl Attempt {
         }
     }
 
+    /// The chosen candidate works, but can only be suggested.
+    pub fn doubt(&mut self, why: &str) {
+        self.doubtful.splice(..0, self.chosen.take().map(|candidate| candidate.suggested(why)));
+        self.untried.clear();
+    }
+
     /// Sends the chosen candidate back, to be screened alone.
     pub fn release(&mut self) {
         if let Some(candidate) = self.chosen.take() {

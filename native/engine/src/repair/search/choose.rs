@@ -56,12 +56,10 @@ impl Search<'_> {
     fn screen(&mut self, attempt: &mut Attempt, base: &Workspace) -> Result<Option<Workspace>> {
         attempt.screened = true;
         let mut seen = HashSet::from([base.hash()]);
-        if attempt.runs == 0
-            && !attempt.witnesses.is_empty()
-            && !attempt.witnesses[0].is_for_one_test()
-            && self.is_touched(attempt, base)?
-        {
-            attempt.untried.push_front(Candidate::new(RELY, |_| Ok(())));
+        if attempt.runs == 0 && !attempt.witnesses.is_empty() && self.is_touched(attempt, base)? {
+            if !attempt.witnesses[0].is_for_one_test() {
+                attempt.untried.push_front(Candidate::new(RELY, |_| Ok(())));
+            }
             seen.clear();
         }
         let most_runs = if attempt.admits_doubt && attempt.is_leak { MAX_DOUBTFUL_RUNS } else { MAX_RUNS };

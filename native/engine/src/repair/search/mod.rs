@@ -1,5 +1,6 @@
 //! Finds one patch for each cause: choose cheaply, prove all together, and look again for causes that were hidden.
 
+mod at_once;
 mod attempt;
 mod choose;
 mod control;

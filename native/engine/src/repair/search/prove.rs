@@ -28,7 +28,9 @@ impl Search<'_> {
         }
         let unpatched = self.accepted_classes()?;
         for execution in &self.session.request.executions {
-            if !self.holds_in(&execution.id, attempts, stack, (&unpatched, &classes))? {
+            if !self.holds_in(&execution.id, attempts, stack, (&unpatched, &classes))?
+                || !self.holds_at_once(&execution.id, attempts, stack, &classes)?
+            {
                 return Ok(false);
             }
         }

@@ -45,9 +45,12 @@ pub fn answers(case: &Case) -> Vec<Answer> {
 }
 
 pub fn candidates(case: &Case) -> Vec<Candidate> {
-    let Some(answer) = answer(case).filter(|_| !case.findings().any(|it| throws_in_main_code(case, it))) else {
-        return Vec::new();
-    };
+    let answer = answer(case).filter(|_| !case.findings().any(|it| throws_in_main_code(case, it)));
+    answer.map(|answer| against(case, &answer)).unwrap_or_default()
+}
+
+/// For tests that fail with such an answer at the sites of the cause.
+pub fn against(case: &Case, answer: &Answer) -> Vec<Candidate> {
     let classes = case.cause.sites.iter().map(|site| &site.class).filter(|class| case.sources.is_test(class));
     let own = case.victims().into_iter().map(|test| test.class);
     let files = classes.cloned().chain(own).filter_map(|class| case.sources.path(&class).ok()).unique();
@@ -66,7 +69,7 @@ pub fn candidates(case: &Case) -> Vec<Candidate> {
         let as_edits = |it: Remedy| {
             ((it.rank, it.summary, it.doubt), it.changes.into_iter().map(|it| Edit::new(&source, it)).collect_vec())
         };
-        all.extend(remedies(&scene, &answer).into_iter().filter(|it| !it.changes.is_empty()).map(as_edits));
+        all.extend(remedies(&scene, answer).into_iter().filter(|it| !it.changes.is_empty()).map(as_edits));
     }
     let may_hide_a_bug = matches!(answer, Answer::Date { .. }).then(|| reckons_with_dates(case)).flatten();
     let by_remedy = all.into_iter().into_group_map().into_iter().sorted_by_key(|(remedy, _)| *remedy);

@@ -42,6 +42,8 @@ public abstract class Perturbation {
         return Clock.start(plan);
       case "inputs":
         return Inputs.start(plan);
+      case "sharing":
+        return Sharing.start(plan);
       default:
         return Threads.start(plan);
     }
@@ -60,6 +62,7 @@ public abstract class Perturbation {
   public static void testEnded(String locator) {
     if (parts != null) {
       for (Perturbation part : parts) {
+        part.testEnded();
         part.trace.write(locator);
       }
     }
@@ -67,6 +70,8 @@ public abstract class Perturbation {
 
   /** Forgets earlier tests, so that this one is treated as it would be alone. */
   abstract void reset(String name);
+
+  void testEnded() {}
 
   /** Derives one seed from another. This is the finaliser of SplitMix64. */
   static long mix(long seed, long value) {

@@ -18,6 +18,11 @@ public interface Framework {
   /** Runs units that are all different, and that keep each group together, as one execution. */
   void run(List<Unit> units) throws Exception;
 
+  /** Likewise, through the framework's own means of running tests at the same time. */
+  default void runInCompany(List<Unit> units, Company company) throws Exception {
+    run(units);
+  }
+
   /** Does what the build does after its last test. */
   default void close() throws Exception {}
 }

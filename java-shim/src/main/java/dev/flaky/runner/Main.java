@@ -2,6 +2,7 @@ package dev.flaky.runner;
 
 import dev.flaky.perturb.Answer;
 import dev.flaky.perturb.Hold;
+import dev.flaky.perturb.Sharing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +53,9 @@ public final class Main {
           order.get(order.size() - 1).answer =
               new Answer(Boolean.parseBoolean(message.get(1)), message.subList(2, message.size()));
           break;
+        case "overlap":
+          order.get(order.size() - 1).overlap = message.subList(1, message.size());
+          break;
         case "dump":
           listener.dumpThreads();
           break;
@@ -62,7 +66,8 @@ public final class Main {
           return;
         case "run":
           listener.start();
-          new Schedule(frameworks, reporter).run(order);
+          new Schedule(frameworks, reporter).run(order, message.contains("at-once"));
+          reporter.send(Sharing.end());
           frameworks.close();
           return;
         default:

@@ -10,6 +10,12 @@ public final class Node {
   /** The units that this one declares it depends on. */
   public final List<Node> needs = new ArrayList<>();
 
+  /** What keeps a unit from running beside others: each a key, a mode and a holder. */
+  final List<String[]> locks = new ArrayList<>();
+
+  /** Its framework can be told to run it beside another test. */
+  boolean canOverlap;
+
   final Arrangement arrangement;
   final String className;
   final String method;
@@ -53,6 +59,36 @@ public final class Node {
     return steps.size() > 1
         ? group(Arrangement.DECLARED, className, steps)
         : group(Arrangement.FREE, className, siblings);
+  }
+
+  /** The units below this node. */
+  public List<Node> units() {
+    List<Node> units = new ArrayList<>();
+    if (isUnit()) {
+      units.add(this);
+    }
+    children.forEach(child -> units.addAll(child.units()));
+    return units;
+  }
+
+  public String className() {
+    return className;
+  }
+
+  /** Says that the unit runs beside others, unless its locks forbid that. */
+  public void allowOverlaps() {
+    canOverlap = true;
+    lock("[frameworks]", true, address.framework);
+  }
+
+  /** Those who have one holder do not keep each other out. An empty one is each invocation. */
+  public void lock(String key, boolean isExclusive, String holder) {
+    locks.add(new String[] {key, Boolean.toString(isExclusive), holder});
+  }
+
+  /** Nothing runs beside it. */
+  public void isolate() {
+    canOverlap = false;
   }
 
   public boolean isDeclared() {

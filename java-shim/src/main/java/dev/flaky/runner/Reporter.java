@@ -2,6 +2,7 @@ package dev.flaky.runner;
 
 import dev.flaky.perturb.Inputs;
 import dev.flaky.perturb.Perturbation;
+import dev.flaky.perturb.Sharing;
 import dev.flaky.perturb.Threads;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,9 +92,9 @@ public final class Reporter {
     warn(unit.className + " does not have the same tests in every JVM; absent ones are skipped");
   }
 
-  /** The build would run these tests at the same time, because of this setting. */
-  public void parallel(String setting) {
-    channel.send("parallel", setting);
+  /** The build would run tests at the same time, because of this setting. */
+  public void parallel(String setting, boolean canBeSearched) {
+    channel.send("parallel", setting, Boolean.toString(canBeSearched));
   }
 
   public synchronized void warn(String text) {
@@ -144,9 +145,7 @@ public final class Reporter {
     }
     Perturbation.testEnded(unit.locator);
     followed = null;
-    for (String[] message : Threads.end(thrown)) {
-      channel.send(message);
-    }
+    send(Threads.end(thrown));
     send(thrown, unit.className, "finish", Integer.toString(unit.position), invocation, status);
     if (ran) {
       sendState(false);
@@ -158,6 +157,7 @@ public final class Reporter {
       followed = unit;
       answer(unit);
       Threads.follow(unit.holds, stuck);
+      Sharing.follow(unit.position);
     }
   }
 
@@ -175,6 +175,12 @@ public final class Reporter {
           Exit.atOnce();
         }
       }
+    }
+  }
+
+  synchronized void send(List<String[]> messages) {
+    for (String[] message : messages) {
+      channel.send(message);
     }
   }
 

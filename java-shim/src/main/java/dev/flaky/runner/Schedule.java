@@ -17,7 +17,7 @@ final class Schedule {
     this.reporter = reporter;
   }
 
-  void run(List<Unit> order) throws Exception {
+  void run(List<Unit> order, boolean atOnce) throws Exception {
     Map<String, List<Unit>> byFramework = new LinkedHashMap<>();
     for (Unit unit : order) {
       if (!byFramework.containsKey(unit.address.framework)) {
@@ -29,8 +29,25 @@ final class Schedule {
     for (Map.Entry<String, List<Unit>> share : byFramework.entrySet()) {
       frameworks.get(share.getKey()).prepare(share.getValue());
     }
+    if (atOnce) {
+      for (Map.Entry<String, List<Unit>> share : byFramework.entrySet()) {
+        frameworks.get(share.getKey()).runInCompany(share.getValue(), new AllAtOnce(reporter));
+        reporter.settle(share.getValue(), null);
+      }
+    } else {
+      inSequence(order);
+    }
+  }
+
+  private void inSequence(List<Unit> order) throws Exception {
     for (int from = 0; from < order.size(); ) {
-      Framework framework = frameworks.get(order.get(from).address.framework);
+      Unit first = order.get(from);
+      if (first.overlap != null) {
+        new Pair(first, first.overlap).run(frameworks, reporter);
+        from++;
+        continue;
+      }
+      Framework framework = frameworks.get(first.address.framework);
       List<Unit> units = order.subList(from, endOfExecution(framework, order, from));
       execute(framework, units);
       from += units.size();
@@ -69,6 +86,7 @@ final class Schedule {
       Unit next = order.get(to);
       if (!previous.address.framework.equals(next.address.framework)
           || next.needsOwnFixture()
+          || next.overlap != null
           || !framework.joins(previous.address, next.address)) {
         return to;
       }

@@ -1,6 +1,7 @@
 package dev.flaky.runner;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ final class TreeWriter {
       }
     }
     writeGroup(root, "", "");
-    writeNeeds();
+    writeRules();
   }
 
   private void number(Node node) {
@@ -72,8 +73,13 @@ final class TreeWriter {
     }
   }
 
-  private void writeNeeds() {
+  private void writeRules() {
     for (Node unit : units) {
+      if (unit.canOverlap) {
+        List<String> fields = new ArrayList<>(Arrays.asList("overlaps", numbers.get(unit)));
+        unit.locks.forEach(lock -> fields.addAll(Arrays.asList(lock)));
+        channel.send(fields.toArray(new String[0]));
+      }
       for (Node needed : unit.needs) {
         channel.send("needs", numbers.get(unit), numbers.get(needed));
       }

@@ -21,6 +21,9 @@ public final class Unit {
   /** Null where the test is told the truth. */
   Answer answer;
 
+  /** The fields of its overlap with another test, or null. */
+  List<String> overlap;
+
   final int position;
   final String locator;
 

@@ -3,6 +3,7 @@ package dev.flaky.perturb.agent;
 import dev.flaky.perturb.Clock;
 import dev.flaky.perturb.Collector;
 import dev.flaky.perturb.Draws;
+import dev.flaky.perturb.Sharing;
 import dev.flaky.perturb.Threads;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +53,26 @@ public final class Calls {
 
   public static void line(String className) {
     Collector.line(className);
+  }
+
+  public static void testLine() {
+    Sharing.line();
+  }
+
+  public static void uses(Object owner, int access) {
+    Sharing.uses(owner, access);
+  }
+
+  public static void holds(Object value, int access) {
+    Sharing.holds(value, access);
+  }
+
+  public static void changes(Object receiver, int access) {
+    Sharing.changes(receiver, access);
+  }
+
+  public static void mocks() {
+    Sharing.mocks();
   }
 
   public static void returned(Object result) {

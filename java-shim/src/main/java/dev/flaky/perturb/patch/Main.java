@@ -3,6 +3,7 @@ package dev.flaky.perturb.patch;
 import dev.flaky.perturb.agent.Agent;
 import dev.flaky.perturb.agent.InputAgent;
 import dev.flaky.perturb.agent.LineHits;
+import dev.flaky.perturb.agent.SharingAgent;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,7 @@ import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 
-/** Run by the engine on the project's JDK. No class is in two parts, so any of them combine. */
+/** Run by the engine on the project's JDK. Apart from sharing, no two parts have the same class. */
 public final class Main {
   private static final String HOOKS = "dev/flaky/perturb/";
 
@@ -36,6 +37,12 @@ public final class Main {
         InputEdits::addSockets,
         InputEdits::addWeakMaps,
         DrawEdits::addTo);
+    writePart(
+        out.resolve("sharing"),
+        SharingEdits::addSettings,
+        SharingEdits::addFiles,
+        SharingEdits::addPorts);
+    writeAgent(out.resolve("sharing.jar"), SharingAgent.class);
     writeAgent(out.resolve("inputs.jar"), InputAgent.class);
     writeAgent(out.resolve("threads.jar"), Agent.class);
     writeAgent(out.resolve("lines.jar"), LineHits.class);

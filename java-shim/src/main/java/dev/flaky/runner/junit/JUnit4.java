@@ -2,6 +2,7 @@ package dev.flaky.runner.junit;
 
 import dev.flaky.runner.Address;
 import dev.flaky.runner.Arrangement;
+import dev.flaky.runner.Company;
 import dev.flaky.runner.Framework;
 import dev.flaky.runner.Node;
 import dev.flaky.runner.Reflection;
@@ -10,6 +11,7 @@ import dev.flaky.runner.Setup;
 import dev.flaky.runner.Unit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +24,7 @@ import org.junit.runner.Runner;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
+import org.junit.runners.model.RunnerScheduler;
 
 /** JUnit 4, which also runs JUnit 3 classes. Each visit to a class gets a runner of its own. */
 public final class JUnit4 implements Framework {
@@ -44,10 +47,12 @@ public final class JUnit4 implements Framework {
         new CategoryFilter(setup.all("includeTags"), setup.all("excludeTags"));
     List<Node> classes = new ArrayList<>();
     for (String name : candidates) {
-      try {
+      try (Parallel parallel = new Parallel(setup)) {
         Class<?> type = Reflection.load(name);
         if (Declarations.isJUnit4(type) || Declarations.isJUnit3(type)) {
-          classes.add(Runners.tree(runner(name), name).describe(NAME, name, selected));
+          Node described = Runners.tree(runner(name), name).describe(NAME, name, selected);
+          parallel.addLocks(described, name);
+          classes.add(described);
         }
       } catch (ClassNotFoundException | RuntimeException | LinkageError thrown) {
         reporter.unloadable(name, thrown);
@@ -111,6 +116,53 @@ public final class JUnit4 implements Framework {
       notifier.removeListener(events);
       visit.restore();
     }
+  }
+
+  @Override
+  public void runInCompany(List<Unit> units, Company company) throws Exception {
+    runInCompany(units, company, !company.isInSequence());
+  }
+
+  public void runInCompany(List<Unit> units, Company company, boolean atOnce) throws Exception {
+    Map<String, List<Unit>> byOwner = new LinkedHashMap<>();
+    for (Unit unit : units) {
+      byOwner.computeIfAbsent(unit.address.owner, owner -> new ArrayList<>()).add(unit);
+    }
+    try (Parallel parallel = new Parallel(setup)) {
+      RunnerScheduler classes = atOnce ? parallel.classes() : null;
+      List<Runnable> later = new ArrayList<>();
+      for (List<Unit> own : byOwner.values()) {
+        boolean isSafe = atOnce && !Parallel.isNotThreadSafe(own.get(0).address.owner);
+        Runnable visit = visitInCompany(own, company, isSafe ? parallel : null);
+        if (isSafe && classes != null) {
+          classes.schedule(visit);
+        } else {
+          later.add(visit);
+        }
+      }
+      if (classes != null) {
+        classes.finished();
+      }
+      later.forEach(Runnable::run);
+    }
+  }
+
+  private Runnable visitInCompany(List<Unit> units, Company company, Parallel parallel)
+      throws Exception {
+    String owner = units.get(0).address.owner;
+    Runner runner = runner(owner);
+    Visit visit = new Visit(Runners.tree(runner, owner), units, reporter);
+    boolean hasTests = visit.arrange();
+    if (parallel != null) {
+      parallel.schedule(runner);
+    }
+    return () -> {
+      company.classBegins(units.get(0));
+      if (hasTests) {
+        runner.run(new NotifierInCompany(visit, units.get(0), company));
+      }
+      visit.restore();
+    };
   }
 
   @Override

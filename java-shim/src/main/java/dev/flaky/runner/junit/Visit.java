@@ -56,6 +56,12 @@ final class Visit {
     return !kept.isEmpty();
   }
 
+  /** Null for a test that was not asked for. */
+  synchronized Unit unitOf(Object handle) {
+    Entry entry = known(handle);
+    return entry == null ? null : entry.unit;
+  }
+
   synchronized void started(Object handle, String className, String name) {
     finished(runningHandle);
     runningHandle = handle;

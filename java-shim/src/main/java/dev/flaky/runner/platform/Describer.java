@@ -50,6 +50,10 @@ final class Describer {
     List<TestDescriptor> children = childrenOf.apply(descriptor);
     if (children.isEmpty() && (descriptor.isTest() || descriptor.mayRegisterTests())) {
       Node unit = unit(descriptor, owner, className);
+      // A parameterized class hides its methods, which then lead to no engine.
+      if (isJupiter(descriptor) && Session.hasParallelMode() && isOfAnEngine(descriptor)) {
+        Locks.addTo(unit, descriptor);
+      }
       return own.isEmpty() ? unit : Node.group(Arrangement.WHOLE, own, Arrays.asList(unit));
     }
     Function<List<TestDescriptor>, List<Node>> nodes =
@@ -119,6 +123,10 @@ final class Describer {
     }
     return binaryName.substring(
         Math.max(binaryName.lastIndexOf('.'), binaryName.lastIndexOf('$')) + 1);
+  }
+
+  private static boolean isOfAnEngine(TestDescriptor descriptor) {
+    return Execution.root(descriptor).getUniqueId().toString().equals(Ids.JUPITER);
   }
 
   private static boolean isJupiter(TestDescriptor descriptor) {

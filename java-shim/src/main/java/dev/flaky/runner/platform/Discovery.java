@@ -19,7 +19,6 @@ import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.engine.support.hierarchical.Node.ExecutionMode;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
@@ -75,17 +74,12 @@ final class Discovery {
       String engine = Ids.engine(id.substring(id.lastIndexOf("[engine:")));
       Optional<String> name =
           byEngine.computeIfAbsent(engine, key -> Optional.ofNullable(session.parallelSwitch(key)));
-      if (name.isPresent() && (!engine.equals(Ids.JUPITER) || isConcurrent(each))) {
+      if (name.isPresent() && (!engine.equals(Ids.JUPITER) || Locks.isConcurrent(each))) {
         switches.add(name.get() + "=true");
       }
     }
-    switches.forEach(reporter::parallel);
-  }
-
-  private static boolean isConcurrent(TestDescriptor descriptor) {
-    return descriptor instanceof org.junit.platform.engine.support.hierarchical.Node
-        && ((org.junit.platform.engine.support.hierarchical.Node<?>) descriptor).getExecutionMode()
-            == ExecutionMode.CONCURRENT;
+    boolean isJupiter = top.getUniqueId().toString().equals(Ids.JUPITER);
+    switches.forEach(setting -> reporter.parallel(setting, isJupiter));
   }
 
   private Node describe(TestDescriptor engine, Describer describer) throws Exception {
@@ -113,7 +107,7 @@ final class Discovery {
     }
     PostDiscoveryFilter recorder = this::record;
     LauncherDiscoveryRequestBuilder request =
-        session.request().selectors(selectors).filters(recorder);
+        session.withModes(session.request()).selectors(selectors).filters(recorder);
     tagFilters.forEach(filter -> request.filters(filter));
     if (!setup.all("includeEngine").isEmpty()) {
       request.filters(EngineFilter.includeEngines(setup.all("includeEngine")));

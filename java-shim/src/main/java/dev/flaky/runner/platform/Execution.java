@@ -1,6 +1,5 @@
 package dev.flaky.runner.platform;
 
-import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Unit;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +13,8 @@ import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 
 /**
  * One call of the launcher. As a filter it gets hold of the engine's descriptors after the
@@ -25,7 +26,6 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
   private static final int FEW_UNITS = 4;
 
   private final List<Unit> units;
-  private final Reporter reporter;
   private final String engine;
 
   /** For each wanted unit and the containers above it, by id: when it first comes up. */
@@ -33,9 +33,8 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
 
   private boolean arranged;
 
-  Execution(List<Unit> units, Reporter reporter) {
+  Execution(List<Unit> units) {
     this.units = units;
-    this.reporter = reporter;
     this.engine = Ids.engine(units.get(0).address.path);
     for (Unit unit : units) {
       String id = unit.address.path;
@@ -45,16 +44,9 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
     }
   }
 
-  void run(Session session) {
-    session
-        .launcher()
-        .execute(
-            session
-                .request()
-                .selectors(selectors())
-                .filters(EngineFilter.includeEngines(Ids.value(engine)), this)
-                .build(),
-            new Events(units, reporter));
+  void run(Session session, LauncherDiscoveryRequestBuilder request, TestExecutionListener events) {
+    request.selectors(selectors()).filters(EngineFilter.includeEngines(Ids.value(engine)), this);
+    session.launcher().execute(request.build(), events);
   }
 
   @Override

@@ -1,12 +1,17 @@
 package dev.flaky.runner.platform;
 
 import dev.flaky.runner.Address;
+import dev.flaky.runner.Company;
 import dev.flaky.runner.Framework;
 import dev.flaky.runner.Node;
 import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Setup;
 import dev.flaky.runner.Unit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 
 /** The JUnit Platform, with whichever engines the project has. */
 public final class Platform implements Framework {
@@ -47,7 +52,30 @@ public final class Platform implements Framework {
     if (Ids.engine(units.get(0).address.path).equals(Ids.VINTAGE)) {
       vintage.run(units);
     } else {
-      new Execution(units, reporter).run(session);
+      new Execution(units).run(session, session.request(), new Events(units, reporter));
+    }
+  }
+
+  /** Only Jupiter's tests are run at the same time. Those of other engines follow in sequence. */
+  @Override
+  public void runInCompany(List<Unit> units, Company company) throws Exception {
+    Map<String, List<Unit>> parts = new LinkedHashMap<>();
+    for (Unit unit : units) {
+      String engine = Ids.engine(unit.address.path);
+      String part = engine.equals(Ids.JUPITER) ? "" : engine + unit.address.owner;
+      parts.computeIfAbsent(part, key -> new ArrayList<>()).add(unit);
+    }
+    for (List<Unit> part : parts.values()) {
+      String engine = Ids.engine(part.get(0).address.path);
+      if (engine.equals(Ids.VINTAGE)) {
+        vintage.runInCompany(part, company);
+      } else {
+        LauncherDiscoveryRequestBuilder request =
+            company.isInSequence() || !engine.equals(Ids.JUPITER)
+                ? session.request()
+                : session.requestInParallel(company.needsThreads());
+        new Execution(part).run(session, request, new EventsInCompany(part, company));
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.flaky.runner.platform;
 
+import dev.flaky.runner.Reflection;
 import dev.flaky.runner.Setup;
 import java.io.IOException;
 import java.net.URL;
@@ -22,6 +23,11 @@ final class Session {
     PARALLEL_SWITCHES.put(Ids.VINTAGE_ENGINE, "junit.vintage.execution.parallel.enabled");
     PARALLEL_SWITCHES.put(Ids.CUCUMBER, "cucumber.execution.parallel.enabled");
   }
+
+  private static final boolean HAS_LOCKS =
+      Reflection.find("org.junit.platform.engine.support.hierarchical.ExclusiveResource") != null;
+
+  private static final String JUPITER = "junit.jupiter.execution.parallel.";
 
   private final Map<String, String> parameters;
   private Launcher launcher;
@@ -57,7 +63,38 @@ final class Session {
   String parallelSwitch(String engine) {
     String name = PARALLEL_SWITCHES.get(engine);
     ConfigurationParameters ofTheBuild = requestOfTheBuild().build().getConfigurationParameters();
-    return name != null && ofTheBuild.getBoolean(name).orElse(false) ? name : null;
+    boolean hasOneThread =
+        engine.equals(Ids.JUPITER)
+            && ofTheBuild.get(JUPITER + "config.strategy").orElse("").trim().equals("fixed")
+            && ofTheBuild.get(JUPITER + "config.fixed.parallelism").orElse("").trim().equals("1");
+    return name != null && !hasOneThread && ofTheBuild.getBoolean(name).orElse(false) ? name : null;
+  }
+
+  /** Jupiter has had one since 5.3. */
+  static boolean hasParallelMode() {
+    return HAS_LOCKS;
+  }
+
+  /** A build that runs its tests in sequence is taken to want all of them concurrent. */
+  LauncherDiscoveryRequestBuilder withModes(LauncherDiscoveryRequestBuilder request) {
+    ConfigurationParameters ofTheBuild = requestOfTheBuild().build().getConfigurationParameters();
+    if (parallelSwitch(Ids.JUPITER) == null
+        && !ofTheBuild.get(JUPITER + "mode.default").isPresent()) {
+      request.configurationParameter(JUPITER + "mode.default", "concurrent");
+    }
+    return request;
+  }
+
+  /** With the build's number of threads, or else with enough for two tests and their classes. */
+  LauncherDiscoveryRequestBuilder requestInParallel(boolean needsThreads) {
+    LauncherDiscoveryRequestBuilder request = withModes(request());
+    request.configurationParameter(JUPITER + "enabled", "true");
+    if (needsThreads) {
+      request.configurationParameter(JUPITER + "config.strategy", "fixed");
+      request.configurationParameter(JUPITER + "config.fixed.parallelism", "4");
+      request.configurationParameter(JUPITER + "config.fixed.max-pool-size", "64");
+    }
+    return request;
   }
 
   private LauncherDiscoveryRequestBuilder requestOfTheBuild() {

@@ -1,5 +1,6 @@
 package dev.flaky.runner.platform;
 
+import dev.flaky.runner.Company;
 import dev.flaky.runner.Node;
 import dev.flaky.runner.Reflection;
 import dev.flaky.runner.Reporter;
@@ -52,6 +53,11 @@ final class Vintage {
     } else {
       runClasses(units);
     }
+  }
+
+  /** In sequence, whatever the company. */
+  void runInCompany(List<Unit> units, Company company) throws Exception {
+    junit4().runInCompany(units, company, false);
   }
 
   /** The project's listeners may set things up when a plan starts, so an empty one is executed. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.testng.ITestNGMethod;
 import org.testng.annotations.Listeners;
@@ -37,7 +38,10 @@ final class Describer {
   private final int suiteIndex;
   private final boolean fromFile;
 
-  Describer(int suiteIndex, boolean fromFile) {
+  private final Function<XmlTest, String> modes;
+
+  Describer(int suiteIndex, boolean fromFile, Function<XmlTest, String> modes) {
+    this.modes = modes;
     this.suiteIndex = suiteIndex;
     this.fromFile = fromFile;
   }
@@ -86,6 +90,7 @@ final class Describer {
             String path = Place.path(suiteIndex, index, name, shown);
             Node unit = Node.unit(className, name, "", new Address(TestNg.NAME, className, path));
             if (units.putIfAbsent(Dependencies.key(method), unit) == null) {
+              Locks.addTo(unit, method, modes.apply(test), suiteIndex);
               nodes.add(unit);
               priorities.add(method.getPriority());
             }

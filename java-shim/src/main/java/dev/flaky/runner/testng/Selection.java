@@ -30,6 +30,9 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
 
   final List<Unit> units;
 
+  /** Where tests run at the same time, no order can stand in for priorities and dependencies. */
+  boolean keepsWhatIsDeclared;
+
   /** The index of each unit, by its {@code <test>}, class and method. */
   private final Map<String, Integer> indexes = new HashMap<>();
 
@@ -86,6 +89,9 @@ final class Selection implements IMethodInterceptor, ISuiteListener, Comparator<
    */
   @Override
   public void onStart(ISuite suite) {
+    if (keepsWhatIsDeclared) {
+      return;
+    }
     for (XmlTest test : suite.getXmlSuite().getTests()) {
       dependencies.put(
           test.getName(), new Dependencies(MethodLister.ofTest(suite.getAllMethods(), test)));

@@ -15,7 +15,7 @@ import org.testng.xml.XmlClass;
 import org.testng.xml.XmlSuite;
 import org.testng.xml.XmlTest;
 
-/** Sets TestNG up as the build does, but for one thread and without reports. */
+/** Sets TestNG up as the build does, but without reports. */
 final class Suites {
   private final Setup setup;
   private final Map<String, String> options;
@@ -49,29 +49,37 @@ final class Suites {
     return suites;
   }
 
-  /** What {@link #launcher} switches off, as the build or the suite file spells it. */
-  List<String> parallelModes(XmlSuite suite) {
-    List<Object> modes = new ArrayList<>();
-    modes.add(options.get("parallel"));
-    modes.add(Reflection.call(suite, "getParallel"));
-    for (XmlTest test : suite.getTests()) {
-      modes.add(Reflection.call(test, "getParallel"));
-    }
-    List<String> settings = new ArrayList<>();
-    for (Object mode : modes) {
-      if (mode != null && !mode.toString().matches("(?i)|none|false")) {
-        settings.add("TestNG's parallel=" + mode.toString().toLowerCase(Locale.ROOT));
-      }
-    }
-    return settings;
+  /** Such as {@code methods} or {@code none}. The build's option beats the suite file. */
+  String mode(XmlTest test) {
+    Object mode = options.get("parallel");
+    String name =
+        String.valueOf(mode == null ? Reflection.call(test, "getParallel") : mode)
+            .toLowerCase(Locale.ROOT);
+    return name.matches("|null|false") ? "none" : name.equals("true") ? "methods" : name;
   }
 
-  TestNG launcher(XmlSuite suite, ITestNGListener... ours) throws ReflectiveOperationException {
+  XmlSuite inSequence(XmlSuite suite) {
     set(suite, "setParallel", "none");
     suite.setDataProviderThreadCount(1);
     for (XmlTest test : suite.getTests()) {
       set(test, "setParallel", "none");
     }
+    return suite;
+  }
+
+  void inParallel(XmlSuite suite, String otherwise, boolean needsThreads) {
+    if (options.containsKey("parallel")) {
+      set(suite, "setParallel", mode(suite.getTests().get(0)));
+    }
+    for (XmlTest test : suite.getTests()) {
+      set(test, "setParallel", mode(test).equals("none") ? otherwise : mode(test));
+    }
+    if (options.containsKey("threadcount") && !needsThreads) {
+      suite.setThreadCount(Integer.parseInt(options.get("threadcount").trim()));
+    }
+  }
+
+  TestNG launcher(XmlSuite suite, ITestNGListener... ours) throws ReflectiveOperationException {
     TestNG testng = new TestNG(false);
     testng.setVerbose(0);
     testng.setXmlSuites(new ArrayList<>(Arrays.asList(suite)));

@@ -34,6 +34,11 @@ final class FrameworkSettings {
     if (!settings.text("objectFactory").isEmpty()) {
       add("testng.objectfactory", settings.text("objectFactory"));
     }
+    if (Parallelism.hasThreads(settings, frameworks)) {
+      add("parallel", settings.text("parallel"));
+      add("testng.parallel", settings.text("parallel"));
+      addAll("testng.threadcount", Settings.commaSeparated(settings.text("threadCount")));
+    }
     settings.map("properties").forEach(this::addProperty);
     return pairs;
   }

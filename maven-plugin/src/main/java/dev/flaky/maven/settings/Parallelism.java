@@ -9,15 +9,18 @@ import java.util.Map;
 final class Parallelism {
   private Parallelism() {}
 
-  static Map<String, Object> translate(Settings settings, List<String> frameworks) {
-    Map<String, Object> parts = new LinkedHashMap<>();
-    String parallel = settings.text("parallel");
+  static boolean hasThreads(Settings settings, List<String> frameworks) {
     // The Platform's provider ignored it until it became the only one.
     boolean isRead =
         !frameworks.equals(Collections.singletonList(Frameworks.PLATFORM))
             || settings.since("3.6.0-M1");
-    if (isRead && !parallel.matches("(?i)|none|false")) {
-      parts.put("parallel_threads", "Surefire's parallel=" + parallel);
+    return !settings.text("parallel").matches("(?i)|none|false") && isRead;
+  }
+
+  static Map<String, Object> translate(Settings settings, List<String> frameworks) {
+    Map<String, Object> parts = new LinkedHashMap<>();
+    if (hasThreads(settings, frameworks)) {
+      parts.put("parallel_threads", "Surefire's parallel=" + settings.text("parallel"));
     }
     String forks = settings.text("forkCount");
     if (!forks.matches("|0|1")) {

@@ -1,0 +1,20 @@
+package hotel;
+
+import static org.junit.Assert.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import org.junit.Test;
+
+public class RefundTest {
+    @Test
+    public void isReadBack() throws IOException {
+        Path bill = Paths.get("target/bill.txt");
+        Files.createDirectories(bill.getParent());
+        Files.write(bill, Arrays.asList("-3"));
+        assertEquals(Arrays.asList("-3"), Files.readAllLines(bill));
+    }
+}

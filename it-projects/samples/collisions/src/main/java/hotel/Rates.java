@@ -1,0 +1,5 @@
+package hotel;
+
+public interface Rates {
+    int ofTheNight();
+}

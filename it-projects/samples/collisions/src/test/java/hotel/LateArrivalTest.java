@@ -1,0 +1,17 @@
+package hotel;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.Test;
+
+class LateArrivalTest {
+    @Test
+    void counts() {
+        Guests.all().arrive("Bob");
+        try {
+            assertEquals(1, Guests.all().count());
+        } finally {
+            Guests.all().leave("Bob");
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Runs tests beside those that change what they use, wherever the build allows that.
+//!
+//! One run in sequence shows who uses what. Each overlap is then forced, and hundreds share a JVM.
+
+mod aim;
+mod confirm;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use futures::future::{join, join_all};
+use itertools::Itertools;
+
+use self::aim::{Aim, Lead};
+use super::context::Context;
+use super::findings::ParallelEffort;
+use crate::Kind;
+use crate::run::{Disturbance, Factor, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial, Use};
+use crate::suite::UnitId;
+use crate::tuning::parallel::*;
+
+type Things = BTreeMap<Shared, Arc<[Use]>>;
+
+pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
+    let ways = cx.plan.proposals.iter().flat_map(|proposal| proposal.parallelism.clone()).collect_vec();
+    if ways.is_empty() || !cx.plan.shard.owns(Kind::Parallel.name()) {
+        return;
+    }
+    let all = cx.suite.build_order();
+    let under = |factor| cx.setup(all.clone()).under(&Disturbance::of([factor]));
+    let in_sequence = cx.suite.legal(&cx.suite.culprits_last(&all, &culprits).concat());
+    let watch = Setup { order: in_sequence, ..under(Factor::Watch(Kind::Parallel)) };
+    let at_once = Trial::new(Purpose::AtOnce, Mode::Faithful, under(Factor::AtOnce(ways[0]))).alone();
+    let (watched, at_once) =
+        join(cx.queue.run(Trial::new(Purpose::Overlap, Mode::Fast, watch)), cx.queue.run(at_once)).await;
+
+    let passed: HashSet<UnitId> =
+        watched.steps.iter().filter(|it| it.outcome.passed()).map(|it| it.test.unit).collect();
+    let passed = &passed - &watched.failures().map(|(test, _)| test.unit).collect();
+    let seen_to_fail = &passed & &at_once.failures().map(|(test, _)| test.unit).collect();
+    let things = aim::by_thing(&watched.uses);
+    let is_wanted = |victim, culprit| {
+        passed.contains(&victim) && (cx.plan.in_focus(victim) || cx.plan.in_focus(culprit) && !cx.plan.brief)
+    };
+    let most_victims = cx.plan.limit(MOST_VICTIMS_TRIED);
+    let aim = Aim { suite: cx.suite, ways: &ways, seen_to_fail: &seen_to_fail, is_wanted: &is_wanted, most_victims };
+    let leads = aim.leads(&things);
+    let mut effort = ParallelEffort {
+        shared_things: leads.iter().map(|lead| &lead.overlap.shared).unique().count(),
+        micros: at_once.refusal.is_none().then(|| at_once.micros()),
+        failures: seen_to_fail.len(),
+        ..ParallelEffort::default()
+    };
+    let times = watched.steps.iter().map(|step| (step.test.unit, step.micros)).into_grouping_map().min();
+    let suspects = force(cx, leads, &things, &times, &mut effort).await;
+    let confirmed = confirm::all(cx, &suspects, &things).await;
+
+    let uses_one = |unit: &UnitId| confirmed.iter().any(|it| things[it].iter().any(|it| it.test.unit == *unit));
+    let failed = seen_to_fail.iter().copied().filter(|unit| cx.plan.in_focus(*unit)).sorted();
+    let (likely, unexplained): (Vec<_>, Vec<_>) = failed.partition(uses_one);
+    cx.notes.borrow_mut().let_go.extend(likely.into_iter().map(Into::into));
+    cx.notes.borrow_mut().found.failed_at_once.extend(unexplained.into_iter().map(Into::into));
+    if ways[0] == Parallelism::AssumedThreads && !cx.plan.brief {
+        let plain = cx.queue.run(cx.trial(Purpose::AtOnce, Mode::Faithful, all).alone()).await;
+        effort.micros_in_sequence = Some(plain.micros());
+    }
+    cx.notes.borrow_mut().found.effort.parallel = Some(effort);
+}
+
+/// Returns the leads whose victims fail with the overlap, and pass without.
+async fn force(
+    cx: &Context<'_>,
+    mut leads: Vec<Lead>,
+    things: &Things,
+    times: &HashMap<UnitId, u64>,
+    effort: &mut ParallelEffort,
+) -> Vec<Lead> {
+    let time = |unit| times.get(&unit).copied().unwrap_or_default();
+    let cost = |lead: &Lead| MICROS_OF_AN_OVERLAP + time(lead.victim) + time(lead.culprit.unit);
+    let (mut allowance, mut suspects) = (cx.allowance(LEAST_ALLOWANCE), Vec::new());
+    for rounds_left in (1..=ROUNDS as u64).rev() {
+        let (mut spent, share) = (0, allowance / rounds_left);
+        // The first round is short, as what it finds makes most other leads needless.
+        let most = if rounds_left == ROUNDS as u64 { LEADS_IN_THE_FIRST_ROUND } else { usize::MAX };
+        let mut taken = 0;
+        let fits = |lead: &mut Lead| {
+            let fits = taken < most && (spent + cost(lead) <= share || taken < FEWEST_LEADS_IN_A_ROUND);
+            (spent, taken) = if fits { (spent + cost(lead), taken + 1) } else { (spent, taken) };
+            fits
+        };
+        let round = leads.extract_if(.., fits).collect_vec();
+        allowance = allowance.saturating_sub(spent);
+        effort.overlaps += round.len();
+
+        let jvms = (spent / crate::tuning::costs::MICROS_FOR_ANOTHER_JVM + 1).min(cx.queue.width as u64) as usize;
+        let shares = round.chunks(round.len().div_ceil(jvms).max(1)).flat_map(by_way).collect_vec();
+        let outcomes = join_all(shares.iter().map(|share| play(cx, Purpose::Overlap, share))).await;
+        let tried = shares.into_iter().flatten().zip(outcomes.into_iter().flatten());
+        let failed = tried.filter(|(_, passed)| *passed == Some(false)).map(|(lead, _)| lead);
+        let failed = failed.sorted_by_cached_key(|lead| aim::doubt(&things[&lead.overlap.shared])).collect();
+        check(cx, failed, things, &mut suspects).await;
+        leads.retain(|lead| !is_needless(cx, lead, &suspects, things));
+    }
+    effort.overlaps_left = leads.len();
+    suspects
+}
+
+/// An earlier overlap in its JVM may have been the reason for a failure, so each is tried right after its control.
+async fn check(cx: &Context<'_>, mut open: Vec<Lead>, things: &Things, suspects: &mut Vec<Lead>) {
+    for _ in 0..CHECKS {
+        open.retain(|lead| !is_needless(cx, lead, suspects, things));
+        open.sort_by_key(|lead| suspects.iter().any(|it| it.overlap.shared == lead.overlap.shared));
+        let mut taken: Vec<Lead> = Vec::new();
+        let is_new = |lead: &mut Lead| {
+            let is_new = !is_needless(cx, lead, &taken, things);
+            taken.extend(is_new.then(|| lead.clone()));
+            is_new
+        };
+        let parts = by_way(&open.extract_if(.., is_new).collect_vec());
+        let with_controls = |part: &[Lead]| {
+            part.iter().flat_map(|it| [Lead { overlap: it.overlap.apart(), ..it.clone() }, it.clone()]).collect_vec()
+        };
+        let outcomes = join_all(parts.iter().map(async |part| play(cx, Purpose::Shrink, &with_controls(part)).await));
+        for (part, outcomes) in parts.iter().zip(outcomes.await) {
+            for (place, (lead, both)) in part.iter().zip(outcomes.chunks(2)).enumerate() {
+                match both {
+                    [Some(true), Some(false)] => suspects.push(lead.clone()),
+                    [Some(false), _] if place > 0 => open.push(lead.clone()),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+/// A thing needs only so many victims, and a victim only one reason for each culprit.
+fn is_needless(cx: &Context, lead: &Lead, suspects: &[Lead], things: &Things) -> bool {
+    let has_its_thing = |it: &&Lead| it.overlap.shared == lead.overlap.shared;
+    let changes =
+        |it: &Lead| things[&it.overlap.shared].iter().any(|it| it.test.unit == lead.culprit.unit && it.writes());
+    suspects.iter().filter(has_its_thing).count() >= cx.plan.limit(VICTIMS_OF_A_THING)
+        || suspects.iter().any(|it| it.victim == lead.victim && (has_its_thing(&it) || changes(it)))
+}
+
+fn by_way(leads: &[Lead]) -> Vec<Vec<Lead>> {
+    let ways = leads.iter().map(|lead| lead.overlap.parallelism).unique();
+    ways.map(|way| leads.iter().filter(|lead| lead.overlap.parallelism == way).cloned().collect()).collect()
+}
+
+/// In one JVM. For each, whether its victim passed, or failed through no fault of ours.
+async fn play(cx: &Context<'_>, purpose: Purpose, leads: &[Lead]) -> Vec<Option<bool>> {
+    let mut runs: HashMap<UnitId, u32> = HashMap::new();
+    let numbered = leads.iter().map(|lead| {
+        let run = *runs.entry(lead.victim).and_modify(|run| *run += 1).or_insert(1);
+        Factor::Overlap(Overlap { run: Some(run), ..lead.overlap.clone() })
+    });
+    let setup = cx.setup(leads.iter().map(|lead| lead.victim).collect()).under(&Disturbance::of(numbered));
+    let sample: Arc<Sample> = cx.queue.run(Trial::new(purpose, Mode::Fast, setup)).await;
+    let mut steps = sample.steps.iter().rev().into_group_map_by(|step| step.test.unit);
+    let passed = |step: &Step| match step.outcome.failure() {
+        Some(failure) => (!failure.is_out_of_time()).then_some(false),
+        None => step.outcome.passed().then_some(true),
+    };
+    let outcomes = leads.iter().map(|lead| passed(steps.get_mut(&lead.victim)?.pop()?)).collect_vec();
+    for (Lead { overlap, .. }, _) in leads.iter().zip(&outcomes).filter(|(_, passed)| **passed != Some(true)) {
+        let Overlap { test, culprit, shared, stops, is_apart, .. } = overlap;
+        tracing::info!(%test, %culprit, %shared, ?stops, is_apart, "did not pass");
+    }
+    outcomes
+}

@@ -47,6 +47,7 @@ pub fn describe(project: &Project, pom: &Pom, jars: &[PathBuf], goal: &str) -> V
 
 fn execution(project: &Project, pom: &Pom, jars: &[PathBuf]) -> Value {
     let own_args = pom.get("argLine").unwrap_or_default().split_whitespace();
+    let parallel = pom.get("parallel").filter(|mode| *mode != "none");
     let mut properties = pom.given.clone();
     properties.retain(|name, _| !name.starts_with("flaky."));
     properties.insert("basedir".into(), project.dir.display().to_string());
@@ -66,10 +67,10 @@ fn execution(project: &Project, pom: &Pom, jars: &[PathBuf]) -> Value {
             None => json!({ "includes": INCLUDES, "excludes": ["**/*$*"] }),
         },
         "class_order": pom.get("surefire.runOrder").unwrap_or("filesystem").replace("reverse", "reverse-"),
-        "framework_settings": Vec::from_iter(pom.get("parallel").into_iter().flat_map(|mode| {
+        "framework_settings": Vec::from_iter(parallel.into_iter().flat_map(|mode| {
             ["parallel", "testng.parallel"].map(|key| [key, mode])
         })),
-        "parallel_threads": pom.get("parallel").map(|mode| format!("Surefire's parallel={mode}")),
+        "parallel_threads": parallel.map(|mode| format!("Surefire's parallel={mode}")),
         "parallel_forks": pom.get("forkCount").map(|forks| format!("Surefire's forkCount={forks}")),
         "reports_dir": project.path("target/surefire-reports"),
     })

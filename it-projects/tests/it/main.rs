@@ -13,6 +13,7 @@ mod maven_plugin;
 mod maven_reactor;
 mod maven_settings;
 mod outside;
+mod parallel;
 mod release;
 mod repair;
 mod secrets;

@@ -102,13 +102,3 @@ fn jvms_overlap_unless_their_port_is_fixed() {
     let port = free_port(20_000);
     search(&project, &[&format!("-Dbind={port}")]).says(&format!("bind port {port}, {ONE_AT_A_TIME}"));
 }
-
-#[test]
-fn a_build_whose_own_forks_could_meet_is_not_called_clean() {
-    let project = Project::copy("servers").with_property("forkCount", "2").with_property("test", "BTest,CTest");
-    search(&project, &[]);
-    let port = free_port(25_000);
-    let output = project.engine("check", &["-Dflaky.kinds=order", &format!("-Dbind={port}")]).failed();
-    output.says(&format!("(Surefire's forkCount=2), tests of different classes bind port {port}"));
-    assert_eq!(project.report().json["complete"], false);
-}

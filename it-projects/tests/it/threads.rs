@@ -5,11 +5,12 @@ use flaky_it::{Project, Report, tool};
 const TIMING: [&str; 2] = ["-Dflaky.seed=1", "-Dflaky.kinds=timing"];
 
 /// Each test with the shape of its cause.
-const RACES: [(&str, &str); 18] = [
+const RACES: [(&str, &str); 19] = [
     ("AuditTest#beginsEmpty", "outlives-its-test"),
     ("EchoTest#echoesAOne", "fixed-sleep"),
     ("EchoTest#echoesATwo", "fixed-sleep"),
     ("MainCodeTest#countsEverySale", "interleaving"),
+    ("MainCodeTest#getsWhatWasPromised", "interleaving"),
     ("MainCodeTest#passesOnceTheGateIsOpen", "never-ends"),
     ("MainCodeTest#paysBothWays", "never-ends"),
     ("MainCodeTest#reservesASeatOnce", "interleaving"),

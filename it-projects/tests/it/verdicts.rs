@@ -57,20 +57,6 @@ fn a_test_that_we_stopped_is_not_failing() {
 }
 
 #[test]
-fn a_build_that_runs_tests_at_the_same_time_is_not_called_clean() {
-    let project = Project::copy("verdicts").with_property("test", "ReceiptTest");
-    let switch = "junit.jupiter.execution.parallel.enabled";
-    let settings = format!("{switch} = true\r\njunit.jupiter.execution.parallel.mode.default = concurrent\r\n");
-    project.write("src/test/resources/junit-platform.properties", settings);
-    let output = project.engine("check", &[]).failed();
-    output.never_says("No flaky test found").says(&format!("runs tests at the same time ({switch}=true)"));
-    assert_eq!(undone(&project.report()), ["parallel []"]);
-    assert!(project.read("target/flaky/summary.md").contains(switch));
-    project.engine("repair", &[]).succeeded().never_says("Searching");
-    project.engine("check", &[&format!("-D{switch}=false")]).succeeded().says("No flaky test found in 2 tests");
-}
-
-#[test]
 fn a_build_with_tests_of_which_we_select_none_is_not_called_clean() {
     let project = Project::copy("verdicts");
     let output = project.engine("check", &["-Dtest=ReceiptTest#multiplies", "-Dflaky.exclude=NightTest"]).failed();

@@ -236,7 +236,7 @@ pub mod parallel {
     /// Of one thing. Thousands of tests may read the locale.
     pub const MOST_VICTIMS_TRIED: usize = 300;
     /// The patch locks all users of a thing, so more would only add time.
-    pub const VICTIMS_OF_A_THING: usize = 12;
+    pub const VICTIMS_OF_A_THING: usize = 8;
     /// Writers may leave different values.
     pub const CULPRITS_FOR_A_VICTIM: usize = 4;
     /// A victim's first overlap is that many times as likely to break it as its next.

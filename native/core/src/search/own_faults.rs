@@ -43,7 +43,8 @@ async fn run_by_itself(cx: &Context<'_>, finding: &mut Finding) {
     let alone = Setup { order: cx.suite.legal(&[finding.test.unit]), disturbance, ..(*finding.failing).clone() };
     // One that needs others ahead to pass would fail by itself for that reason.
     let is_warmed_up = finding.race.is_some() && finding.failing.disturbance.holds().all(|hold| hold.test == *id);
-    if alone != *finding.failing && !alone.disturbance.is_none() && !is_warmed_up {
+    // The victims of a collision have been run in their order, without those of others.
+    if finding.collision.is_none() && alone != *finding.failing && !alone.disturbance.is_none() && !is_warmed_up {
         let sample = cx.queue.run(Trial::new(Purpose::Describe, Mode::Faithful, alone.clone())).await;
         if sample.fault(&finding.test).is_some() {
             finding.failing = Arc::new(alone);

@@ -120,12 +120,12 @@ fn values_are_read() {
     let options = parse(&[("seed", " 7 "), ("budget", "10m"), ("apply", ""), ("thorough", "FALSE")]).unwrap();
     assert_eq!((options.seed, options.budget), (7, Some(Duration::from_secs(600))));
     assert_eq!((options.apply, options.thorough, options.skip), (true, false, false));
-    assert_eq!(options.kinds, Kind::ALL);
+    assert_eq!(options.kinds.wanted, Kind::ALL);
 }
 
 #[test]
 fn kinds_come_in_one_order_however_they_are_listed() {
-    let kinds = |list| parse(&[("kinds", list)]).unwrap().kinds;
+    let kinds = |list| parse(&[("kinds", list)]).unwrap().kinds.wanted;
     assert_eq!(kinds("Timing, order,timing"), [Kind::Order, Kind::Timing]);
     assert_eq!([kinds("order,all"), kinds("")], [Kind::ALL; 2]);
 }

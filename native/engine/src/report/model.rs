@@ -323,7 +323,8 @@ impl Report {
     }
 
     pub fn advice_on_parallel_mode(&self) -> Option<String> {
-        self.parallel.as_ref()?.advice(self.causes.iter().any(|cause| cause.sharing.is_some()))
+        let mode = self.parallel.as_ref().filter(|mode| mode.seconds_in_parallel.is_some())?;
+        mode.advice(self.causes.iter().any(|cause| cause.sharing.is_some()))
     }
 
     /// The findings that `cause` explains.

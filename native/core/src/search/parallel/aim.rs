@@ -1,6 +1,6 @@
 //! Chooses which tests to run beside each other, and where each is to stop, from what they did in sequence.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -28,29 +28,44 @@ pub struct Aim<'a> {
     pub most_victims: usize,
 }
 
-/// The uses of each thing that some test changes and another uses.
-pub fn by_thing(uses: &[Use]) -> BTreeMap<Shared, Arc<[Use]>> {
-    let all = uses.iter().cloned().into_group_map_by(|it| it.shared.clone());
-    let contested = all.into_iter().filter(|(_, uses)| uses.len() > 1 && uses.iter().any(Use::writes));
-    contested.map(|(shared, uses)| (shared, uses.into())).collect()
+/// Something that one test changes and another uses.
+pub struct Thing {
+    pub uses: Arc<[Use]>,
+    /// For each unit that uses it, whether that changes it.
+    pub writes: HashMap<UnitId, bool>,
+    /// The lower, the likelier it is to be what two tests collide on, where both use several things.
+    pub doubt: usize,
 }
 
-/// The lower, the likelier it is to be what two tests collide on, where both use several things.
-pub fn doubt(uses: &[Use]) -> usize {
-    let changes_twice = |it: &Use| it.steps.iter().filter(|step| step.contains(&true)).count() > 1;
-    match &uses[0].shared {
-        Shared::Field { class, name } if is_named_a_cache(&State::field(class, name)) => 4,
-        Shared::Field { .. } | Shared::Database if !uses.iter().any(changes_twice) => 3,
-        Shared::Field { .. } | Shared::Database => 2,
-        _ => 1,
+pub fn by_thing(uses: &[Use]) -> BTreeMap<Shared, Thing> {
+    let all = uses.iter().cloned().into_group_map_by(|it| it.shared.clone());
+    let contested = all.into_iter().filter(|(_, uses)| uses.len() > 1 && uses.iter().any(Use::writes));
+    contested.map(|(shared, uses)| (shared, Thing::new(uses))).collect()
+}
+
+impl Thing {
+    fn new(uses: Vec<Use>) -> Self {
+        let changes_twice = |it: &Use| it.steps.iter().filter(|step| step.contains(&true)).count() > 1;
+        let doubt = match &uses[0].shared {
+            Shared::Field { class, name } if is_named_a_cache(&State::field(class, name)) => 4,
+            Shared::Field { .. } if !uses.iter().any(changes_twice) => 3,
+            Shared::Field { .. } => 2,
+            _ => 1,
+        };
+        let writes = uses.iter().map(|it| (it.test.unit, it.writes())).into_grouping_map().max();
+        Self { uses: uses.into(), writes, doubt }
+    }
+
+    /// Whether the lead's victim uses it, and its culprit changes it.
+    pub fn lies_between(&self, lead: &Lead) -> bool {
+        self.writes.contains_key(&lead.victim) && self.writes.get(&lead.culprit.unit) == Some(&true)
     }
 }
 
 impl Aim<'_> {
     /// The likeliest first. Each thing gets its turn, the more often the less it is in doubt.
-    pub fn leads(&self, things: &BTreeMap<Shared, Arc<[Use]>>) -> Vec<Lead> {
-        let ranked = things.values().flat_map(|uses| {
-            let doubt = doubt(uses);
+    pub fn leads(&self, things: &BTreeMap<Shared, Thing>) -> Vec<Lead> {
+        let ranked = things.values().flat_map(|Thing { uses, doubt, .. }| {
             self.leads_for(uses).into_iter().zip(1..).map(move |(lead, place)| ((place * doubt * doubt, doubt), lead))
         });
         ranked.sorted_by_key(|(rank, _)| *rank).map(|(_, lead)| lead).collect()
@@ -124,7 +139,7 @@ fn in_turns<'u, K: std::hash::Hash + Eq>(
     uses: impl Iterator<Item = &'u Use>,
     class: impl Fn(&Use) -> K,
 ) -> Vec<&'u Use> {
-    let mut seen = std::collections::HashMap::new();
+    let mut seen = HashMap::new();
     let mut turn = |it: &Use| *seen.entry(class(it)).and_modify(|turn| *turn += 1).or_insert(0);
     uses.map(|it| (turn(it), it)).sorted_by_key(|(turn, _)| *turn).map(|(_, it)| it).collect()
 }

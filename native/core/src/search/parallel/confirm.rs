@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{Lead, Things};
 use crate::cause::{Collision, Finding, Verdict};
-use crate::judge::{Claim, Demand};
+use crate::judge::{Claim, Demand, Proof};
 use crate::run::{Company, Disturbance, Factor, Mode, Purpose, Setup, Shared, Trial};
 use crate::search::context::Context;
 use crate::search::own_faults;
@@ -29,50 +29,53 @@ pub async fn all(cx: &Context<'_>, suspects: &[Lead], things: &Things) -> BTreeS
 }
 
 async fn judge(cx: &Context<'_>, leads: &[&Lead], things: &Things) -> Vec<Shared> {
-    let sides = [false, true].map(|is_apart| setup(cx, leads.iter().copied(), is_apart));
+    let [failing, passing] = [false, true].map(|is_apart| setup(cx, leads.iter().copied(), is_apart));
     let claim = Claim {
         tests: leads.iter().map(|lead| lead.victim.into()).collect(),
-        failing: vec![sides[0].clone()],
-        passing: vec![sides[1].clone()],
+        failing: vec![failing],
+        passing: vec![passing.clone()],
         demand: Demand::Full,
         company: Company::Beside,
     };
-    let mut proofs = cx.judge_warily(claim, |_| false).await;
-    let mut found = Vec::new();
-    for lead in leads {
-        let (test, shared) = (lead.victim.into(), &lead.overlap.shared);
-        let Some(proof) = proofs.remove(&test) else {
-            cx.notes.borrow_mut().let_go.push(test);
-            continue;
-        };
-        // Those of other things would still fail once this one is mended.
-        let own =
-            |is_apart| Arc::new(setup(cx, leads.iter().copied().filter(|it| it.overlap.shared == *shared), is_apart));
-        let collision = Collision {
+    let proofs = cx.judge_warily(claim, |_| false).await;
+    let proven = leads.iter().copied().filter(|lead| proofs.contains_key(&lead.victim.into()));
+    let by_thing = proven.sorted_by_key(|lead| (&lead.overlap.shared, lead.victim)).collect_vec();
+    let each = by_thing.chunk_by(|one, other| one.overlap.shared == other.overlap.shared);
+    let apart = cx.queue.run(Trial::new(Purpose::Describe, Mode::Fast, passing));
+    let (apart, found) = join(apart, join_all(each.map(|leads| by_itself(cx, leads, things)))).await;
+
+    let mut found = found.concat();
+    for Finding { test, collision, .. } in &mut found {
+        collision.iter_mut().for_each(|it| it.timelines[1] = apart.timelines.get(test).cloned());
+    }
+    let unproven = leads.iter().map(|lead| lead.victim.into()).filter(|test| found.iter().all(|it| it.test != *test));
+    cx.notes.borrow_mut().let_go.extend(unproven);
+    let confirmed = found.iter().flat_map(|it| &it.collision).map(|it| it.overlap.shared.clone()).collect();
+    own_faults::hand_in(cx, found, async |_| (), async |_| ()).await;
+    confirmed
+}
+
+/// The overlaps at one thing, as `replay` and `repair` will run them. Before the judge, those at another may have spoilt it.
+async fn by_itself(cx: &Context<'_>, leads: &[&Lead], things: &Things) -> Vec<Finding> {
+    let [failing, passing] = [false, true].map(|is_apart| Arc::new(setup(cx, leads.iter().copied(), is_apart)));
+    let sample = cx.queue.run(Trial::new(Purpose::Describe, Mode::Faithful, (*failing).clone())).await;
+    let finding = |lead: &&Lead| {
+        let test = lead.victim.into();
+        let (failure, failing) = (Arc::clone(sample.fault(&test)?), Arc::clone(&failing));
+        let collision = Some(Collision {
             overlap: lead.overlap.clone(),
             culprit: lead.culprit.clone(),
-            uses: Arc::clone(&things[shared]),
-            timelines: [None, None],
-        };
-        let proven = Finding::proven(test, Verdict::Nondeterministic, proof);
-        found.push(Finding { failing: own(false), passing: Some(own(true)), collision: Some(collision), ..proven });
-    }
-    let confirmed = found.iter().flat_map(|it| &it.collision).map(|it| it.overlap.shared.clone()).collect();
-    own_faults::hand_in(cx, found, async |found| trace(cx, sides, found).await, async |_| ()).await;
-    confirmed
+            uses: Arc::clone(&things[&lead.overlap.shared].uses),
+            timelines: [sample.timelines.get(&test).cloned(), None],
+        });
+        let proof = Proof { failure, failing, passing: Some(Arc::clone(&passing)) };
+        Some(Finding { collision, ..Finding::proven(test, Verdict::Nondeterministic, proof) })
+    };
+    leads.iter().filter_map(finding).collect()
 }
 
 fn setup<'l>(cx: &Context, leads: impl Iterator<Item = &'l Lead> + Clone, is_apart: bool) -> Setup {
     let factor = |lead: &Lead| Factor::Overlap(if is_apart { lead.overlap.apart() } else { lead.overlap.clone() });
     let order = cx.suite.legal(&leads.clone().map(|lead| lead.victim).collect_vec());
     cx.setup(order).under(&Disturbance::of(leads.map(factor)))
-}
-
-async fn trace(cx: &Context<'_>, [failing, passing]: [Setup; 2], found: &mut [Finding]) {
-    let run = |setup| cx.queue.run(Trial::new(Purpose::Describe, Mode::Fast, setup));
-    let (failing, passing) = join(run(failing), run(passing)).await;
-    for Finding { test, collision, .. } in found {
-        let timelines = [&failing, &passing].map(|sample| sample.timelines.get(test).cloned());
-        collision.iter_mut().for_each(|collision| collision.timelines.clone_from(&timelines));
-    }
 }

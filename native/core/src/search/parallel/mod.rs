@@ -5,21 +5,22 @@
 mod aim;
 mod confirm;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::future::{join, join_all};
 use itertools::Itertools;
 
-use self::aim::{Aim, Lead};
+use self::aim::{Aim, Lead, Thing};
 use super::context::Context;
 use super::findings::ParallelEffort;
 use crate::Kind;
-use crate::run::{Disturbance, Factor, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial, Use};
+use crate::run::{Disturbance, Factor, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial};
 use crate::suite::UnitId;
 use crate::tuning::parallel::*;
 
-type Things = BTreeMap<Shared, Arc<[Use]>>;
+type Things = BTreeMap<Shared, Thing>;
 
 pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
     let ways = cx.plan.proposals.iter().flat_map(|proposal| proposal.parallelism.clone()).collect_vec();
@@ -55,7 +56,7 @@ pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
     let suspects = force(cx, leads, &things, &times, &mut effort).await;
     let confirmed = confirm::all(cx, &suspects, &things).await;
 
-    let uses_one = |unit: &UnitId| confirmed.iter().any(|it| things[it].iter().any(|it| it.test.unit == *unit));
+    let uses_one = |unit: &UnitId| confirmed.iter().any(|it| things[it].writes.contains_key(unit));
     let failed = seen_to_fail.iter().copied().filter(|unit| cx.plan.in_focus(*unit)).sorted();
     let (likely, unexplained): (Vec<_>, Vec<_>) = failed.partition(uses_one);
     cx.notes.borrow_mut().let_go.extend(likely.into_iter().map(Into::into));
@@ -96,8 +97,16 @@ async fn force(
         let shares = round.chunks(round.len().div_ceil(jvms).max(1)).flat_map(by_way).collect_vec();
         let outcomes = join_all(shares.iter().map(|share| play(cx, Purpose::Overlap, share))).await;
         let tried = shares.into_iter().flatten().zip(outcomes.into_iter().flatten());
-        let failed = tried.filter(|(_, passed)| *passed == Some(false)).map(|(lead, _)| lead);
-        let failed = failed.sorted_by_cached_key(|lead| aim::doubt(&things[&lead.overlap.shared])).collect();
+        let (failed, undecided): (Vec<_>, Vec<_>) =
+            tried.filter(|it| it.1 != Some(true)).partition(|it| it.1.is_some());
+        // Each further try of a victim that hangs would cost the whole time limit.
+        leads.retain(|lead| undecided.iter().all(|(it, _)| it.victim != lead.victim));
+        let mut failed = failed.into_iter().map(|(lead, _)| lead).collect_vec();
+        let all = failed.clone();
+        failed.sort_by_cached_key(|lead| {
+            let thing = &things[&lead.overlap.shared];
+            (thing.doubt, Reverse(all.iter().filter(|it| thing.lies_between(it)).count()))
+        });
         check(cx, failed, things, &mut suspects).await;
         leads.retain(|lead| !is_needless(cx, lead, &suspects, things));
     }
@@ -110,7 +119,7 @@ async fn check(cx: &Context<'_>, mut open: Vec<Lead>, things: &Things, suspects:
     for _ in 0..CHECKS {
         open.retain(|lead| !is_needless(cx, lead, suspects, things));
         open.sort_by_key(|lead| suspects.iter().any(|it| it.overlap.shared == lead.overlap.shared));
-        let mut taken: Vec<Lead> = Vec::new();
+        let mut taken = suspects.clone();
         let is_new = |lead: &mut Lead| {
             let is_new = !is_needless(cx, lead, &taken, things);
             taken.extend(is_new.then(|| lead.clone()));
@@ -133,13 +142,13 @@ async fn check(cx: &Context<'_>, mut open: Vec<Lead>, things: &Things, suspects:
     }
 }
 
-/// A thing needs only so many victims, and a victim only one reason for each culprit.
+/// A thing needs only so many victims. And two tests that share one on which others collide are kept apart by its lock, so
+/// their failure says nothing of what else they share.
 fn is_needless(cx: &Context, lead: &Lead, suspects: &[Lead], things: &Things) -> bool {
-    let has_its_thing = |it: &&Lead| it.overlap.shared == lead.overlap.shared;
-    let changes =
-        |it: &Lead| things[&it.overlap.shared].iter().any(|it| it.test.unit == lead.culprit.unit && it.writes());
-    suspects.iter().filter(has_its_thing).count() >= cx.plan.limit(VICTIMS_OF_A_THING)
-        || suspects.iter().any(|it| it.victim == lead.victim && (has_its_thing(&it) || changes(it)))
+    let (own, others): (Vec<_>, Vec<_>) = suspects.iter().partition(|it| it.overlap.shared == lead.overlap.shared);
+    own.len() >= cx.plan.limit(VICTIMS_OF_A_THING)
+        || !own.is_empty() && suspects.iter().any(|it| it.victim == lead.victim)
+        || own.is_empty() && others.iter().any(|it| things[&it.overlap.shared].lies_between(lead))
 }
 
 fn by_way(leads: &[Lead]) -> Vec<Vec<Lead>> {

@@ -104,7 +104,8 @@ fn in_a_folder<'s>(source: &'s Source, literal: Node<'s>, name: &str, framework:
             changes.push(Change { node: declaration, how: field.map_or(How::Remove, How::Replace) });
         }
         None if ancestors(node).any(|it| it.kind() == "field_declaration") => return Vec::new(),
-        None => changes.extend(field.map(How::Field).into_iter().chain([How::Replace(code)]).map(|how| Change { node, how })),
+        None => changes
+            .extend(field.map(How::Field).into_iter().chain([How::Replace(code)]).map(|how| Change { node, how })),
     }
     changes
 }

@@ -42,6 +42,16 @@ public class MainCodeTest {
         opener.join();
     }
 
+    @Test
+    public void getsWhatWasPromised() throws InterruptedException {
+        Promise promise = new Promise();
+        new Thread(() -> {
+            pause(30);
+            promise.keep("a pony");
+        }).start();
+        assertEquals("a pony", promise.await());
+    }
+
     /** The second starts a little later, so that they seldom meet by themselves. */
     private static void together(Runnable one, Runnable other) throws InterruptedException {
         Thread first = new Thread(one);

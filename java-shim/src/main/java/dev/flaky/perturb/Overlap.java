@@ -63,7 +63,7 @@ public final class Overlap implements AutoCloseable {
     }
     victim.hasBegun = true;
     Access.hearAllAgain();
-    if (victim.stopsAt(Side.CLASS) || victim.stopsAt(Side.START)) {
+    if (!isApart && (victim.stopsAt(Side.CLASS) || victim.stopsAt(Side.START))) {
       stop(victim);
     }
   }
@@ -135,7 +135,7 @@ public final class Overlap implements AutoCloseable {
 
   void line() {
     Side side = running();
-    if (side != null && side.stopsAtThisLine()) {
+    if (side != null && side.isInAStep() && !Sharing.isInAnInitialiser() && side.stopsAtThisLine()) {
       stop(side);
     }
   }

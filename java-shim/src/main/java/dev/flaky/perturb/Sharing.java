@@ -215,8 +215,8 @@ public final class Sharing extends Perturbation {
     }
   }
 
-  /** That runs for whichever test comes first, so it says nothing of this one. */
-  private static boolean isInAnInitialiser() {
+  /** That runs for whichever test comes first, and the other may have to wait for it. */
+  static boolean isInAnInitialiser() {
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (frame.getMethodName().equals("<clinit>")) {
         return true;
@@ -265,7 +265,7 @@ public final class Sharing extends Perturbation {
     }
     if (current == null) {
       uses.add(subject, writes, object);
-    } else if (current.subject.equals(subject)) {
+    } else if (current.subject.equals(subject) && !isInAnInitialiser()) {
       current.use(writes);
     }
     isInAStep = true;

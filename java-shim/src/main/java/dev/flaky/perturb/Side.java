@@ -37,9 +37,13 @@ final class Side {
     return stopsAt("within-" + steps + '-' + uses++);
   }
 
+  synchronized boolean isInAStep() {
+    return isInAStep;
+  }
+
+  /** It ends the step. */
   synchronized boolean stopsAtThisLine() {
-    boolean endsAStep = isInAStep;
     isInAStep = false;
-    return endsAStep && stopsAt("after-" + steps);
+    return stopsAt("after-" + steps);
   }
 }

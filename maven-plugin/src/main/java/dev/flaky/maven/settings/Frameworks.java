@@ -85,6 +85,10 @@ final class Frameworks {
         && (addsJupiter || onlyHasPlatformProvider())) {
       missing.add(Dependencies.named(VINTAGE, jupiter));
     }
+    // An engine of the plugin may bring an older one than the launcher needs.
+    if (!pluginEngines.isEmpty() && !versions.containsKey(ENGINE)) {
+      missing.add(Dependencies.named(ENGINE, platformVersion()));
+    }
     if (!versions.containsKey(LAUNCHER)) {
       missing.add(Dependencies.named(LAUNCHER, platformVersion()));
     }

@@ -78,7 +78,10 @@ class FrameworksTest {
   void anEngineAmongThePluginsDependenciesDecidesTheLauncher() {
     ofPlugin = singletonList(Dependencies.named("org.junit.vintage:junit-vintage-engine", "5.8.2"));
     assertEquals(
-        "[platform] + [junit-vintage-engine 5.8.2, junit-platform-launcher 1.8.2]",
+        "[platform] + [junit-vintage-engine 5.8.2, junit-platform-engine 1.8.2, junit-platform-launcher 1.8.2]",
         choice("3.5.4", JUNIT4));
+    assertEquals(
+        "[platform] + [junit-vintage-engine 5.8.2, junit-platform-engine 1.9.3, junit-platform-launcher 1.9.3]",
+        choice("3.5.4", API, COMMONS));
   }
 }

@@ -1,0 +1,138 @@
+//! Tests that collide when the build runs them at the same time.
+
+use flaky_it::{Daemon, Project, Report};
+
+const PARALLEL: &str = "-Dflaky.kinds=parallel";
+const SETTINGS: &str = "src/test/resources/junit-platform.properties";
+
+/// Each with a victim, and a line of its patch.
+type Collisions<'a> = &'a [(&'a str, &'a str, &'a str)];
+
+const IN_JUPITER: Collisions = &[
+    ("property:hotel.greeting", "GreetingTest#isTheUsualOne", "SYSTEM_PROPERTIES, mode = ResourceAccessMode.READ)"),
+    ("hotel.Guests.names", "ArrivalTest#counts", "@ResourceLock(\"Guests.names\")"),
+    ("default:locale", "PriceTest#hasAPoint", "@ResourceLock(Resources.LOCALE)"),
+    ("default:timezone", "ClockTest#staysWhereItIs", "@ResourceLock(Resources.TIME_ZONE)"),
+    ("stream:out", "AnnouncementTest#isPrinted", "@ResourceLock(Resources.SYSTEM_OUT)"),
+    ("hotel.BasketTest.towels", "BasketTest#holdsOne(String)", "private List<String> towels;"),
+    ("mock:hotel.Rates", "RatesTest#inSummer", "@ResourceLock(\"mock of Rates\")"),
+    ("file:target/bill.txt", "BillTest#isReadBack", "@TempDir"),
+    ("port:28431", "BackDoorTest#listens", "new ServerSocket(0)"),
+];
+const IN_JUNIT_4: Collisions = &[
+    ("file:target/bill.txt", "BillTest#isReadBack", "new TemporaryFolder()"),
+    ("port:28432", "BackDoorTest#listens", "new ServerSocket(0)"),
+    ("property:hotel.greeting", "GreetingTest#isTheUsualOne", "ONE_AT_A_TIME.lock();"),
+    ("hotel.Guests.names", "ArrivalTest#counts", "ONE_AT_A_TIME.lock();"),
+];
+const IN_TESTNG: Collisions = &[
+    ("property:hotel.greeting", "GreetingTest#isTheUsualOne", "@Test(singleThreaded = true)"),
+    ("hotel.Guests.names", "ArrivalTest#counts", "@AfterMethod(alwaysRun = true)"),
+    ("file:target/bill.txt", "BillTest#isReadBack", "BillTest-bill.txt"),
+    ("hotel.BasketTest.towels", "BasketTest#holdsARedOne", "@Test(singleThreaded = true)"),
+    ("hotel.RoomTest.room", "RoomTest#isKept", "ONE_AT_A_TIME.lock();"),
+];
+
+#[track_caller]
+fn assert_found(report: &Report, collisions: Collisions) {
+    for (state, victim, _) in collisions {
+        let victim = format!("hotel.{victim}");
+        assert_eq!(
+            (report.cause_of(&victim).state(), report.verdict(&victim)),
+            (vec![*state], Some("nondeterministic"))
+        );
+    }
+    assert_eq!((report.causes().len(), &report.json["complete"]), (collisions.len(), &true.into()));
+}
+
+#[track_caller]
+fn assert_repaired(report: &Report, collisions: Collisions) {
+    assert_found(report, collisions);
+    for (_, victim, line) in collisions {
+        let cause = report.cause_of(&format!("hotel.{victim}"));
+        assert_eq!(cause.repair_status(), Some("verified"), "{victim}: {}", cause.json["repair"]);
+        assert!(cause.added_lines().join("\n").contains(line), "{}", cause.patch());
+    }
+}
+
+fn greetings() -> Project {
+    Project::copy("collisions").with_property("test", "GreetingTest")
+}
+
+#[test]
+fn the_plain_search_of_a_parallel_build_finds_a_collision_which_replays_and_gets_its_locks() {
+    let project = greetings();
+    project
+        .engine("detect repair", &[])
+        .succeeded()
+        .says("isTheUsualOne collides with GreetingTest#followsTheProperty on the system property hotel.greeting")
+        .says("GreetingTest.java:15")
+        .says("by chance, on this machine");
+    let report = project.report();
+    assert_repaired(&report, &IN_JUPITER[..1]);
+    let cause = report.cause_of("hotel.GreetingTest#isTheUsualOne");
+    assert_eq!(cause.culprits(), ["hotel.GreetingTest#followsTheProperty"]);
+    assert!(project.read("target/flaky/report.html").contains("A run that fails"));
+    project.engine("replay", &[]).failed().says("beside GreetingTest#followsTheProperty");
+}
+
+#[test]
+fn a_build_in_sequence_is_only_searched_when_asked_and_is_then_told_what_to_add() {
+    let project = greetings();
+    project.write(SETTINGS, "");
+    project.engine("detect", &[]).succeeded().says("No flaky test found").never_says("parallel");
+    project
+        .engine("detect", &[PARALLEL])
+        .succeeded()
+        .says("only once parallel mode is on")
+        .says(" s in sequence, and ")
+        .says("junit.jupiter.execution.parallel.enabled=true");
+    assert_found(&project.report(), &IN_JUPITER[..1]);
+}
+
+#[test]
+fn no_test_of_a_suite_that_is_properly_locked_is_accused() {
+    let project = Project::copy("locked");
+    project.engine("detect", &[PARALLEL]).succeeded().says("No flaky test found").says(" overlaps at ");
+}
+
+#[test]
+fn forks_collide_on_a_file_and_not_on_a_property() {
+    let project = Project::copy("collisions-junit4").with_property("parallel", "none").with_property("forkCount", "2");
+    project.edit("src/test/java/hotel/RefundTest.java", "Path bill =", "Desk.greeting();\n        Path bill =");
+    project.engine("detect", &[PARALLEL, "-Dflaky.exclude=*DoorTest"]).succeeded().says("in another fork");
+    assert_found(&project.report(), &IN_JUNIT_4[..1]);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn explain_makes_a_test_of_a_parallel_build_fail() {
+    let output = greetings().engine("explain", &["-Dflaky.tests=GreetingTest#isTheUsualOne"]).succeeded();
+    output.says("it collides with another test").says("hotel.greeting");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_collision_is_repaired_under_maven_and_the_build_then_passes() {
+    for (sample, collisions) in
+        [("collisions", IN_JUPITER), ("collisions-junit4", IN_JUNIT_4), ("collisions-testng", IN_TESTNG)]
+    {
+        let project = Project::copy(sample);
+        project.flaky("repair", &[PARALLEL, "-Dflaky.apply"]).succeeded();
+        assert_repaired(&project.report(), collisions);
+        project.maven(&["test"]).succeeded();
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_collision_is_repaired_under_gradle() {
+    for (sample, collisions) in
+        [("collisions", IN_JUPITER), ("collisions-junit4", &IN_JUNIT_4[..2]), ("collisions-testng", IN_TESTNG)]
+    {
+        let daemon = Daemon::shared();
+        let project = daemon.serve(Project::copy(sample));
+        project.gradle_with_flaky(&["flakyRepair", "-Pflaky.kinds=parallel"]).succeeded();
+        assert_repaired(&project.report_in("build"), collisions);
+    }
+}

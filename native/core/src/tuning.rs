@@ -185,6 +185,10 @@ pub mod inputs {
     /// So many quick tests get their answers whatever that takes, so that a busy machine finds what an idle one does.
     pub const FEW_REQUESTS: usize = 24;
     pub const MICROS_OF_A_QUICK_TEST_UNDER_LOAD: u64 = 40_000;
+    /// Where there are no more than those, they may be slower.
+    pub const MICROS_OF_ONE_OF_FEW: u64 = 300_000;
+    /// The first few answers show how much of a test's time was the JVM's start.
+    pub const MICROS_OF_ONE_OF_FEW_IN_A_COLD_JVM: u64 = 5_000_000;
     /// Seeds may take as long as the suite does and this much more, which is all of them for a few quick tests.
     pub const LEAST_ALLOWANCE_FOR_SEEDS: u64 = 12_000_000;
     /// A slower test would show too few seeds in that time to be worth it.

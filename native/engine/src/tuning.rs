@@ -53,6 +53,8 @@ pub mod repair {
     pub const USUAL_MARGIN_MILLIS: u32 = 100;
     /// A collision that breaks one run in three then shows 49 times in 50.
     pub const RUNS_IN_PARALLEL: usize = 10;
+    /// Each may find one more thing on which the patched tests collide, and costs about three runs.
+    pub const LOOKS_BEHIND_LOCKS: usize = 3;
     /// A method that comes to declare an exception passes the duty on to its callers.
     pub const THROWS_ROUNDS: usize = 3;
 }
@@ -62,7 +64,7 @@ pub mod cures {
     pub const FEW_VICTIMS: usize = 2;
     /// Nobody would merge the same change to more classes than this.
     pub const MOST_CLASSES: usize = 10;
-    /// Where more classes use a thing, it is easier to review and to keep right if only its writers are marked.
+    /// Where more classes use a thing, and most only read it, it is easier to review and to keep right if only its writers are marked.
     pub const MOST_LOCKED_CLASSES: usize = 20;
     /// A longer slice is no longer a statement with its variables, but a test of its own.
     pub const MAX_SLICE: usize = 8;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Shard;
 use crate::Kind;
-use crate::run::{Disturbance, Parallelism, Source};
+use crate::run::{Disturbance, Parallelism, Shared, Source};
 use crate::state::Leaks;
 use crate::suite::{Order, UnitId};
 
@@ -30,6 +30,8 @@ pub struct Plan {
     pub hurried: bool,
     /// Patched classes for every trial.
     pub classes: Option<PathBuf>,
+    /// Their patches keep the tests that use one of these from overlapping.
+    pub locked: Vec<Shared>,
     /// Milliseconds since 1970.
     pub now: Option<fn() -> u64>,
 }

@@ -4,14 +4,13 @@ mod entries;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use flaky_core::cause::Cause;
 use flaky_core::run::{Mode, Purpose, Sample, Scheduler, Setup, Trial};
-use flaky_core::search::{self, Breadth, Findings, Plan};
-use flaky_core::suite::Order;
+use flaky_core::search::{self, Findings, Plan};
+use flaky_core::suite::UnitId;
 
 use crate::console::{count, short};
 use crate::report::Report;
@@ -58,21 +57,17 @@ impl Detection<'_, '_> {
     }
 }
 
-/// The causes that still show in `orders` with patched `classes`, as a report of their own.
-/// Orders that no longer fail cost one quick run each.
+/// The causes that `plan` finds in patched classes after a run of `first`, as a report of their own.
 pub fn look_again(
     session: &Session,
     execution: &Execution,
     scheduler: &mut Scheduler,
-    classes: &Path,
-    orders: &[Order],
+    first: &[UnitId],
+    plan: &Plan,
 ) -> Result<Report> {
     let mut report = Report::default();
-    let Some((first, others)) = orders.split_first() else { return Ok(report) };
-    let first = Setup::from(scheduler.suite.legal(first)).on(classes);
+    let first = Setup { classes: plan.classes.clone(), ..scheduler.suite.legal(first).into() };
     let baseline = scheduler.run(Trial::new(Purpose::Given, Mode::Probed, first))?;
-    let plan =
-        Plan { breadth: Breadth::Given, orders: others.into(), classes: Some(classes.into()), ..Plan::for_order() };
-    Detection { session, execution, scheduler, baseline }.search(&plan, &mut report)?;
+    Detection { session, execution, scheduler, baseline }.search(plan, &mut report)?;
     Ok(report)
 }

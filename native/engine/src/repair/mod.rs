@@ -16,8 +16,6 @@ mod proof;
 mod search;
 mod state_cures;
 
-use std::path::Path;
-
 use anyhow::Result;
 pub use candidate::{Candidate, Waiting};
 pub use case::{Case, TestMethod};
@@ -25,7 +23,8 @@ pub use copy::{Sources, Workspace};
 pub use cure::{Cure, Framework, Host, Saved, Scope};
 use flaky_core::Kind;
 use flaky_core::run::{Answer, Disturbance, Scheduler};
-use flaky_core::suite::Order;
+use flaky_core::search::Plan;
+use flaky_core::suite::UnitId;
 pub use judge::Basis;
 pub use search::{OUT_OF_TIME, mend};
 pub use state_cures::{StateCures, restore_jdk};
@@ -59,5 +58,5 @@ pub struct Kinds {
     pub look_again: LookAgain,
 }
 
-/// Reports the causes that still show in these orders with these patched classes.
-type LookAgain = fn(&Session, &Execution, &mut Scheduler, &Path, &[Order]) -> Result<Report>;
+/// Runs an order, and reports the causes that the plan then finds.
+type LookAgain = fn(&Session, &Execution, &mut Scheduler, &[UnitId], &Plan) -> Result<Report>;

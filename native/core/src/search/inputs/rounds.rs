@@ -79,7 +79,7 @@ fn price(history: &History, answers: &[Answer]) -> u64 {
 
 /// A failure is followed whatever it costs. Then each line that asks gets its turn before any gets a second.
 fn in_full(cx: &Context, histories: &[History], requests: Vec<Request>) -> Vec<Request> {
-    let mut turns = HashMap::new();
+    let (mut turns, are_few) = (HashMap::new(), requests.len() <= FEW_REQUESTS);
     let by_price = requests.into_iter().sorted_by_key(|(place, answers)| price(&histories[*place], answers));
     let with_turns = by_price.map(|request| {
         let history = &histories[request.0];
@@ -95,7 +95,12 @@ fn in_full(cx: &Context, histories: &[History], requests: Vec<Request>) -> Vec<R
     let fits = |(place, answers): &Request| {
         let history = &histories[*place];
         let is_owed = history.has_failed() || matches!(history.source, Source::Ports | Source::Network);
-        let is_one_of_few = granted < FEW_REQUESTS && history.micros < MICROS_OF_A_QUICK_TEST_UNDER_LOAD;
+        let slowest = match are_few {
+            true if history.tried.is_empty() => MICROS_OF_ONE_OF_FEW_IN_A_COLD_JVM,
+            true => MICROS_OF_ONE_OF_FEW,
+            false => MICROS_OF_A_QUICK_TEST_UNDER_LOAD,
+        };
+        let is_one_of_few = granted < FEW_REQUESTS && history.micros < slowest;
         let price = if is_owed { 0 } else { price(history, answers) };
         let fits = is_one_of_few || price <= left;
         (left, granted) = if fits { (left.saturating_sub(price), granted + 1) } else { (left, granted) };

@@ -56,6 +56,11 @@ impl Thing {
         Self { uses: uses.into(), writes, doubt }
     }
 
+    /// Whether both use it, and one of them changes it.
+    pub fn is_contested_by(&self, one: UnitId, other: UnitId) -> bool {
+        self.writes.get(&one).zip(self.writes.get(&other)).is_some_and(|(one, other)| *one || *other)
+    }
+
     /// Whether the lead's victim uses it, and its culprit changes it.
     pub fn lies_between(&self, lead: &Lead) -> bool {
         self.writes.contains_key(&lead.victim) && self.writes.get(&lead.culprit.unit) == Some(&true)

@@ -41,7 +41,10 @@ pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
     let seen_to_fail = &passed & &at_once.failures().map(|(test, _)| test.unit).collect();
     let things = aim::by_thing(&watched.uses);
     let is_wanted = |victim, culprit| {
-        passed.contains(&victim) && (cx.plan.in_focus(victim) || cx.plan.in_focus(culprit) && !cx.plan.brief)
+        let is_locked = |thing: &Thing| thing.is_contested_by(victim, culprit);
+        passed.contains(&victim)
+            && !cx.plan.locked.iter().filter_map(|it| things.get(it)).any(is_locked)
+            && (cx.plan.in_focus(victim) || cx.plan.in_focus(culprit) && !cx.plan.brief)
     };
     let most_victims = cx.plan.limit(MOST_VICTIMS_TRIED);
     let aim = Aim { suite: cx.suite, ways: &ways, seen_to_fail: &seen_to_fail, is_wanted: &is_wanted, most_victims };

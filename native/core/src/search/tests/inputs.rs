@@ -119,3 +119,8 @@ fn a_test_for_whose_dates_there_is_no_time_is_counted_as_left_out() {
     let effort = search_with(&scripted(1, &[&[READS, Sleep(500)]]), &plan_for(&[Kind::Environment], 7)).0.effort;
     assert_eq!((effort.answered.len(), effort.unanswered.into_values().collect_vec()), (0, vec![1]));
 }
+
+#[test]
+fn a_busy_machine_leaves_no_test_of_a_small_suite_without_its_dates() {
+    assert!(answer(&[Sleep(280), Ask(What::Clock, 1, |it| time(it) / DAY % 7 == 2), READS]).is_some());
+}

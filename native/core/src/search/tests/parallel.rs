@@ -63,3 +63,11 @@ fn a_test_that_fails_only_when_all_run_at_once_is_named_as_unexplained() {
     let found = search_with(&world, &plan(Parallelism::Threads, 7)).0;
     assert_eq!((found.causes.len(), found.failed_at_once), (0, vec![UnitId(0).into()]));
 }
+
+#[test]
+fn behind_a_lock_only_the_tests_that_can_still_overlap_are_paired() {
+    let world = scripted(1, &[&[Borrow(1), Borrow(2)], &[Expect(1, 0), Expect(2, 0)], &[Borrow(2)]]);
+    let plan = Plan { locked: vec!["p.Main.s1".to_owned().into()], ..plan(Parallelism::Threads, 7) };
+    let found = search_with(&world, &plan).0;
+    assert_eq!(found.causes.iter().map(|cause| cause.culprits()[0].unit.0).collect_vec(), [2]);
+}

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use flaky_core::Kind;
 use flaky_core::run::Sample;
+use flaky_core::search::{Breadth, Plan};
 use flaky_core::suite::{Order, Suite};
 use itertools::Itertools;
 
@@ -36,9 +37,11 @@ impl Search<'_> {
                 continue;
             }
             let orders = orders(&self.schedulers[&execution.id].suite, &self.last_runs, self.report, &repaired);
-            let classes = self.accepted_classes()?;
+            let Some((first, others)) = orders.split_first() else { continue };
+            let classes = Some(self.accepted_classes()?);
+            let plan = Plan { breadth: Breadth::Given, orders: others.into(), classes, ..Plan::for_order() };
             let scheduler = self.schedulers.get_mut(&execution.id).context("every execution has a scheduler")?;
-            let found = (self.kinds.look_again)(self.session, execution, scheduler, &classes, &orders)?;
+            let found = (self.kinds.look_again)(self.session, execution, scheduler, first, &plan)?;
             grew |= absorb(self.report, &found);
         }
         Ok(grew)
@@ -67,7 +70,7 @@ fn orders(suite: &Suite, last_runs: &LastRuns, report: &Report, repaired: &[&Cau
     all.filter(|order| !order.is_empty()).unique().collect()
 }
 
-fn absorb(report: &mut Report, found: &Report) -> bool {
+pub(super) fn absorb(report: &mut Report, found: &Report) -> bool {
     let mut grew = false;
     for cause in &found.causes {
         let failing_runs =

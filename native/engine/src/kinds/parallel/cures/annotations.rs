@@ -47,7 +47,8 @@ pub fn resource_lock(users: &Users) -> Option<Candidate> {
             None => marks.push(mark(&class, None, own.iter().any(writes))),
         }
     }
-    let is_few = classes(&users.all).len() <= MOST_LOCKED_CLASSES || !can_isolate(users);
+    let is_few =
+        classes(&users.all).len() <= MOST_LOCKED_CLASSES.max(2 * classes(&users.writers).len()) || !can_isolate(users);
     let summary = format!("Lock {} in {}", in_words(&users.shared), place(&classes(&users.all)));
     is_few.then(|| candidate(summary, marks))
 }

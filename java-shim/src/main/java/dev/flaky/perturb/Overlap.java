@@ -135,7 +135,10 @@ public final class Overlap implements AutoCloseable {
 
   void line() {
     Side side = running();
-    if (side != null && side.isInAStep() && !Sharing.isInAnInitialiser() && side.stopsAtThisLine()) {
+    if (side != null
+        && side.isInAStep()
+        && !Sharing.isInAnInitialiser()
+        && side.stopsAtThisLine()) {
       stop(side);
     }
   }

@@ -168,7 +168,8 @@ final class Uses {
       if (changed.contains(use.subject) || use.subject.matches("(?s)file:.*|database")) {
         String steps = use.text.toString();
         steps = use.changesWhatIsShared ? steps : steps.replace('w', 'r');
-        messages.add(new String[] {"use", "" + use.position, "" + use.invocation, use.subject, steps});
+        messages.add(
+            new String[] {"use", "" + use.position, "" + use.invocation, use.subject, steps});
       }
     }
     return messages;

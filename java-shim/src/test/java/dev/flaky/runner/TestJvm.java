@@ -89,6 +89,9 @@ final class TestJvm {
         parallelModes.add(message.get(1));
         continue;
       }
+      if (message.get(0).equals("overlaps")) {
+        continue;
+      }
       if (message.get(0).equals("needs")) {
         text.append(" ").append(message.get(1)).append(">").append(message.get(2));
         continue;

@@ -25,105 +25,139 @@ abstract class OptionsMojo extends AbstractMojo {
 
   // Generated from the engine's table of options, in native/engine/src/options.
 
-private static final List<String> PATHS = Arrays.asList("reports", "log", "known", "history", "library");
+  private static final List<String> PATHS =
+      Arrays.asList("reports", "log", "known", "history", "library");
 
-/** What to look for: all, or a comma-separated list of order, idempotence, unordered, environment, timing and parallel. Default: all. */
-@Parameter(property = "flaky.kinds")
-private String kinds;
+  /**
+   * What to look for: all, or a comma-separated list of order, idempotence, unordered, environment,
+   * timing and parallel. Default: all.
+   */
+  @Parameter(property = "flaky.kinds")
+  private String kinds;
 
-/** The seed of the shuffles; with the same classes, it gives the same ones on any machine. Default: a new one, printed; 1 for check and shards. */
-@Parameter(property = "flaky.seed")
-private String seed;
+  /**
+   * The seed of the shuffles; with the same classes, it gives the same ones on any machine.
+   * Default: a new one, printed; 1 for check and shards.
+   */
+  @Parameter(property = "flaky.seed")
+  private String seed;
 
-/** A cap on each module's wall time, such as 90s or 10m; what is confirmed by then is reported. Default: none. */
-@Parameter(property = "flaky.budget")
-private String budget;
+  /**
+   * A cap on each module's wall time, such as 90s or 10m; what is confirmed by then is reported.
+   * Default: none.
+   */
+  @Parameter(property = "flaky.budget")
+  private String budget;
 
-/** Also try every ordered pair of classes, and of methods in a class, and follow every failure. Default: off. */
-@Parameter(property = "flaky.thorough")
-private String thorough;
+  /**
+   * Also try every ordered pair of classes, and of methods in a class, and follow every failure.
+   * Default: off.
+   */
+  @Parameter(property = "flaky.thorough")
+  private String thorough;
 
-/** How many test JVMs may run at once. Default: one for each core and each free gigabyte, at most 8. */
-@Parameter(property = "flaky.forks")
-private String forks;
+  /**
+   * How many test JVMs may run at once. Default: one for each core and each free gigabyte, at most
+   * 8.
+   */
+  @Parameter(property = "flaky.forks")
+  private String forks;
 
-/** Keep to findings that involve these tests, or explain them: an exact id, or Surefire's -Dtest syntax. Default: all. */
-@Parameter(property = "flaky.tests")
-private String tests;
+  /**
+   * Keep to findings that involve these tests, or explain them: an exact id, or Surefire's -Dtest
+   * syntax. Default: all.
+   */
+  @Parameter(property = "flaky.tests")
+  private String tests;
 
-/** Tests that are never run, written as for tests; tests that declare a need for them go too. Default: none. */
-@Parameter(property = "flaky.exclude")
-private String exclude;
+  /**
+   * Tests that are never run, written as for tests; tests that declare a need for them go too.
+   * Default: none.
+   */
+  @Parameter(property = "flaky.exclude")
+  private String exclude;
 
-/** How long one test may take before it counts as hung, such as 2m. Default: none at first, then from the slowest test. */
-@Parameter(property = "flaky.timeout")
-private String timeout;
+  /**
+   * How long one test may take before it counts as hung, such as 2m. Default: none at first, then
+   * from the slowest test.
+   */
+  @Parameter(property = "flaky.timeout")
+  private String timeout;
 
-/** Keep to what the changes since this git revision can affect; HEAD is uncommitted work. Default: none. */
-@Parameter(property = "flaky.since")
-private String since;
+  /**
+   * Keep to what the changes since this git revision can affect; HEAD is uncommitted work. Default:
+   * none.
+   */
+  @Parameter(property = "flaky.since")
+  private String since;
 
-/** This machine's part of the search, as k/n with k from 1. Default: none. */
-@Parameter(property = "flaky.shard")
-private String shard;
+  /** This machine's part of the search, as k/n with k from 1. Default: none. */
+  @Parameter(property = "flaky.shard")
+  private String shard;
 
-/** A folder, searched recursively: test reports for explain and history, shards' output for merge. Default: the build's own. */
-@Parameter(property = "flaky.reports")
-private String reports;
+  /**
+   * A folder, searched recursively: test reports for explain and history, shards' output for merge.
+   * Default: the build's own.
+   */
+  @Parameter(property = "flaky.reports")
+  private String reports;
 
-/** For explain: the console log of the failed build, or a file with a pasted stack trace. Default: none. */
-@Parameter(property = "flaky.log")
-private String log;
+  /**
+   * For explain: the console log of the failed build, or a file with a pasted stack trace. Default:
+   * none.
+   */
+  @Parameter(property = "flaky.log")
+  private String log;
 
-/** The list of known flaky tests, for check. Default: flaky-known.txt in the module. */
-@Parameter(property = "flaky.known")
-private String known;
+  /** The list of known flaky tests, for check. Default: flaky-known.txt in the module. */
+  @Parameter(property = "flaky.known")
+  private String known;
 
-/** Make check write its findings to the list of known flaky tests. Default: off. */
-@Parameter(property = "flaky.accept")
-private String accept;
+  /** Make check write its findings to the list of known flaky tests. Default: off. */
+  @Parameter(property = "flaky.accept")
+  private String accept;
 
-/** Where history keeps its store. Default: .flaky/history.db at the top of the build. */
-@Parameter(property = "flaky.history")
-private String history;
+  /** Where history keeps its store. Default: .flaky/history.db at the top of the build. */
+  @Parameter(property = "flaky.history")
+  private String history;
 
-/** Make repair also apply its verified patches. Default: off. */
-@Parameter(property = "flaky.apply")
-private String apply;
+  /** Make repair also apply its verified patches. Default: off. */
+  @Parameter(property = "flaky.apply")
+  private String apply;
 
-/** Do nothing. Default: off. */
-@Parameter(property = "flaky.skip")
-private String skip;
+  /** Do nothing. Default: off. */
+  @Parameter(property = "flaky.skip")
+  private String skip;
 
-/** Also search Failsafe's executions. Default: off. */
-@Parameter(property = "flaky.failsafe")
-private String failsafe;
+  /** Also search Failsafe's executions. Default: off. */
+  @Parameter(property = "flaky.failsafe")
+  private String failsafe;
 
-/** A native library built for this platform. Default: the one in the jar. */
-@Parameter(property = "flaky.library")
-private String library;
+  /** A native library built for this platform. Default: the one in the jar. */
+  @Parameter(property = "flaky.library")
+  private String library;
 
-private void putParameters(Map<String, String> options) {
-options.put("kinds", kinds);
-options.put("seed", seed);
-options.put("budget", budget);
-options.put("thorough", thorough);
-options.put("forks", forks);
-options.put("tests", tests);
-options.put("exclude", exclude);
-options.put("timeout", timeout);
-options.put("since", since);
-options.put("shard", shard);
-options.put("reports", reports);
-options.put("log", log);
-options.put("known", known);
-options.put("accept", accept);
-options.put("history", history);
-options.put("apply", apply);
-options.put("skip", skip);
-options.put("failsafe", failsafe);
-options.put("library", library);
-}
+  private void putParameters(Map<String, String> options) {
+    options.put("kinds", kinds);
+    options.put("seed", seed);
+    options.put("budget", budget);
+    options.put("thorough", thorough);
+    options.put("forks", forks);
+    options.put("tests", tests);
+    options.put("exclude", exclude);
+    options.put("timeout", timeout);
+    options.put("since", since);
+    options.put("shard", shard);
+    options.put("reports", reports);
+    options.put("log", log);
+    options.put("known", known);
+    options.put("accept", accept);
+    options.put("history", history);
+    options.put("apply", apply);
+    options.put("skip", skip);
+    options.put("failsafe", failsafe);
+    options.put("library", library);
+  }
 
   // End of the generated part.
 

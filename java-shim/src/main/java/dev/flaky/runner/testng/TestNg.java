@@ -37,7 +37,7 @@ public final class TestNg implements Framework {
   public Node discover(List<String> candidates) throws ReflectiveOperationException {
     List<Node> trees = new ArrayList<>();
     for (XmlSuite suite : suites.load(candidates)) {
-      Map<XmlTest, String> modes = new IdentityHashMap<>();
+      IdentityHashMap<XmlTest, String> modes = new IdentityHashMap<>();
       suite.getTests().forEach(test -> modes.put(test, suites.mode(test)));
       modes.values().removeIf("none"::equals);
       modes.values().forEach(mode -> reporter.parallel("TestNG's parallel=" + mode, true));

@@ -2,6 +2,7 @@
 
 use flaky_it::{Daemon, Project, Report};
 
+const ALL: &str = "-Dflaky.kinds=all";
 const PARALLEL: &str = "-Dflaky.kinds=parallel";
 const SETTINGS: &str = "src/test/resources/junit-platform.properties";
 
@@ -63,7 +64,7 @@ fn greetings() -> Project {
 fn the_plain_search_of_a_parallel_build_finds_a_collision_which_replays_and_gets_its_locks() {
     let project = greetings();
     project
-        .engine("detect repair", &[])
+        .engine("detect repair", &[ALL])
         .succeeded()
         .says("isTheUsualOne collides with GreetingTest#followsTheProperty on the system property hotel.greeting")
         .says("GreetingTest.java:15")
@@ -80,7 +81,7 @@ fn the_plain_search_of_a_parallel_build_finds_a_collision_which_replays_and_gets
 fn a_build_in_sequence_is_only_searched_when_asked_and_is_then_told_what_to_add() {
     let project = greetings();
     project.write(SETTINGS, "");
-    project.engine("detect", &[]).succeeded().says("No flaky test found").never_says("parallel");
+    project.engine("detect", &[ALL]).succeeded().says("No flaky test found").never_says("parallel");
     project
         .engine("detect", &[PARALLEL])
         .succeeded()
@@ -107,7 +108,7 @@ fn forks_collide_on_a_file_and_not_on_a_property() {
 #[test]
 #[ignore = "takes a minute"]
 fn explain_makes_a_test_of_a_parallel_build_fail() {
-    let output = greetings().engine("explain", &["-Dflaky.tests=GreetingTest#isTheUsualOne"]).succeeded();
+    let output = greetings().engine("explain", &[ALL, "-Dflaky.tests=GreetingTest#isTheUsualOne"]).succeeded();
     output.says("it collides with another test").says("hotel.greeting");
 }
 

@@ -97,6 +97,11 @@
         <configuration>
           <!-- Otherwise a second build would shade the shaded jar. -->
           <forceCreation>true</forceCreation>
+          <archive>
+            <manifestEntries>
+              <Premain-Class>dev.flaky.perturb.agent.StateAgent</Premain-Class>
+            </manifestEntries>
+          </archive>
         </configuration>
       </plugin>
       <plugin>

@@ -305,6 +305,10 @@ pub mod state {
     pub const NOISY_SUSPECTS: usize = 3;
     /// A reader does not take in more names for one cause.
     pub const MOST_NAMES: usize = 4;
+    /// Each takes a run of the witness. After these, halving is the better bet.
+    pub const GUESSES_TRIED: usize = 3;
+    /// Enough to find two parts among a thousand.
+    pub const RUNS_FOR_A_NAME: usize = 60;
     /// When more of the libraries' fields than this have changed, they are their caches.
     pub const FEW_IN_LIBRARIES: usize = 2;
     /// A risk with more writers than this is not worth a person's look.

@@ -58,3 +58,12 @@ pub fn note_empty_selection(
     report.leave_undone(Why::Selection, format!("{evidence}, but flaky selected none"), Vec::new());
     Ok(())
 }
+
+/// Later runs did not start from the same rows.
+pub fn note_rows_kept(session: &Session, report: &mut Report) {
+    report.coverage.uses_a_database_server |= session.has_met_a_database_server();
+    for (reason, tests) in crate::mutex::locked(&session.rows_kept).iter() {
+        let what = format!("what a test wrote to a database could not be undone, as {reason}");
+        report.leave_undone(Why::Rows, what, tests.iter().cloned().collect());
+    }
+}

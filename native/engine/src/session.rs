@@ -1,18 +1,20 @@
 //! What every part of one goal shares.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow, bail};
 use flaky_core::run::Halt;
 use flaky_core::suite::Suite;
 
-use crate::console::Console;
+use crate::console::{Console, short};
 use crate::data_files::DataFiles;
 use crate::memo::Memo;
 use crate::meter::Meter;
+use crate::mutex::locked;
 use crate::options::Options;
 use crate::request::{Execution, Module, Request};
 use crate::secrets::Masker;
@@ -28,6 +30,9 @@ pub struct Session {
     pub out: PathBuf,
     /// By execution.
     pub suites: Memo<Arc<Suite>>,
+    /// Why writes to a database could not be undone, each with the ids of the tests that made them.
+    pub rows_kept: Mutex<BTreeMap<String, BTreeSet<String>>>,
+    met_a_database_server: AtomicBool,
     cancelled: Arc<AtomicBool>,
     spelt_a_command: AtomicBool,
     _lock: File,
@@ -54,10 +59,29 @@ impl Session {
             data_files: DataFiles::default(),
             out,
             suites: Memo::default(),
+            rows_kept: Mutex::default(),
+            met_a_database_server: AtomicBool::new(false),
             cancelled,
             spelt_a_command: AtomicBool::new(false),
             _lock: lock,
         })
+    }
+
+    pub fn note_a_database_server(&self) {
+        self.met_a_database_server.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_met_a_database_server(&self) -> bool {
+        self.met_a_database_server.load(Ordering::Relaxed)
+    }
+
+    /// `test` is empty where that is not known.
+    pub fn note_rows_kept(&self, test: String, reason: &str) {
+        let who = if test.is_empty() { "a test" } else { short(&test) };
+        if !locked(&self.rows_kept).contains_key(reason) {
+            self.console.warn(format!("What {who} wrote to its database stays there: {reason}."));
+        }
+        locked(&self.rows_kept).entry(reason.into()).or_default().extend((!test.is_empty()).then_some(test));
     }
 
     pub fn logs(&self) -> PathBuf {
@@ -65,7 +89,7 @@ impl Session {
     }
 
     /// All that narrows the search, by name.
-    pub fn scope(&self) -> std::collections::BTreeMap<String, String> {
+    pub fn scope(&self) -> BTreeMap<String, String> {
         self.options.scope().into_iter().chain(self.request.narrowed_by.clone()).collect()
     }
 

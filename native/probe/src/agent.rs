@@ -13,7 +13,9 @@ use jvmti_bindings::sys::jvmti::{
 };
 
 use crate::disk;
-use crate::settings::Task;
+use crate::heap::catalog::Catalog;
+use crate::put_back::Prover;
+use crate::settings::{Settings, Task};
 use crate::vm::{Ref, Vm};
 use crate::watch::Probe;
 
@@ -23,6 +25,7 @@ struct Agent {
     jvmti: *mut jvmtiEnv,
     /// A panic poisons the lock, which turns the probe off for good.
     probe: Mutex<Probe>,
+    prover: Mutex<Prover>,
 }
 
 // SAFETY: a JVMTI environment is valid on every thread. The probe keeps only weak global references and ids, which
@@ -51,7 +54,7 @@ unsafe fn load(java: *mut JavaVM, options: &CStr) -> Option<()> {
 }
 
 fn watch(jvmti: Jvmti, settings: &Path, files: Option<&'static disk::Activity>) -> Option<()> {
-    let settings = serde_json::from_slice(&std::fs::read(settings).ok()?).ok()?;
+    let settings: Settings = serde_json::from_slice(&std::fs::read(settings).ok()?).ok()?;
     // A debugger keeps breakpoints to itself. The probe then does without first values.
     let _ = jvmti.add_capabilities_with(|wanted| {
         wanted.set_can_generate_breakpoint_events(true);
@@ -64,7 +67,8 @@ fn watch(jvmti: Jvmti, settings: &Path, files: Option<&'static disk::Activity>) 
     jvmti.set_event_callbacks(callbacks).ok()?;
     // SAFETY: a null thread means every thread.
     unsafe { jvmti.enable_event(JVMTI_EVENT_VM_INIT, null_mut()) }.ok()?;
-    AGENT.set(Agent { jvmti: jvmti.raw(), probe: Mutex::new(Probe::new(settings, files)) }).ok()
+    let prover = Mutex::new(Prover::new(Catalog { class_folders: settings.class_folders.clone() }));
+    AGENT.set(Agent { jvmti: jvmti.raw(), prover, probe: Mutex::new(Probe::new(settings, files)) }).ok()
 }
 
 /// `None` when the probe did not start or has failed.
@@ -72,10 +76,18 @@ fn watch(jvmti: Jvmti, settings: &Path, files: Option<&'static disk::Activity>) 
 /// # Safety
 /// `jni` is the current thread's environment.
 unsafe fn with_probe<T>(jni: *mut JNIEnv, work: impl FnOnce(&mut Probe, &Vm) -> T) -> Option<T> {
-    let agent = AGENT.get()?;
+    unsafe { with(&AGENT.get()?.probe, jni, work) }
+}
+
+/// As [`with_probe`].
+pub(crate) unsafe fn with_prover<T>(jni: *mut JNIEnv, work: impl FnOnce(&mut Prover, &Vm) -> Option<T>) -> Option<T> {
+    unsafe { with(&AGENT.get()?.prover, jni, work) }.flatten()
+}
+
+unsafe fn with<P, T>(part: &Mutex<P>, jni: *mut JNIEnv, work: impl FnOnce(&mut P, &Vm) -> T) -> Option<T> {
     // SAFETY: both environments are live for this call.
-    let vm = unsafe { Vm::new(jni, agent.jvmti) };
-    let locked = || vm.in_frame(|| Some(work(&mut *agent.probe.lock().ok()?, &vm)))?;
+    let vm = unsafe { Vm::new(jni, AGENT.get()?.jvmti) };
+    let locked = || vm.in_frame(|| Some(work(&mut *part.lock().ok()?, &vm)))?;
     catch_unwind(AssertUnwindSafe(locked)).ok()?
 }
 
@@ -117,6 +129,12 @@ unsafe extern "system" fn Java_dev_flaky_runner_Probe_look(
             null_mut()
         }
     }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_dev_flaky_runner_Probe_testStarts(jni: *mut JNIEnv, _: jclass) {
+    // SAFETY: the JVM passes this thread's environment.
+    unsafe { with_probe(jni, Probe::test_starts) };
 }
 
 /// `Probe.putBack`: gives the user's files back when no engine is left to do it.

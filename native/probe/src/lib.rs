@@ -2,10 +2,12 @@
 //!
 //! The agent is a guest. It calls no Java method, so it initialises no class and runs none of the project's code. It
 //! neither tags objects nor asks for their hash codes, since both shift the identity hashes that tests get later.
+//! Only `put_back` does more, in a JVM that is started for it.
 
 mod agent;
 pub mod disk;
 mod heap;
+mod put_back;
 mod secrets;
 mod settings;
 mod vm;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Cause, Finding, Race, Verdict, Witness};
+use super::{Cause, Finding, Naming, Race, Verdict, Witness};
 use crate::Kind;
 use crate::run::{Action, Answer, Frame, Role, Shared, Source, Test};
 use crate::state::{Named, ProjectCode, State};
@@ -83,7 +83,7 @@ impl Cause {
     /// and a leak is found by two kinds. The seed decides which culprit is met first, so they rest on state if they can.
     pub fn keys(&self, suite: &Suite, code: &dyn ProjectCode) -> Vec<String> {
         let subjects = |finding| subjects(finding, suite, code);
-        if self.kind != Kind::Order {
+        if ![Kind::Order, Kind::Idempotence].contains(&self.kind) {
             let races = self.findings.iter().filter(|finding| finding.race.is_some());
             let by_test = races.map(|finding| key(self.kind.name(), [unlucky(suite.unit(finding.test.unit))]));
             return [key(self.kind.name(), self.findings.iter().flat_map(subjects))]
@@ -97,13 +97,31 @@ impl Cause {
             Verdict::Brittle => ("brittle", victims.iter().map(|finding| &finding.test).collect()),
             _ => (self.kind.name(), self.victims_culprits()),
         };
-        let states = self.state.iter().map(|named| &named.state).filter(|state| !state.is_library_field());
-        let mut names = states.map(State::to_string).collect_vec();
-        if names.is_empty() {
-            names.extend(tests.iter().filter_map(|test| suite.unit(test.unit).id.split('#').next()).map_into());
-        }
-        let by_order = names.into_iter().sorted().map(|name| key(label, [name]));
-        by_order.chain(own_runs.into_iter().map(|it| key(Kind::Idempotence.name(), subjects(it)))).unique().collect()
+        let classes =
+            tests.iter().filter_map(|test| suite.unit(test.unit).id.split('#').next()).map_into().collect_vec();
+        let names = |states: Vec<&State>| {
+            let own = states.into_iter().filter(|state| !state.is_library_field()).map(State::to_string).collect_vec();
+            if own.is_empty() { classes.clone() } else { own }.into_iter().sorted()
+        };
+        let states = self.state.iter().map(|named| &named.state);
+        let guessed =
+            if self.naming.proved > 0 { self.naming.guessed.iter().collect() } else { states.clone().collect_vec() };
+        // Lists may have it from a search that could not see into a database or a registry.
+        let unseen = guessed.iter().copied().filter(|state| !state.is_entry()).collect();
+        let by_order = [states.collect(), guessed, unseen].into_iter().flat_map(names).map(|name| key(label, [name]));
+        let of_a_second_run = |it: &Finding| {
+            let left = it.left.iter().filter(|named| !named.state.is_entry()).cloned().collect();
+            [it, &Finding { left, ..it.clone() }]
+                .map(|it| key(Kind::Idempotence.name(), self::subjects(it, suite, code)))
+        };
+        let own_key =
+            (self.kind == Kind::Idempotence).then(|| key(self.kind.name(), self.findings.iter().flat_map(subjects)));
+        own_key
+            .into_iter()
+            .chain(by_order.filter(|_| self.kind == Kind::Order))
+            .chain(own_runs.into_iter().flat_map(of_a_second_run))
+            .unique()
+            .collect()
     }
 
     /// Without those that only break their own next run.
@@ -150,7 +168,8 @@ pub fn group(findings: &[Finding], suite: &Suite, code: &dyn ProjectCode) -> Vec
         };
         let witnesses =
             findings.iter().map(witness).unique_by(|it| (Arc::clone(&it.failing), it.culprits.clone())).collect();
-        Cause { kind, witnesses, needs: Vec::new(), state: findings[0].left.clone(), exposure: None, findings }
+        let (state, naming) = (findings[0].left.clone(), Naming::default());
+        Cause { kind, witnesses, needs: Vec::new(), state, exposure: None, findings, naming }
     };
     groups.into_iter().sorted_by_key(|(number, _)| *number).map(cause).collect()
 }
@@ -257,7 +276,7 @@ mod tests {
             let finding = Finding::unblamed(test.clone(), Arc::default(), Arc::default(), Rate::default());
             let witnesses = vec![Witness { culprits: vec![test], failing: Arc::default() }];
             let (findings, state) = (vec![Finding { verdict, ..finding }], state.iter().copied().map(named).collect());
-            Cause { kind, findings, witnesses, needs: Vec::new(), state, exposure: None }
+            Cause { kind, findings, witnesses, needs: Vec::new(), state, exposure: None, naming: Naming::default() }
         };
         let leak = cause(Kind::Order, Verdict::Victim, 1, &[("log", "null", "Mock")]);
         let joins =

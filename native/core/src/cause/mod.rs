@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Kind;
 use crate::judge::{Proof, Rate};
-use crate::run::{Answer, Event, Failure, Hold, Overlap, Setup, Test, Timeline, Touch, Use};
-use crate::state::Named;
+use crate::run::{Answer, Event, Failure, Frame, Hold, Overlap, Setup, Test, Timeline, Touch, Use};
+use crate::state::{Inserted, Named, State};
 use crate::suite::{Order, Suite};
 
 /// One fault, and the tests that it makes flaky.
@@ -29,6 +29,20 @@ pub struct Cause {
     pub state: Vec<Named>,
     /// Only where other tests are to blame.
     pub exposure: Option<Exposure>,
+    pub naming: Naming,
+}
+
+/// What putting state back between a culprit and its victim has shown.
+#[derive(Clone, Debug, Default)]
+pub struct Naming {
+    /// How many of the cause's states, from the first on, have to be put back. The others are guesses.
+    pub proved: usize,
+    /// Those that the probe had guessed, by which users may have accepted the cause.
+    pub guessed: Vec<State>,
+    /// The project's frames at the last write, innermost first.
+    pub stack: Vec<Frame>,
+    /// A table comes before those that its foreign keys refer to.
+    pub inserted: Vec<Inserted>,
 }
 
 /// A shortest setup that shows a cause.

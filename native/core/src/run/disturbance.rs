@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Frame, Hold, Input, Overlap, Parallelism};
 use crate::Kind;
-use crate::state::State;
+use crate::state::{Question, State};
 
 const FICKLE: &str = "fickle-";
 
@@ -29,6 +29,8 @@ pub enum Factor {
     Overlap(Overlap),
     /// The framework runs all the tests side by side, as it pleases.
     AtOnce(Parallelism),
+    /// State is put back between a culprit and its victim.
+    PutBack(Question),
 }
 
 /// What a factor is a value of. A JVM has one value of each.
@@ -79,6 +81,7 @@ impl Factor {
         match self {
             Self::HashOrder(_) => Kind::Unordered,
             Self::Watch(kind) => *kind,
+            Self::PutBack(_) => Kind::Order,
             Self::Hold(_) => Kind::Timing,
             Self::Input(input) => input.answer.source().map_or(Kind::Timing, |source| source.kind()),
             Self::Overlap(_) | Self::AtOnce(_) => Kind::Parallel,
@@ -93,7 +96,9 @@ impl Factor {
             Self::Locale(_) => Dimension::Locale,
             Self::Charset(_) => Dimension::Charset,
             Self::Watch(_) => Dimension::Watch,
-            Self::Hold(_) | Self::Input(_) | Self::Overlap(_) | Self::AtOnce(_) => Dimension::OneTest,
+            Self::Hold(_) | Self::Input(_) | Self::Overlap(_) | Self::AtOnce(_) | Self::PutBack(_) => {
+                Dimension::OneTest
+            }
         }
     }
 
@@ -139,6 +144,7 @@ impl Factor {
             Self::Hold(hold) => ("hold", hold.to_string()),
             Self::Overlap(overlap) => ("overlap", serde_json::json!(overlap).to_string()),
             Self::AtOnce(parallelism) => ("at-once", parallelism.to_string()),
+            Self::PutBack(question) => ("put-back", question.start.to_string()),
         }
     }
 }
@@ -211,6 +217,10 @@ impl Disturbance {
 
     pub fn overlaps(&self) -> impl Iterator<Item = &Overlap> + Clone {
         self.factors.iter().filter_map(|factor| if let Factor::Overlap(it) = factor { Some(it) } else { None })
+    }
+
+    pub fn questions(&self) -> impl Iterator<Item = &Question> + Clone {
+        self.factors.iter().filter_map(|factor| if let Factor::PutBack(it) = factor { Some(it) } else { None })
     }
 
     /// A JVM has one.

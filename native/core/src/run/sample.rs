@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Failure, Outcome, Timeline, Touch, Trial, Use};
-use crate::state::Observation;
+use crate::state::{Observation, Replied};
 use crate::suite::{Order, Suite, UnitId};
 
 /// What has an outcome: a unit, or one invocation of it.
@@ -38,6 +38,7 @@ pub struct Sample {
     pub timelines: HashMap<Test, Arc<Timeline>>,
     /// What its tests share, where that was watched.
     pub uses: Vec<Use>,
+    pub replies: Vec<Replied>,
     /// Another test JVM ran at the same time.
     pub overlapped: bool,
     /// Other trials ran in the same JVM.
@@ -92,6 +93,7 @@ impl Sample {
             fixture_failures: self.fixture_failures.clone(),
             refusal: self.refusal.clone(),
             uses: Vec::new(),
+            replies: Vec::new(),
             ..*self
         }
     }

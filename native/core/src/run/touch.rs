@@ -6,6 +6,8 @@ pub enum What {
     Collection,
     /// The members of a class, or the files of a folder.
     Listing,
+    /// Those of a query that asks for no order.
+    Rows,
     Zone,
     Locale,
     Charset,

@@ -69,6 +69,7 @@ pub enum Purpose {
     AtOnce,
     Shrink,
     Describe,
+    Name,
     Victims,
     Culprits,
     Judge,

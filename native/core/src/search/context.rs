@@ -136,7 +136,15 @@ impl<'a> Context<'a> {
 
     pub fn aim<T>(&self, targets: &[UnitId], plan: impl FnOnce(&Aim) -> T) -> T {
         let (costs, focus) = (self.costs.borrow(), self.plan.focus.as_ref());
-        plan(&Aim { suite: self.suite, costs: &costs, code: self.code, focus, flaky: &self.plan.suspects, targets })
+        plan(&Aim {
+            suite: self.suite,
+            costs: &costs,
+            code: self.code,
+            leaks: &self.leaks.borrow(),
+            focus,
+            flaky: &self.plan.suspects,
+            targets,
+        })
     }
 
     /// All units, in an order that the sweep has not tried, so that aimed runs also meet new neighbours.
@@ -144,8 +152,11 @@ impl<'a> Context<'a> {
         shuffles(self.suite, &self.suite.build_order(), !self.plan.seed).swap_remove(0)
     }
 
-    /// Whether the bytecode shows that `unit` may read `state`. `None` where it cannot tell.
+    /// Whether `unit` may read `state`. `None` where that cannot be told.
     pub fn reads(&self, unit: UnitId, state: &State) -> Option<bool> {
+        if let Some(users) = self.leaks.borrow().users.get(state) {
+            return Some(users.contains(&unit));
+        }
         let mut known = self.readers.borrow_mut();
         if !known.contains_key(state) {
             known.insert(state.clone(), self.code.readers(state).map(|units| Rc::new(units.into_iter().collect())));

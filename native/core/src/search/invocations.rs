@@ -101,6 +101,7 @@ async fn blame(cx: &Context<'_>, Suspect { test, earlier }: &Suspect) {
         needs: Vec::new(),
         state: name_state(&left, &[test.unit], &Harmless::default(), &cx.leaks.borrow(), cx.code),
         exposure: Some(Exposure::CurrentOrder),
+        naming: Default::default(),
     };
     (cx.tell)(&cause);
     cx.notes.borrow_mut().found.causes.push(cause);

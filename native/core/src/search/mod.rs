@@ -10,6 +10,7 @@ mod explore;
 mod findings;
 mod inputs;
 mod invocations;
+mod names;
 mod order;
 mod own_faults;
 mod parallel;
@@ -58,7 +59,9 @@ pub fn search(
     let (cx, mut order) = (Context::new(&queue, plan, code, baseline, tell), OrderSearch::default());
     let halt = scheduler.drive(&queue, steps(&cx, &mut order)).err();
     order.hand_in(&cx);
-    (findings::conclude(cx), halt)
+    let mut found = findings::conclude(cx);
+    let halt = halt.or_else(|| scheduler.drive(&queue, names::prove(&queue, plan, &mut found)).err());
+    (found, halt)
 }
 
 /// Each exploration is followed by the shrinking of what failed in it. Claims wait for each other, to share the judge's JVMs.

@@ -134,7 +134,7 @@ impl Jvm<'_> {
     fn touch(&mut self, what: What, line: u32) {
         let is_traced = |kind| self.disturbance().tracing.is_some_and(|tracing| tracing.kind == kind);
         let is_noted = match what {
-            What::Collection | What::Listing => is_traced(Kind::Unordered),
+            What::Collection | What::Listing | What::Rows => is_traced(Kind::Unordered),
             What::Zone | What::Locale | What::Charset => is_traced(Kind::Environment),
             _ => self.disturbance().is_watched() || self.disturbance().tracing.is_some(),
         };

@@ -3,6 +3,7 @@
 mod act;
 mod executor;
 mod overlaps;
+mod questions;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -123,6 +124,12 @@ impl World {
         let (setup, sample) = (&trial.setup, Sample { overlapped, ..Sample::new(Arc::clone(&trial)) });
         if self.refuses.is_some_and(|kind| setup.disturbance.has(kind)) {
             return Sample { refusal: Some("no hooks".into()), ..sample };
+        }
+        if setup.disturbance.questions().next().is_some() {
+            return Sample {
+                replies: setup.disturbance.questions().map(|it| self.reply(setup, it)).collect(),
+                ..sample
+            };
         }
         let (cells, failure, timeline) = Default::default();
         let mut jvm =

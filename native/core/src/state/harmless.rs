@@ -22,9 +22,10 @@ impl Harmless {
             harmless.0.retain(|(state, _)| left.iter().all(|named| named.state != *state || named.before.is_none()));
         }
         // A project's handle on a database changes with every use, whatever happens to the data.
-        if left.iter().any(|named| named.state.is_database()) {
+        if left.iter().any(|named| named.state.is_database() || named.state.is_table()) {
             let changed_inside = |named: &&Named| named.before.as_ref().is_some_and(|before| !before.is_unset());
-            let handles = left.iter().filter(changed_inside).filter(|named| !named.state.is_database());
+            let handles =
+                left.iter().filter(changed_inside).filter(|it| !it.state.is_database() && !it.state.is_entry());
             handles.filter(|named| touches(own, named)).for_each(|named| harmless.add(&named.state, &named.after));
         }
         harmless
@@ -51,10 +52,11 @@ fn touches(changes: &[&Change], named: &Named) -> bool {
     changes.iter().any(|change| change.state == named.state)
 }
 
-/// A field that gets its first value in both runs, apart from a port or a time.
+/// State that gets its first value in both runs, apart from a port, a time or the id of the process.
 fn differ_in_numbers(named: &Named, change: &Change) -> bool {
     let words = |text: &str| text.replace(char::is_numeric, "");
-    change.before.as_ref().is_some_and(Value::is_unset) && words(&named.after.text) == words(&change.after.text)
+    change.before.as_ref().is_some_and(|it| it.is_unset() || it.is_removed())
+        && words(&named.after.text) == words(&change.after.text)
 }
 
 #[cfg(test)]

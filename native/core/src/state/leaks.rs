@@ -1,11 +1,11 @@
 //! Who changed which state, over all probed runs.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, State, StateKind, Value};
+use super::{Boundary, ProjectCode, State, StateKind, Value};
 use crate::run::Sample;
 use crate::suite::{Order, Suite, UnitId};
 use crate::tuning::state::{NOISY_SUSPECTS, NOISY_WRITERS};
@@ -13,6 +13,8 @@ use crate::tuning::state::{NOISY_SUSPECTS, NOISY_WRITERS};
 #[derive(Clone, Debug, Default)]
 pub struct Leaks {
     pub by_state: BTreeMap<State, Leak>,
+    /// For state whose users are seen, and not worked out from the bytecode.
+    pub users: BTreeMap<State, BTreeSet<UnitId>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,6 +57,7 @@ impl Leaks {
             if class.replace(suite.class_of(unit)) != Some(suite.class_of(unit)) {
                 in_class.clear();
             }
+            observation.used.iter().for_each(|state| _ = self.users.entry(state.clone()).or_default().insert(unit));
             for change in &observation.changes {
                 let leak = self.by_state.entry(change.state.clone()).or_default();
                 if seen.insert(&change.state) && leak.initial.is_none() {
@@ -78,6 +81,13 @@ impl Leaks {
                 }
             }
         }
+    }
+
+    /// The units that may read `state`, the likeliest first. `None` when that cannot be told.
+    pub fn readers(&self, state: &State, code: &dyn ProjectCode) -> Option<Order> {
+        let writes = |unit: &UnitId| self.by_state.get(state).is_some_and(|leak| leak.writes.contains_key(unit));
+        let seen = self.users.get(state).map(|users| users.iter().copied().sorted_by_key(writes).collect());
+        seen.or_else(|| code.readers(state))
     }
 
     /// The likeliest culprits first.
@@ -140,7 +150,7 @@ impl Leak {
         let by_class = self.writes.values().all(|write| write.by_class);
         match state.kind() {
             StateKind::LibraryStatic | StateKind::Thread => !by_class && !one_first_value,
-            StateKind::Static => !one_first_value,
+            StateKind::Static | StateKind::Logger | StateKind::Security => !one_first_value,
             _ => true,
         }
     }

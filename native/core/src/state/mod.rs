@@ -5,6 +5,7 @@ mod leaks;
 mod naming;
 mod observation;
 mod piece;
+mod question;
 mod risks;
 mod value;
 
@@ -12,7 +13,8 @@ pub use harmless::Harmless;
 pub use leaks::{Leak, Leaks, Suspect, Write, is_named_a_cache};
 pub use naming::{Named, left_behind, name_state};
 pub use observation::{Boundary, Change, Observation};
-pub use piece::{Field, FieldKind, Mocking, State, StateKind, Stream, TEMP_FOLDER};
+pub use piece::{Field, FieldKind, Mocking, Registry, State, StateKind, Stream, TEMP_FOLDER};
+pub use question::{Inquiry, Inserted, Next, Part, Question, Replied, Reply, Shown};
 pub use risks::{is_named_a_counter, risks};
 pub use value::{Form, Value};
 

@@ -24,7 +24,7 @@ pub fn left_behind(sample: &Sample, culprits: &[UnitId], end: usize) -> Vec<Name
         let by_culprit = culprits.contains(&sample.steps[*step].test.unit);
         for change in &observation.changes {
             if let Some(named) = changed.get_mut(&change.state) {
-                named.after = change.after.clone();
+                named.after = Value { difference: String::new(), ..change.after.clone() };
             } else if by_culprit {
                 let (before, after) = (change.before.clone(), change.after.clone());
                 changed.insert(&change.state, Named { state: change.state.clone(), before, after });
@@ -76,15 +76,17 @@ struct Doubts {
 
 impl<'a> Candidate<'a> {
     fn new(named: &'a Named, leaks: &Leaks, readers: &dyn ProjectCode) -> Self {
-        let readers = readers.readers(&named.state).map(|units| units.into_iter().zip(0..).collect());
+        let readers = leaks.readers(&named.state, readers).map(|units| units.into_iter().zip(0..).collect());
         // Libraries keep scratch objects in thread-locals, and make another when one is gone.
         let is_scratch = named.state.kind() == StateKind::ThreadLocal && readers.is_none() && named.after.is_removed();
         let doubts = Doubts {
             named_a_cache: is_named_a_cache(&named.state),
-            noisy: leaks.by_state.get(&named.state).is_some_and(|leak| leak.is_noisy()),
+            noisy: named.state.kind() == StateKind::Sequence
+                || !named.state.is_table() && leaks.by_state.get(&named.state).is_some_and(|leak| leak.is_noisy()),
             in_a_library: is_scratch || matches!(named.state.kind(), StateKind::LibraryStatic | StateKind::Thread),
             first_value: named.before.is_none()
-                && matches!(named.state.kind(), StateKind::Static | StateKind::LibraryStatic),
+                && (named.state.is_entry()
+                    || matches!(named.state.kind(), StateKind::Static | StateKind::LibraryStatic)),
         };
         Self { named, readers, doubts }
     }
@@ -108,7 +110,8 @@ fn without_library_caches<'a>(candidates: impl Iterator<Item = Candidate<'a>>) -
     {
         plausible.extend(others);
     }
-    plausible.extend(databases.pop());
+    let has_a_table = plausible.iter().any(|it| it.named.state.is_table());
+    plausible.extend(databases.pop().filter(|_| !has_a_table));
     plausible
 }
 

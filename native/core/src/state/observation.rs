@@ -11,6 +11,9 @@ pub struct Observation {
     pub changes: Vec<Change>,
     /// The project's classes that were initialised since the last look.
     pub initialised: Vec<String>,
+    /// The tables and sequences that were used since the last look.
+    #[serde(default)]
+    pub used: Vec<State>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

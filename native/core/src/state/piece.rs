@@ -35,7 +35,31 @@ pub enum State {
     ContextLoader,
     /// What a class kept of the moment at which it was initialised.
     Initialiser(String),
+    /// What a database, a Spring context or a registry keeps under this name.
+    Entry(Registry, String),
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Registry {
+    Table,
+    Sequence,
+    Bean,
+    Cache,
+    Logger,
+    MBean,
+    Security,
+}
+
+/// Each with the start of its names, and their kind.
+const REGISTRIES: [(Registry, &str, StateKind); 7] = [
+    (Registry::Table, "table", StateKind::Table),
+    (Registry::Sequence, "sequence", StateKind::Sequence),
+    (Registry::Bean, "bean", StateKind::Bean),
+    (Registry::Cache, "cache", StateKind::Cache),
+    (Registry::Logger, "logger", StateKind::Logger),
+    (Registry::MBean, "mbean", StateKind::Mbean),
+    (Registry::Security, "security", StateKind::Security),
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {
@@ -79,6 +103,13 @@ pub enum StateKind {
     LibraryStatic,
     /// What a class kept of the moment at which it was initialised.
     Initialiser,
+    Table,
+    Sequence,
+    Bean,
+    Cache,
+    Logger,
+    Mbean,
+    Security,
 }
 
 impl State {
@@ -115,7 +146,41 @@ impl State {
             (StateKind::Thread, _, "contextClassLoader") => Self::ContextLoader,
             (StateKind::Thread, ..) => Self::Thread(rest.to_owned()),
             (StateKind::Initialiser, ..) => Self::Initialiser(rest.to_owned()),
+            _ => match REGISTRIES.iter().find(|(.., own)| *own == kind) {
+                Some((registry, ..)) => Self::Entry(*registry, rest.to_owned()),
+                None => field(FieldKind::Library),
+            },
         }
+    }
+
+    /// From a name that begins with its sort, as all but those of fields do.
+    pub fn named(name: &str) -> Option<Self> {
+        let kind = match name.split_once(':')? {
+            ("property", _) => StateKind::Property,
+            ("default", "locale") => StateKind::Locale,
+            ("default", _) => StateKind::TimeZone,
+            ("stream", _) => StateKind::Stream,
+            ("file", _) => StateKind::File,
+            ("thread", _) => StateKind::Thread,
+            (prefix, _) => REGISTRIES.iter().find(|(_, own, _)| *own == prefix)?.2,
+        };
+        Some(Self::read(name, kind))
+    }
+
+    /// Its name in that registry, if it is there.
+    pub fn entry_in(&self, registry: Registry) -> Option<&str> {
+        match self {
+            Self::Entry(own, name) if *own == registry => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn is_entry(&self) -> bool {
+        matches!(self, Self::Entry(..))
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.kind() == StateKind::Table
     }
 
     pub fn kind(&self) -> StateKind {
@@ -130,6 +195,7 @@ impl State {
             Self::File { .. } => StateKind::File,
             Self::Thread(_) | Self::InterruptFlag | Self::ContextLoader => StateKind::Thread,
             Self::Initialiser(_) => StateKind::Initialiser,
+            Self::Entry(registry, _) => REGISTRIES[*registry as usize].2,
         }
     }
 
@@ -178,6 +244,7 @@ impl State {
             Self::InterruptFlag => ["thread", ":", "interrupted"],
             Self::ContextLoader => ["thread", ":", "contextClassLoader"],
             Self::Initialiser(class) => ["initialiser", ":", class],
+            Self::Entry(registry, name) => [REGISTRIES[*registry as usize].1, ":", name],
         }
     }
 }
@@ -265,6 +332,9 @@ mod tests {
             (State::InterruptFlag, "thread:interrupted"),
             (State::ContextLoader, "thread:contextClassLoader"),
             (State::Initialiser("shop.Pool".into()), "initialiser:shop.Pool"),
+            (State::Entry(Registry::Table, "orders".into()), "table:orders"),
+            (State::Entry(Registry::MBean, "app:type=Queue".into()), "mbean:app:type=Queue"),
+            (State::Entry(Registry::Security, "providers".into()), "security:providers"),
         ] {
             assert_eq!(state.to_string(), name);
             assert_eq!(format!("{:?}", State::read(name, state.kind())), format!("{state:?}"));

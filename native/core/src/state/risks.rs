@@ -23,9 +23,10 @@ fn is_risk(state: &State, leak: &Leak) -> bool {
     // Whichever test comes first gives it the same value.
     let first_come = values.len() > 1 && values.iter().all_equal();
     let routine = match state.kind() {
-        StateKind::LibraryStatic => true,
+        StateKind::LibraryStatic | StateKind::Sequence | StateKind::Cache | StateKind::Security => true,
+        StateKind::Logger => first_come || leak.spoilers().all(|(_, write)| write.first_sight),
         StateKind::Thread => first_come,
-        StateKind::Static | StateKind::ThreadLocal => {
+        StateKind::Static | StateKind::ThreadLocal | StateKind::Bean => {
             let lazy = leak.initial.as_ref().is_none_or(Value::is_unset);
             let filled_by_several = values.len() > 1 && leak.initial.as_ref().is_some_and(Value::is_empty_map);
             first_come || lazy || filled_by_several || is_named_a_cache(state) || is_named_a_counter(state)

@@ -12,6 +12,9 @@ pub struct Value {
     pub text: String,
     #[serde(default)]
     pub form: Form,
+    /// How it differs from the value before it, such as `level: INFO -> ERROR`. Empty where the two texts say it all.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub difference: String,
 }
 
 /// What sort of value it is.
@@ -21,13 +24,15 @@ pub enum Form {
     Null,
     /// A property that is not set, or a thread-local that holds nothing for the tests' thread.
     Unset,
-    /// A file that does not exist.
+    /// A file or a table that does not exist.
     Absent,
     EmptyMap,
     /// Also an empty set, queue or array.
     EmptyList,
     /// A map or collection whose elements the probe can list.
     Filled,
+    /// The stubs and recorded calls of a Mockito mock.
+    Mock,
     /// Any other value.
     #[default]
     Other,
@@ -35,7 +40,7 @@ pub enum Form {
 
 impl Value {
     pub fn new(fingerprint: u64, text: &str) -> Self {
-        Self { fingerprint, text: text.to_owned(), form: Form::Other }
+        Self { fingerprint, text: text.to_owned(), form: Form::Other, difference: String::new() }
     }
 
     pub fn with_form(self, form: Form) -> Self {

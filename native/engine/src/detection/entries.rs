@@ -86,10 +86,16 @@ impl Entries<'_> {
             let site = state::locate(self.request, &*index.class(&frame.class)?, frame.line);
             Some(Site { role: role.clone(), method: frame.method.clone(), ..site })
         };
-        let sites = self.writer_sites(cause, found).into_iter().chain(wording.sites.iter().unique().filter_map(locate));
+        let written = match &cause.naming.stack[..] {
+            [] => self.writer_sites(cause, found),
+            stack => state::write_that_ran(stack, code).iter().filter_map(locate).collect(),
+        };
+        let sites = written.into_iter().chain(wording.sites.iter().unique().filter_map(locate));
         let leaks = cause.state.iter().filter_map(|named| found.leaks.by_state.get(&named.state));
         let cleaners = leaks.flat_map(|leak| leak.cleaners()).filter(|unit| culprits.iter().all(|it| it.unit != *unit));
-        let state_details = cause.state.iter().map(StateDetail::from).chain(wording.state).collect_vec();
+        let detail =
+            |(place, named): (usize, &Named)| StateDetail { proved: place < cause.naming.proved, ..named.into() };
+        let state_details = cause.state.iter().enumerate().map(detail).chain(wording.state).collect_vec();
         let mut keys = cause.keys(suite, code).into_iter();
         let entry = Cause {
             key: keys.next().unwrap_or_default(),
@@ -102,11 +108,13 @@ impl Entries<'_> {
             exposed_by: cause.exposure,
             state: state_details
                 .iter()
+                .filter(|detail| detail.proved || cause.naming.proved == 0)
                 .map(|detail| detail.name.clone())
                 .chain(wording.sharing.iter().map(|it| it.name.clone()))
                 .collect(),
             state_details,
             sites: sites.collect(),
+            inserted: cause.naming.inserted.clone(),
             cleaners: suite.ids(&cleaners.unique().take(MOST_CLEANERS).collect_vec()),
             failing_order: suite.ids(&cause.witnesses[0].failing.order),
             failing_runs: cause.witnesses.iter().map(|witness| self.record(&witness.failing)).unique().collect(),

@@ -9,6 +9,8 @@ use flaky_probe::disk::{Places, resolved};
 use crate::request::Execution;
 use crate::session::Session;
 
+/// Holds what JVMs have written to databases on servers, until they have undone it.
+pub const ROWS: &str = "rows";
 /// Below the user's home. The folders above some of them also hold settings, which are no cache.
 const CACHES: &str = ".cache .m2/repository .m2/wrapper .ivy2/cache .ivy2/jars .groovy/grapes .npm .konan .javacpp \
     .embedmongo .djl.ai Library/Caches AppData/Local/cache";
@@ -28,6 +30,7 @@ pub fn folder(session: &Session) -> io::Result<PathBuf> {
 fn prepare(folder: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(folder.parent().unwrap_or(folder))?;
     make_private(&folder.join("locks"))?;
+    make_private(&folder.join(ROWS))?;
     File::create(folder.join("locks/works"))?.lock_shared()?;
     Ok(resolved(folder))
 }

@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 use flaky_probe::disk::{Entry, Resource, STOP, Stop, held_marker, listing, resolved};
 use flaky_probe::{JournalSettings, Task};
 
+use super::home::ROWS;
 use super::{Guard, traces};
 
 /// Drop it once the JVM has ended.
@@ -55,6 +56,10 @@ impl<'a> JvmFolder<'a> {
         fs::write(&file, serde_json::to_vec(&JournalSettings { store, own_folder, locks, channel_port, places })?)?;
         self.agent = Some(Task::Journal(file).jvm_argument(&guard.session.request.host.library)?);
         Ok(())
+    }
+
+    pub fn journals_of_rows(&self) -> PathBuf {
+        self.guard.home.join(ROWS)
     }
 
     pub fn path(&self) -> &Path {

@@ -90,6 +90,10 @@ impl<'a> Guard<'a> {
     }
 
     /// Without it, there is no telling which files and servers a JVM uses.
+    pub fn has_rows_to_undo(&self) -> bool {
+        std::fs::read_dir(self.home.join(home::ROWS)).is_ok_and(|mut journals| journals.next().is_some())
+    }
+
     pub fn has_agent(&self) -> bool {
         self.has_agent
     }

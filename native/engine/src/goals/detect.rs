@@ -119,6 +119,7 @@ pub fn conclude(session: &Session, mut report: Report, outcome: Result<()>) -> R
         session.console.warn(format!("The search stopped early: {halt}. The report holds what was confirmed by then."));
     }
     gaps::note_changed_data(session, &mut report);
+    gaps::note_rows_kept(session, &mut report);
     let root = resolved(&session.request.module.root_dir);
     let data_files = session.data_files.read();
     report.data_files =

@@ -54,6 +54,7 @@ impl<'a> JvmExecutor<'a> {
             classes,
             is_faithful: mode == Mode::Faithful,
             probe: agent.is_some(),
+            drivers: self.runner.databases.drivers_for(trial),
             fork,
             ..JvmOptions::default()
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use flaky_core::state::Observation;
+use flaky_core::state::{Observation, Reply, Value};
 
 use super::wire::Message;
 use crate::secrets::Masker;
@@ -29,7 +29,8 @@ impl<'a> Masking<'a> {
                 message.rewrite(&[5, 7], |text| masker.message(text));
             }
             "fixture" => message.rewrite(&[3, 5], |text| masker.message(text)),
-            "warning" | "error" | "dump" => message.rewrite(&[1], |text| masker.printed(text)),
+            "reply" => message.rewrite(&[2], |json| self.reply(json).unwrap_or_default()),
+            "warning" | "error" | "dump" | "kept" => message.rewrite(&[1], |text| masker.printed(text)),
             "state" => message.rewrite(&[1], |json| self.observation(json).unwrap_or_default()),
             _ => {}
         }
@@ -51,8 +52,20 @@ impl<'a> Masking<'a> {
     fn observation(&self, json: &str) -> serde_json::Result<String> {
         let mut seen: Observation = serde_json::from_str(json)?;
         for value in seen.changes.iter_mut().flat_map(|change| change.before.iter_mut().chain([&mut change.after])) {
-            value.text = self.masker.state(&value.text);
+            self.value(value);
         }
         serde_json::to_string(&seen)
+    }
+
+    fn reply(&self, json: &str) -> serde_json::Result<String> {
+        let mut reply: Reply = serde_json::from_str(json)?;
+        if let Reply::Proved(shown) = &mut reply {
+            shown.iter_mut().flat_map(|it| [&mut it.before, &mut it.after]).for_each(|value| self.value(value));
+        }
+        serde_json::to_string(&reply)
+    }
+
+    fn value(&self, value: &mut Value) {
+        (value.text, value.difference) = (self.masker.state(&value.text), self.masker.state(&value.difference));
     }
 }

@@ -1,6 +1,7 @@
 //! Real test JVMs behind the core's `Executor`.
 
 mod channel;
+mod databases;
 mod discovery;
 mod dispatch;
 mod disturbance;

@@ -1,6 +1,7 @@
 //! Tells a runner what to run, and what each run gets for itself.
 
 use flaky_core::run::{Answers, Overlap, Parallelism, Setup, Step};
+use flaky_core::state::Question;
 use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
@@ -25,6 +26,7 @@ pub fn of(suite: &Suite, setup: &Setup, order: &[UnitId], earlier: &[Step], fork
         let run = *runs.entry(*unit).and_modify(|run| *run += 1).or_insert(1) as u32;
         let own = overlaps.get(id).into_iter().flatten().find(|overlap| overlap.run.is_none_or(|it| it == run));
         lines.extend(own.and_then(|overlap| overlap_line(suite, overlap, place, fork)));
+        lines.extend(setup.disturbance.questions().find(|question| question.start == place).map(question_line));
         let after = *left.entry(unit).and_modify(|left| *left -= 1).or_default();
         if let Some(answer) = answers.get(id, in_all[unit] - after) {
             let stands_alone = suite.legal(&[*unit]).len() == 1;
@@ -32,6 +34,14 @@ pub fn of(suite: &Suite, setup: &Setup, order: &[UnitId], earlier: &[Step], fork
         }
     }
     lines + &wire::line(&["run", if setup.disturbance.is_all_at_once() { "at-once" } else { "" }])
+}
+
+fn question_line(question: &Question) -> String {
+    let Question { warm_up, length, first_culprit, last_culprit, victim, invocation, guesses, .. } = question;
+    let numbers = [warm_up, length, first_culprit, last_culprit, victim].map(usize::to_string);
+    let texts = [invocation.clone(), serde_json::json!(question).to_string()];
+    let fields = numbers.into_iter().chain(texts).chain(guesses.iter().map(ToString::to_string)).collect_vec();
+    wire::line(&["question"].into_iter().chain(fields.iter().map(String::as_str)).collect_vec())
 }
 
 /// Of two forks, the first has the victim. `None` if the culprit is no longer a test.

@@ -107,6 +107,7 @@ fn activity(purpose: Purpose) -> Option<&'static str> {
         Purpose::AtOnce => "Running the suite in parallel",
         Purpose::Shrink => "Narrowing down what failed",
         Purpose::Describe => "Looking for the state or the lines at fault",
+        Purpose::Name => "Putting state back, to prove its name",
         Purpose::Victims => "Looking for other victims",
         Purpose::Culprits => "Trying other tests that change the same state",
         Purpose::Judge => "Confirming in fresh JVMs",

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use flaky_core::run::{Event, Failure, Frame, Outcome, Point, Sample, Step, Test, Timeline, Use};
+use flaky_core::state::{Inserted, Observation, Replied};
 use flaky_core::suite::UnitId;
 
+use super::databases;
 use super::wire::Message;
 
 /// Follows one JVM, adding to the sample of its trial.
@@ -20,7 +22,10 @@ pub struct Recorder<'a> {
     /// The first unit of each class that has begun.
     pub entered: Vec<UnitId>,
     /// What the probe saw before the first test ended.
-    early: Vec<flaky_core::state::Observation>,
+    early: Vec<Observation>,
+    /// For a question about state: the step at which its witness last began, and what that inserted.
+    run_start: usize,
+    inserted: Vec<Inserted>,
     /// Of the test that is about to end.
     timeline: Timeline,
     /// Those of each unit that have ended.
@@ -37,6 +42,8 @@ impl<'a> Recorder<'a> {
             current: None,
             entered: Vec::new(),
             early: Vec::new(),
+            run_start: 0,
+            inserted: Vec::new(),
             timeline: Timeline::default(),
             tests: HashMap::new(),
         }
@@ -75,16 +82,37 @@ impl<'a> Recorder<'a> {
                 let failure = self.intern(failure(message, 2));
                 self.sample.fixture_failures.push((message.field(1).into(), failure));
             }
-            "state" => {
-                let observation = serde_json::from_str(message.field(1)).ok()?;
-                match self.sample.steps.len().checked_sub(1) {
-                    Some(last) => self.sample.observations.push((last, observation)),
-                    None => self.early.push(observation),
-                }
-            }
+            "state" => self.observe(serde_json::from_str(message.field(1)).ok()?),
+            "stored" => self.observe(databases::observation(message)?),
+            "again" => self.run_start = self.sample.steps.len(),
+            "inserted" => self.inserted.push(Inserted {
+                table: message.field(1).into(),
+                growing_key: message.field(2).into(),
+                was_empty: message.value(3)?,
+                is_on_a_server: message.value(4)?,
+            }),
+            "reply" => self.sample.replies.push(Replied {
+                start: message.value(1)?,
+                reply: serde_json::from_str(message.field(2)).ok()?,
+                last_run: self.run_start..self.sample.steps.len(),
+                stack: Frame::parse_all(message.field(3)),
+                inserted: std::mem::take(&mut self.inserted),
+            }),
             _ => {}
         }
         None
+    }
+
+    fn observe(&mut self, observation: Observation) {
+        match self.sample.steps.len().checked_sub(1) {
+            Some(last) => self.sample.observations.push((last, observation)),
+            None => self.early.push(observation),
+        }
+    }
+
+    /// The unit that ended last, or else the one that is running.
+    pub fn latest(&self) -> Option<UnitId> {
+        self.sample.steps.last().map(|step| step.test.unit).or_else(|| self.awaited())
     }
 
     /// The unit that is running, or else the one that is due.

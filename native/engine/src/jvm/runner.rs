@@ -27,6 +27,7 @@ const TICK: Duration = Duration::from_millis(1);
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// For a thread dump, and for shutdown hooks.
 const GRACE: Duration = Duration::from_secs(3);
+const TIME_TO_UNDO: Duration = Duration::from_secs(20);
 const TEMP_DIR: &str = "tmp";
 const CRASH_LOG: &str = "crash.log";
 
@@ -39,6 +40,8 @@ pub struct JvmOptions {
     pub classes: Option<PathBuf>,
     pub is_faithful: bool,
     pub probe: bool,
+    /// The jars of the JDBC drivers to hook.
+    pub drivers: Vec<PathBuf>,
     /// From 1. JVMs that overlap have different numbers.
     pub fork: usize,
     /// Where two JVMs run one trial: the file through which they take turns, and the temporary folder of both.
@@ -70,6 +73,7 @@ pub struct Runner<'a> {
     session: &'a Session,
     files: &'a Guard<'a>,
     pub options: &'a JvmOptions,
+    has_rows_to_undo: bool,
     channel: Channel,
     masking: Masking<'a>,
     process: Process,
@@ -95,7 +99,19 @@ impl<'a> Runner<'a> {
         loop {
             if let Some(channel) = listener.poll().map_err(broken)? {
                 let masking = Masking::new(&session.masker);
-                return Ok(Self { session, files, options, channel, masking, process, sentinel, scratch });
+                let has_rows_to_undo = false;
+                return Ok(Self {
+                    session,
+                    files,
+                    options,
+
+                    has_rows_to_undo,
+                    channel,
+                    masking,
+                    process,
+                    sentinel,
+                    scratch,
+                });
             }
             options.carry_on(session)?;
             is_free(&scratch)?;
@@ -123,7 +139,14 @@ impl<'a> Runner<'a> {
             match received.map(|message| self.masking.apply(message)) {
                 Ok(message) if message.name() == "warning" => self.session.console.warn(message.field(1)),
                 Ok(message) if message.name() == "error" => return Err(Halt::Broken(message.field(1).into())),
-                Ok(message) => return Ok(Received::Message(message)),
+                Ok(message) if message.name() == "server" => {
+                    self.has_rows_to_undo = true;
+                    self.session.note_a_database_server();
+                }
+                Ok(message) => {
+                    self.has_rows_to_undo &= message.name() != "done";
+                    return Ok(Received::Message(message));
+                }
                 Err(RecvTimeoutError::Disconnected) => return Ok(Received::Gone),
                 Err(RecvTimeoutError::Timeout) => is_free(&self.scratch)?,
             }
@@ -159,10 +182,32 @@ impl<'a> Runner<'a> {
 
     /// Kills what is left, and returns the end of what was printed, which is not yet masked.
     pub fn end(&mut self) -> String {
+        self.undo_rows();
         let output = self.process.end();
         self.files.learn_secrets();
         self.keep_crash_log();
         output
+    }
+
+    /// A JVM that is about to be killed first takes back what it wrote to servers. If it cannot, the next one does.
+    fn undo_rows(&mut self) {
+        if !std::mem::take(&mut self.has_rows_to_undo) {
+            return;
+        }
+        self.send(&wire::line(&["undo"]));
+        let started = Instant::now();
+        while let Ok(message) = self.channel.receive(TIME_TO_UNDO.saturating_sub(started.elapsed())) {
+            match message.name() {
+                "undone" | "done" => return,
+                "kept" => self.session.note_rows_kept(String::new(), self.masking.apply(message).field(1)),
+                _ => {}
+            }
+        }
+        if self.files.has_rows_to_undo() {
+            self.session
+                .console
+                .warn("A JVM ended with rows of its tests in a database. The next to connect takes them back.");
+        }
     }
 
     /// Only the part about the thread that crashed, because the rest lists the environment.
@@ -209,6 +254,10 @@ fn spawn(
     }
     args.extend(scratch.agent.iter().chain(&options.jvm_args).cloned());
     args.extend(disturbance::jvm_args(session, execution, options, scratch.path())?);
+    let traces_writes = options.disturbance.questions().next().is_some();
+    args.extend(
+        (traces_writes || !options.drivers.is_empty()).then(|| format!("-javaagent:{}", host.runner_jar.display())),
+    );
     let classes = options.classes.as_slice();
     let launch = build::launch(execution, &host.runner_jar, classes, &args, scratch.path(), options.fork)?;
 
@@ -219,6 +268,9 @@ fn spawn(
     input.extend(execution.framework_settings.iter().map(|(key, value)| wire::line(&["setting", key, value])));
     let is_assumed = options.disturbance.parallelism() == Some(Parallelism::AssumedThreads);
     input.extend(is_assumed.then(|| wire::line(&["setting", "assumeParallel", "true"])));
+    input.extend(traces_writes.then(|| wire::line(&["setting", "traceWrites", "true"])));
+    input.extend(options.drivers.iter().map(|jar| wire::line(&["setting", "driver", &jar.to_string_lossy()])));
+    input.push_str(&wire::line(&["setting", "journals", &scratch.journals_of_rows().to_string_lossy()]));
     input.extend(options.probe.then(|| wire::line(&["probe"])));
     input.push_str(&wire::line(&["sentinel", &sentinel.to_string_lossy()]));
     input.push_str(&listener.connect_line()?);

@@ -13,6 +13,7 @@ const LONG: Duration = Duration::from_secs(120);
 /// After this many tests have hung for that long, the others are taken to hang likewise.
 const LONG_HANGS: usize = 3;
 const FLOOR: Duration = Duration::from_secs(5);
+const TIME_TO_COPY_A_HEAP: Duration = Duration::from_secs(25);
 const MULTIPLIER: u32 = 4;
 
 pub struct TimeLimits {
@@ -31,6 +32,7 @@ impl TimeLimits {
     pub fn limit(&self, awaited: Option<UnitId>, trial: &Trial, slowest: Duration) -> Option<Duration> {
         // Only a faithful run can accuse, so it waits longer.
         let floor = if trial.mode == Mode::Faithful { 2 * FLOOR } else { FLOOR };
+        let floor = if trial.purpose == Purpose::Name { floor + TIME_TO_COPY_A_HEAP } else { floor };
         // A hold that lasts until the test ends must not put that end off.
         let held = trial.setup.disturbance.holds().filter_map(|hold| hold.millis).filter(|millis| *millis < u32::MAX);
         let derived = floor + MULTIPLIER * slowest + Duration::from_millis(held.max().unwrap_or(0).into());

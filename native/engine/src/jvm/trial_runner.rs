@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use flaky_core::run::{Failure, FailureKind, Halt, Mode, Parallelism, Sample, Step, Trial};
+use flaky_core::run::{Failure, FailureKind, Halt, Mode, Parallelism, Purpose, Sample, Step, Trial};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
+use super::databases::Databases;
 use super::progress::Progress;
 use super::recorder::Recorder;
 use super::runner::{JvmOptions, Received, Runner};
@@ -33,6 +34,7 @@ pub struct TrialRunner<'a> {
     pub files: Guard<'a>,
     pub progress: Mutex<Progress>,
     pub sharing: Mutex<Sharing>,
+    pub databases: Databases,
     limits: Mutex<TimeLimits>,
     /// For each fork, the failures that it has seen.
     failures: Vec<Mutex<HashSet<Arc<Failure>>>>,
@@ -54,6 +56,7 @@ impl<'a> TrialRunner<'a> {
             files,
             progress: Mutex::new(Progress::new()),
             sharing: Mutex::default(),
+            databases: Databases::of(execution),
             limits: Mutex::new(TimeLimits::new(suite.units().len(), session.options.timeout)),
             failures: (0..forks.max(2)).map(|_| Mutex::default()).collect(),
             output_log: Mutex::new(session.logs().join("output.log")),
@@ -78,8 +81,10 @@ impl<'a> TrialRunner<'a> {
 
     pub(super) fn in_jvms(&self, trial: &Arc<Trial>, options: &JvmOptions) -> Result<Sample, Halt> {
         let (mut sample, started) = (Sample::new(Arc::clone(trial)), Instant::now());
+        // A question is answered in one JVM, or not at all.
+        let is_one_jvm = trial.purpose == Purpose::Name;
         let classes_per_jvm =
-            if self.execution.fork_every == 0 { usize::MAX } else { self.execution.fork_every as usize };
+            if self.execution.fork_every == 0 || is_one_jvm { usize::MAX } else { self.execution.fork_every as usize };
         let classes = self.suite.by_class(&trial.setup.order).collect_vec();
         for part in classes.chunks(classes_per_jvm) {
             let mut pending = part.concat();
@@ -88,7 +93,7 @@ impl<'a> TrialRunner<'a> {
                 // Each of its thousands of further runs could cost another JVM.
                 let is_a_series = trial.setup.disturbance.inputs().any(|input| input.run.is_some());
                 let cut_short = sample.steps.last().map(|step| step.test.unit).filter(|_| is_a_series);
-                pending.retain(|unit| Some(*unit) != cut_short);
+                pending.retain(|unit| Some(*unit) != cut_short && !is_one_jvm);
             }
         }
         locked(&self.progress).note_pace(trial.setup.order.len(), started.elapsed());
@@ -111,6 +116,9 @@ impl<'a> TrialRunner<'a> {
         let mut recorder = Recorder::new(order, sample, &mut failures);
         let left = self.follow(trial, &mut runner, &mut recorder);
         let output = runner.end();
+        if left.as_ref().is_ok_and(Vec::is_empty) {
+            self.databases.learn(&self.suite, trial, order.len(), self.session.has_met_a_database_server());
+        }
         if trial.mode == Mode::Faithful && left.is_ok() {
             log::keep(&output, &locked(&self.output_log), &self.session.masker);
         }
@@ -152,6 +160,10 @@ impl<'a> TrialRunner<'a> {
                     self.session.meter.time_test(last_step.elapsed().as_secs_f64());
                     runner.await_shutdown_hooks();
                     return Ok(Order::new());
+                }
+                Received::Message(message) if message.name() == "kept" => {
+                    let test = recorder.latest().map(|unit| self.suite.unit(unit).id.clone());
+                    self.session.note_rows_kept(test.unwrap_or_default(), message.field(1));
                 }
                 Received::Message(message) if message.name() == "dump" => {
                     self.tell_of_wait(recorder.awaited(), last_step.elapsed(), message.field(1));

@@ -16,6 +16,7 @@ use flaky_core::run::Frame;
 use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
+use itertools::Itertools;
 
 pub use self::inputs::in_words;
 pub use self::parallel::{note_parallel_settings, parallelism};
@@ -77,4 +78,10 @@ impl Wording {
         let join = |all: Self, next: Self| Self { sites: [all.sites, next.sites].concat(), ..all };
         each.into_iter().reduce(join).unwrap_or_default()
     }
+}
+
+/// In words. A guess has no place in a summary.
+fn proved_state(cause: &Cause) -> Option<String> {
+    let names = cause.state[..cause.naming.proved].iter().map(|named| crate::report::text::in_words(&named.state));
+    Some(names.unique().take(2).join(" and ")).filter(|words| !words.is_empty())
 }

@@ -72,5 +72,12 @@ pub fn state_kind(kind: &StateKind) -> &'static str {
         StateKind::Initialiser => "class initialiser",
         StateKind::Thread => "thread",
         StateKind::LibraryStatic => "a library's static field",
+        StateKind::Table => "rows of a table",
+        StateKind::Sequence => "sequence of a database",
+        StateKind::Bean => "bean of a cached Spring context",
+        StateKind::Cache => "Spring cache",
+        StateKind::Logger => "logger",
+        StateKind::Mbean => "MBean",
+        StateKind::Security => "list of the JDK",
     }
 }

@@ -26,6 +26,7 @@ pub struct Candidate {
     /// It is unlikely to work, so it shares no run with the candidates of other causes.
     pub(super) is_guess: bool,
     pub(super) waiting: Option<Rc<Waiting>>,
+    restarts_a_context: bool,
     edit: Rc<Edit>,
     simpler: Option<Rc<dyn Fn() -> Vec<Candidate>>>,
 }
@@ -52,6 +53,7 @@ impl Candidate {
             placed: None,
             is_guess: false,
             waiting: None,
+            restarts_a_context: false,
             edit: Rc::new(edit),
             simpler: None,
         }
@@ -63,6 +65,18 @@ impl Candidate {
 
     pub fn waiting(self, waiting: Waiting) -> Self {
         Self { waiting: Some(Rc::new(waiting)), ..self }
+    }
+
+    /// It runs by itself, so that its cost can be measured.
+    pub fn restarting_a_context(self) -> Self {
+        Self { restarts_a_context: true, is_guess: true, note: Some("It slows every build.".into()), ..self }
+    }
+
+    /// `micros` is what its victim then took.
+    pub(super) fn with_its_cost(self, micros: u64) -> Self {
+        let time = crate::console::duration(micros as f64 / 1e6);
+        let cost = format!("It slows every build: the next test took {time}, to start the context again.");
+        Self { note: self.note.map(|note| if self.restarts_a_context { cost } else { note }), ..self }
     }
 
     pub(super) fn guessed(self, is_guess: bool) -> Self {

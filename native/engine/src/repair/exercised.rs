@@ -9,6 +9,7 @@ use flaky_core::suite::Suite;
 use flaky_java::bytecode::{Action, Annotation, Index, Member, MethodId, way_out};
 use itertools::Itertools;
 
+use super::state_cures::{DATABASE_CALLS, LIBRARY_CALLS};
 use crate::request::Execution;
 use crate::state::Code;
 
@@ -80,6 +81,8 @@ impl Exercised {
             is_added
                 || self.called.contains(&declared(index, call))
                 || lists(OUR_CALLS, call)
+                || lists(LIBRARY_CALLS, call)
+                || states.iter().any(State::is_table) && lists(DATABASE_CALLS, call)
                 || is_about_a_file && lists(OUR_FILE_CALLS, call)
         };
         let mut added = Vec::new();

@@ -11,6 +11,7 @@ mod copy;
 mod cure;
 mod exercised;
 mod judge;
+mod own_jvm;
 pub mod patch;
 mod proof;
 mod search;

@@ -6,7 +6,7 @@ use flaky_core::Kind;
 pub use flaky_core::cause::{Exposure, Verdict};
 pub use flaky_core::judge::Rate;
 use flaky_core::run::Failure;
-use flaky_core::state::{Form, Named, State, StateKind};
+use flaky_core::state::{Form, Inserted, Named, State, StateKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +82,9 @@ pub struct Stats {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Coverage {
+    /// Some test uses a database that outlives its JVM.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_a_database_server: bool,
     pub kinds: Vec<String>,
     /// The options that narrowed the search.
     pub scope: BTreeMap<String, String>,
@@ -121,6 +124,8 @@ pub enum Why {
     Parallel,
     /// Tests failed when all ran at once, and no overlap was found that breaks them.
     Collisions,
+    /// What a test wrote to a database on a server could not be undone.
+    Rows,
     /// So many failures led nowhere that the rest were not followed.
     Leads,
     /// A test never ended within its time limit.
@@ -162,13 +167,17 @@ pub struct Cause {
     /// How close the build is to failing. Absent for causes that are not about order.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exposed_by: Option<Exposure>,
+    /// Those that were proved or, if none was, flaky's guesses.
     pub state: Vec<String>,
-    /// More about each name in `state`.
+    /// More about each name in `state`, and then about other changes that a patch may have to undo.
     #[serde(default)]
     pub state_details: Vec<StateDetail>,
     /// Source lines that explain the cause, the most telling first.
     #[serde(default)]
     pub sites: Vec<Site>,
+    /// The tables to which the first culprit only adds rows. One comes before those that it refers to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inserted: Vec<Inserted>,
     /// Tests that undo the damage.
     #[serde(default)]
     pub cleaners: Vec<String>,
@@ -198,6 +207,16 @@ impl Cause {
         self.state_details.iter().map(StateDetail::state).collect()
     }
 
+    /// Those of the names in `state`.
+    pub fn named_details(&self) -> impl Iterator<Item = &StateDetail> {
+        self.state_details.iter().filter(|detail| self.state.contains(&detail.name))
+    }
+
+    /// Only a leak has a name that can be proved.
+    pub fn is_a_guess(&self, detail: &StateDetail) -> bool {
+        !detail.proved && !self.culprits.is_empty()
+    }
+
     pub fn detail(&self, state: &State) -> Option<&StateDetail> {
         self.state_details.iter().find(|detail| detail.state() == *state)
     }
@@ -215,6 +234,12 @@ pub struct StateDetail {
     /// What sort of value `after` is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after_form: Option<Form>,
+    /// How they differ, such as `level: INFO -> ERROR`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub difference: String,
+    /// With only the proved state put back, the culprit no longer made a difference to the first test.
+    #[serde(default)]
+    pub proved: bool,
 }
 
 impl StateDetail {
@@ -232,6 +257,8 @@ impl From<&Named> for StateDetail {
             after: after.text.clone(),
             before_form: before.as_ref().map(|value| value.form),
             after_form: Some(after.form),
+            difference: after.difference.clone(),
+            proved: false,
         }
     }
 }

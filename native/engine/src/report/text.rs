@@ -2,7 +2,7 @@
 
 use flaky_core::Kind;
 use flaky_core::run::{Failure, FailureKind};
-use flaky_core::state::State;
+use flaky_core::state::{Registry, State};
 use itertools::Itertools;
 
 use super::edit::Nearness;
@@ -13,6 +13,21 @@ pub const LISTED: usize = 10;
 const CAUSES_IN_FULL: usize = 5;
 const MESSAGE_CHARS: usize = 110;
 const VALUE_CHARS: usize = 56;
+/// What users call the state in fields whose names begin like this.
+const WELL_KNOWN: [(&str, &str); 12] = [
+    ("org.mockito.internal.progress.", "Mockito's pending matchers and stubbing"),
+    ("org.springframework.security.core.context.", "Spring Security's context"),
+    ("org.slf4j.MDC.", "the MDC"),
+    ("org.apache.logging.log4j.ThreadContext.", "Log4j's thread context"),
+    ("java.sql.DriverManager.", "the registered JDBC drivers"),
+    ("javax.net.ssl.SSLContext.", "the default SSLContext"),
+    ("java.net.Authenticator.", "the default Authenticator"),
+    ("java.net.ProxySelector.", "the default ProxySelector"),
+    ("java.net.CookieHandler.", "the default CookieHandler"),
+    ("io.reactivex.rxjava3.plugins.", "RxJava's hooks"),
+    ("io.reactivex.plugins.", "RxJava's hooks"),
+    ("reactor.core.publisher.Hooks.", "Reactor's hooks"),
+];
 
 /// Spells the command for a goal with options.
 pub type Spell<'a> = &'a dyn Fn(&str, &[(&str, &str)]) -> String;
@@ -119,17 +134,19 @@ fn describe(report: &Report, cause: &Cause, command: Spell) -> String {
         .map(|site| format!("      {}:{}", site.file.rsplit('/').next().unwrap_or_default(), site.line));
     let mut lines = vec![format!("{:<3} {}{}", cause.id, cause.summary, site.unwrap_or_default())];
     let mut row = |label: &str, text: String| lines.push(format!("    {label:<8} {text}"));
-    for detail in cause.state_details.iter().take(2) {
+    for detail in cause.named_details().take(2) {
+        let label = if cause.is_a_guess(detail) { "guess" } else { "state" };
         // The insides of a database tell a reader nothing.
         if detail.state().is_database() {
-            row("state", format!("the database behind {}", short_state(&detail.state())));
+            row(label, format!("the database behind {}", short_state(&detail.state())));
             continue;
         }
-        let name =
-            if cause.state_details.len() > 1 { format!("{}: ", short_state(&detail.state())) } else { String::new() };
+        let is_plain = cause.state.len() == 1 && label == "state";
+        let name = if is_plain { String::new() } else { format!("{}: ", short_state(&detail.state())) };
         let before =
             detail.before.as_ref().map(|before| format!("{} -> ", cut(before, VALUE_CHARS))).unwrap_or_default();
-        row("state", format!("{name}{before}{}", cut(&detail.after, VALUE_CHARS)));
+        let values = || format!("{before}{}", cut(&detail.after, VALUE_CHARS));
+        row(label, name + &if detail.difference.is_empty() { values() } else { detail.difference.clone() });
     }
     let account = cause.race.iter().flat_map(|race| &race.account);
     let width = account.clone().map(|step| step.text.chars().count()).max().unwrap_or_default();
@@ -194,7 +211,15 @@ pub fn short_state(state: &State) -> String {
 pub fn in_words(state: &State) -> String {
     match state {
         _ if state.is_database() => "an embedded database".into(),
-        State::Field(_) => short_state(state),
+        State::Field(field) => {
+            let known =
+                WELL_KNOWN.iter().find(|(start, _)| format!("{}.{}", field.class, field.name).starts_with(start));
+            known.map_or_else(|| short_state(state), |(_, words)| (*words).into())
+        }
+        State::Entry(Registry::Logger, name) if name == "ROOT" => "the root logger".into(),
+        State::Entry(Registry::MBean, name) => format!("the MBean {name}"),
+        State::Entry(Registry::Security, _) => "the security providers".into(),
+        State::Entry(..) => format!("the {}", state.to_string().replacen(':', " ", 1)),
         State::Mock(_, class) => format!("the mocking of {}", short(class)),
         State::Property(name) => format!("the system property {name}"),
         State::Initialiser(class) => format!("the first values of {}", short(class)),

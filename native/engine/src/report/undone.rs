@@ -46,6 +46,7 @@ impl Why {
                 "To search only for what breaks the tests in sequence, name the other kinds in flaky.kinds."
             }
             Self::Collisions => "Give those tests to explain, which tries every overlap, or isolate them.",
+            Self::Rows => "Give such tests a database of their own, or leave them out with flaky.exclude.",
             Self::Leads => "Add flaky.thorough to follow every failure.",
             Self::TimeLimit => "Give flaky.timeout a longer time, or leave such tests out with flaky.exclude.",
             Self::Kind => "Name the other kinds in flaky.kinds.",

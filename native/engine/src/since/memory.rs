@@ -69,7 +69,7 @@ pub fn recall(out: &Path, execution: &Execution, suite: &Suite) -> Result<Recall
         let writes: BTreeMap<_, _> = writes.filter(|(unit, _)| !unknown.contains(unit)).collect();
         (!writes.is_empty()).then(|| (State::read(&name, kind), Leak { initial, writes }))
     };
-    let leaks = Leaks { by_state: memory.leaks.into_iter().filter_map(still_true).collect() };
+    let leaks = Leaks { by_state: memory.leaks.into_iter().filter_map(still_true).collect(), ..Leaks::default() };
     Ok(Recalled { leaks, unknown })
 }
 

@@ -16,5 +16,5 @@ pub use agent::{agent_args, check_agent};
 pub use code::{Code, code};
 pub use races::reads_a_setting;
 pub use readers::readers;
-pub use sites::{locate, writer_sites};
+pub use sites::{WRITES, locate, write_that_ran, writer_sites};
 pub use subject::is_field;

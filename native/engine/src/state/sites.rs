@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use flaky_core::state::State;
+use flaky_core::run::Frame;
+use flaky_core::state::{ProjectCode, State};
 use flaky_java::bytecode::{Class, Hop, MethodId};
 use itertools::Itertools;
 
@@ -14,6 +15,9 @@ use crate::build::class_and_method;
 use crate::git::repository;
 use crate::report::Site;
 use crate::request::{Execution, Request};
+
+const LEADS: &str = "leads to the write";
+pub const WRITES: &str = "writes the state";
 
 /// The line of the culprit or its fixtures that leads to the write, then the line that writes. Just one where they are
 /// the same, and none where the bytecode shows no way.
@@ -29,11 +33,21 @@ pub fn writer_sites(request: &Request, execution: &Execution, culprit: &str, sta
     let (start, end) = (way[in_lambda], way[way.len() - 1]);
     let (leads, does) = match evidence {
         Evidence::Uses => ("leads to the state", "uses the state"),
-        _ => ("leads to the write", "writes the state"),
+        _ => (LEADS, WRITES),
     };
     let hops = (start != end).then_some((leads, start)).into_iter().chain([(does, end)]);
     hops.map(|(role, hop)| Site { role: role.to_owned(), ..locate(request, code.index.method(hop.method).0, hop.line) })
         .collect()
+}
+
+/// The same two lines, from the project's frames at the write.
+pub fn write_that_ran(stack: &[Frame], code: &dyn ProjectCode) -> Vec<(String, Frame)> {
+    let outermost = stack.iter().rposition(|frame| code.is_test_class(&frame.class)).unwrap_or_default();
+    // The body of a lambda is still the test's own code.
+    let is_its_lambda = |frame: &&Frame| frame.method.starts_with("lambda$") && frame.class == stack[outermost].class;
+    let start = &stack[outermost - stack[..outermost].iter().rev().take_while(is_its_lambda).count()];
+    let lines = (*start != stack[0]).then_some((LEADS, start)).into_iter().chain([(WRITES, &stack[0])]);
+    lines.map(|(role, frame)| (role.to_owned(), frame.clone())).collect()
 }
 
 /// From an entry of the test to a write. A sure write beats a doubtful one, a near one a far one, and the test's own

@@ -62,7 +62,7 @@ impl<'a> Subject<'a> {
             State::Thread(_) => {
                 written_by("java.lang.Thread#start java.util.concurrent.Executors#new java.util.Timer#<init>")
             }
-            State::Charset | State::Initialiser(_) => return None,
+            State::Charset | State::Initialiser(_) | State::Entry(..) => return None,
         })
     }
 }

@@ -39,6 +39,11 @@ fn is_class_file(relative: &Path) -> bool {
         && !relative.ends_with("module-info.class")
 }
 
+/// Whether a jar says that it provides this service.
+pub fn provides(jar: &Path, service: &str) -> bool {
+    open(jar).is_ok_and(|jar| jar.index_for_name(&format!("META-INF/services/{service}")).is_some())
+}
+
 /// Jars, each opened when a search first gets that far.
 pub struct Libraries {
     unopened: std::vec::IntoIter<PathBuf>,

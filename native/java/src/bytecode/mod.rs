@@ -13,6 +13,7 @@ mod parse;
 mod tests;
 
 pub use class::{Access, Action, Annotation, Class, Dispatch, Field, Member, Method, Op};
+pub use classpath::provides;
 pub use effects::way_out;
 pub use graph::{CallGraph, Hop, Reach};
 pub use index::{Index, MethodId};

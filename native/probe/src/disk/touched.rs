@@ -50,5 +50,5 @@ pub fn describe(path: &Path) -> Value {
             (format!("{} bytes", metadata.len()), Form::Other)
         }
     };
-    Value { fingerprint: xxh3_64_with_seed(&start, crate::heap::of_text(&text)), text, form }
+    Value::new(xxh3_64_with_seed(&start, crate::heap::of_text(&text)), &text).with_form(form)
 }

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 mod contents;
+mod difference;
 mod fingerprint;
 mod layout;
 mod shape;
@@ -11,15 +12,15 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 pub use fingerprint::{Walk, of_text};
-pub use layout::{Field, Layouts, loader_name};
-use layout::{Hint, Layout};
-use shape::Shape;
+pub use layout::{Field, Hint, Layout, Layouts, loader_name};
+pub use shape::Shape;
 pub use snapshot::Snapshot;
 
 use crate::vm::{Ref, Slot, Vm};
 
 /// Of a longer string, only the length and this many characters count.
 const LONGEST_STRING: usize = 1024;
+const MOST_ITEMS: usize = 24;
 
 /// A reference, with the layout of its class.
 #[derive(Clone, Copy)]
@@ -32,6 +33,8 @@ pub struct Object {
 pub struct Heap<'a> {
     pub vm: &'a Vm,
     pub thread: Option<Object>,
+    /// How many elements of a container a snapshot holds.
+    pub most_items: usize,
     layouts: &'a Layouts,
     /// By the number that the JDK gives each `ThreadLocal`, which is no identity hash.
     thread_locals: HashMap<i64, Object>,
@@ -40,7 +43,14 @@ pub struct Heap<'a> {
 
 impl<'a> Heap<'a> {
     pub fn new(vm: &'a Vm, layouts: &'a Layouts) -> Self {
-        let mut heap = Self { vm, layouts, thread: None, thread_locals: HashMap::new(), objects_read: Cell::new(0) };
+        let mut heap = Self {
+            vm,
+            layouts,
+            thread: None,
+            most_items: MOST_ITEMS,
+            thread_locals: HashMap::new(),
+            objects_read: Cell::new(0),
+        };
         heap.thread = vm.current_thread().and_then(|thread| heap.object(thread, &Hint::default()));
         heap.thread_locals = heap.read_thread_locals();
         heap
@@ -78,10 +88,30 @@ impl<'a> Heap<'a> {
         matches!(object.layout.shape, Shape::ThreadLocal { .. })
     }
 
-    /// This thread's value. An empty container counts as none, since a mere `get` makes one.
+    /// The values of a map or the elements of a collection, unless there are more than `most`.
+    pub fn items(
+        &self,
+        container: Option<Object>,
+        most: usize,
+    ) -> impl Iterator<Item = (Option<Object>, Object)> + use<> {
+        let contents = container.and_then(|container| self.contents(container, most)).unwrap_or_default();
+        contents.items.into_iter().filter_map(|item| Some((item.key, item.value?)))
+    }
+
+    /// Likewise, of a map whose keys are text.
+    pub fn named_items(&self, map: Option<Object>, most: usize) -> impl Iterator<Item = (String, Object)> {
+        self.items(map, most).filter_map(|(key, value)| Some((self.text(key?)?, value)))
+    }
+
+    /// This thread's value.
+    pub fn held_by(&self, local: Ref, key: &Field) -> Option<Object> {
+        self.thread_locals.get(&self.vm.read(local, key).bits()).copied()
+    }
+
+    /// An empty container counts as no value, since a mere `get` makes one.
     fn thread_local(&self, local: Object, key: &Field) -> Option<Object> {
-        let value = self.thread_locals.get(&self.vm.read(local.reference, key).bits()).copied();
-        value.filter(|value| self.contents(*value, 1).is_none_or(|contents| contents.size > 0))
+        self.held_by(local.reference, key)
+            .filter(|value| self.contents(*value, 1).is_none_or(|contents| contents.size > 0))
     }
 
     /// The name of the static field that stands for this object: it is an enum constant or a singleton.

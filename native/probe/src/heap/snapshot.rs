@@ -10,7 +10,6 @@ use crate::secrets::{MASK, SECRET_END, SECRET_START, Secrecy};
 use crate::vm::Ref;
 
 const DEEPEST: usize = 4;
-const MOST_ITEMS: usize = 24;
 /// How many fields or elements a text shows.
 const SHOWN: usize = 3;
 /// Under a name such as `key`, a shorter string is hidden there, but is most likely no secret.
@@ -22,6 +21,8 @@ pub enum Snapshot {
     /// A thread-local that holds nothing.
     Unset,
     Atom(String),
+    /// A mock's stubs and recorded calls, in words.
+    Mock(String),
     Object {
         class: String,
         fields: Vec<(&'static str, Snapshot)>,
@@ -42,17 +43,28 @@ impl Snapshot {
             Self::Container { size: 0, keyed: true, .. } => Form::EmptyMap,
             Self::Container { size: 0, .. } => Form::EmptyList,
             Self::Container { .. } => Form::Filled,
+            Self::Mock(_) => Form::Mock,
             Self::Atom(_) | Self::Object { .. } => Form::Other,
         };
-        Value { fingerprint, text: self.text(other), form }
+        Value::new(fingerprint, &self.text(other)).with_form(form)
+    }
+
+    /// Both values, of which the second says how it differs.
+    pub fn change_to(&self, after: &Self, fingerprints: [u64; 2]) -> (Value, Value) {
+        let (old, mut new) = (self.value(fingerprints[0], Some(after)), after.value(fingerprints[1], Some(self)));
+        if new.text == old.text && new.text != MASK {
+            new.text.push_str(", changed inside");
+        }
+        new.difference = self.difference(after).unwrap_or_default();
+        (old, new)
     }
 
     /// The text of this value. Where it shares parts with `other`, it leaves those out or puts them last.
-    fn text(&self, other: Option<&Self>) -> String {
+    pub(super) fn text(&self, other: Option<&Self>) -> String {
         match (self, other) {
             (Self::Null, _) => "null".into(),
             (Self::Unset, _) => "unset".into(),
-            (Self::Atom(text), _) => text.clone(),
+            (Self::Atom(text) | Self::Mock(text), _) => text.clone(),
             (Self::Object { class, fields }, Some(Self::Object { class: same, fields: others })) if class == same => {
                 let changed = fields.iter().zip(others).filter(|(field, other)| field != other);
                 let parts = changed.map(|((name, value), (_, other))| format!("{name}={}", value.text(Some(other))));
@@ -94,7 +106,7 @@ impl Snapshot {
                 }
                 _ => MASK.into(),
             }),
-            Self::Null | Self::Unset | Self::Container { size: 0, .. } => self,
+            Self::Null | Self::Unset | Self::Mock(_) | Self::Container { size: 0, .. } => self,
             _ if secrecy == Secrecy::Sure => Self::Atom(MASK.into()),
             Self::Object { class, fields } => {
                 let fields = fields.into_iter().map(|(name, value)| (name, value.hidden(secrecy)));
@@ -127,7 +139,7 @@ impl Heap<'_> {
         }
     }
 
-    fn snapshot_field(&self, holder: Ref, field: &Field, budget: usize, depth: usize) -> Snapshot {
+    pub fn snapshot_field(&self, holder: Ref, field: &Field, budget: usize, depth: usize) -> Snapshot {
         let snapshot = match field.is_reference() {
             true => self.snapshot(self.follow(holder, field), budget, depth),
             false => Snapshot::Atom(primitive(field.sort(), self.vm.read(holder, field).bits())),
@@ -135,7 +147,7 @@ impl Heap<'_> {
         snapshot.under(&field.name)
     }
 
-    fn snapshot(&self, object: Option<Object>, budget: usize, depth: usize) -> Snapshot {
+    pub fn snapshot(&self, object: Option<Object>, budget: usize, depth: usize) -> Snapshot {
         let Some(object) = object else { return Snapshot::Null };
         match (object.layout.shape, self.constant_name(object)) {
             (Shape::Enum { .. }, Some(name)) => Snapshot::Atom(name),
@@ -157,7 +169,7 @@ impl Heap<'_> {
             }
             _ => {}
         }
-        if let Some(contents) = self.contents(object, budget.min(MOST_ITEMS)) {
+        if let Some(contents) = self.contents(object, budget.min(self.most_items)) {
             if contents.primitives.is_some() {
                 return Snapshot::Atom(format!(
                     "{} of {}",

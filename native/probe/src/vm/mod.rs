@@ -3,12 +3,14 @@
 //! As in JNI itself, callers must keep a [`Ref`] within the frame that made it, and read a field or an element only
 //! from an object that has it. [`crate::heap`] sees to the second by pairing every object with its class's layout.
 
+mod changes;
 mod classes;
 mod objects;
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{NonNull, null_mut};
 
+pub use changes::Global;
 pub use classes::{Declared, MethodId, Status};
 use jvmti_bindings::env::Jvmti;
 use jvmti_bindings::jni_call;

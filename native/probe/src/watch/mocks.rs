@@ -1,19 +1,50 @@
-//! The classes whose static methods or constructors Mockito is still intercepting.
+//! What Mockito keeps: the classes whose static methods or constructors it intercepts, and the stubs of a mock.
 //!
-//! The rest of Mockito's state changes with every mock, so only these two tables are read.
+//! The rest of its state changes with every mock.
 
-use flaky_core::state::{Mocking, State};
+use flaky_core::state::{Mocking, State, Value};
 
 use super::{KnownClasses, Readings, worded};
 use crate::heap::{Heap, Object};
 
 pub const HOME: &str = "org.mockito.internal.util.MockUtil";
 const MOST: usize = 256;
+const MOST_MOCKS: usize = 4096;
 
-pub fn open(heap: &Heap, known_classes: &KnownClasses) -> Readings {
-    let maker = ["defaultMockMaker", "mockMaker"].into_iter().find_map(|field| known_classes.get(heap, HOME, field));
-    let Some(maker) = maker else { return Readings::new() };
-    let maker = heap.get(maker, &["inlineDelegateByteBuddyMockMaker"]).unwrap_or(maker);
+fn maker(heap: &Heap, known_classes: &KnownClasses) -> Option<Object> {
+    let maker = ["defaultMockMaker", "mockMaker"].into_iter().find_map(|field| known_classes.get(heap, HOME, field))?;
+    Some(heap.get(maker, &["inlineDelegateByteBuddyMockMaker"]).unwrap_or(maker))
+}
+
+/// The mocks that have no field for their interceptor, each with that.
+pub fn inline(heap: &Heap, known_classes: &KnownClasses) -> Vec<(Object, Object)> {
+    let all = heap.items(maker(heap, known_classes).and_then(|it| heap.get(it, &["mocks", "target"])), MOST_MOCKS);
+    all.filter_map(|(key, interceptor)| Some((heap.get(key?, &["referent"])?, interceptor))).collect()
+}
+
+/// What holds the stubs and recorded calls of `object`, if it is a mock.
+pub fn record(heap: &Heap, object: Object, inline: &[(Object, Object)]) -> Option<Object> {
+    let is_it =
+        |mock: &Object| std::ptr::eq(mock.layout, object.layout) && heap.vm.same(mock.reference, object.reference);
+    let interceptor =
+        heap.get(object, &["mockitoInterceptor"]).or_else(|| Some(inline.iter().find(|it| is_it(&it.0))?.1));
+    heap.get(interceptor?, &["handler", "mockHandler", "delegate", "invocationContainer"])
+}
+
+/// Nearly every test adds calls, so their number is left out.
+pub fn describe(heap: &Heap, record: Object) -> Value {
+    let size = |path: &[&str]| heap.get(record, path).and_then(|list| heap.contents(list, 0)).map_or(0, |it| it.size);
+    let stubs = match size(&["stubbed"]) {
+        0 => "no stub".into(),
+        1 => "1 stub".into(),
+        many => format!("{many} stubs"),
+    };
+    let calls = if size(&["registeredInvocations", "invocations"]) > 0 { ", recorded calls" } else { "" };
+    worded(&(stubs + calls))
+}
+
+pub(super) fn open(heap: &Heap, known_classes: &KnownClasses) -> Readings {
+    let Some(maker) = maker(heap, known_classes) else { return Readings::new() };
     let mut readings = Readings::new();
     for (mocking, table) in [(Mocking::Static, "mockedStatics"), (Mocking::Construction, "mockedConstruction")] {
         let by_thread = heap.get(maker, &[table, "map", "target"]).and_then(|map| heap.contents(map, MOST));

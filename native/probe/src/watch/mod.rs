@@ -3,24 +3,27 @@
 mod allowance;
 mod defaults;
 mod files;
-mod mocks;
+mod known;
+mod loggers;
+pub mod mocks;
 mod properties;
+mod registries;
 mod root;
+pub mod spring;
 mod statics;
 mod threads;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use flaky_core::state::{Boundary, Change, Observation, State, Value};
 
+pub use self::known::KnownClasses;
 use crate::disk::{self, Activity};
 use crate::heap::catalog::Catalog;
-use crate::heap::{Field, Heap, Layouts, Object, of_text};
+use crate::heap::{Heap, Layouts, of_text};
 use crate::settings::Settings;
-use crate::vm::{MethodId, Ref, Vm, Weak};
+use crate::vm::{MethodId, Ref, Vm};
 
-/// The classes whose static fields are read by name.
-const KNOWN_CLASSES: [&str; 4] = ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME];
 /// Far more than is shown, since the engine masks secrets before it shortens a text.
 const LONGEST_TEXT: usize = 1000;
 
@@ -33,6 +36,8 @@ pub struct Probe {
     defaults: defaults::Defaults,
     mocks: LastReadings,
     threads: LastReadings,
+    registries: registries::Registries,
+    contexts: spring::Contexts,
     files: Option<files::Files>,
 }
 
@@ -47,21 +52,27 @@ impl Probe {
             defaults: defaults::Defaults::default(),
             mocks: LastReadings::default(),
             threads: LastReadings::default(),
+            registries: registries::Registries::default(),
+            contexts: spring::Contexts::default(),
             files: activity.map(files::Files::new),
         }
     }
 
     pub fn class_prepared(&mut self, vm: &Vm, class: Ref) {
         let name = vm.class_name(class);
-        if let Some(known) = KNOWN_CLASSES.iter().find(|known| **known == name) {
-            let statics = vm.fields(class).into_iter().filter(|field| field.is_static()).map(Field::leak);
-            self.known_classes.0.insert(known, (vm.weak(class), statics.collect()));
-        }
+        self.known_classes.note(vm, class, &name);
         self.statics.class_prepared(vm, &self.layouts, class, name);
     }
 
     pub fn initialiser_ended(&mut self, vm: &Vm, initialiser: MethodId) {
         self.statics.initialiser_ended(&Heap::new(vm, &self.layouts), initialiser);
+    }
+
+    /// A Spring context starts ahead of its first test, so its first values can be read before that changes them.
+    pub fn test_starts(&mut self, vm: &Vm) {
+        if self.known_classes.has(spring::HOME) {
+            self.contexts.look(&Heap::new(vm, &self.layouts), &self.known_classes, None);
+        }
     }
 
     /// `None` when nothing has changed.
@@ -75,6 +86,8 @@ impl Probe {
         self.properties.look(&heap, &self.known_classes, changes);
         self.defaults.look(&heap, &self.known_classes, &self.properties.at_start, changes);
         self.mocks.update(mocks::open(&heap, &self.known_classes), &worded("not mocked"), changes);
+        self.registries.look(&heap, &self.known_classes, changes);
+        self.contexts.look(&heap, &self.known_classes, Some(changes));
         if class_ended || self.threads.0.is_none() {
             self.threads.update(threads::live(&heap), &worded("none"), changes);
         }
@@ -85,23 +98,10 @@ impl Probe {
             files.look(changes);
         }
         for value in changes.iter_mut().flat_map(|change| change.before.iter_mut().chain([&mut change.after])) {
-            if let Some((end, _)) = value.text.char_indices().nth(LONGEST_TEXT) {
-                value.text.replace_range(end.., "…");
-            }
+            shorten(value);
         }
         self.allowance.end(heap.objects_read());
         (!seen.changes.is_empty() || !seen.initialised.is_empty()).then_some(seen)
-    }
-}
-
-#[derive(Default)]
-struct KnownClasses(HashMap<&'static str, (Weak, Vec<&'static Field>)>);
-
-impl KnownClasses {
-    /// `None` also while the class is not loaded.
-    fn get(&self, heap: &Heap, class: &str, field: &str) -> Option<Object> {
-        let (class, fields) = self.0.get(class)?;
-        heap.follow(heap.vm.upgrade(*class)?, fields.iter().find(|candidate| candidate.name == field)?)
     }
 }
 
@@ -121,6 +121,14 @@ impl LastReadings {
             }
         }
         self.0 = Some(now);
+    }
+}
+
+pub fn shorten(value: &mut Value) {
+    for text in [&mut value.text, &mut value.difference] {
+        if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT) {
+            text.replace_range(end.., "…");
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 use flaky_core::state::{self, Change, FieldKind, State};
 
 use crate::heap::{Field, Heap, Snapshot, Walk};
-use crate::secrets::MASK;
 use crate::vm::{Ref, Slot, Weak};
 
 /// How many objects may be read for a fingerprint and for a snapshot.
@@ -120,11 +119,7 @@ impl Root {
 
     fn record(&mut self, heap: &Heap, class: Ref, fingerprint: u64) -> Change {
         let snapshot = self.source.snapshot(heap, class);
-        let before = self.snapshot.value(self.fingerprint, Some(&snapshot));
-        let mut after = snapshot.value(fingerprint, Some(&self.snapshot));
-        if after.text == before.text && after.text != MASK {
-            after.text.push_str(", changed inside");
-        }
+        let (before, after) = self.snapshot.change_to(&snapshot, [self.fingerprint, fingerprint]);
         (self.fingerprint, self.snapshot, self.changes) = (fingerprint, snapshot, self.changes + 1);
         Change { state: self.state(heap, class), before: Some(before), after }
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::Costs;
-use crate::state::{ProjectCode, StateKind, Suspect};
+use crate::state::{Leaks, ProjectCode, StateKind, Suspect};
 use crate::suite::{Order, Suite, UnitId};
 use crate::tuning::aim::{BROAD_RUNS, FEWEST_PAIRS, LEAST_ALLOWANCE, SUSPECTS_IN_A_BROAD_RUN};
 
@@ -38,6 +38,7 @@ pub struct Aim<'a> {
     pub suite: &'a Suite,
     pub costs: &'a Costs,
     pub code: &'a dyn ProjectCode,
+    pub leaks: &'a Leaks,
     /// Only pairs with one of these on either side are wanted.
     pub focus: Option<&'a BTreeSet<UnitId>>,
     /// Tests with a record of flaking.
@@ -84,7 +85,7 @@ impl Aim<'_> {
     pub fn orphans(&self, suspects: &[Suspect], writers: &HashSet<UnitId>) -> Order {
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
         let states = suspects.iter().flat_map(|suspect| suspect.states.iter().take(1)).unique();
-        let queues = states.filter_map(|state| self.code.readers(state)).collect_vec();
+        let queues = states.filter_map(|state| self.leaks.readers(state, self.code)).collect_vec();
         let in_focus = |unit: &UnitId| self.focus.is_none_or(|focus| focus.contains(unit));
         let mut left = self.allowance();
         let readers = in_turns(&queues).map(|(_, unit)| unit).unique();
@@ -130,7 +131,7 @@ impl Aim<'_> {
     fn likeliest_victims(&self, suspect: &Suspect) -> Order {
         let class = self.suite.class_of(suspect.units[0]);
         let state = &suspect.states[0];
-        let readers = self.code.readers(state).unwrap_or_else(|| self.suite.members(class).to_vec());
+        let readers = self.leaks.readers(state, self.code).unwrap_or_else(|| self.suite.members(class).to_vec());
         let wanted: HashSet<UnitId> = self.targets.iter().copied().collect();
         let possible = |unit: &UnitId| {
             let reachable = self.crosses_classes(suspect) || self.suite.class_of(*unit) == class;
@@ -143,7 +144,7 @@ impl Aim<'_> {
 
     /// Every test that may read any state of the suspect.
     fn within_reach(&self, suspect: &Suspect) -> Order {
-        let readers = suspect.states.iter().map(|state| self.code.readers(state));
+        let readers = suspect.states.iter().map(|state| self.leaks.readers(state, self.code));
         let mut units =
             readers.collect::<Option<Vec<_>>>().map_or_else(|| self.targets.to_vec(), |lists| lists.concat());
         units.retain(|unit| self.in_focus(suspect, *unit));

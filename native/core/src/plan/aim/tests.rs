@@ -28,7 +28,15 @@ impl Setting {
 
     fn aim(&self) -> Aim<'_> {
         let Self { suite, costs, readers, focus, targets } = self;
-        Aim { suite, costs, code: readers, flaky: &[], focus: focus.as_ref(), targets }
+        Aim {
+            suite,
+            costs,
+            code: readers,
+            leaks: Box::leak(Box::default()),
+            flaky: &[],
+            focus: focus.as_ref(),
+            targets,
+        }
     }
 
     fn aimed(&self, suspects: &[Suspect]) -> Vec<String> {

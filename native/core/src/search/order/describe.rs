@@ -123,7 +123,8 @@ impl Candidate {
             failing: Arc::new(cx.setup(witness.failing_order(cx.suite))),
         });
         let exposure = Some(if fails_today { Exposure::CurrentOrder } else { self.exposure });
-        Cause { kind: Kind::Order, findings: Vec::new(), witnesses: witnesses.collect(), needs, state, exposure }
+        let (findings, naming) = Default::default();
+        Cause { kind: Kind::Order, findings, witnesses: witnesses.collect(), needs, state, exposure, naming }
     }
 }
 

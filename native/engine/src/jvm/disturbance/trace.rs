@@ -40,6 +40,7 @@ fn what(word: &str) -> Option<What> {
     Some(match word {
         "collection" => What::Collection,
         "members" | "files" => What::Listing,
+        "rows" => What::Rows,
         "zone" => What::Zone,
         "locale" => What::Locale,
         "charset" => What::Charset,

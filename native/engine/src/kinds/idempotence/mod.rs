@@ -7,11 +7,10 @@ use flaky_core::search::{Effort, Proposal};
 use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 
-use super::{Build, Rules, Wording};
+use super::{Build, Rules, Wording, proved_state};
 use crate::console::short;
 use crate::options::Options;
 use crate::repair::{Cures, StateCures};
-use crate::report::text::in_words;
 
 pub struct Idempotence;
 
@@ -25,7 +24,7 @@ impl Rules for Idempotence {
     }
 
     fn word(&self, cause: &Cause, suite: &Suite, _: &dyn ProjectCode) -> Wording {
-        let what = cause.state.first().map_or("state that the probe cannot see".into(), |named| in_words(&named.state));
+        let what = proved_state(cause).unwrap_or("state".into());
         let test = short(&suite.unit(cause.first().test.unit).id);
         Wording { summary: format!("{test} spoils {what} for its own next run"), ..Wording::default() }
     }

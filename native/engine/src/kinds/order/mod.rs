@@ -9,11 +9,10 @@ use flaky_core::state::ProjectCode;
 use flaky_core::suite::Suite;
 use itertools::Itertools;
 
-use super::{Build, Rules, Wording};
+use super::{Build, Rules, Wording, proved_state};
 use crate::console::{count, short};
 use crate::options::Options;
 use crate::repair::{Cures, StateCures};
-use crate::report::text::in_words;
 
 pub struct Order;
 
@@ -42,10 +41,10 @@ impl Rules for Order {
         let blamed = first.iter().map(name).unique().collect_vec();
         let (culprits, leaves) =
             (blamed.iter().take(3).join(" and "), if blamed.len() == 1 { "leaves" } else { "leave" });
-        let brittle = short(&suite.unit(cause.first().test.unit).id);
-        let summary = match (cause.first().verdict, cause.state.first().map(|named| in_words(&named.state))) {
-            (Verdict::Brittle, Some(state)) => format!("{brittle} relies on {culprits} to set {state}"),
-            (Verdict::Brittle, None) => format!("{brittle} relies on {culprits} having run"),
+        let test = short(&suite.unit(cause.first().test.unit).id);
+        let summary = match (cause.first().verdict, proved_state(cause)) {
+            (Verdict::Brittle, Some(state)) => format!("{test} relies on {culprits} to set {state}"),
+            (Verdict::Brittle, None) => format!("{test} relies on {culprits} having run"),
             (_, state) if first[0].invocation.is_some() => {
                 format!(
                     "{} leaves {} changed for its later invocations",
@@ -54,7 +53,7 @@ impl Rules for Order {
                 )
             }
             (_, Some(state)) => format!("{culprits} {leaves} {state} changed"),
-            (_, None) => format!("{culprits} {leaves} state changed that the probe cannot see"),
+            (_, None) => format!("{culprits} {leaves} state changed for {test}"),
         };
         Wording { summary, ..Wording::default() }
     }

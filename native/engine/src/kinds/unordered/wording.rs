@@ -9,6 +9,7 @@ use crate::kinds::Wording;
 
 pub const CREATES: &str = "creates the collection";
 pub const LISTS: &str = "gets a list in no set order";
+pub const QUERIES: &str = "asks for rows in no set order";
 const RELIES: &str = "relies on its order";
 
 /// Passes over a collection whose result is the same in any order.
@@ -17,11 +18,18 @@ const BLIND: [&str; 6] = ["equals", "hashCode", "containsAll", "removeAll", "ret
 pub fn word(touches: &[Touch], test: &Unit, code: &dyn ProjectCode) -> Wording {
     let mut lines = touches.iter().filter_map(|touch| Some((touch, touch.site.as_ref()?))).peekable();
     let summary = match lines.peek() {
+        Some((touch, site)) if touch.what == What::Rows => {
+            format!("{} runs a query without ORDER BY, whose rows may come in any order", site.name())
+        }
         Some((touch, site)) => format!("{} {}, whose order is not specified", site.name(), source_of_order(touch)),
         None => format!("{} relies on orders that the JDK does not specify", short(&test.class)),
     };
     let sites = lines.flat_map(|(touch, site)| {
-        let role = if touch.what == What::Collection { CREATES } else { LISTS };
+        let role = match touch.what {
+            What::Collection => CREATES,
+            What::Rows => QUERIES,
+            _ => LISTS,
+        };
         let made = code.own_frame(&touch.origin).into_iter().chain([site]).map(move |frame| (role, frame));
         made.chain(reliance(touch, site, test, code).map(|frame| (RELIES, frame)))
     });

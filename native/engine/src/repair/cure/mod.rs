@@ -28,8 +28,8 @@ pub struct Cure {
     pub basis: Basis,
     /// Read first.
     pub saved: Vec<Saved>,
-    /// Reading may throw a checked exception, which the initialiser of a field cannot.
-    pub saving_throws: bool,
+    /// Reading may throw a checked exception or need an injected field, so the initialiser of a field will not do.
+    pub is_saved_in_set_up: bool,
     /// Statements to run before the test.
     pub prepare: Vec<String>,
     /// Statements to run after it, whether or not it passes.
@@ -101,7 +101,7 @@ impl Cure {
         merge(&mut self.undo, &other.undo);
         merge(&mut self.helpers, &other.helpers);
         self.basis = self.basis.min(other.basis);
-        self.saving_throws |= other.saving_throws;
+        self.is_saved_in_set_up |= other.is_saved_in_set_up;
         self.note = self.note.or(other.note.clone());
         self
     }

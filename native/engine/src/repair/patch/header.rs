@@ -38,6 +38,8 @@ pub fn of(patch: &Patch, report: &Report) -> String {
         "Checked on a patched copy: {orders}, and there is no new failure in the changed classes alone or in the whole suite ({}).",
         count(patch.evidence.suite, "test")
     );
+    let of_the_build = "Each of those classes passes by itself. The changed build was not run.";
+    let checks = if patch.build_edit.is_some() { of_the_build.into() } else { checks };
     let doubt =
         patch.doubt.as_ref().map(|doubt| format!("Judge this before you apply it: {}.", doubt.trim_end_matches('.')));
     let paragraphs = [Some(story), patch.note.clone(), doubt, Some(checks)];

@@ -12,6 +12,7 @@ pub use record::PatchRecord;
 
 use super::Candidate;
 use super::copy::Difference;
+use super::own_jvm::BuildEdit;
 use crate::git;
 use crate::report::{Repair, RepairStatus, Report};
 use crate::session::Session;
@@ -24,6 +25,8 @@ pub struct Patch {
     pub(super) causes: Vec<usize>,
     pub(super) differences: Vec<Difference>,
     pub(super) evidence: Evidence,
+    /// In place of differences in the sources.
+    build_edit: Option<BuildEdit>,
     summary: String,
     note: Option<String>,
     doubt: Option<String>,
@@ -47,6 +50,7 @@ impl Patch {
             causes: Vec::new(),
             differences,
             evidence,
+            build_edit: None,
             summary,
             note,
             doubt,
@@ -54,9 +58,15 @@ impl Patch {
         }
     }
 
-    /// For a cause that `candidate` cures. That may rely on this patch, and be in more doubt than it.
-    pub(super) fn outcome(&self, candidate: &Candidate) -> Repair {
-        let reason = self.doubt.clone().or_else(|| candidate.doubt.clone());
+    pub(super) fn of_the_build(summary: String, doubt: String, edit: BuildEdit, causes: Vec<usize>) -> Self {
+        let candidate = Candidate::new(summary, |_| Ok(())).suggested(doubt);
+        let evidence = Evidence { orders: 0, suite: 0, with_holds: false };
+        Self { causes, build_edit: Some(edit), ..Self::new(&candidate, Vec::new(), evidence) }
+    }
+
+    /// For a cause that it cures. The candidate for that may rely on this patch, and have a `doubt` of its own.
+    pub(super) fn outcome(&self, doubt: Option<&String>) -> Repair {
+        let reason = self.doubt.as_ref().or(doubt).cloned();
         let status = if reason.is_some() { RepairStatus::Suggested } else { RepairStatus::Verified };
         Repair { status, patch: None, summary: Some(self.summary.clone()), reason }
     }
@@ -70,13 +80,16 @@ pub fn write(session: &Session, report: &mut Report, patches: &[Patch]) -> Resul
     let root = git::repository(&session.request.module.root_dir);
     let digits = patches.len().to_string().len().max(2);
     for (patch, number) in patches.iter().zip(1..) {
-        let first = patch.differences.first().and_then(|difference| difference.path.file_stem());
+        let sources = patch.differences.iter().map(|it| (&it.path, it.before.bytes(), it.after.bytes()));
+        let build = patch.build_edit.iter().map(|it| (&it.path, it.before.clone().into(), it.after.clone().into()));
+        let files: Vec<_> = sources.chain(build).collect();
+        let first = files.first().and_then(|(path, ..)| path.file_stem());
         let name = format!("{number:0digits$}-{}.patch", first.unwrap_or_default().display());
         let mut bytes = session.masker.own(&header::of(patch, report)).into_bytes();
-        for Difference { path, before, after } in &patch.differences {
+        for (path, before, after) in &files {
             let path = path.strip_prefix(root).unwrap_or(path);
             let is_secret = |line: &[u8]| session.masker.is_secret_source(&String::from_utf8_lossy(line));
-            bytes.extend(diff::unified(path, &before.bytes(), &after.bytes(), is_secret));
+            bytes.extend(diff::unified(path, before, after, is_secret));
         }
         whole_file::write(&folder.join(&name), &bytes)?;
         for cause in &patch.causes {

@@ -103,6 +103,7 @@ impl Search<'_> {
         let Some(best) = best else { return Ok(None) };
         let (Built { candidate, workspace, .. }, trial) = self.shrink(attempt, best, base)?;
         attempt.restores = trial.state == State::Restored;
+        let candidate = candidate.with_its_cost(trial.micros);
         attempt.chosen = Some(match trial.standing {
             Standing::Suggested(why) => candidate.suggested(why),
             // It would be applied without the patches below it.

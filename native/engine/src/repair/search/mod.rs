@@ -1,5 +1,6 @@
 //! Finds one patch for each cause: choose cheaply, prove all together, and look again for causes that were hidden.
 
+mod apart;
 mod at_once;
 mod attempt;
 mod choose;
@@ -106,7 +107,7 @@ impl<'a> Search<'a> {
             let reason = self.with_case(attempt.cause, |case, _| Ok(attempt.reason(case)))?;
             self.report.causes[attempt.cause].repair = Some(unrepaired(reason));
         }
-        Ok(())
+        self.keep_culprits_apart()
     }
 
     /// Its first job takes it many times as long as a later one, and can be done while the tests are listed.
@@ -175,7 +176,7 @@ impl<'a> Search<'a> {
         };
         patch.causes.push(attempt.cause);
         patch.evidence.orders += attempt.witnesses.len();
-        self.report.causes[attempt.cause].repair = Some(patch.outcome(candidate));
+        self.report.causes[attempt.cause].repair = Some(patch.outcome(candidate.doubt.as_ref()));
         self.workspace = workspace;
         Ok(())
     }

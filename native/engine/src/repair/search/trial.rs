@@ -18,6 +18,8 @@ pub struct Trial {
     pub state: State,
     /// The state that a cure of a leak left, if the culprits pass and the victims fail just as they did without it.
     pub to_no_avail: Option<State>,
+    /// Of the last test of the witness.
+    pub micros: u64,
 }
 
 impl Trial {
@@ -87,7 +89,8 @@ impl Search<'_> {
             }
             let standing = attempt.judge(&built.candidate, objection.as_deref(), &state);
             tracing::info!(?standing, ?state, ?to_no_avail, "{}", built.candidate.summary);
-            trials.push(Trial { standing, state, to_no_avail });
+            let micros = samples[0].steps.last().map_or(0, |step| step.micros);
+            trials.push(Trial { standing, state, to_no_avail, micros });
         }
         Ok(trials)
     }
@@ -97,7 +100,7 @@ impl Search<'_> {
         let objection = self.objections_when_late(&[(attempt, &built.candidate)], files, Mode::Fast)?.remove(0);
         attempt.untried.extend(objection.iter().filter_map(|it| it.leaves(&built.candidate)));
         let standing = attempt.judge(&built.candidate, objection.as_ref().map(|it| &*it.why), &State::NotAtStake);
-        Ok(Trial { standing, state: State::NotAtStake, to_no_avail: None })
+        Ok(Trial { standing, state: State::NotAtStake, to_no_avail: None, micros: 0 })
     }
 
     /// A witness has one of the culprits, and what suits that one may not suit the others.

@@ -21,7 +21,7 @@ pub fn of(case: &Case) -> String {
             )
         } else {
             format!(
-                "What {culprit} leaves behind is in no static field, setting or file, so it may be in a database or a server. Undo it there, or have {victim} assume less about it."
+                "What {culprit} leaves behind could not be put back, so it may be in a running thread, in native code or in a server, or be made only once in a JVM. Undo it there, or have {victim} assume less about it."
             )
         };
     };
@@ -33,6 +33,9 @@ pub fn of(case: &Case) -> String {
         _ if state.is_database() => format!(
             "{culprit} changes an embedded database that other tests share. Undo that there, or have {victim} assume less about it."
         ),
+        State::Entry(..) => {
+            format!("{culprit} changes {label}. Put that back after it, or have {victim} assume less about it.")
+        }
         State::Field(field) if !case.sources.is_test(&field.class) => {
             format!(
                 "No call that flaky could find puts {label} back without harm. A reset method in {} would be the right fix; call it after {culprit}.",

@@ -31,7 +31,7 @@ pub fn tidy(case: &Case, state: &State) -> Vec<Ranked> {
         let cure = Cure::undoing(format!("Restore {name}"), [format!("{files}.write({path}, {variable});")]);
         let saved =
             vec![Saved { type_name: "byte[]".into(), name: variable, value: format!("{files}.readAllBytes({path})") }];
-        return vec![(Approach::SaveAndRestore, Cure { saved, saving_throws: true, basis: Basis::Exact, ..cure })];
+        return vec![(Approach::SaveAndRestore, Cure { saved, is_saved_in_set_up: true, basis: Basis::Exact, ..cure })];
     }
     if moves_files(case) {
         return Vec::new();

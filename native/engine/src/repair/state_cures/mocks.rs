@@ -97,7 +97,7 @@ fn with_first_open(workspace: &mut Workspace, class: &str, method: &str, hook: O
 }
 
 /// Puts the rest of the block in a `try` with that resource. A statement that goes on to use the mock stays.
-fn as_resource(
+pub fn as_resource(
     editor: &mut Editor,
     source: &Source,
     statement: Node,

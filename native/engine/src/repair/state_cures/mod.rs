@@ -1,24 +1,34 @@
 //! The cures for leaked state, by the approach that they take.
 
+mod beans;
 mod diagnosis;
 mod field;
 mod files;
 mod initialise;
+mod inverse;
 mod jdk;
+mod libraries;
+mod loggers;
+mod matchers;
 mod mocks;
+mod opened;
 mod per_test;
 mod placing;
 mod replay;
 mod reuse;
 mod spring;
+mod tables;
 mod uses;
 mod words;
+mod writing;
 
 use anyhow::Result;
 pub use field::label;
 use flaky_core::state::State;
 use itertools::Itertools;
 pub use jdk::restore_jdk;
+pub use libraries::CALLS as LIBRARY_CALLS;
+pub use tables::CALLS as DATABASE_CALLS;
 pub use words::asserts;
 
 use super::{Candidate, Case, Cure, Cures};
@@ -51,9 +61,13 @@ impl Cures for StateCures {
             case.sources.of(&test.class)?;
         }
         if is_brittle {
-            return Ok(placing::for_brittle_tests(case, reuse::set_up(case)));
+            return Ok(spring::with_own_rows(case, placing::for_brittle_tests(case, reuse::set_up(case))));
         }
         let mut ranked = mocks::close(case);
+        ranked.extend(matchers::plain_values(case).map(|candidate| (placing::FIRST, candidate)));
+        // The project's own field mostly has a cure that says more.
+        let is_own = case.cause.states().first().is_some_and(|state| state.is_field() && !state.is_library());
+        ranked.extend(opened::close(case).map(|it| (if is_own { 3 * placing::STEP } else { placing::FIRST }, it)));
         ranked.extend(per_test::unshare(case));
         ranked.extend(spring::annotate(case));
         ranked.extend(placing::for_culprits(case, cures(case)));
@@ -107,7 +121,20 @@ fn states(case: &Case) -> Vec<State> {
 fn of_state(case: &Case, state: &State) -> Vec<Ranked> {
     let mut cures = match state {
         State::Field(field) => {
-            [reuse::cleanup(case, state), field::cures(case, field), initialise::owner_of(case, field)].concat()
+            let is_foreign = case.code.index.project_class(&field.class).is_none();
+            let inverse = if is_foreign { inverse::cures(case) } else { Vec::new() };
+            [
+                libraries::cures(case, state),
+                reuse::cleanup(case, state),
+                inverse,
+                field::cures(case, field),
+                initialise::owner_of(case, field),
+            ]
+            .concat()
+        }
+        State::Entry(..) => {
+            [libraries::cures(case, state), beans::cures(case, state), tables::cures(case, state), inverse::cures(case)]
+                .concat()
         }
         State::Initialiser(class) => initialise::named(case, class),
         State::File { .. } => files::tidy(case, state),

@@ -16,7 +16,7 @@ pub type Placed = (usize, Candidate);
 
 pub const FIRST: usize = 0;
 pub const STEP: usize = 2;
-const LAST_RESORT: usize = 1000;
+pub const LAST_RESORT: usize = 1000;
 
 struct Placement {
     hosts: Rc<[Host]>,

@@ -1,14 +1,15 @@
 //! Spring keeps a context, with its beans and its database, from one test class to the next. Its own annotations undo that.
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use flaky_core::state::State;
 use flaky_java::bytecode::Action;
 use flaky_java::source::{string_literal, type_ref};
 use itertools::Itertools;
 
-use super::placing::{Placed, STEP};
+use super::placing::{FIRST, LAST_RESORT, Placed, STEP};
 use crate::console::{count, short};
-use crate::repair::{Basis, Candidate, Case};
+use crate::repair::cure::Copier;
+use crate::repair::{Basis, Candidate, Case, TestMethod, Workspace};
 
 const TRANSACTIONAL: &str = "org.springframework.transaction.annotation.Transactional";
 const DIRTIES_CONTEXT: &str = "org.springframework.test.annotation.DirtiesContext";
@@ -19,45 +20,95 @@ pub fn annotate(case: &Case) -> Vec<Placed> {
         return Vec::new();
     }
     let classes = case.culprits().into_iter().map(|test| test.class).unique().collect_vec();
-    let states = case.cause.states();
-    let dirties = type_ref(DIRTIES_CONTEXT);
-    let roll_back = case.code.index.class(TRANSACTIONAL).map(|_| ("Roll back each test", type_ref(TRANSACTIONAL)));
-    // No test may run these scripts, so they are only tried on a database that ends with the JVM.
-    let is_embedded = states.iter().any(State::is_database);
-    let reload =
-        reloading(case).filter(|_| is_embedded).map(|annotation| ("Reload the data after each test", annotation));
-    let discard = [
-        ("Discard the context after the tests", dirties.clone()),
-        (
-            "Discard the context after each test",
-            format!("{dirties}(classMode = {dirties}.ClassMode.AFTER_EACH_TEST_METHOD)"),
-        ),
-    ];
-    let is_springs =
-        |state: &State| state.as_field().is_some_and(|field| field.class.starts_with("org.springframework"));
-    let start = if states.iter().all(is_springs) { 0 } else { 2 * STEP };
-    let mut victims = case.victims().into_iter().flat_map(|test| case.code.index.ancestry(&test.class));
-    let covers_a_victim = victims.any(|class| classes.contains(&class.name));
-    let candidates = roll_back.into_iter().chain(reload).chain(discard).map(|(summary, annotation)| {
+    let (states, is_proved) = (case.cause.states(), case.cause.state_details.first().is_some_and(|it| it.proved));
+    let on_classes = |summary: &str, annotation: String, basis| {
+        let summary = format!("{summary} of {}", classes.iter().map(|class| short(class)).join(", "));
         let classes = classes.clone();
-        // Around a victim, a transaction may only hide the leak from it.
-        let hides = covers_a_victim && annotation == type_ref(TRANSACTIONAL);
-        let mut candidate = Candidate::new(
-            format!("{summary} of {}", classes.iter().map(|class| short(class)).join(", ")),
-            move |workspace| {
-                classes.iter().try_for_each(|class| {
-                    workspace.edit(class, |editor, _, class| {
-                        editor.annotate(&class.span, &format!("@{annotation}"));
-                        Ok(())
-                    })
+        let mut candidate = Candidate::new(summary, move |workspace| {
+            classes.iter().try_for_each(|class| {
+                workspace.edit(class, |editor, _, class| {
+                    editor.annotate(&class.span, &format!("@{annotation}"));
+                    Ok(())
                 })
-            },
-        );
-        candidate.basis = if hides { Basis::Guess } else { Basis::Exact };
+            })
+        });
+        candidate.basis = basis;
         candidate
+    };
+
+    let mut placed = Vec::new();
+    if !is_proved || states[0].is_table() {
+        let mut victims = case.victims().into_iter().flat_map(|test| case.code.index.ancestry(&test.class));
+        let covers_a_victim = victims.any(|class| classes.contains(&class.name));
+        // Around a victim, a transaction may only hide the leak from it.
+        let basis = if covers_a_victim { Basis::Guess } else { Basis::Exact };
+        let roll_back = case
+            .code
+            .index
+            .class(TRANSACTIONAL)
+            .map(|_| on_classes("Roll back each test", type_ref(TRANSACTIONAL), basis));
+        let start = if is_proved { FIRST } else { 2 * STEP };
+        placed.extend(
+            rolling_back_culprits(case).filter(|_| covers_a_victim).into_iter().chain(roll_back).map(|it| (start, it)),
+        );
+        // No test may run these scripts, so they are only tried on a database that ends with the JVM.
+        let is_embedded =
+            states.iter().any(|it| it.is_database() || it.is_table()) && !case.report.coverage.uses_a_database_server;
+        let reload = reloading(case)
+            .filter(|_| is_embedded)
+            .map(|it| on_classes("Reload the data after each test", it, Basis::Fixture));
+        placed.extend(reload.map(|candidate| (4 * STEP, candidate)));
+    }
+    if !is_proved || states[0].is_entry() || states[0].is_library() {
+        let dirties = type_ref(DIRTIES_CONTEXT);
+        let each = format!("{dirties}(classMode = {dirties}.ClassMode.AFTER_EACH_TEST_METHOD)");
+        let discard = [("Discard the context after the tests", dirties), ("Discard the context after each test", each)];
+        placed
+            .extend(discard.map(|(summary, it)| {
+                (LAST_RESORT - 1, on_classes(summary, it, Basis::Fixture).restarting_a_context())
+            }));
+    }
+    placed
+}
+
+/// A brittle test gets the `@Sql` whose rows it borrowed, ahead of `others`. Its rows are rolled back if they can be.
+pub fn with_own_rows(case: &Case, others: Vec<Candidate>) -> Vec<Candidate> {
+    let (setters, victims) = (case.culprits(), case.victims());
+    if !is_used(case) || !case.cause.states().first().is_some_and(State::is_table) {
+        return others;
+    }
+    let script = setters.first().and_then(|test| {
+        let source = case.sources.of(&test.class).ok()?;
+        let class = source.class(&test.class)?;
+        let annotation =
+            class.method(&test.method)?.modifiers.annotation("Sql").or(class.modifiers.annotation("Sql"))?;
+        let (code, victims) = (Copier::new(case).copy(&source, &annotation.span), victims.clone());
+        let summary = format!("Give {} its own rows", place(&victims));
+        Some(Candidate::new(summary, move |workspace| on_methods(workspace, &victims, &code)))
     });
-    let narrow = rolling_back_culprits(case).filter(|_| covers_a_victim);
-    narrow.into_iter().chain(candidates).map(|candidate| (start, candidate)).collect()
+    let rolled_back = |candidate: Candidate| {
+        let victims = victims.clone();
+        candidate.then(move |workspace| on_methods(workspace, &victims, &format!("@{}", type_ref(TRANSACTIONAL))))
+    };
+    let all = script.into_iter().chain(others).collect_vec();
+    let first = all.iter().take(2).filter(|_| case.code.index.class(TRANSACTIONAL).is_some()).cloned().map(rolled_back);
+    first.collect_vec().into_iter().chain(all).collect()
+}
+
+fn on_methods(workspace: &mut Workspace, tests: &[TestMethod], annotation: &str) -> Result<()> {
+    tests.iter().try_for_each(|test| {
+        workspace.edit(&test.class, |editor, _, class| {
+            editor.annotate(&class.method(&test.method).context("the test is inherited")?.span, annotation);
+            Ok(())
+        })
+    })
+}
+
+fn place(tests: &[TestMethod]) -> String {
+    match tests {
+        [only] => format!("{}#{}", short(&only.class), only.method),
+        several => count(several.len(), "test"),
+    }
 }
 
 /// The victims stay outside any transaction, so they pass only if the culprits' writes are really gone.
@@ -65,18 +116,8 @@ fn rolling_back_culprits(case: &Case) -> Option<Candidate> {
     case.code.index.class(TRANSACTIONAL)?;
     let (culprits, victims) = (case.culprits(), case.victims());
     let is_apart = victims.iter().all(|victim| culprits.iter().all(|culprit| culprit.method != victim.method));
-    let place = match culprits.as_slice() {
-        [only] => format!("{}#{}", short(&only.class), only.method),
-        several => count(several.len(), "test"),
-    };
-    let candidate = Candidate::new(format!("Roll back {place}"), move |workspace| {
-        culprits.iter().try_for_each(|test| {
-            workspace.edit(&test.class, |editor, _, class| {
-                let method = class.method(&test.method).context("the test is inherited")?;
-                editor.annotate(&method.span, &format!("@{}", type_ref(TRANSACTIONAL)));
-                Ok(())
-            })
-        })
+    let candidate = Candidate::new(format!("Roll back {}", place(&culprits)), move |workspace| {
+        on_methods(workspace, &culprits, &format!("@{}", type_ref(TRANSACTIONAL)))
     });
     is_apart.then_some(candidate)
 }

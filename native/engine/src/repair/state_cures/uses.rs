@@ -1,9 +1,9 @@
 //! Which instructions come near a piece of state.
 
-use flaky_core::state::State;
+use flaky_core::state::{Registry, State};
 use flaky_java::bytecode::{Action, Index, Method, Op, Reach};
 
-use super::words;
+use super::{tables, words};
 use crate::repair::Case;
 use crate::state::is_field;
 
@@ -49,6 +49,7 @@ fn names(index: &Index, states: &[State], op: &Op) -> bool {
             is_field(index, used, &field.class, &field.name)
         }
         (Action::Text(text), State::Property(name)) => text == name,
+        (_, State::Entry(Registry::Table, table)) => tables::is_about(op, table),
         (Action::Text(text), State::File { path, .. }) => {
             path.rsplit('/').next().is_some_and(|name| text.ends_with(name))
         }

@@ -62,14 +62,17 @@ impl<'a> Fitter<'a, '_> {
             let is_followed = self.existing(tear_down).is_some_and(|method| method.name == check.method);
             ensure!(is_followed || cure.undo.is_empty(), "it cannot be made to run after {}", check.name());
         }
-        let in_initialisers = framework.makes_an_instance_per_test() && !set_up.is_class_level() && !cure.saving_throws;
+        let in_initialisers =
+            framework.makes_an_instance_per_test() && !set_up.is_class_level() && !cure.is_saved_in_set_up;
         let (mut fields, mut before) = (Vec::new(), Vec::new());
         for Saved { type_name, name, value } in &cure.saved {
             if in_initialisers {
                 fields.push(format!("private final {type_name} {name} = {value};"));
             } else {
                 fields.push(format!("private {}{type_name} {name};", self.static_keyword(set_up)));
-                before.push(format!("{name} = {value};"));
+                // The set-up may work it out by statements of its own.
+                let is_assigned = cure.prepare.iter().any(|statement| statement.contains(&format!("{name} = ")));
+                before.extend((!is_assigned).then(|| format!("{name} = {value};")));
             }
         }
         self.copy_helpers(cure);
@@ -162,7 +165,7 @@ impl<'a> Fitter<'a, '_> {
 
     /// Only those that are still used, as a cure may have been reduced.
     fn copy_helpers(&mut self, cure: &Cure) {
-        let mut code = cure.prepare.iter().chain(&cure.undo).join("\n");
+        let mut code = cure.saved.iter().map(|it| &it.value).chain(&cure.prepare).chain(&cure.undo).join("\n");
         let mut lacking = cure.helpers.iter().filter(|helper| !self.has(helper)).collect_vec();
         while let Some(used) = lacking.iter().position(|helper| mentions(&code, &helper.name) > 0) {
             let helper = lacking.remove(used);

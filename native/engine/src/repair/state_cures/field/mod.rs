@@ -11,6 +11,7 @@ use flaky_core::state::{Field, State};
 use flaky_java::bytecode::{Access, Action};
 use itertools::Itertools;
 use slot::Slot;
+pub use value::{parameters, spell};
 
 use super::{Ranked, together};
 use crate::console::short;
@@ -31,6 +32,7 @@ pub fn label(state: &State) -> String {
         State::InterruptFlag => "the interrupt flag".into(),
         State::ContextLoader => "the context class loader".into(),
         State::Initialiser(class) => format!("the first values of {}", short(class)),
+        State::Entry(..) => crate::report::text::in_words(state),
     }
 }
 

@@ -73,7 +73,7 @@ fn restoring(slot: &Slot, opening: &[String], field: &str, object: &str) -> Opti
     Some(Cure {
         basis: Basis::Exact,
         saved: vec![Saved { type_name, name: variable, value }],
-        saving_throws: true,
+        is_saved_in_set_up: true,
         helpers: vec![Helper { name: method, owner: String::new(), is_method: true, is_private: true, code }],
         ..Cure::undoing(format!("Restore {} by reflection", slot.label()), undo)
     })

@@ -36,6 +36,7 @@ final class Callers extends SecurityManager {
     "org.jacoco.",
     "net.bytebuddy.",
     "dev.flaky.runner.",
+    "dev.flaky.database.",
     "java.lang.ClassLoader",
     "java.lang.invoke.MethodHandleNatives",
     "java.lang.reflect.Proxy",

@@ -99,6 +99,25 @@ public final class Unordered extends Perturbation {
     return active == null || names == null ? names : active.listed("files", names, "");
   }
 
+  public static boolean isOn() {
+    return active != null;
+  }
+
+  /** Called with the numbers of the rows of a query, and the project's line that asked it. */
+  public static void rows(Integer[] numbers, String site) {
+    Unordered self = active;
+    if (self != null && self.callers.enter()) {
+      try {
+        self.trace.add("rows", site, "", new Throwable());
+        boolean isCovered = !self.trace.on || self.plan.covers(site);
+        long key = mix(site.replaceAll(":\\d+", "").hashCode(), self.count(site));
+        (isCovered ? self.covered : self.others).apply(Arrays.asList(numbers), key);
+      } finally {
+        self.callers.leave();
+      }
+    }
+  }
+
   /** Called with the iterator of a directory stream. */
   public static Iterator<Path> paths(Iterator<Path> paths) {
     if (active == null) {

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.database.Databases;
 import java.util.List;
 import java.util.Map;
 
@@ -57,6 +58,10 @@ final class EngineListener extends Thread {
         List<String> message = channel.receive();
         if (message == null || message.get(0).equals("dump")) {
           return message != null;
+        }
+        if (message.get(0).equals("undo")) {
+          Databases.end(true);
+          channel.send("undone");
         }
       } catch (OutOfMemoryError whileATestFillsTheHeap) {
         pause(100);

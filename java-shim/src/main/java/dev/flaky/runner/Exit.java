@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.database.Databases;
 import java.io.File;
 import java.io.IOException;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ final class Exit {
   /** For when the JVM is stuck. The engine clears up after it. */
   static void atOnce() {
     removeSecurityManager();
+    Databases.end(true);
     Runtime.getRuntime().halt(1);
   }
 
@@ -26,6 +28,7 @@ final class Exit {
       removeSecurityManager();
       killDescendants();
       putFilesBack();
+      Databases.end(true);
       killProcessGroup();
     } finally {
       Runtime.getRuntime().halt(1);

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.database.Databases;
 import dev.flaky.perturb.Answer;
 import dev.flaky.perturb.Hold;
 import dev.flaky.perturb.Sharing;
@@ -20,7 +21,12 @@ public final class Main {
     EngineListener listener = new EngineListener(channel);
     int status = 0;
     try {
-      serve(setup, channel, listener);
+      setup.startAgent(channel);
+      try {
+        serve(setup, channel, listener);
+      } finally {
+        Databases.end(false);
+      }
       listener.expectExit();
       channel.send("done");
     } catch (Throwable thrown) {
@@ -55,6 +61,9 @@ public final class Main {
           break;
         case "overlap":
           order.get(order.size() - 1).overlap = message.subList(1, message.size());
+          break;
+        case "question":
+          order.get(order.size() - 1).question = message.subList(1, message.size());
           break;
         case "dump":
           listener.dumpThreads();

@@ -1,5 +1,6 @@
 package dev.flaky.runner;
 
+import dev.flaky.database.Databases;
 import dev.flaky.perturb.Inputs;
 import dev.flaky.perturb.Perturbation;
 import dev.flaky.perturb.Sharing;
@@ -19,6 +20,7 @@ public final class Reporter {
   private final Set<String> warned = new HashSet<>();
   private final Consumer<Throwable> stuck = new GiveUp();
   private boolean probed;
+  private Prover prover;
   private Unit entered;
   private Unit followed;
   private Unit running;
@@ -38,6 +40,9 @@ public final class Reporter {
     entered = unit;
     channel.send("enter", Integer.toString(unit.position));
     follow(unit);
+    if (prover != null) {
+      prover.begins(unit, true);
+    }
   }
 
   public synchronized void start(Unit unit, String invocation) {
@@ -45,6 +50,13 @@ public final class Reporter {
     runningInvocation = invocation;
     channel.send("start", Integer.toString(unit.position), invocation);
     follow(unit);
+    Databases.look(false, false);
+    if (probed) {
+      Probe.testStarts();
+    }
+    if (prover != null) {
+      prover.begins(unit, false);
+    }
     Perturbation.testStarts(unit.className + unit.address.path);
   }
 
@@ -150,6 +162,21 @@ public final class Reporter {
     if (ran) {
       sendState(false);
     }
+    if (prover != null) {
+      prover.ends(unit, invocation, status);
+    }
+  }
+
+  /** The state has been put back, which is no test's doing. */
+  synchronized void beginRun(Prover asking) {
+    prover = asking;
+    look(true);
+    channel.send("again");
+  }
+
+  synchronized void endRuns() {
+    prover = null;
+    look(true);
   }
 
   private void follow(Unit unit) {
@@ -207,6 +234,7 @@ public final class Reporter {
     if (observation != null) {
       channel.send("state", observation);
     }
+    send(Databases.look(!classEnded, classEnded));
   }
 
   private String look(boolean classEnded) {

@@ -34,12 +34,24 @@ final class Schedule {
         frameworks.get(share.getKey()).runInCompany(share.getValue(), new AllAtOnce(reporter));
         reporter.settle(share.getValue(), null);
       }
+    } else if (!order.isEmpty() && order.get(0).question != null) {
+      for (int from = 0; from < order.size(); ) {
+        from += new Prover(order.subList(from, order.size()), reporter).run(this);
+      }
     } else {
       inSequence(order);
     }
   }
 
-  private void inSequence(List<Unit> order) throws Exception {
+  /** Whether the unit at this place runs within the class-level fixtures of the one before it. */
+  boolean sharesAFixture(List<Unit> order, int place) throws Exception {
+    Unit previous = order.get(place - 1);
+    Framework framework = frameworks.get(previous.address.framework);
+    return previous.address.owner.equals(order.get(place).address.owner)
+        && endOfExecution(framework, order, place - 1) > place;
+  }
+
+  void inSequence(List<Unit> order) throws Exception {
     for (int from = 0; from < order.size(); ) {
       Unit first = order.get(from);
       if (first.overlap != null) {

@@ -1,5 +1,7 @@
 package dev.flaky.runner;
 
+import dev.flaky.database.Databases;
+import dev.flaky.perturb.agent.StateAgent;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,6 +55,19 @@ public final class Setup {
       }
     }
     return null;
+  }
+
+  /** Before any driver or class of the project is loaded. */
+  void startAgent(Channel channel) {
+    boolean atWrites = !all("traceWrites").isEmpty();
+    if (atWrites || !all("driver").isEmpty()) {
+      StateAgent.start(all("driver"), atWrites);
+    }
+    if (!all("driver").isEmpty()) {
+      Databases.start(all("journals").get(0), probed, channel::send);
+      // For a test that ends the JVM.
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> Databases.end(false), "flaky-databases"));
+    }
   }
 
   /** Every value that a setting was given. */

@@ -24,6 +24,9 @@ public final class Unit {
   /** The fields of its overlap with another test, or null. */
   List<String> overlap;
 
+  /** The fields of a question about state that begins with it, or null. */
+  List<String> question;
+
   final int position;
   final String locator;
 

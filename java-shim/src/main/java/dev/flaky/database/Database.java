@@ -1,0 +1,324 @@
+package dev.flaky.database;
+
+import java.io.File;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+
+/**
+ * Works out what tests change in one database, by reading each table before and after they write to it.
+ *
+ * <p>Others may be writing to a server too. So there the two readings lie around one transaction, are made on a
+ * connection of our own, and count only if the driver's numbers account for the difference.
+ */
+final class Database {
+  private static final int SECONDS_FOR_A_READING = 5;
+  private static final long UNKNOWN = Integer.MAX_VALUE;
+
+  final boolean isRemote;
+  final boolean outlivesTheJvm;
+  final Journal journal;
+
+  /** Null unless it was reached through a {@code Driver}. */
+  Callable<Connection> opener;
+
+  /** By their canonical spelling, until the test or fixture ends. */
+  private final Map<String, Watched> tables = new LinkedHashMap<>();
+
+  private final Map<Connection, Optional<String>> schemas = new WeakHashMap<>();
+  private final Set<Connection> begun = Collections.newSetFromMap(new WeakHashMap<>());
+  private final Map<String, Set<String>> followers = new HashMap<>();
+  private final Findings findings;
+  private Connection own;
+  private int periodStart;
+  private boolean hasANewSchema;
+
+  Database(boolean isRemote, File journalFile, Findings findings) {
+    this.isRemote = isRemote;
+    this.findings = findings;
+    outlivesTheJvm = journalFile != null;
+    journal = new Journal(journalFile);
+  }
+
+  void beforeStatement(Connection connection, Sql sql, boolean isABatch) throws SQLException {
+    if (sql.verb.equals("set") || sql.verb.equals("use")) {
+      schemas.remove(connection);
+    }
+    if (outlivesTheJvm && sql.isOpaque) {
+      findings.cannotUndo("it runs a procedure or a script, or drops a schema");
+    }
+    hasANewSchema |= sql.changesTheSchema;
+    if (sql.changesTheSchema || Arrays.asList("create", "drop", "alter").contains(sql.verb)) {
+      followers.clear();
+      journal.doubtFrom(periodStart);
+    }
+    for (Map.Entry<String, Sql.Write> write : sql.writes.entrySet()) {
+      Watched table = watch(connection, write.getKey());
+      table.asWritten = write.getKey();
+      table.origin = findings.isRecording ? new Throwable() : null;
+      table.writers.get(connection).thread = Thread.currentThread();
+      if (isABatch || !sql.isCounted() || write.getValue() == Sql.Write.REPLACES) {
+        table.writers.get(connection).allow(write.getValue(), UNKNOWN);
+      }
+      boolean mayCascade = write.getValue() == Sql.Write.REMOVES || sql.verb.equals("truncate") || (outlivesTheJvm && write.getValue() == Sql.Write.CHANGES);
+      for (String child : mayCascade ? followersOf(connection, table.spelling, sql) : Collections.<String>emptySet()) {
+        watch(connection, child).writers.get(connection).isAFollower = true;
+      }
+    }
+  }
+
+  /** {@code count} is negative where the driver gave none. */
+  void afterStatement(Connection connection, Sql sql, long count) throws SQLException {
+    for (Map.Entry<String, Sql.Write> write : sql.writes.entrySet()) {
+      Watched table = tables.get(canonical(connection, write.getKey()));
+      Allowance allowance = table == null ? null : table.writers.get(connection);
+      if (allowance != null) {
+        allowance.thread = null;
+        allowance.allow(write.getValue(), count < 0 ? UNKNOWN : count);
+      }
+    }
+    if (sql.verb.equals("begin") || sql.verb.equals("start")) {
+      begun.add(connection);
+    } else if (Arrays.asList("commit", "end", "rollback").contains(sql.verb) || (isRemote && !begun.contains(connection) && connection.getAutoCommit())) {
+      transactionEnded(connection);
+    }
+  }
+
+  void transactionEnded(Connection connection) {
+    begun.remove(connection);
+    for (Watched table : tables.values()) {
+      if (isRemote && table.writers.containsKey(connection)) {
+        settle(table);
+        table.writers.remove(connection);
+      }
+    }
+  }
+
+  /** A test has ended, or the fixtures between two tests have. */
+  void endPeriod(boolean wasATest) {
+    for (Watched table : tables.values()) {
+      if (!table.writers.isEmpty()) {
+        settle(table);
+      }
+      hasANewSchema |= !table.first.columns.equals(table.last.columns);
+    }
+    for (Iterator<Watched> each = tables.values().iterator(); each.hasNext(); ) {
+      Watched table = each.next();
+      // A fixture that makes a table gives it its first rows.
+      if (wasATest || table.first != Rows.ABSENT) {
+        findings.changed(Sql.name(table.spelling), table.first, table.last);
+      }
+      table.first = table.last;
+      table.writers.keySet().removeIf(connection -> !isRemote || !isInATransaction(connection));
+      if (table.writers.isEmpty()) {
+        each.remove();
+      }
+    }
+    // Rows that go with a new schema, such as the record of a migration, would be missed if they alone were undone.
+    journal.endDoubt(hasANewSchema && outlivesTheJvm);
+    if (hasANewSchema && outlivesTheJvm && wasATest) {
+      findings.cannotUndo("it changes the schema");
+    }
+    hasANewSchema = false;
+    periodStart = journal.size();
+  }
+
+  /** Puts back those of the tables that have changed since the journal had this size. */
+  void putBack(int size, Predicate<String> isWanted) {
+    List<Change> changes = journal.since(size);
+    changes.removeIf(change -> !isWanted.test(Sql.name(change.table)));
+    if (changes.isEmpty()) {
+      return;
+    }
+    try {
+      Set<String> left = withAConnection(connection -> Undo.all(connection, changes, isRemote));
+      changes.stream().filter(it -> !left.contains(Sql.name(it.table))).forEach(it -> journal.add(it.reversed()));
+      if (outlivesTheJvm && !left.isEmpty()) {
+        findings.cannotUndo("rows of " + String.join(", ", left) + " could not be put back");
+      }
+    } catch (SQLException gone) {
+      // A server that has stopped was the tests' own.
+      if (outlivesTheJvm && !String.valueOf(gone.getSQLState()).startsWith("08")) {
+        findings.cannotUndo("the database refused: " + gone.getMessage());
+      }
+    }
+    periodStart = journal.size();
+  }
+
+  /** Tests may have left transactions open, whose locks would be in the way. */
+  void undoAll() {
+    for (Watched table : tables.values()) {
+      for (Connection connection : table.writers.keySet()) {
+        try {
+          connection.abort(Runnable::run);
+        } catch (SQLException | AbstractMethodError closed) {
+          continue;
+        }
+      }
+    }
+    endPeriod(false);
+    putBack(0, table -> true);
+    journal.clear();
+    periodStart = 0;
+  }
+
+  interface Work<T> {
+    T with(Connection connection) throws SQLException;
+  }
+
+  /** In the JVM, a connection of our own could block, or keep a database alive that should end. */
+  <T> T withAConnection(Work<T> work) throws SQLException {
+    if (isRemote) {
+      own = own == null || own.isClosed() ? open() : own;
+      return work.with(own);
+    }
+    for (Connection connection : new ArrayList<>(schemas.keySet())) {
+      if (!connection.isClosed()) {
+        return work.with(connection);
+      }
+    }
+    try (Connection opened = open()) {
+      return work.with(opened);
+    }
+  }
+
+  private Connection open() throws SQLException {
+    if (opener == null) {
+      throw new SQLException("it was not reached through a Driver");
+    }
+    try {
+      return opener.call();
+    } catch (Exception refused) {
+      throw refused instanceof SQLException ? (SQLException) refused : new SQLException(refused);
+    }
+  }
+
+  private String canonical(Connection connection, String table) throws SQLException {
+    if (!schemas.containsKey(connection)) {
+      try {
+        schemas.put(connection, Optional.ofNullable(connection.getSchema()));
+      } catch (SQLException | AbstractMethodError olderDriver) {
+        schemas.put(connection, Optional.empty());
+      }
+    }
+    return Schema.canonical(connection.getMetaData(), schemas.get(connection).orElse(null), table);
+  }
+
+  private Watched watch(Connection connection, String written) throws SQLException {
+    Watched table = tables.computeIfAbsent(canonical(connection, written), Watched::new);
+    if (table.writers.isEmpty()) {
+      table.last = read(table.spelling, connection);
+      table.first = table.first == null ? table.last : table.first;
+    }
+    table.writers.putIfAbsent(connection, new Allowance());
+    table.lastWriter = connection;
+    return table;
+  }
+
+  private Set<String> followersOf(Connection connection, String table, Sql sql) throws SQLException {
+    boolean byAnyKey = sql.verb.equals("truncate");
+    if (!followers.containsKey(table + byAnyKey)) {
+      Work<Set<String>> ask = it -> Schema.followers(it, table, byAnyKey);
+      followers.put(table + byAnyKey, isRemote ? withAConnection(ask) : ask.with(connection));
+    }
+    return followers.get(table + byAnyKey);
+  }
+
+  private Rows read(String table, Connection writer) {
+    try {
+      Work<Rows> read = connection -> Rows.read(connection, table, isRemote ? SECONDS_FOR_A_READING : 0);
+      return isRemote || writer.isClosed() ? withAConnection(read) : read.with(writer);
+    } catch (SQLException refused) {
+      // Those classes of errors are for a name that does not exist.
+      boolean isAbsent = !isRemote || String.valueOf(refused.getSQLState()).matches("42[PS]0[12]|S000[12]|42000|3F000");
+      return isAbsent ? Rows.ABSENT : Rows.TOO_MANY;
+    }
+  }
+
+  private void settle(Watched table) {
+    Rows before = table.last;
+    table.last = read(table.spelling, table.lastWriter);
+    String name = Sql.name(table.spelling);
+    if (before == Rows.TOO_MANY || table.last == Rows.TOO_MANY) {
+      if (outlivesTheJvm) {
+        findings.cannotUndo("the table " + name + " cannot be read, or has over " + Rows.MOST + " rows");
+      }
+      return;
+    }
+    Change change = outlivesTheJvm || findings.isRecording ? Change.between(table.spelling, before, table.last) : null;
+    if (change == null || change.isEmpty()) {
+      return;
+    }
+    if (outlivesTheJvm && !table.accountsFor(change)) {
+      findings.cannotUndo("another program wrote to the table " + name + " at the same time");
+      return;
+    }
+    journal.add(change);
+    findings.wrote(name, table.asWritten, table.origin);
+  }
+
+  private boolean isInATransaction(Connection connection) {
+    try {
+      return !connection.isClosed() && (begun.contains(connection) || !connection.getAutoCommit());
+    } catch (SQLException broken) {
+      return false;
+    }
+  }
+
+  private static final class Watched {
+    final String spelling;
+    final IdentityHashMap<Connection, Allowance> writers = new IdentityHashMap<>();
+    String asWritten;
+    Throwable origin;
+    Connection lastWriter;
+    Rows first;
+    Rows last;
+
+    Watched(String spelling) {
+      this.spelling = spelling;
+      asWritten = spelling;
+    }
+
+    boolean accountsFor(Change change) {
+      long added = 0;
+      long removed = 0;
+      for (Allowance allowance : writers.values()) {
+        // Another thread's statement may have been committed, and not yet have returned its count.
+        if (allowance.thread != null && allowance.thread != Thread.currentThread()) {
+          return true;
+        }
+        added += allowance.added + (allowance.isAFollower ? change.removed.size() : 0);
+        removed += allowance.removed + (allowance.isAFollower ? change.removed.size() : 0);
+      }
+      return change.added.size() <= added && change.removed.size() <= removed;
+    }
+  }
+
+  /** How many rows the open transaction of one connection has said that it wrote. */
+  private static final class Allowance {
+    long added;
+    long removed;
+    boolean isAFollower;
+
+    /** Of a statement that has not returned. */
+    Thread thread;
+
+    void allow(Sql.Write write, long count) {
+      added += write == Sql.Write.REMOVES ? 0 : count;
+      removed += write == Sql.Write.ADDS ? 0 : count;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Follows what tests do through JDBC, and puts rows back. */
+package dev.flaky.database;

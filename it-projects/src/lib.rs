@@ -9,6 +9,7 @@ mod engine;
 mod jvm;
 mod kept;
 mod output;
+mod postgres;
 mod project;
 #[cfg(unix)]
 mod quick_java;
@@ -18,6 +19,7 @@ mod turns;
 
 pub use daemon::Daemon;
 pub use output::Output;
+pub use postgres::Postgres;
 pub use project::Project;
 pub use report::{Cause, Report};
 pub use tools::{PLUGIN, option_names, repository, tool};

@@ -2,6 +2,7 @@
 
 mod bad_days;
 mod daily;
+mod databases;
 mod explain_on_demand;
 mod frameworks;
 mod gradle;
@@ -14,6 +15,7 @@ mod maven_reactor;
 mod maven_settings;
 mod outside;
 mod parallel;
+mod registries;
 mod release;
 mod repair;
 mod secrets;

@@ -31,7 +31,9 @@ final class SharingSites extends MethodVisitor {
               + "([A-Z].*)?");
   private static final Pattern DATABASE =
       Pattern.compile(
-          "java/sql/\\w*Statement\\.execute.*|org/springframework/jdbc/core/.*Template\\..*"
+          // An open connection keeps a database in memory from ending.
+          "java/sql/(\\w*Statement\\.execute.*|DriverManager\\.getConnection)"
+              + "|org/springframework/jdbc/core/.*Template\\.\\w+"
               + "|(javax|jakarta)/persistence/(EntityManager\\.(persist|merge|remove|find|flush)"
               + "|\\w*Query\\.(execute|get\\w+Result|getResult).*)");
   private static final Pattern QUERY = Pattern.compile("executeQuery|(query|find|get).*");
@@ -79,7 +81,7 @@ final class SharingSites extends MethodVisitor {
     boolean hasAReceiver = opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE;
     if (owner.startsWith("org/mockito/") && !owner.contains("Matchers")) {
       mv.visitMethodInsn(INVOKESTATIC, Hooked.CALLS, "mocks", "()V", false);
-    } else if (hasAReceiver && isOfADatabase(owner, method)) {
+    } else if (isOfADatabase(owner, method)) {
       usesWhatAllShare("database", !QUERY.matcher(method).matches());
     } else if (hasAReceiver
         && slots <= 2

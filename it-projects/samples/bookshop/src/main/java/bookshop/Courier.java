@@ -1,0 +1,5 @@
+package bookshop;
+
+public interface Courier {
+  boolean isOnStrike();
+}

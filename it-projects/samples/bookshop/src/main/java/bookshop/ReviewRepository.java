@@ -1,0 +1,5 @@
+package bookshop;
+
+import org.springframework.data.jpa.repository.JpaRepository;
+
+public interface ReviewRepository extends JpaRepository<Review, Long> {}

@@ -1,0 +1,5 @@
+package bookshop;
+
+import org.springframework.data.jpa.repository.JpaRepository;
+
+public interface SaleRepository extends JpaRepository<Sale, Long> {}

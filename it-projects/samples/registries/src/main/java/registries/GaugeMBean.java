@@ -1,0 +1,5 @@
+package registries;
+
+public interface GaugeMBean {
+  int getValue();
+}

@@ -50,7 +50,8 @@ impl Postgres {
 
     fn psql(&self, statements: &str) -> Option<String> {
         let mut psql = Command::new(self.programs.join("psql"));
-        let output = psql.args(["-qAtX", "-h", "127.0.0.1", "-p", &self.port, "-U", "tests", "-c", statements, "postgres"]);
+        let output =
+            psql.args(["-qAtX", "-h", "127.0.0.1", "-p", &self.port, "-U", "tests", "-c", statements, "postgres"]);
         let output = output.output().unwrap();
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }

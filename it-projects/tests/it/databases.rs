@@ -2,7 +2,8 @@
 
 use flaky_it::{Postgres, Project, Report};
 
-const ROWS: &str = "select * from account order by id; select * from entry order by id; select * from rate order by currency";
+const ROWS: &str =
+    "select * from account order by id; select * from entry order by id; select * from rate order by currency";
 
 /// Each victim with its state, and a line of its patch.
 const IN_THE_BOOKSHOP: [(&str, &str, &str); 6] = [
@@ -28,8 +29,10 @@ fn ledger_on(server: &Postgres) -> Project {
 
 #[track_caller]
 fn assert_tables_are_named(report: &Report, deletion: &str) {
-    let (inserted, changed) =
-        (report.cause_of("ledger.AuditTest#findsNoLargeDeposit"), report.cause_of("ledger.InterestTest#isTwoPercentInEuros"));
+    let (inserted, changed) = (
+        report.cause_of("ledger.AuditTest#findsNoLargeDeposit"),
+        report.cause_of("ledger.InterestTest#isTwoPercentInEuros"),
+    );
     assert_eq!((inserted.state(), changed.state()), (vec!["table:entry"], vec!["table:rate"]));
     assert_eq!(changed.json["state_details"][0]["difference"], "another percent in 1 row");
     assert_eq!(inserted.json["sites"][1]["source"], "entry.executeUpdate();");
@@ -45,7 +48,10 @@ fn in_the_jvm_tables_are_named_and_rows_without_an_order_are_found() {
     let report = project.report();
     assert_tables_are_named(&report, "delete from entry\"");
     assert_eq!(report.verdict("ledger.CurrencyTest#listsAll"), Some("implementation-dependent"));
-    assert_eq!((report.verdicts().len(), report.cause_of("ledger.CurrencyTest#listsAll").repair_status()), (3, Some("verified")));
+    assert_eq!(
+        (report.verdicts().len(), report.cause_of("ledger.CurrencyTest#listsAll").repair_status()),
+        (3, Some("verified"))
+    );
 }
 
 #[test]
@@ -105,5 +111,8 @@ fn tables_beans_and_caches_of_spring_with_jpa_are_named_and_cleaned() {
 fn so_they_are_on_a_server() {
     let server = Postgres::start();
     assert_the_bookshop_is_repaired(Project::copy("bookshop").with_property("spring.datasource.url", &server.url()));
-    assert_eq!(server.sql("select (select count(*) from sale), (select count(*) from review), count(*) from voucher"), "0|0|0");
+    assert_eq!(
+        server.sql("select (select count(*) from sale), (select count(*) from review), count(*) from voucher"),
+        "0|0|0"
+    );
 }

@@ -60,7 +60,10 @@ mod tests {
             writes: (0..).map(UnitId).zip(values.iter().copied().map(write)).collect(),
         };
         let by_state = states.iter().map(|(name, initial, values)| (state(name), leak(initial, values)));
-        risks(&Leaks { by_state: by_state.collect() }).into_iter().map(|(state, _)| state.to_string()).collect()
+        risks(&Leaks { by_state: by_state.collect(), ..Leaks::default() })
+            .into_iter()
+            .map(|(state, _)| state.to_string())
+            .collect()
     }
 
     #[test]

@@ -33,7 +33,8 @@ pub fn of(suite: &Suite, setup: &Setup, order: &[UnitId], earlier: &[Step], fork
             lines += &wire::line(&format!("answer {stands_alone} {answer}").split(' ').collect_vec());
         }
     }
-    let is_in_threads = setup.disturbance.is_all_at_once() && setup.disturbance.parallelism() != Some(Parallelism::Forks);
+    let is_in_threads =
+        setup.disturbance.is_all_at_once() && setup.disturbance.parallelism() != Some(Parallelism::Forks);
     lines + &wire::line(&["run", if is_in_threads { "at-once" } else { "" }])
 }
 

@@ -30,11 +30,12 @@ fn sample() -> Report {
         .add_cause(Cause { summary: "StockTest#count relies on StockTest#fill having run".into(), ..Cause::default() });
     let major = report.add_cause(Cause {
         summary: "RatesTest#fixed leaves Rates.provider changed".into(),
-        state_details: vec![StateDetail::from(&Named {
+        state: vec!["shop.Rates.provider".into()],
+        state_details: vec![StateDetail { proved: true, ..StateDetail::from(&Named {
             state: State::field("shop.Rates", "provider"),
             before: Some(Value::new(1, "LiveRates")),
             after: Value::new(2, "FixedRates"),
-        })],
+        })}],
         sites: vec![Site { file: "src/test/java/shop/RatesTest.java".into(), line: 58, ..Site::default() }],
         failing_order: vec!["shop.RatesTest#fixed".into(), "shop.CartTest#total".into()],
         ..Cause::default()
@@ -73,6 +74,7 @@ fn a_database_is_shown_by_its_field_and_not_by_its_insides() {
     let mut report = sample();
     let state = &mut report.causes[0].state_details[0];
     (state.name, state.kind) = ("org.db.Engine.DATABASES".into(), StateKind::LibraryStatic);
+    report.causes[0].state = vec!["org.db.Engine.DATABASES".into()];
     let shown = text::render(&report, &|goal, _| goal.to_owned());
     assert!(shown.contains("\n    state    the database behind Engine.DATABASES\n") && !shown.contains("FixedRates"));
 }

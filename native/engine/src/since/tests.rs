@@ -95,7 +95,7 @@ fn what_the_probe_saw_is_reused_until_a_class_behind_it_changes() {
         &session.masker,
         &execution,
         &suite,
-        &Leaks { by_state: [(State::field("a.Cart", "items"), leak)].into() },
+        &Leaks { by_state: [(State::field("a.Cart", "items"), leak)].into(), ..Leaks::default() },
     )
     .unwrap();
     assert_eq!(recalled(), (vec![], vec![0, 3]));

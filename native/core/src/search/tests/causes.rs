@@ -23,7 +23,8 @@ fn culprits_of_unknown_state_are_one_cause_when_they_share_a_victim() {
     let world = world_with(&[(0, &[Expect(HIDDEN, 0)]), (3, &[Set(HIDDEN, 1)]), (5, &[Set(HIDDEN, 2)])]);
     let (found, _) = search_with(&world, &given(&[&[3, 0], &[5, 0]]));
     assert_eq!(blame(&found), causes(&[(&[3, 5], &[0])]));
-    assert_eq!(states(&found.causes[0]), [""; 0]);
+    assert!(found.causes[0].naming.guessed.is_empty());
+    assert_eq!(states(&found.causes[0]), ["s100"]);
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn what_a_culprit_also_leaves_when_it_does_no_harm_is_not_named() {
     let world = world_with(&[(0, victim), (1, victim), (3, &[Set(HIDDEN, 2), Set(0, 1)])]);
     let (found, _) = search_with(&world, &given(&[&[0, 3, 1]]));
     assert_eq!(blame(&found), causes(&[(&[3], &[0, 1])]));
-    assert_eq!(states(&found.causes[0]), [""; 0]);
+    assert!(!states(&found.causes[0]).contains(&"s0".into()));
 }
 
 #[test]

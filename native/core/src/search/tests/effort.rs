@@ -104,7 +104,7 @@ fn the_probe_spares_the_shrinking() {
         let victim = world.plant_at(UnitId(250), &[Expect(cell, 0)]);
         let plan = Plan { brief: true, focus: Some([victim].into()), ..given(&[]) };
         assert_eq!(blame(&search_with(&world, &plan).0), [cause(&[UnitId(70)], &[victim])].into());
-        world.jvms() - ROUNDS
+        world.jvms() - ROUNDS - trials(&world, Purpose::Name).len()
     };
     assert!(jvms(0) <= 5 && jvms(HIDDEN) > 10, "{} and {}", jvms(0), jvms(HIDDEN));
 }
@@ -195,7 +195,7 @@ fn a_class_with_slow_fixtures_is_repeated_whole_but_for_the_tests_that_leak_or_t
     let (found, _) = search_with(&world, &Plan { proposals: vec![Kind::Idempotence.into()], ..Plan::default() });
     assert_eq!(blame(&found), spoilers.map(|unit| cause(&[unit], &[unit])).into());
     let in_a_row = |it: &Arc<Sample>| it.trial.setup.order.windows(2).filter(|pair| pair[0] == pair[1]).count();
-    assert_eq!(world.log.borrow().iter().map(in_a_row).max(), Some(1));
+    assert_eq!(world.log.borrow().iter().filter(|it| it.trial.purpose != Purpose::Name).map(in_a_row).max(), Some(1));
 }
 
 #[test]

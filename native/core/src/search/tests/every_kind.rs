@@ -169,6 +169,7 @@ fn keys_never_change() {
     let pinned = [
         "c57840681e30", // order: s0
         "5ad6fc4be48b", // order: p.C2
+        "f608d47a3540", // order: s100
         "133e196a2e11", // brittle: s1
         "f26e28a63615", // idempotence: s2
         "ebe13a9f5d72", // idempotence: p.C7#m0

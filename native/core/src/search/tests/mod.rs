@@ -143,7 +143,8 @@ proptest! {
         let victims = many(&mut world, 4, &[Expect(HIDDEN, 0)]);
         let found = detect(&world, seed);
         prop_assert_eq!(blame(&found), [cause(&[culprit], &victims)].into());
-        prop_assert!(found.causes[0].state.is_empty());
+        prop_assert!(found.causes[0].naming.guessed.is_empty());
+        prop_assert_eq!((found.causes[0].state[0].state.to_string(), found.causes[0].naming.proved), ("s100".into(), 1));
     }
 
     #[test]

@@ -31,11 +31,14 @@ fn sample() -> Report {
     let major = report.add_cause(Cause {
         summary: "RatesTest#fixed leaves Rates.provider changed".into(),
         state: vec!["shop.Rates.provider".into()],
-        state_details: vec![StateDetail { proved: true, ..StateDetail::from(&Named {
-            state: State::field("shop.Rates", "provider"),
-            before: Some(Value::new(1, "LiveRates")),
-            after: Value::new(2, "FixedRates"),
-        })}],
+        state_details: vec![StateDetail {
+            proved: true,
+            ..StateDetail::from(&Named {
+                state: State::field("shop.Rates", "provider"),
+                before: Some(Value::new(1, "LiveRates")),
+                after: Value::new(2, "FixedRates"),
+            })
+        }],
         sites: vec![Site { file: "src/test/java/shop/RatesTest.java".into(), line: 58, ..Site::default() }],
         failing_order: vec!["shop.RatesTest#fixed".into(), "shop.CartTest#total".into()],
         ..Cause::default()

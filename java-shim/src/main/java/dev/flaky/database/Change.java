@@ -31,7 +31,8 @@ final class Change implements Serializable {
   }
 
   static Change between(String table, Rows before, Rows after) {
-    return new Change(table, after.columns.isEmpty() ? before.columns : after.columns, before.rows, after.rows);
+    return new Change(
+        table, after.columns.isEmpty() ? before.columns : after.columns, before.rows, after.rows);
   }
 
   boolean isEmpty() {
@@ -42,21 +43,37 @@ final class Change implements Serializable {
     return new Change(table, columns, added, removed);
   }
 
-  /** One for each table that differs after all of them, in the order in which they were first written. */
+  /**
+   * One for each table that differs after all of them, in the order in which they were first
+   * written.
+   */
   static List<Change> net(List<Change> changes) {
     Map<List<Object>, Change> sums = new LinkedHashMap<>();
     for (Change change : changes) {
-      Change sum = sums.computeIfAbsent(Arrays.asList(change.table, change.columns), key -> new Change(change.table, change.columns, Collections.emptyList(), Collections.emptyList()));
+      Change sum =
+          sums.computeIfAbsent(
+              Arrays.asList(change.table, change.columns),
+              key ->
+                  new Change(
+                      change.table,
+                      change.columns,
+                      Collections.emptyList(),
+                      Collections.emptyList()));
       sum.removed.addAll(change.removed);
       sum.added.addAll(change.added);
     }
-    return sums.values().stream().map(sum -> new Change(sum.table, sum.columns, sum.removed, sum.added)).filter(sum -> !sum.isEmpty()).collect(Collectors.toList());
+    return sums.values().stream()
+        .map(sum -> new Change(sum.table, sum.columns, sum.removed, sum.added))
+        .filter(sum -> !sum.isEmpty())
+        .collect(Collectors.toList());
   }
 
   /** Such as {@code gained 2 rows} or {@code another price in 1 row}. */
   String describe() {
     if (removed.isEmpty() || added.isEmpty()) {
-      return removed.isEmpty() ? "gained " + Rows.count(added.size()) : "lost " + Rows.count(removed.size());
+      return removed.isEmpty()
+          ? "gained " + Rows.count(added.size())
+          : "lost " + Rows.count(removed.size());
     }
     if (removed.size() != added.size() || removed.get(0).size() != added.get(0).size()) {
       return "lost " + Rows.count(removed.size()) + ", gained " + added.size();

@@ -25,7 +25,8 @@ public final class Checkpoint {
   };
 
   private final IdentityHashMap<Database, Integer> sizes = new IdentityHashMap<>();
-  private final IdentityHashMap<Database, Map<String, List<String>>> sequences = new IdentityHashMap<>();
+  private final IdentityHashMap<Database, Map<String, List<String>>> sequences =
+      new IdentityHashMap<>();
 
   public Checkpoint() {
     Databases.unheard(
@@ -44,10 +45,16 @@ public final class Checkpoint {
     each(
         database -> {
           for (Change change : changesIn(database)) {
-            found.addAll(Arrays.asList("table:" + Sql.name(change.table), "as it was", change.describe()));
+            found.addAll(
+                Arrays.asList("table:" + Sql.name(change.table), "as it was", change.describe()));
           }
           Map<String, List<String>> now = sequencesOf(database);
-          moved(database, now).forEach((name, then) -> found.addAll(Arrays.asList(name, "next " + then.get(0), "next " + now.get(name).get(0))));
+          moved(database, now)
+              .forEach(
+                  (name, then) ->
+                      found.addAll(
+                          Arrays.asList(
+                              name, "next " + then.get(0), "next " + now.get(name).get(0))));
         });
     return found;
   }
@@ -55,21 +62,29 @@ public final class Checkpoint {
   public void putBack(Predicate<String> isWanted) {
     each(
         database -> {
-          database.putBack(sizes.getOrDefault(database, 0), table -> isWanted.test("table:" + table));
-          moved(database, sequencesOf(database)).forEach((name, then) -> {
-            if (isWanted.test(name)) {
-              restart(database, then);
-            }
-          });
+          database.putBack(
+              sizes.getOrDefault(database, 0), table -> isWanted.test("table:" + table));
+          moved(database, sequencesOf(database))
+              .forEach(
+                  (name, then) -> {
+                    if (isWanted.test(name)) {
+                      restart(database, then);
+                    }
+                  });
         });
   }
 
   /** Where a statement last changed that table, or null. */
   public static Throwable origin(String state) {
-    return state.startsWith("table:") ? Databases.FINDINGS.origins.get(state.substring("table:".length())) : null;
+    return state.startsWith("table:")
+        ? Databases.FINDINGS.origins.get(state.substring("table:".length()))
+        : null;
   }
 
-  /** The messages about the tables that have only gained rows. Those come first that were written last. */
+  /**
+   * The messages about the tables that have only gained rows. Those come first that were written
+   * last.
+   */
   public List<String[]> inserted() {
     List<String[]> messages = new ArrayList<>();
     each(
@@ -77,7 +92,9 @@ public final class Checkpoint {
           for (Change change : changesIn(database)) {
             try {
               if (change.removed.isEmpty()) {
-                messages.add(0, database.withAConnection(connection -> describe(connection, database, change)));
+                messages.add(
+                    0,
+                    database.withAConnection(connection -> describe(connection, database, change)));
               }
             } catch (SQLException gone) {
               return;
@@ -87,13 +104,29 @@ public final class Checkpoint {
     return messages;
   }
 
-  private static String[] describe(Connection connection, Database database, Change change) throws SQLException {
-    List<List<String>> earlier = Rows.without(Rows.read(connection, change.table, 0).rows, change.added);
+  private static String[] describe(Connection connection, Database database, Change change)
+      throws SQLException {
+    List<List<String>> earlier =
+        Rows.without(Rows.read(connection, change.table, 0).rows, change.added);
     List<String> key = Schema.primaryKey(connection, change.table);
     int column = key.size() == 1 ? change.columns.indexOf(key.get(0)) : -1;
-    boolean grows = column >= 0 && change.added.stream().allMatch(row -> row.get(column).matches("\\d{1,18}"));
-    long lowest = grows ? change.added.stream().mapToLong(row -> Long.parseLong(row.get(column))).min().orElse(0) : 0;
-    grows = grows && lowest > 0 && earlier.stream().allMatch(row -> row.get(column).matches("-?\\d{1,18}") && Long.parseLong(row.get(column)) < lowest);
+    boolean grows =
+        column >= 0 && change.added.stream().allMatch(row -> row.get(column).matches("\\d{1,18}"));
+    long lowest =
+        grows
+            ? change.added.stream()
+                .mapToLong(row -> Long.parseLong(row.get(column)))
+                .min()
+                .orElse(0)
+            : 0;
+    grows =
+        grows
+            && lowest > 0
+            && earlier.stream()
+                .allMatch(
+                    row ->
+                        row.get(column).matches("-?\\d{1,18}")
+                            && Long.parseLong(row.get(column)) < lowest);
     return new String[] {
       "inserted",
       Databases.FINDINGS.spellings.get(Sql.name(change.table)),
@@ -108,8 +141,11 @@ public final class Checkpoint {
   }
 
   private Map<String, List<String>> moved(Database database, Map<String, List<String>> now) {
-    Map<String, List<String>> moved = new TreeMap<>(sequences.getOrDefault(database, Collections.emptyMap()));
-    moved.entrySet().removeIf(then -> now.getOrDefault(then.getKey(), then.getValue()).equals(then.getValue()));
+    Map<String, List<String>> moved =
+        new TreeMap<>(sequences.getOrDefault(database, Collections.emptyMap()));
+    moved
+        .entrySet()
+        .removeIf(then -> now.getOrDefault(then.getKey(), then.getValue()).equals(then.getValue()));
     return moved;
   }
 
@@ -127,7 +163,9 @@ public final class Checkpoint {
               try (Statement statement = connection.createStatement();
                   ResultSet result = statement.executeQuery(query)) {
                 while (result.next()) {
-                  found.put("sequence:" + Sql.name(result.getString(1)), Arrays.asList(result.getString(2), result.getString(3)));
+                  found.put(
+                      "sequence:" + Sql.name(result.getString(1)),
+                      Arrays.asList(result.getString(2), result.getString(3)));
                 }
               }
               return found;

@@ -19,10 +19,12 @@ import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 
 /**
- * Works out what tests change in one database, by reading each table before and after they write to it.
+ * Works out what tests change in one database, by reading each table before and after they write to
+ * it.
  *
- * <p>Others may be writing to a server too. So there the two readings lie around one transaction, are made on a
- * connection of our own, and count only if the driver's numbers account for the difference.
+ * <p>Others may be writing to a server too. So there the two readings lie around one transaction,
+ * are made on a connection of our own, and count only if the driver's numbers account for the
+ * difference.
  */
 final class Database {
   private static final int SECONDS_FOR_A_READING = 5;
@@ -73,8 +75,14 @@ final class Database {
       if (isABatch || !sql.isCounted() || write.getValue() == Sql.Write.REPLACES) {
         table.writers.get(connection).allow(write.getValue(), UNKNOWN);
       }
-      boolean mayCascade = write.getValue() == Sql.Write.REMOVES || sql.verb.equals("truncate") || (outlivesTheJvm && write.getValue() == Sql.Write.CHANGES);
-      for (String child : mayCascade ? followersOf(connection, table.spelling, sql) : Collections.<String>emptySet()) {
+      boolean mayCascade =
+          write.getValue() == Sql.Write.REMOVES
+              || sql.verb.equals("truncate")
+              || (outlivesTheJvm && write.getValue() == Sql.Write.CHANGES);
+      for (String child :
+          mayCascade
+              ? followersOf(connection, table.spelling, sql)
+              : Collections.<String>emptySet()) {
         watch(connection, child).writers.get(connection).isAFollower = true;
       }
     }
@@ -92,7 +100,8 @@ final class Database {
     }
     if (sql.verb.equals("begin") || sql.verb.equals("start")) {
       begun.add(connection);
-    } else if (Arrays.asList("commit", "end", "rollback").contains(sql.verb) || (isRemote && !begun.contains(connection) && connection.getAutoCommit())) {
+    } else if (Arrays.asList("commit", "end", "rollback").contains(sql.verb)
+        || (isRemote && !begun.contains(connection) && connection.getAutoCommit())) {
       transactionEnded(connection);
     }
   }
@@ -127,7 +136,8 @@ final class Database {
         each.remove();
       }
     }
-    // Rows that go with a new schema, such as the record of a migration, would be missed if they alone were undone.
+    // Rows that go with a new schema, such as the record of a migration, would be missed if they
+    // alone were undone.
     journal.endDoubt(hasANewSchema && outlivesTheJvm);
     if (hasANewSchema && outlivesTheJvm && wasATest) {
       findings.cannotUndo("it changes the schema");
@@ -145,7 +155,9 @@ final class Database {
     }
     try {
       Set<String> left = withAConnection(connection -> Undo.all(connection, changes, isRemote));
-      changes.stream().filter(it -> !left.contains(Sql.name(it.table))).forEach(it -> journal.add(it.reversed()));
+      changes.stream()
+          .filter(it -> !left.contains(Sql.name(it.table)))
+          .forEach(it -> journal.add(it.reversed()));
       if (outlivesTheJvm && !left.isEmpty()) {
         findings.cannotUndo("rows of " + String.join(", ", left) + " could not be put back");
       }
@@ -164,8 +176,8 @@ final class Database {
       for (Connection connection : table.writers.keySet()) {
         try {
           connection.abort(Runnable::run);
-        } catch (SQLException | AbstractMethodError closed) {
-          continue;
+        } catch (SQLException | AbstractMethodError ignored) {
+          // It is closed already, or its driver is too old to abort it.
         }
       }
     }
@@ -228,7 +240,8 @@ final class Database {
     return table;
   }
 
-  private Set<String> followersOf(Connection connection, String table, Sql sql) throws SQLException {
+  private Set<String> followersOf(Connection connection, String table, Sql sql)
+      throws SQLException {
     boolean byAnyKey = sql.verb.equals("truncate");
     if (!followers.containsKey(table + byAnyKey)) {
       Work<Set<String>> ask = it -> Schema.followers(it, table, byAnyKey);
@@ -239,11 +252,14 @@ final class Database {
 
   private Rows read(String table, Connection writer) {
     try {
-      Work<Rows> read = connection -> Rows.read(connection, table, isRemote ? SECONDS_FOR_A_READING : 0);
+      Work<Rows> read =
+          connection -> Rows.read(connection, table, isRemote ? SECONDS_FOR_A_READING : 0);
       return isRemote || writer.isClosed() ? withAConnection(read) : read.with(writer);
     } catch (SQLException refused) {
       // Those classes of errors are for a name that does not exist.
-      boolean isAbsent = !isRemote || String.valueOf(refused.getSQLState()).matches("42[PS]0[12]|S000[12]|42000|3F000");
+      boolean isAbsent =
+          !isRemote
+              || String.valueOf(refused.getSQLState()).matches("42[PS]0[12]|S000[12]|42000|3F000");
       return isAbsent ? Rows.ABSENT : Rows.TOO_MANY;
     }
   }
@@ -254,11 +270,15 @@ final class Database {
     String name = Sql.name(table.spelling);
     if (before == Rows.TOO_MANY || table.last == Rows.TOO_MANY) {
       if (outlivesTheJvm) {
-        findings.cannotUndo("the table " + name + " cannot be read, or has over " + Rows.MOST + " rows");
+        findings.cannotUndo(
+            "the table " + name + " cannot be read, or has over " + Rows.MOST + " rows");
       }
       return;
     }
-    Change change = outlivesTheJvm || findings.isRecording ? Change.between(table.spelling, before, table.last) : null;
+    Change change =
+        outlivesTheJvm || findings.isRecording
+            ? Change.between(table.spelling, before, table.last)
+            : null;
     if (change == null || change.isEmpty()) {
       return;
     }

@@ -1,5 +1,7 @@
 package dev.flaky.database;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -11,7 +13,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The runner's view of all databases. Until {@link #start}, every call does nothing. */
 public final class Databases {
@@ -56,7 +57,10 @@ public final class Databases {
     return messages;
   }
 
-  /** Undoes what this JVM has written to servers. If tests may still be running, they get no further. */
+  /**
+   * Undoes what this JVM has written to servers. If tests may still be running, they get no
+   * further.
+   */
   public static void end(boolean areTestsRunning) {
     // A test that hangs in a database in the JVM may hold the lock.
     if (!hasAServer) {
@@ -66,7 +70,9 @@ public final class Databases {
         () -> {
           Jdbc.isStopped = areTestsRunning;
           isOn = false;
-          BY_URL.values().stream().filter(database -> database.outlivesTheJvm).forEach(Database::undoAll);
+          BY_URL.values().stream()
+              .filter(database -> database.outlivesTheJvm)
+              .forEach(Database::undoAll);
           FINDINGS.take(false, false).forEach(engine);
         });
   }
@@ -101,8 +107,17 @@ public final class Databases {
     Database database = BY_URL.get(url);
     if (database == null) {
       // What follows the name of the database may be a password, and may differ from run to run.
-      File journal = outlives ? new File(journals, UUID.nameUUIDFromBytes(url.split("[?;]", 2)[0].getBytes(UTF_8)).toString()) : null;
-      database = BY_URL.values().stream().filter(known -> journal != null && journal.equals(known.journal.file)).findAny().orElse(null);
+      File journal =
+          outlives
+              ? new File(
+                  journals,
+                  UUID.nameUUIDFromBytes(url.split("[?;]", 2)[0].getBytes(UTF_8)).toString())
+              : null;
+      database =
+          BY_URL.values().stream()
+              .filter(known -> journal != null && journal.equals(known.journal.file))
+              .findAny()
+              .orElse(null);
       database = database == null ? new Database(isRemote, journal, FINDINGS) : database;
       boolean isNew = !BY_URL.containsValue(database);
       BY_URL.put(url, database);

@@ -27,7 +27,8 @@ final class Findings {
   private final Set<String> reasons = new LinkedHashSet<>();
 
   void ran(Sql sql) {
-    Stream.concat(sql.reads.stream(), sql.writes.keySet().stream()).forEach(table -> used.add("table:" + Sql.name(table)));
+    Stream.concat(sql.reads.stream(), sql.writes.keySet().stream())
+        .forEach(table -> used.add("table:" + Sql.name(table)));
     sql.sequences.forEach(sequence -> used.add("sequence:" + sequence));
     drawnFrom.addAll(sql.sequences);
   }
@@ -54,20 +55,37 @@ final class Findings {
       used.forEach(name -> messages.add(new String[] {"stored", boundary, name}));
       changed.forEach(
           (name, rows) -> {
-            if (rows[0].fingerprint() != rows[1].fingerprint() && !Arrays.asList(rows).contains(Rows.TOO_MANY)) {
+            if (rows[0].fingerprint() != rows[1].fingerprint()
+                && !Arrays.asList(rows).contains(Rows.TOO_MANY)) {
               boolean isAlike = rows[0].columns.equals(rows[1].columns);
               String difference = isAlike ? Change.between(name, rows[0], rows[1]).describe() : "";
               messages.add(
                   new String[] {
-                    "stored", boundary, "table:" + name, Long.toString(rows[0].fingerprint()), rows[0].describe(),
-                    Long.toString(rows[1].fingerprint()), rows[1].describe(), difference
+                    "stored",
+                    boundary,
+                    "table:" + name,
+                    Long.toString(rows[0].fingerprint()),
+                    rows[0].describe(),
+                    Long.toString(rows[1].fingerprint()),
+                    rows[1].describe(),
+                    difference
                   });
             }
           });
       for (String name : drawnFrom) {
         int tests = draws.merge(name, 1, Integer::sum);
         String[] counts = {Integer.toString(tests - 1), Integer.toString(tests)};
-        messages.add(new String[] {"stored", boundary, "sequence:" + name, counts[0], "as it was", counts[1], "further on", ""});
+        messages.add(
+            new String[] {
+              "stored",
+              boundary,
+              "sequence:" + name,
+              counts[0],
+              "as it was",
+              counts[1],
+              "further on",
+              ""
+            });
       }
     }
     Stream.of(reasons, used, drawnFrom, changed.keySet()).forEach(Set::clear);

@@ -15,11 +15,15 @@ import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What the methods of JDBC drivers call. Any class of a driver may have such a method, so each hook checks what it got. */
+/**
+ * What the methods of JDBC drivers call. Any class of a driver may have such a method, so each hook
+ * checks what it got.
+ */
 public final class Jdbc {
   private static final int MOST_PARSED = 4096;
   private static final Map<String, Sql> PARSED = new ConcurrentHashMap<>();
-  private static final Map<Object, Known> STATEMENTS = Collections.synchronizedMap(new WeakHashMap<>());
+  private static final Map<Object, Known> STATEMENTS =
+      Collections.synchronizedMap(new WeakHashMap<>());
   private static final Map<Connection, Optional<Database>> CONNECTIONS = new WeakHashMap<>();
   private static final ThreadLocal<Boolean> BUSY = new ThreadLocal<>();
 
@@ -36,14 +40,19 @@ public final class Jdbc {
     if (driver instanceof Driver && BUSY.get() == null) {
       Properties properties = given == null ? new Properties() : (Properties) given.clone();
       // To open such a one again would only make a new one.
-      boolean endsWithItsConnections = String.valueOf(url).matches("(?i)jdbc:h2:mem:(?!.*DB_CLOSE_DELAY).*");
+      boolean endsWithItsConnections =
+          String.valueOf(url).matches("(?i)jdbc:h2:mem:(?!.*DB_CLOSE_DELAY).*");
       OPENER.set(endsWithItsConnections ? null : () -> ((Driver) driver).connect(url, properties));
     }
   }
 
   public static void connected(Object connection) {
     if (connection instanceof Connection && BUSY.get() == null) {
-      follow(() -> CONNECTIONS.put((Connection) connection, Optional.ofNullable(Databases.of((Connection) connection, OPENER.get()))));
+      follow(
+          () ->
+              CONNECTIONS.put(
+                  (Connection) connection,
+                  Optional.ofNullable(Databases.of((Connection) connection, OPENER.get()))));
       OPENER.remove();
     }
   }
@@ -67,7 +76,8 @@ public final class Jdbc {
   }
 
   /** {@code text} is null for a statement that was prepared, and for a batch. */
-  public static void executing(Object statement, String text, boolean isABatch) throws SQLException {
+  public static void executing(Object statement, String text, boolean isABatch)
+      throws SQLException {
     if (!(statement instanceof Statement) || BUSY.get() != null) {
       return;
     }
@@ -98,10 +108,12 @@ public final class Jdbc {
         () -> {
           Connection connection = ((Statement) statement).getConnection();
           Database database = databaseOf(connection);
-          for (Sql sql : database == null ? Collections.<Sql>emptyList() : known(statement).running) {
+          for (Sql sql :
+              database == null ? Collections.<Sql>emptyList() : known(statement).running) {
             long count = result instanceof Number ? ((Number) result).longValue() : -1;
             boolean hasACount = Boolean.FALSE.equals(result) && !sql.writes.isEmpty();
-            database.afterStatement(connection, sql, hasACount ? ((Statement) statement).getUpdateCount() : count);
+            database.afterStatement(
+                connection, sql, hasACount ? ((Statement) statement).getUpdateCount() : count);
           }
         });
     fetched(result, statement);
@@ -118,14 +130,19 @@ public final class Jdbc {
 
   /** To switch auto-commit on commits. */
   public static void switched(Object connection) throws SQLException {
-    if (connection instanceof Connection && BUSY.get() == null && ((Connection) connection).getAutoCommit()) {
+    if (connection instanceof Connection
+        && BUSY.get() == null
+        && ((Connection) connection).getAutoCommit()) {
       transactionEnded(connection);
     }
   }
 
   public static void transactionEnded(Object connection) {
     if (connection instanceof Connection) {
-      follow(() -> Optional.ofNullable(databaseOf((Connection) connection)).ifPresent(it -> it.transactionEnded((Connection) connection)));
+      follow(
+          () ->
+              Optional.ofNullable(databaseOf((Connection) connection))
+                  .ifPresent(it -> it.transactionEnded((Connection) connection)));
     }
   }
 
@@ -164,7 +181,10 @@ public final class Jdbc {
     void take() throws SQLException;
   }
 
-  /** What goes wrong here is no fault of the test, whose own call will meet a closed connection by itself. */
+  /**
+   * What goes wrong here is no fault of the test, whose own call will meet a closed connection by
+   * itself.
+   */
   private static void follow(Step step) {
     Databases.unheard(
         () -> {

@@ -14,7 +14,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** What this JVM has changed in one database. For a server it is also on disk, in case the JVM is killed. */
+/**
+ * What this JVM has changed in one database. For a server it is also on disk, in case the JVM is
+ * killed.
+ */
 final class Journal {
   private final List<Change> changes = new ArrayList<>();
 

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /**
- * Gives the rows of a query without {@code ORDER BY} in another order. The result is made scrollable and its cursor is
- * moved, so the driver still does all the reading.
+ * Gives the rows of a query without {@code ORDER BY} in another order. The result is made
+ * scrollable and its cursor is moved, so the driver still does all the reading.
  */
 public final class RowOrder {
   /** What a hook says where the driver is to go on by itself. */
@@ -23,24 +23,37 @@ public final class RowOrder {
   private static final int MOST_ROWS = 10_000;
 
   /** Those that were asked for as forward-only, so that their users can only call {@code next}. */
-  private static final Set<Object> SCROLLED = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private static final Set<Object> SCROLLED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-  private static final Map<Object, Cursor> CURSORS = Collections.synchronizedMap(new WeakHashMap<>());
+  private static final Map<Object, Cursor> CURSORS =
+      Collections.synchronizedMap(new WeakHashMap<>());
   private static final ThreadLocal<Boolean> IS_ASKING = new ThreadLocal<>();
 
   private RowOrder() {}
 
-  /** In place of a forward-only statement, or else null. {@code sql} is null for one that is not prepared. */
+  /**
+   * In place of a forward-only statement, or else null. {@code sql} is null for one that is not
+   * prepared.
+   */
   public static Object scrollable(Object target, String sql, int type, int concurrency) {
-    boolean isUsual = type == ResultSet.TYPE_FORWARD_ONLY && concurrency == ResultSet.CONCUR_READ_ONLY;
-    if (!isUsual || !(target instanceof Connection) || !Unordered.isOn() || IS_ASKING.get() != null || (sql != null && !Jdbc.parse(sql).isUnordered())) {
+    boolean isUsual =
+        type == ResultSet.TYPE_FORWARD_ONLY && concurrency == ResultSet.CONCUR_READ_ONLY;
+    if (!isUsual
+        || !(target instanceof Connection)
+        || !Unordered.isOn()
+        || IS_ASKING.get() != null
+        || (sql != null && !Jdbc.parse(sql).isUnordered())) {
       return null;
     }
     IS_ASKING.set(true);
     try {
       Connection connection = (Connection) target;
       int scrolls = ResultSet.TYPE_SCROLL_INSENSITIVE;
-      Statement statement = sql == null ? connection.createStatement(scrolls, concurrency) : connection.prepareStatement(sql, scrolls, concurrency);
+      Statement statement =
+          sql == null
+              ? connection.createStatement(scrolls, concurrency)
+              : connection.prepareStatement(sql, scrolls, concurrency);
       SCROLLED.add(statement);
       return statement;
     } catch (SQLException cannotScroll) {

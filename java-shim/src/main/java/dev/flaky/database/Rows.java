@@ -43,7 +43,10 @@ final class Rows {
           List<String> row = new ArrayList<>();
           for (int column = 0; column < read.columns.size(); column++) {
             byte[] bytes = read.isBinary(column) ? result.getBytes(column + 1) : null;
-            row.add(bytes == null ? result.getString(column + 1) : Base64.getEncoder().encodeToString(bytes));
+            row.add(
+                bytes == null
+                    ? result.getString(column + 1)
+                    : Base64.getEncoder().encodeToString(bytes));
           }
           read.rows.add(row);
         }
@@ -53,7 +56,8 @@ final class Rows {
   }
 
   boolean isBinary(int column) {
-    return Arrays.asList(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB).contains(types.get(column));
+    return Arrays.asList(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB)
+        .contains(types.get(column));
   }
 
   /** The same for the same rows in any order. */

@@ -37,7 +37,8 @@ final class Schema {
       String[] name = stored(about, table);
       try (ResultSet columns = about.getColumns(null, name[0], name[1], "%")) {
         while (columns.next()) {
-          if ("YES".equals(columns.getString("IS_GENERATEDCOLUMN")) && !"YES".equals(columns.getString("IS_AUTOINCREMENT"))) {
+          if ("YES".equals(columns.getString("IS_GENERATEDCOLUMN"))
+              && !"YES".equals(columns.getString("IS_AUTOINCREMENT"))) {
             computed.add(columns.getString("COLUMN_NAME"));
           }
         }
@@ -48,8 +49,12 @@ final class Schema {
     return computed;
   }
 
-  /** The tables whose rows may change with those of {@code table}, itself too if it refers to itself. */
-  static Set<String> followers(Connection connection, String table, boolean byAnyKey) throws SQLException {
+  /**
+   * The tables whose rows may change with those of {@code table}, itself too if it refers to
+   * itself.
+   */
+  static Set<String> followers(Connection connection, String table, boolean byAnyKey)
+      throws SQLException {
     DatabaseMetaData about = connection.getMetaData();
     Set<String> found = new LinkedHashSet<>();
     List<String> open = new ArrayList<>(Collections.singleton(table));
@@ -57,8 +62,12 @@ final class Schema {
       String[] name = stored(about, open.remove(0));
       try (ResultSet keys = about.getExportedKeys(null, name[0], name[1])) {
         while (keys.next()) {
-          boolean follows = byAnyKey || follows(keys.getInt("UPDATE_RULE")) || follows(keys.getInt("DELETE_RULE"));
-          String child = spelling(about, keys.getString("FKTABLE_SCHEM"), keys.getString("FKTABLE_NAME"));
+          boolean follows =
+              byAnyKey
+                  || follows(keys.getInt("UPDATE_RULE"))
+                  || follows(keys.getInt("DELETE_RULE"));
+          String child =
+              spelling(about, keys.getString("FKTABLE_SCHEM"), keys.getString("FKTABLE_NAME"));
           if (follows && found.add(child)) {
             open.add(child);
           }
@@ -68,7 +77,10 @@ final class Schema {
     return found;
   }
 
-  /** One spelling for all that mean the same table. {@code schema} is for one that names none, and may be null. */
+  /**
+   * One spelling for all that mean the same table. {@code schema} is for one that names none, and
+   * may be null.
+   */
   static String canonical(DatabaseMetaData about, String schema, String table) throws SQLException {
     String[] name = stored(about, table);
     return spelling(about, name[0] == null ? schema : name[0], name[1]);
@@ -80,10 +92,12 @@ final class Schema {
   }
 
   private static boolean follows(int rule) {
-    return rule != DatabaseMetaData.importedKeyNoAction && rule != DatabaseMetaData.importedKeyRestrict;
+    return rule != DatabaseMetaData.importedKeyNoAction
+        && rule != DatabaseMetaData.importedKeyRestrict;
   }
 
-  private static String spelling(DatabaseMetaData about, String schema, String table) throws SQLException {
+  private static String spelling(DatabaseMetaData about, String schema, String table)
+      throws SQLException {
     return (schema == null ? "" : quoted(about, schema) + ".") + quoted(about, table);
   }
 
@@ -99,6 +113,8 @@ final class Schema {
       }
       parts[at] = plain;
     }
-    return new String[] {parts.length > 1 ? parts[parts.length - 2] : null, parts[parts.length - 1]};
+    return new String[] {
+      parts.length > 1 ? parts[parts.length - 2] : null, parts[parts.length - 1]
+    };
   }
 }

@@ -17,14 +17,20 @@ final class Sql {
   private static final String PART = "(?:\"[^\"]+\"|`[^`]+`|\\[[\\w ]+\\]|[\\p{L}_][\\p{L}\\w$#]*)";
   private static final Pattern TOKEN =
       Pattern.compile(
-          "--[^\\n]*|/\\*.*?\\*/|'[^']*'|\\$(\\w*)\\$.*?\\$\\1\\$|" + PART + "(?:\\." + PART + ")*|[;,(){]",
+          "--[^\\n]*|/\\*.*?\\*/|'[^']*'|\\$(\\w*)\\$.*?\\$\\1\\$|"
+              + PART
+              + "(?:\\."
+              + PART
+              + ")*|[;,(){]",
           Pattern.DOTALL);
   private static final Set<String> KEYWORDS =
       words(
           "where on using join inner left right full cross natural group order having limit offset fetch union "
               + "intersect except for set values select returning window lateral of restart cascade restrict continue");
-  private static final Set<String> FILLERS = words("only table if not exists into ignore low_priority");
-  private static final Set<String> BEFORE_ANOTHER_UPDATE = words("for do key on then before after or");
+  private static final Set<String> FILLERS =
+      words("only table if not exists into ignore low_priority");
+  private static final Set<String> BEFORE_ANOTHER_UPDATE =
+      words("for do key on then before after or");
   private static final Set<String> MAY_BE_REPEATED = words("exists replace restart enable disable");
 
   /** By their spelling. */
@@ -73,7 +79,11 @@ final class Sql {
 
   /** Whether a database may give its rows in any order. */
   boolean isUnordered() {
-    return statements == 1 && !isOrdered && !reads.isEmpty() && writes.isEmpty() && (verb.equals("select") || verb.equals("with"));
+    return statements == 1
+        && !isOrdered
+        && !reads.isEmpty()
+        && writes.isEmpty()
+        && (verb.equals("select") || verb.equals("with"));
   }
 
   /** Whether the driver's count is that of all the rows that it changes. */
@@ -103,7 +113,10 @@ final class Sql {
         case "insert":
           if (!previous.equals("then") && !word(tokens, at + 1).equals("(")) {
             boolean updates = has(tokens, "update") || has(tokens, "replace");
-            write(tokens, at + (word(tokens, at + 1).equals("or") ? 3 : 1), updates ? Write.CHANGES : Write.ADDS);
+            write(
+                tokens,
+                at + (word(tokens, at + 1).equals("or") ? 3 : 1),
+                updates ? Write.CHANGES : Write.ADDS);
           }
           break;
         case "merge":
@@ -163,13 +176,18 @@ final class Sql {
     if (isOfATable) {
       listed(tokens, table + 1, false).forEach(name -> writes.put(name, Write.REPLACES));
     }
-    boolean mayBeRepeated = tokens.stream().anyMatch(it -> MAY_BE_REPEATED.contains(it.toLowerCase(Locale.ROOT)));
+    boolean mayBeRepeated =
+        tokens.stream().anyMatch(it -> MAY_BE_REPEATED.contains(it.toLowerCase(Locale.ROOT)));
     changesTheSchema |= (!isOfATable || first.equals("alter")) && !mayBeRepeated;
-    isOpaque |= first.equals("drop") && words("schema database all owned").contains(word(tokens, 1));
+    isOpaque |=
+        first.equals("drop") && words("schema database all owned").contains(word(tokens, 1));
   }
 
   private void write(List<String> tokens, int at, Write how) {
-    listed(tokens, at, false).stream().limit(1).forEach(table -> writes.merge(table, how, (one, other) -> one == other ? one : Write.REPLACES));
+    listed(tokens, at, false).stream()
+        .limit(1)
+        .forEach(
+            table -> writes.merge(table, how, (one, other) -> one == other ? one : Write.REPLACES));
   }
 
   /** The names in a list such as {@code a x, b as y}. */

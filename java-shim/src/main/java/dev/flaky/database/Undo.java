@@ -36,7 +36,8 @@ final class Undo {
   }
 
   /** Returns the names of the tables in which something had to stay. */
-  static Set<String> all(Connection connection, List<Change> changes, boolean isRemote) throws SQLException {
+  static Set<String> all(Connection connection, List<Change> changes, boolean isRemote)
+      throws SQLException {
     Undo undo = new Undo(connection, isRemote);
     for (Change change : changes) {
       undo.plan(change);
@@ -46,7 +47,8 @@ final class Undo {
     Collections.reverse(undo.deletes);
     undo.asFarAsTheyGo(undo.deletes);
     undo.asFarAsTheyGo(undo.restores);
-    Stream.concat(undo.restores.stream(), undo.deletes.stream()).forEach(step -> undo.left.add(Sql.name(step.table.name)));
+    Stream.concat(undo.restores.stream(), undo.deletes.stream())
+        .forEach(step -> undo.left.add(Sql.name(step.table.name)));
     if (!connection.getAutoCommit()) {
       connection.commit();
     }
@@ -67,8 +69,10 @@ final class Undo {
       return;
     }
     Table table = new Table(change.table, now);
-    Map<List<String>, List<List<String>>> present = now.rows.stream().collect(Collectors.groupingBy(table::key));
-    Map<List<String>, List<List<String>>> added = change.added.stream().collect(Collectors.groupingBy(table::key));
+    Map<List<String>, List<List<String>>> present =
+        now.rows.stream().collect(Collectors.groupingBy(table::key));
+    Map<List<String>, List<List<String>>> added =
+        change.added.stream().collect(Collectors.groupingBy(table::key));
     for (List<String> row : change.removed) {
       List<List<String>> instead = added.remove(table.key(row));
       if (instead != null && instead.equals(present.get(table.key(row)))) {
@@ -186,7 +190,9 @@ final class Undo {
     private String where() throws SQLException {
       StringJoiner all = new StringJoiner(" and ", " where ", "");
       for (int column : table.key) {
-        all.add(table.column(column) + (from.get(column) == null ? " is null" : " = " + parameter(column, from)));
+        all.add(
+            table.column(column)
+                + (from.get(column) == null ? " is null" : " = " + parameter(column, from)));
       }
       return all.toString();
     }
@@ -209,7 +215,8 @@ final class Undo {
       }
     }
 
-    private void bind(PreparedStatement statement, int place, int column, String value) throws SQLException {
+    private void bind(PreparedStatement statement, int place, int column, String value)
+        throws SQLException {
       int type = table.rows.types.get(column);
       if (value != null && table.rows.isBinary(column)) {
         statement.setBytes(place, Base64.getDecoder().decode(value));

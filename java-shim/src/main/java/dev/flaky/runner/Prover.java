@@ -3,10 +3,10 @@ package dev.flaky.runner;
 import dev.flaky.database.Checkpoint;
 import dev.flaky.perturb.agent.StateAgent;
 import java.util.ArrayList;
-import java.util.Objects;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /** Runs a witness for as long as the probe asks, and has state put back ahead of its victim. */
@@ -78,13 +78,22 @@ public final class Prover {
     reporter.endRuns();
     reporter.send(inserted);
     String frames = lastWrite == null ? "" : StateAgent.ownFrames(lastWrite);
-    reporter.send(Collections.singletonList(new String[] {"reply", Integer.toString((warmUp.isEmpty() ? witness : warmUp).get(0).position), reply, frames}));
+    reporter.send(
+        Collections.singletonList(
+            new String[] {
+              "reply",
+              Integer.toString((warmUp.isEmpty() ? witness : warmUp).get(0).position),
+              reply,
+              frames
+            }));
     return warmUp.size() + witness.size();
   }
 
   /** A class or a test begins with this unit. */
   void begins(Unit unit, boolean isItsClass) {
-    if (unit.position >= firstCulprit.position && latest == null && !(isItsClass && sharesItsClass)) {
+    if (unit.position >= firstCulprit.position
+        && latest == null
+        && !(isItsClass && sharesItsClass)) {
       boolean isAtTheStart = isItsClass && unit == witness.get(0);
       latest = isAtTheStart ? first : new Moment(guesses);
       if (!isAtTheStart) {
@@ -141,10 +150,17 @@ public final class Prover {
     if (!traced.isEmpty()) {
       inserted.clear();
       inserted.addAll(latest.databases.inserted());
-      traced.stream().map(Checkpoint::origin).filter(Objects::nonNull).findFirst().ifPresent(origin -> lastWrite = origin);
+      traced.stream()
+          .map(Checkpoint::origin)
+          .filter(Objects::nonNull)
+          .findFirst()
+          .ifPresent(origin -> lastWrite = origin);
     }
     List<String> changes = latest.databases.changes();
-    latest.settings.changed().forEach(name -> changes.addAll(Arrays.asList(name, "as it was", "changed")));
+    latest
+        .settings
+        .changed()
+        .forEach(name -> changes.addAll(Arrays.asList(name, "as it was", "changed")));
     latest.putBack(split(putBack(String.join(SEPARATOR, changes)))::contains);
   }
 
@@ -170,7 +186,10 @@ public final class Prover {
   /** Copies it again, for this run alone. */
   private static native String mark();
 
-  /** Takes a name and two values for each change outside the heap. Returns the names of those to put back. */
+  /**
+   * Takes a name and two values for each change outside the heap. Returns the names of those to put
+   * back.
+   */
   private static native String putBack(String changes);
 
   /** Puts the whole heap back. Returns the reply, or nothing if the witness is to run again. */
@@ -179,7 +198,9 @@ public final class Prover {
   /** The names of the state whose writes this run looks for. */
   private static native String traced();
 
-  /** 1 if that state in the heap has changed since the last call, 0 if not, and -1 once time is up. */
+  /**
+   * 1 if that state in the heap has changed since the last call, 0 if not, and -1 once time is up.
+   */
   private static native int wasWritten();
 
   /** What lies outside the probe's copy. */

@@ -22,7 +22,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The state that has a setter, and some files, as they were at one moment. Each goes by its name in reports. */
+/**
+ * The state that has a setter, and some files, as they were at one moment. Each goes by its name in
+ * reports.
+ */
 final class Settings {
   private static final String PROPERTY = "property:";
   private static final String FILE = "file:";
@@ -56,7 +59,10 @@ final class Settings {
   static Object get(String name) {
     switch (name) {
       case "default:locale":
-        return Arrays.asList(Locale.getDefault(), Locale.getDefault(Locale.Category.FORMAT), Locale.getDefault(Locale.Category.DISPLAY));
+        return Arrays.asList(
+            Locale.getDefault(),
+            Locale.getDefault(Locale.Category.FORMAT),
+            Locale.getDefault(Locale.Category.DISPLAY));
       case "default:timezone":
         return TimeZone.getDefault();
       case "stream:in":
@@ -73,15 +79,27 @@ final class Settings {
         if (name.startsWith(FILE)) {
           return content(file(name));
         }
-        return name.startsWith(PROPERTY) ? System.getProperties().get(name.substring(PROPERTY.length())) : null;
+        return name.startsWith(PROPERTY)
+            ? System.getProperties().get(name.substring(PROPERTY.length()))
+            : null;
     }
   }
 
   private Map<String, Object> now() {
     Map<String, Object> now = new HashMap<>();
     // To ask for the zone sets a property.
-    Stream.of("default:locale", "default:timezone", "stream:in", "stream:out", "stream:err", "thread:interrupted", "thread:contextClassLoader").forEach(name -> now.put(name, get(name)));
-    System.getProperties().stringPropertyNames().forEach(key -> now.put(PROPERTY + key, get(PROPERTY + key)));
+    Stream.of(
+            "default:locale",
+            "default:timezone",
+            "stream:in",
+            "stream:out",
+            "stream:err",
+            "thread:interrupted",
+            "thread:contextClassLoader")
+        .forEach(name -> now.put(name, get(name)));
+    System.getProperties()
+        .stringPropertyNames()
+        .forEach(key -> now.put(PROPERTY + key, get(PROPERTY + key)));
     files.forEach(name -> now.put(name, get(name)));
     return now;
   }
@@ -126,13 +144,17 @@ final class Settings {
   }
 
   private static Path file(String name) {
-    return Paths.get(name.substring(FILE.length()).replace("${java.io.tmpdir}", System.getProperty("java.io.tmpdir")));
+    return Paths.get(
+        name.substring(FILE.length())
+            .replace("${java.io.tmpdir}", System.getProperty("java.io.tmpdir")));
   }
 
   private static Object content(Path file) {
     try {
       boolean isSmall = Files.isRegularFile(file) && Files.size(file) <= MOST_BYTES;
-      return isSmall ? ByteBuffer.wrap(Files.readAllBytes(file)) : Files.exists(file) ? PRESENT : null;
+      return isSmall
+          ? ByteBuffer.wrap(Files.readAllBytes(file))
+          : Files.exists(file) ? PRESENT : null;
     } catch (IOException unreadable) {
       return PRESENT;
     }

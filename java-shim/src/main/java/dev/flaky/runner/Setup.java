@@ -66,7 +66,8 @@ public final class Setup {
     if (!all("driver").isEmpty()) {
       Databases.start(all("journals").get(0), probed, channel::send);
       // For a test that ends the JVM.
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> Databases.end(false), "flaky-databases"));
+      Runtime.getRuntime()
+          .addShutdownHook(new Thread(() -> Databases.end(false), "flaky-databases"));
     }
   }
 

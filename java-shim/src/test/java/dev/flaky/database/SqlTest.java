@@ -14,9 +14,11 @@ class SqlTest {
 
   @Test
   void writesAndReadsAreToldApart() {
-    assertEquals("{a=ADDS} [b, c]", tables("INSERT INTO a (x) SELECT x FROM b JOIN c ON b.x = c.x"));
+    assertEquals(
+        "{a=ADDS} [b, c]", tables("INSERT INTO a (x) SELECT x FROM b JOIN c ON b.x = c.x"));
     assertEquals("{s.\"A b\"=CHANGES} []", tables("update s.\"A b\" set x = 1"));
-    assertEquals("{a=CHANGES} []", tables("insert into a values (1) on conflict (x) do update set x = 2"));
+    assertEquals(
+        "{a=CHANGES} []", tables("insert into a values (1) on conflict (x) do update set x = 2"));
     assertEquals("{a=REPLACES, b=REPLACES} []", tables("truncate table a, b cascade"));
     assertEquals("{} [a, b]", tables("select * from a x, b as y for update"));
   }
@@ -30,7 +32,8 @@ class SqlTest {
   void onlyAPlainQueryIsUnordered() {
     assertTrue(new Sql("select x from a where y = 'order by'").isUnordered());
     assertFalse(new Sql("select x from a ORDER\nBY x").isUnordered());
-    assertFalse(new Sql("with gone as (delete from a returning x) select x from gone").isUnordered());
+    assertFalse(
+        new Sql("with gone as (delete from a returning x) select x from gone").isUnordered());
   }
 
   @Test

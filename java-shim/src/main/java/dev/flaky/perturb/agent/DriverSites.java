@@ -1,18 +1,12 @@
 package dev.flaky.perturb.agent;
 
-import java.sql.ResultSet;
-import java.util.Arrays;
-import java.util.List;
-import org.objectweb.asm.Label;
-import org.objectweb.asm.MethodVisitor;
-import org.objectweb.asm.Type;
 import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.ARETURN;
 import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.CHECKCAST;
-import static org.objectweb.asm.Opcodes.DUP2;
 import static org.objectweb.asm.Opcodes.DUP;
+import static org.objectweb.asm.Opcodes.DUP2;
 import static org.objectweb.asm.Opcodes.F_SAME1;
 import static org.objectweb.asm.Opcodes.ICONST_0;
 import static org.objectweb.asm.Opcodes.ICONST_1;
@@ -26,14 +20,29 @@ import static org.objectweb.asm.Opcodes.LRETURN;
 import static org.objectweb.asm.Opcodes.POP;
 import static org.objectweb.asm.Opcodes.RETURN;
 
+import java.sql.ResultSet;
+import java.util.Arrays;
+import java.util.List;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
+
 /** A public method of a JDBC driver, which is known by its name and its parameters. */
 final class DriverSites extends MethodVisitor {
   private static final String JDBC = "dev/flaky/database/Jdbc";
   private static final String ROW_ORDER = "dev/flaky/database/RowOrder";
   private static final String OBJECT = "Ljava/lang/Object;";
   private static final String TEXT = "Ljava/lang/String;";
-  private static final List<String> STATEMENTS = Arrays.asList("execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "executeBatch", "executeLargeBatch");
-  private static final List<String> POSITIONS = Arrays.asList("next()Z", "isFirst()Z", "isLast()Z", "getRow()I");
+  private static final List<String> STATEMENTS =
+      Arrays.asList(
+          "execute",
+          "executeQuery",
+          "executeUpdate",
+          "executeLargeUpdate",
+          "executeBatch",
+          "executeLargeBatch");
+  private static final List<String> POSITIONS =
+      Arrays.asList("next()Z", "isFirst()Z", "isLast()Z", "getRow()I");
 
   private final String name;
   private final String type;
@@ -70,7 +79,10 @@ final class DriverSites extends MethodVisitor {
       if (executes) {
         mv.visitInsn(name.endsWith("Batch") ? ICONST_1 : ICONST_0);
       }
-      call(JDBC, executes ? "executing" : "batched", "(" + OBJECT + TEXT + (executes ? "Z)V" : ")V"));
+      call(
+          JDBC,
+          executes ? "executing" : "batched",
+          "(" + OBJECT + TEXT + (executes ? "Z)V" : ")V"));
     } else if (POSITIONS.contains(name + type)) {
       mv.visitVarInsn(ALOAD, 0);
       mv.visitLdcInsn(name);
@@ -90,18 +102,24 @@ final class DriverSites extends MethodVisitor {
     if (opcode == ARETURN && (connects || prepares)) {
       mv.visitInsn(DUP);
       call(JDBC, connects ? "connected" : "prepared", "(" + OBJECT + ")V");
-    } else if ((opcode == ARETURN || opcode == IRETURN || opcode == LRETURN) && (executes || name.equals("getResultSet"))) {
+    } else if ((opcode == ARETURN || opcode == IRETURN || opcode == LRETURN)
+        && (executes || name.equals("getResultSet"))) {
       mv.visitInsn(opcode == LRETURN ? DUP2 : DUP);
       if (opcode != ARETURN) {
         String sort = Type.getReturnType(type).getDescriptor();
-        String box = "java/lang/" + (sort.equals("Z") ? "Boolean" : sort.equals("J") ? "Long" : "Integer");
+        String box =
+            "java/lang/" + (sort.equals("Z") ? "Boolean" : sort.equals("J") ? "Long" : "Integer");
         call(box, "valueOf", "(" + (sort.matches("[ZJ]") ? sort : "I") + ")L" + box + ";");
       }
       mv.visitVarInsn(ALOAD, 0);
       call(JDBC, executes ? "executed" : "fetched", "(" + OBJECT + OBJECT + ")V");
-    } else if (opcode == RETURN && Arrays.asList("commit()V", "rollback()V", "setAutoCommit(Z)V").contains(name + type)) {
+    } else if (opcode == RETURN
+        && Arrays.asList("commit()V", "rollback()V", "setAutoCommit(Z)V").contains(name + type)) {
       mv.visitVarInsn(ALOAD, 0);
-      call(JDBC, name.equals("setAutoCommit") ? "switched" : "transactionEnded", "(" + OBJECT + ")V");
+      call(
+          JDBC,
+          name.equals("setAutoCommit") ? "switched" : "transactionEnded",
+          "(" + OBJECT + ")V");
     }
     super.visitInsn(opcode);
   }

@@ -1,5 +1,16 @@
 package dev.flaky.perturb.agent;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.objectweb.asm.Opcodes.ACC_BRIDGE;
+import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
+import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.IASTORE;
+import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.PUTFIELD;
+import static org.objectweb.asm.Opcodes.PUTSTATIC;
+import static org.objectweb.asm.Opcodes.SASTORE;
+
 import dev.flaky.database.Databases;
 import java.io.File;
 import java.io.IOException;
@@ -18,16 +29,6 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.objectweb.asm.Opcodes.ACC_BRIDGE;
-import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
-import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.ASM9;
-import static org.objectweb.asm.Opcodes.IASTORE;
-import static org.objectweb.asm.Opcodes.INVOKESTATIC;
-import static org.objectweb.asm.Opcodes.PUTFIELD;
-import static org.objectweb.asm.Opcodes.PUTSTATIC;
-import static org.objectweb.asm.Opcodes.SASTORE;
 
 /** Hooks the JDBC drivers and, to find the line that writes some state, the project's classes. */
 public final class StateAgent implements ClassFileTransformer {
@@ -56,14 +57,16 @@ public final class StateAgent implements ClassFileTransformer {
     StringJoiner frames = new StringJoiner(";");
     for (StackTraceElement frame : stack.getStackTrace()) {
       if (OWN_CLASSES.contains(frame.getClassName()) && frame.getLineNumber() > 0) {
-        frames.add(frame.getClassName() + '.' + frame.getMethodName() + ':' + frame.getLineNumber());
+        frames.add(
+            frame.getClassName() + '.' + frame.getMethodName() + ':' + frame.getLineNumber());
       }
     }
     return frames.toString();
   }
 
   @Override
-  public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+  public byte[] transform(
+      ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
     if (!Agent.seesTheHooks(loader) || name == null || name.startsWith("dev/flaky/")) {
       return null;
     }
@@ -74,7 +77,9 @@ public final class StateAgent implements ClassFileTransformer {
     if (isOwn && !name.contains("$MockitoMock") && !name.contains("$$")) {
       OWN_CLASSES.add(name.replace('/', '.'));
     }
-    if (isOwn ? !atWrites : !isOfADriver(domain) || !DriverSites.mayBeIn(new String(bytes, ISO_8859_1))) {
+    if (isOwn
+        ? !atWrites
+        : !isOfADriver(domain) || !DriverSites.mayBeIn(new String(bytes, ISO_8859_1))) {
       return null;
     }
     ClassReader reader = new ClassReader(bytes);
@@ -82,10 +87,13 @@ public final class StateAgent implements ClassFileTransformer {
     reader.accept(
         new ClassVisitor(ASM9, writer) {
           @Override
-          public MethodVisitor visitMethod(int access, String method, String type, String signature, String[] thrown) {
+          public MethodVisitor visitMethod(
+              int access, String method, String type, String signature, String[] thrown) {
             MethodVisitor next = super.visitMethod(access, method, type, signature, thrown);
             boolean isOfTheApi = (access & (ACC_PUBLIC | ACC_STATIC | ACC_BRIDGE)) == ACC_PUBLIC;
-            return isOwn ? new WriteSites(next) : isOfTheApi ? new DriverSites(next, method, type) : next;
+            return isOwn
+                ? new WriteSites(next)
+                : isOfTheApi ? new DriverSites(next, method, type) : next;
           }
         },
         0);
@@ -119,7 +127,8 @@ public final class StateAgent implements ClassFileTransformer {
     }
 
     @Override
-    public void visitMethodInsn(int opcode, String owner, String name, String type, boolean isOfAnInterface) {
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String type, boolean isOfAnInterface) {
       super.visitMethodInsn(opcode, owner, name, type, isOfAnInterface);
       ask();
     }

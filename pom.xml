@@ -29,8 +29,10 @@
     </developer>
   </developers>
 
-  <scm child.scm.connection.inherit.append.path="false" child.scm.url.inherit.append.path="false">
+  <scm child.scm.connection.inherit.append.path="false" child.scm.developerConnection.inherit.append.path="false"
+       child.scm.url.inherit.append.path="false">
     <connection>scm:git:${release.url}</connection>
+    <developerConnection>scm:git:${release.url}</developerConnection>
     <url>${release.url}</url>
   </scm>
 

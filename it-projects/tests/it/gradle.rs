@@ -104,7 +104,7 @@ fn help_describes_every_option_that_the_engine_knows() {
     let daemon = Daemon::shared();
     let help = projects(&daemon).gradle_with_flaky(&["help", "--task", ":flakyDetect"]).succeeded();
     for name in flaky_it::option_names().iter().filter(|name| *name != "failsafe") {
-        help.says(&format!("--{}     ", name.replace("testTask", "test-task")));
+        help.says(&format!("--{}     ", name.replace("testTask", "test-task").replace("debug", "debug-jvm")));
     }
 }
 

@@ -56,7 +56,8 @@ fn files_are_put_back_wherever_tests_take_them_and_a_cache_stays_full() {
     assert!(["io.conf", "data", "script.conf"].iter().all(|name| !project.path("target").join(name).exists()));
     assert_eq!(project.read("../downloads"), "x");
     let left: Vec<_> = fs::read_dir(state.join("flaky")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert!(left.iter().all(|name| name == "locks" || name == "kept"), "{left:?}");
+    assert!(left.iter().all(|name| ["locks", "kept", "rows"].iter().any(|own| name == own)), "{left:?}");
+    assert_eq!(fs::read_dir(state.join("flaky/rows")).into_iter().flatten().count(), 0);
 }
 
 /// The server also plays an IDE, which writes to the build directory while a test runs.

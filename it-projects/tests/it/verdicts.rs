@@ -14,7 +14,9 @@ fn undone(report: &Report) -> Vec<String> {
 fn an_invocation_that_trips_over_an_earlier_one_is_its_victim_and_gets_a_patch() {
     let project = Project::copy("verdicts");
     let output = project.engine("detect repair", &["-Dtest=DrawerTest"]).succeeded();
-    output.says("DrawerTest#holdsOneCoin(int)[1] leaves DrawerTest.COINS changed for its later invocations");
+    output
+        .says("DrawerTest#holdsOneCoin(int)[1] leaves state changed for its later invocations")
+        .says("DrawerTest.COINS: gained 5");
     let report = project.report();
     let [first, second, third] = [1, 2, 3].map(|number| format!("tills.DrawerTest#holdsOneCoin(int)[{number}]"));
     assert_eq!(report.verdicts(), [(&*second, "victim"), (&*third, "failing")]);

@@ -32,6 +32,10 @@ impl<'a> Git<'a> {
         Ok(git)
     }
 
+    pub fn of_submodule(&self, path: &str) -> Self {
+        Self { root: self.root.join(path), environment: self.environment }
+    }
+
     /// The full name of the commit that `revision` stands for.
     pub fn commit(&self, revision: &str) -> Option<String> {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]).ok()

@@ -119,6 +119,8 @@ pub struct Selection {
     /// Patterns over dotted names, such as `shop.*Test.total`. A test must match one pattern of each list.
     pub name_includes: Vec<Vec<String>>,
     pub name_excludes: Vec<String>,
+    /// An inner class, or one under JUnit 4's `Enclosed`, runs only as a part of the class around it.
+    pub leaves_members_to_their_class: bool,
 }
 
 /// How the build compiles its tests.
@@ -134,4 +136,14 @@ pub struct Compiler {
     pub encoding: String,
     pub test_source_roots: Vec<PathBuf>,
     pub main_source_roots: Vec<PathBuf>,
+    pub kotlin: Option<KotlinCompiler>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct KotlinCompiler {
+    /// The compiler itself, with what it needs to run.
+    pub jars: Vec<PathBuf>,
+    /// Not the classpath, the output folder or the friend paths.
+    pub options: Vec<String>,
 }

@@ -3,6 +3,7 @@
 mod idoft;
 mod known;
 mod markdown;
+mod places;
 mod sarif;
 #[cfg(test)]
 mod tests;
@@ -91,11 +92,14 @@ pub fn export(session: &Session, report: &Report) -> Result<()> {
     let origin = idoft::Origin::of(&session.request);
     let build_file = session.request.module.build_files.first().and_then(|file| file.file_name()).unwrap_or_default();
     let anchor = format!("{}/{}", origin.module_path, build_file.to_string_lossy());
-    let sarif = sarif::render(&judgement, anchor.trim_start_matches("./"));
+    let place = |finding: &Finding| places::of_test(&session.request, finding);
+    let sarif = sarif::render(&judgement, &place, anchor.trim_start_matches("./"));
+    let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
     session.masker.write_json(&session.out.join("report.sarif"), &serde_json::to_string_pretty(&sarif)?)?;
-    session
-        .masker
-        .write_file(&session.out.join("summary.md"), &markdown::render(&judgement, &session.request.commands))?;
+    session.masker.write_file(
+        &session.out.join("summary.md"),
+        &markdown::render(&judgement, &session.request.commands, &patch),
+    )?;
     session.masker.write_file(&session.out.join("idoft.csv"), &String::from_utf8(idoft::render(report, &origin)?)?)
 }
 

@@ -6,11 +6,16 @@ use serde_json::{Value, json};
 
 use super::{Judgement, Problem};
 use crate::console::{count, short};
+use crate::report::Finding;
 
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// Hosts refuse a result without a place, so `anchor`, a file of the module, stands in where no line is known.
-pub fn render(judgement: &Judgement, anchor: &str) -> Value {
+type PlaceOf<'a> = &'a dyn Fn(&Finding) -> Option<(String, u32)>;
+
+/// Hosts refuse a result without a place, so `anchor`, a file of the module, stands in for a test without a source.
+pub fn render(judgement: &Judgement, place_of: PlaceOf, anchor: &str) -> Value {
+    let undone = judgement.report.coverage.undone.iter();
+    let notices = undone.map(|undone| json!({ "level": "error", "message": message(&undone.what) })).collect_vec();
     let new = judgement.new.iter().map(|problem| (problem, false));
     let problems = new.chain(judgement.known.iter().map(|problem| (problem, true))).collect_vec();
     let rules = problems.iter().map(|(problem, _)| &problem.kind).unique().map(
@@ -22,13 +27,13 @@ pub fn render(judgement: &Judgement, anchor: &str) -> Value {
         "runs": [{
             "tool": { "driver": { "name": "flaky", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect_vec() } },
             "automationDetails": { "id": format!("flaky/{}/", judgement.report.module) },
-            "invocations": [{ "executionSuccessful": judgement.report.complete }],
-            "results": problems.iter().map(|(problem, known)| result(problem, *known, anchor)).collect_vec(),
+            "invocations": [{ "executionSuccessful": judgement.report.complete, "toolExecutionNotifications": notices }],
+            "results": problems.iter().map(|(problem, known)| result(problem, *known, place_of, anchor)).collect_vec(),
         }],
     })
 }
 
-fn result(problem: &Problem, known: bool, anchor: &str) -> Value {
+fn result(problem: &Problem, known: bool, place_of: PlaceOf, anchor: &str) -> Value {
     let sites = problem.cause.map_or(&[][..], |cause| &cause.sites);
     let main = problem.site();
     let related = sites.iter().filter(|site| Some(*site) != main).enumerate().map(|(id, site)| {
@@ -44,7 +49,9 @@ fn result(problem: &Problem, known: bool, anchor: &str) -> Value {
         None => format!("{}.", problem.summary),
     };
     let text = [text].into_iter().chain(problem.account()).join("\n");
-    let location = main.map_or_else(|| place(anchor, 1), |site| place(&site.file, site.line));
+    let at =
+        main.map(|site| (site.file.clone(), site.line)).or_else(|| problem.findings.iter().find_map(|it| place_of(it)));
+    let location = at.map_or_else(|| place(anchor, 1), |(file, line)| place(&file, line));
     json!({
         "ruleId": format!("flaky/{}", problem.kind),
         "level": if known { "note" } else { "error" },

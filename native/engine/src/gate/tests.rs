@@ -5,7 +5,7 @@ use flaky_core::run::Failure;
 use super::*;
 use crate::report::{Coverage, Repair, RepairStatus, Site};
 
-fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
+pub fn finding(id: &str, verdict: Verdict, causes: &[&str]) -> Finding {
     let message = "expected `12` @team\n# <b>but</b>".to_owned();
     Finding {
         id: id.to_owned(),
@@ -120,7 +120,11 @@ fn a_line_without_a_key_is_named() {
 #[test]
 fn sarif_points_at_the_culprit() {
     let report = report();
-    let sarif = sarif::render(&Judgement::of(&report, &KnownList::parse("9f2c41d07a6e order").unwrap()), "pom.xml");
+    let sarif = sarif::render(
+        &Judgement::of(&report, &KnownList::parse("9f2c41d07a6e order").unwrap()),
+        &|_| Some(("src/DiceTest.java".into(), 7)),
+        "pom.xml",
+    );
     insta::assert_snapshot!(serde_json::to_string_pretty(&sarif).unwrap());
 
     // These types are generated from the standard's schema, so a field that it lacks does not come back.
@@ -134,7 +138,8 @@ fn markdown_keeps_names_and_messages_as_text() {
     let dir = tempfile::tempdir().unwrap();
     let (session, _events) = Session::for_test(dir.path(), &[]);
     let list = KnownList::parse("aaaaaaaaaaaa order mended").unwrap();
-    insta::assert_snapshot!(markdown::render(&Judgement::of(&report(), &list), &session.request.commands));
+    let patch = |_: &str| Some("Reset it\n\n--- a/T.java\n+++ b/T.java\n@@ -1 +1,2 @@\n ```\n+reset();\n".into());
+    insta::assert_snapshot!(markdown::render(&Judgement::of(&report(), &list), &session.request.commands, &patch));
 }
 
 #[test]
@@ -169,12 +174,12 @@ fn the_summary_and_sarif_carry_the_account_of_a_race() {
     let known = KnownList::default();
     let judgement = Judgement::of(&report, &known);
 
-    let summary = markdown::render(&judgement, &Default::default());
+    let summary = markdown::render(&judgement, &Default::default(), &|_| None);
     assert!(
         summary.contains("- `worker: pool[1] changes Outbox.sent (Outbox.java:34)`\n- `fails: when the"),
         "{summary}"
     );
-    let sarif = sarif::render(&judgement, "pom.xml");
+    let sarif = sarif::render(&judgement, &|_| None, "pom.xml");
     let text = sarif["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
     assert!(
         text.ends_with(

@@ -43,6 +43,9 @@ pub fn run(session: &Session) -> Result<Answer> {
     }
     let mut reproduced = Vec::new();
     for finding in findings {
+        if session.options.debug.is_some() {
+            session.console.info(breakpoints(&report, finding));
+        }
         let mut scheduler = jvm::open(session, session.execution(&finding.execution)?)?;
         if let Some(failure) = replay(session, &report, finding, &mut scheduler)? {
             let trace = if failure.trace.is_empty() { &failure.message } else { &failure.trace };
@@ -82,9 +85,10 @@ fn choose<'a>(session: &Session, report: &'a Report) -> Result<Vec<&'a Finding>>
         blamed.filter_map(|cause| text::lead_finding(report, cause)).chain(by_chance).collect_vec(),
     ];
     let mut chosen = choices.into_iter().find(|choice| !choice.is_empty()).unwrap_or_default();
-    if chosen.len() > FINDINGS_SHOWN {
-        session.console.info(format!("Replaying the first {FINDINGS_SHOWN} of {}.", count(chosen.len(), "finding")));
-        chosen.truncate(FINDINGS_SHOWN);
+    let most = if session.options.debug.is_some() { 1 } else { FINDINGS_SHOWN };
+    if chosen.len() > most {
+        session.console.info(format!("Replaying the first {most} of {}.", count(chosen.len(), "finding")));
+        chosen.truncate(most);
     }
     Ok(chosen)
 }
@@ -124,7 +128,8 @@ fn replay(
             .info(format!("\nRunning in a fresh JVM{under}:\n{}", lines.map(|line| format!("    {line}")).join("\n")));
         let trial = Trial::new(Purpose::Replay, Mode::Faithful, Setup::from(order.clone()).under(&disturbance)).alone();
         let mut untaken = holds.clone();
-        for _ in 0..if holds.is_empty() && disturbance.parallelism().is_none() { tries } else { TRIES_WITH_HOLDS } {
+        let tries = if holds.is_empty() && disturbance.parallelism().is_none() { tries } else { TRIES_WITH_HOLDS };
+        for _ in 0..if session.options.debug.is_some() { 1 } else { tries } {
             let sample = scheduler.run(trial.clone())?;
             untaken.retain(|hold| !sample.timelines.values().any(|timeline| timeline.took(hold)));
             if let Some(refusal) = &sample.refusal {
@@ -144,6 +149,18 @@ fn replay(
         }
     }
     Ok(None)
+}
+
+fn breakpoints(report: &Report, finding: &Finding) -> String {
+    let causes = report.causes.iter().filter(|cause| finding.causes.contains(&cause.id)).collect_vec();
+    let sites = causes.iter().flat_map(|cause| &cause.sites);
+    let sites =
+        sites.map(|site| (format!("{}:{}", site.file.rsplit('/').next().unwrap_or_default(), site.line), &*site.role));
+    let failing = (!finding.failure.site.is_empty()).then(|| (finding.failure.site.clone(), "fails"));
+    let lines = sites.chain(failing).unique().map(|(place, role)| format!("\n    {place:<32} {role}")).join("");
+    let is_a_race = causes.iter().any(|cause| cause.race.is_some());
+    let advice = "\nA pause changes the timing, so let the breakpoints log, or stop only the thread that is late.";
+    format!("Put breakpoints at:{lines}{}", if is_a_race { advice } else { "" })
 }
 
 fn in_words(hold: &Hold) -> String {

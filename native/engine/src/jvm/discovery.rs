@@ -48,7 +48,9 @@ pub fn discover(session: &Session, execution: &Execution, files: &Guard) -> Resu
 
 fn describe(session: &Session, execution: &Execution, files: &Guard, candidates: &[String]) -> Result<Suite> {
     let mut tree = Tree::default();
-    if candidates.is_empty() && !execution.framework_settings.iter().any(|(key, _)| key == "suiteFile") {
+    if candidates.is_empty()
+        && !execution.framework_settings.iter().any(|(key, _)| key == "suiteFile" || key == "definitions")
+    {
         return Ok(tree.into_suite());
     }
     let options = JvmOptions { jvm_args: flags::quick_start(execution), fork: 1, ..JvmOptions::default() };

@@ -54,6 +54,10 @@ impl<'a> JvmExecutor<'a> {
             classes,
             is_faithful: mode == Mode::Faithful,
             probe: agent.is_some(),
+            debug_port: session
+                .options
+                .debug
+                .filter(|_| trial.purpose == Purpose::Replay && session.request.goal == "replay"),
             drivers: self.runner.databases.drivers_for(trial),
             fork,
             ..JvmOptions::default()

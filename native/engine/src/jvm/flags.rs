@@ -37,7 +37,9 @@ fn has_huge_pages() -> bool {
 pub fn default_forks() -> usize {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
-    let free = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.available_memory());
+    // On macOS what is available leaves out what has been compressed, and is often nothing.
+    let unused = system.available_memory().max(system.total_memory().saturating_sub(system.used_memory()));
+    let free = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(unused);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     cores.min((free / BYTES_PER_JVM) as usize).clamp(1, MAX_DEFAULT_FORKS)
 }

@@ -2,6 +2,7 @@
 
 mod channel;
 mod databases;
+mod debugger;
 mod discovery;
 mod dispatch;
 mod disturbance;

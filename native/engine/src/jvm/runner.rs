@@ -12,10 +12,10 @@ use itertools::Itertools;
 use tempfile::TempPath;
 
 use super::channel::{Channel, Listener};
-use super::disturbance;
 use super::masking::Masking;
 use super::process::Process;
 use super::wire::{self, Message};
+use super::{debugger, disturbance};
 use crate::files::{Guard, JvmFolder};
 use crate::request::Execution;
 use crate::session::Session;
@@ -40,6 +40,8 @@ pub struct JvmOptions {
     pub classes: Option<PathBuf>,
     pub is_faithful: bool,
     pub probe: bool,
+    /// It waits for a debugger there, and has no time limit.
+    pub debug_port: Option<u16>,
     /// The jars of the JDBC drivers to hook.
     pub drivers: Vec<PathBuf>,
     /// From 1. JVMs that overlap have different numbers.
@@ -115,7 +117,7 @@ impl<'a> Runner<'a> {
             }
             options.carry_on(session)?;
             is_free(&scratch)?;
-            if process.exit_within(TICK).is_some() || started.elapsed() > START_LIMIT {
+            if process.exit_within(TICK).is_some() || started.elapsed() > START_LIMIT && options.debug_port.is_none() {
                 let output = session.masker.printed(&process.end());
                 tracing::error!("the JVM did not start:\n{output}");
                 let said = output.lines().filter(|line| !line.trim().is_empty()).take(3).join(" ");
@@ -252,6 +254,7 @@ fn spawn(
     if !execution.jvm_args.iter().any(|arg| arg.starts_with("-Djava.io.tmpdir=")) {
         args.push(format!("-Djava.io.tmpdir={}", options.temp_dir.as_ref().unwrap_or(&private).display()));
     }
+    args.extend(debugger::announce(session, options)?);
     args.extend(scratch.agent.iter().chain(&options.jvm_args).cloned());
     args.extend(disturbance::jvm_args(session, execution, options, scratch.path())?);
     let traces_writes = options.disturbance.questions().next().is_some();
@@ -268,6 +271,8 @@ fn spawn(
     input.extend(execution.framework_settings.iter().map(|(key, value)| wire::line(&["setting", key, value])));
     let is_assumed = options.disturbance.parallelism() == Some(Parallelism::AssumedThreads);
     input.extend(is_assumed.then(|| wire::line(&["setting", "assumeParallel", "true"])));
+    let no_timeouts = ["setting", "platform.junit.jupiter.execution.timeout.mode", "disabled"];
+    input.extend(options.debug_port.map(|_| wire::line(&no_timeouts)));
     input.extend(traces_writes.then(|| wire::line(&["setting", "traceWrites", "true"])));
     input.extend(options.drivers.iter().map(|jar| wire::line(&["setting", "driver", &jar.to_string_lossy()])));
     input.push_str(&wire::line(&["setting", "journals", &scratch.journals_of_rows().to_string_lossy()]));

@@ -149,6 +149,7 @@ impl<'a> TrialRunner<'a> {
         let (mut last_step, mut notice) = (Instant::now(), waiting::next_notice(Duration::ZERO));
         let failure = loop {
             let limit = locked(&self.limits).limit(recorder.awaited(), trial, self.session.meter.slowest_test());
+            let limit = runner.options.debug_port.map_or(limit, |_| Some(Duration::MAX));
             let received = runner.listen(limit.unwrap_or(notice.saturating_sub(last_step.elapsed())));
             let search_ends =
                 matches!(received, Err(Halt::BudgetSpent | Halt::Cancelled)) && !runner.options.is_unwanted();

@@ -104,12 +104,14 @@ options! {
             "where `history` keeps [its store](daily.md)";
         apply: bool = switch, "off",
             "make `repair` also apply its verified patches";
+        debug: Option<u16> = port, "off",
+            "make `replay` wait for a debugger on loopback, at port 5005 or the one given";
         skip: bool = switch, "off",
             "do nothing";
     }
     plugins {
         "failsafe" = switch, Some("Maven"), "off", "also search Failsafe's executions";
-        "testTask" = text, Some("Gradle"), "`test`", "the `Test` task to search";
+        "testTask" = text, Some("Gradle"), "`test`, else `jvmTest` or Android's for the debug variant", "the `Test` task to search";
         "library" = file, None, "the one in the jar", "a native library built for this platform";
     }
 }

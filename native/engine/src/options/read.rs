@@ -16,6 +16,8 @@ pub const FIXED_SEED: u64 = 1;
 /// The largest integer that every JSON reader keeps exact.
 const MAX_SEED: u64 = (1 << 53) - 1;
 const MAX_JVMS: usize = 256;
+/// The one that IDEs offer.
+const DEBUG_PORT: u16 = 5005;
 
 pub struct Given<'a> {
     pub texts: &'a BTreeMap<String, String>,
@@ -40,6 +42,16 @@ impl Given<'_> {
     pub fn switch(&self, name: &str) -> Result<bool> {
         let value = self.parsed(name, "true or false", |text| text.to_lowercase().parse().ok())?;
         Ok(value.unwrap_or(self.texts.contains_key(name)))
+    }
+
+    /// Also a switch, for the usual port.
+    pub fn port(&self, name: &str) -> Result<Option<u16>> {
+        match self.switch(name) {
+            Ok(is_on) => Ok(is_on.then_some(DEBUG_PORT)),
+            Err(_) => {
+                self.parsed(name, "true or a port", |text| text.parse().ok().filter(|it| (1..u16::MAX).contains(it)))
+            }
+        }
     }
 
     pub fn duration(&self, name: &str) -> Result<Option<Duration>> {

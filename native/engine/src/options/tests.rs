@@ -97,9 +97,14 @@ fn the_gradle_block_has_the_options() {
 fn the_gradle_tasks_have_the_options_as_flags() {
     let flags = options_of("Gradle")
         .map(|option @ Declared { name, .. }| {
-            let flag = Regex::new("[A-Z]").unwrap().replace_all(name, "-$0").to_lowercase();
-            let (type_name, text) =
-                if option.reader == "switch" { ("boolean", "String.valueOf(value)") } else { ("String", "value") };
+            // Gradle has a `--debug` of its own.
+            let flag =
+                Regex::new("[A-Z]").unwrap().replace_all(name, "-$0").to_lowercase().replace("debug", "debug-jvm");
+            let (type_name, text) = if matches!(option.reader, "switch" | "port") {
+                ("boolean", "String.valueOf(value)")
+            } else {
+                ("String", "value")
+            };
             format!(
                 "\n@Option(option = \"{flag}\", description = \"{}\")\n\
              public void {name}Flag({type_name} value) {{\ngetFlags().put(\"{name}\", {text});\n}}\n",
@@ -142,6 +147,7 @@ fn a_wrong_value_is_named() {
         ("seed", "x"),
         ("budget", "90"),
         ("forks", "0"),
+        ("debug", "70000"),
         ("shard", "5/4"),
         ("kinds", "orde"),
         ("apply", "y"),

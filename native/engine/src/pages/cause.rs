@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Links, diff, race, words};
 use crate::console;
-use crate::report::{Cause, Finding, RepairStatus, Report, Verdict};
+use crate::report::{Cause, Finding, RepairStatus, Report, Verdict, text};
 
 /// How many names fit in one box of the picture.
 const NAMES_IN_A_BOX: usize = 3;
@@ -17,6 +17,7 @@ pub struct CauseView<'a> {
     pub witness: Option<&'a Finding>,
     pub findings: Vec<&'a Finding>,
     pub patch: Vec<diff::Line>,
+    pub patch_message: String,
     /// Each with what it does.
     pub commands: Vec<(&'static str, String)>,
 }
@@ -37,6 +38,7 @@ impl<'a> CauseView<'a> {
         let last_in_order = findings.iter().find(|finding| cause.failing_order.last() == Some(&finding.id));
         let witness = last_in_order.or(findings.first()).copied();
         let patch = cause.repair.as_ref().and_then(|repair| (links.patch)(repair.patch.as_ref()?));
+        let (message, changes) = text::split_patch(patch.as_deref().unwrap_or_default());
         let mut commands = Vec::from_iter(witness.map(|finding| ("See it fail", links.replay(finding))));
         match cause.repair.as_ref().map(|repair| repair.status) {
             None => commands.push(("Write a patch", (links.command)("repair", &[]))),
@@ -51,7 +53,8 @@ impl<'a> CauseView<'a> {
             timelines: cause.race.as_ref().map(race::timelines).unwrap_or_default(),
             witness,
             findings,
-            patch: diff::lines(&patch.unwrap_or_default()),
+            patch: diff::lines(changes),
+            patch_message: message.trim().into(),
             commands,
         }
     }

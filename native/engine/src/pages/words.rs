@@ -12,6 +12,11 @@ pub fn class_of(id: &str) -> &str {
     id.split_once('#').map_or(id, |(class, _)| class)
 }
 
+/// A line may break between any two.
+pub fn pieces(name: &str) -> Vec<&str> {
+    name.split_inclusive(['.', '#']).collect()
+}
+
 pub fn flaky_tests(report: &Report) -> usize {
     report.tests.iter().filter(|finding| finding.verdict != Verdict::Failing).count()
 }

@@ -9,7 +9,7 @@ use flaky_core::suite::Suite;
 use flaky_java::bytecode::{Action, Annotation, Index, Member, MethodId, way_out};
 use itertools::Itertools;
 
-use super::state_cures::{DATABASE_CALLS, LIBRARY_CALLS};
+use super::state_cures::{DATABASE_CALLS, LIBRARY_CALLS, OPENS_A_CONNECTION};
 use crate::request::Execution;
 use crate::state::Code;
 
@@ -17,7 +17,8 @@ use crate::state::Code;
 const OUR_CALLS: &str = "java.lang.Class#forName java.lang.Class#getDeclaredField java.lang.reflect.Field# \
     java.lang.System#getSecurityManager java.lang.System#setSecurityManager java.lang.Throwable#addSuppressed \
     java.lang.Thread#getDefaultUncaught java.lang.Thread#setDefaultUncaught java.net.#getDefault java.net.#setDefault \
-    org.mockito.Mockito#reset org.mockito.Mocked#close junit.framework.TestCase#";
+    org.mockito.Mockito#reset org.mockito.Mocked#close junit.framework.TestCase# \
+    io.mockk.# kotlin.jvm.# kotlin.collections.# kotlin.io.CloseableKt# kotlin.jdk7.AutoCloseableKt#";
 /// The same, for a cause that is about a file.
 const OUR_FILE_CALLS: &str = "java.io.File#<init> java.io.File#toPath java.io.File#exists java.io.File#delete \
     java.nio.file.Paths#get java.nio.file.Files#exists java.nio.file.Files#deleteIfExists \
@@ -82,7 +83,8 @@ impl Exercised {
                 || self.called.contains(&declared(index, call))
                 || lists(OUR_CALLS, call)
                 || lists(LIBRARY_CALLS, call)
-                || states.iter().any(State::is_table) && lists(DATABASE_CALLS, call)
+                || states.iter().any(State::is_table)
+                    && (lists(DATABASE_CALLS, call) || call.descriptor == OPENS_A_CONNECTION)
                 || is_about_a_file && lists(OUR_FILE_CALLS, call)
         };
         let mut added = Vec::new();

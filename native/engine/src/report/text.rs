@@ -14,7 +14,8 @@ const CAUSES_IN_FULL: usize = 5;
 const MESSAGE_CHARS: usize = 110;
 const VALUE_CHARS: usize = 56;
 /// What users call the state in fields whose names begin like this.
-const WELL_KNOWN: [(&str, &str); 12] = [
+const WELL_KNOWN: [(&str, &str); 13] = [
+    ("io.mockk.", "MockK's mocks of objects and static methods"),
     ("org.mockito.internal.progress.", "Mockito's pending matchers and stubbing"),
     ("org.springframework.security.core.context.", "Spring Security's context"),
     ("org.slf4j.MDC.", "the MDC"),
@@ -123,6 +124,13 @@ pub fn one_line(failure: &Failure) -> String {
     }
 }
 
+/// Its message, and its changes.
+pub fn split_patch(patch: &str) -> (&str, &str) {
+    let starts = [0].into_iter().chain(patch.match_indices('\n').map(|(at, _)| at + 1));
+    let mut starts = starts.filter(|at| ["diff --git ", "--- a/"].iter().any(|it| patch[*at..].starts_with(it)));
+    patch.split_at(starts.next().unwrap_or(0))
+}
+
 fn cut(text: &str, most_chars: usize) -> String {
     text.char_indices().nth(most_chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }
@@ -205,7 +213,13 @@ fn in_time(nearness: Nearness) -> &'static str {
 
 /// `Rates.provider` for a static field; other names as they are.
 pub fn short_state(state: &State) -> String {
-    state.as_field().map_or_else(|| state.to_string(), |field| format!("{}.{}", short(&field.class), field.name))
+    state.as_field().map_or_else(|| state.to_string(), |field| as_written(short(&field.class), &field.name))
+}
+
+/// Kotlin keeps top-level properties in a class that is named after their file, and a delegate in a field of its own.
+pub fn as_written(class: &str, field: &str) -> String {
+    let field = field.trim_end_matches("$delegate");
+    class.strip_suffix("Kt").map_or_else(|| format!("{class}.{field}"), |file| format!("{field} in {file}.kt"))
 }
 
 pub fn in_words(state: &State) -> String {

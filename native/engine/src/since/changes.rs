@@ -17,6 +17,7 @@ pub struct Changes<'a> {
     /// A file that moved is here under both its names.
     pub files: Vec<PathBuf>,
     untracked: usize,
+    submodules: Vec<Self>,
 }
 
 /// A run of changed lines.
@@ -34,6 +35,10 @@ impl<'a> Changes<'a> {
             anyhow!("flaky.since needs a git repository, but {error:#}. Run it in a clone, or leave the option out.")
         })?;
         let base = base(&git, revision)?;
+        Self::of(git, base)
+    }
+
+    fn of(git: Git<'a>, base: String) -> Result<Self> {
         let paths = |arguments: &[&str]| -> Result<Vec<PathBuf>> {
             Ok(git.output(arguments)?.split_terminator('\0').map(|path| git.root.join(path)).collect())
         };
@@ -44,11 +49,30 @@ impl<'a> Changes<'a> {
         files.extend(
             counted.split_terminator('\0').filter_map(|line| Some(git.root.join(line.splitn(3, '\t').nth(2)?))),
         );
-        Ok(Self { git, base, files, untracked })
+        let submodules = Self::of_submodules(&git, &base)?;
+        files.retain(|file| submodules.iter().all(|inner| inner.git.root != *file));
+        files.extend(submodules.iter().flat_map(|inner| inner.files.clone()));
+        Ok(Self { git, base, files, untracked, submodules })
+    }
+
+    /// Each since the commit that `base` had of it. Where it had none, or the clone lacks that, all of it is new.
+    fn of_submodules(git: &Git<'a>, base: &str) -> Result<Vec<Self>> {
+        let index = git.output(&["ls-files", "-z", "--stage"])?;
+        let links = index.split_terminator('\0').filter_map(|entry| entry.strip_prefix("160000 ")?.split_once('\t'));
+        let changes = |path: &str| {
+            let inner = git.of_submodule(path);
+            let then = git.line(&["rev-parse", &format!("{base}:{path}")]).ok().and_then(|it| inner.commit(&it));
+            let then = then.map_or_else(|| inner.line(&["hash-object", "-t", "tree", "--stdin"]), Ok)?;
+            Self::of(inner, then)
+        };
+        links.map(|(_, path)| path).filter(|path| git.root.join(path).join(".git").exists()).map(changes).collect()
     }
 
     /// Nothing for an untracked file, all of which is new.
     pub fn hunks(&self, file: &PathBuf) -> Result<Option<Vec<Hunk>>> {
+        if let Some(inner) = self.submodules.iter().find(|inner| file.starts_with(&inner.git.root)) {
+            return inner.hunks(file);
+        }
         if self.files[..self.untracked].contains(file) {
             return Ok(None);
         }
@@ -106,6 +130,22 @@ mod tests {
 
     fn error(dir: &std::path::Path, revision: &str) -> String {
         Changes::since(&session(dir, &[]).request, revision).err().unwrap().to_string()
+    }
+
+    #[test]
+    fn changes_in_a_submodule_are_seen_whether_committed_or_not() {
+        let dir = tempfile::tempdir().unwrap();
+        let (root, inner) = (dir.path(), dir.path().join("lib"));
+        commit(&inner, &[("A.java", "1\n"), ("B.java", "1\n2\n"), ("Same.java", "")]);
+        commit(root, &[(".gitignore", "target")]);
+        commit(&inner, &[("A.java", "one\n")]);
+        write(&inner, &[("B.java", "1\ntwo\n"), ("New.java", "")]);
+        let session = session(root, &[]);
+
+        let changes = Changes::since(&session.request, "HEAD").unwrap();
+
+        assert_eq!(changes.files, ["New.java", "A.java", "B.java"].map(|name| inner.join(name)));
+        assert_eq!(changes.hunks(&changes.files[2]).unwrap().unwrap(), [Hunk { lines: (2, 2), cosmetic: false }]);
     }
 
     #[test]

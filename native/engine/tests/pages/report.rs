@@ -88,6 +88,14 @@ fn a_narrow_window_needs_no_sideways_scrolling() {
 }
 
 #[test]
+fn a_patch_opens_at_its_changes_and_names_break_at_their_dots() {
+    let Some(mut page) = browser::open("patch", &render(&samples::shop())) else { return };
+    assert!(page.shown(".diff span")[0].starts_with("--- a/"));
+    assert_eq!(page.eval("document.querySelector('.diff + details pre').textContent"), "Reset the rates");
+    assert_eq!(page.eval("document.querySelector('.node.state code').innerHTML"), "shop.<wbr>Rates.<wbr>provider");
+}
+
+#[test]
 fn hostile_names_messages_and_source_stay_text() {
     let Some(mut page) = browser::open("hostile", &render(&samples::hostile())) else { return };
     assert_eq!(page.shown(".node.state code"), [format!("shop.Rates.provider{HOSTILE}")]);

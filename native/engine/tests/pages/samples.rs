@@ -7,6 +7,8 @@ use serde_json::Value;
 pub const HOSTILE: &str = r#""'></pre></title></script><img src=x.png onerror=broken()><script>broken()</script>&amp;"#;
 
 const PATCH: &str = "\
+Reset the rates
+
 --- a/src/test/java/shop/RatesTest.java
 +++ b/src/test/java/shop/RatesTest.java
 @@ -21,3 +21,4 @@

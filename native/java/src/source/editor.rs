@@ -4,8 +4,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::code::{expand, mentions};
+use super::code::{as_java, expand, mentions, verbatim};
 use super::imports::NewImports;
+use super::kotlin::{self, Form};
 use super::style::{line_end, line_start, margin, starts_line};
 use super::{Block, Class, Method, Source, Span, children, descendants};
 
@@ -13,6 +14,10 @@ pub struct Editor<'a> {
     source: &'a Source,
     edits: Vec<(Span, String)>,
     imports: NewImports,
+    /// The members that go in a Kotlin class's companion object, each with the binary name of that class.
+    statics: Vec<(String, String)>,
+    /// Why some code could not be put into Kotlin.
+    refusal: Option<anyhow::Error>,
 }
 
 /// Where a new member goes.
@@ -26,7 +31,7 @@ pub enum Place {
 
 impl<'a> Editor<'a> {
     pub(super) fn new(source: &'a Source) -> Self {
-        Self { source, edits: Vec::new(), imports: NewImports::default() }
+        Self { source, edits: Vec::new(), imports: NewImports::default(), statics: Vec::new(), refusal: None }
     }
 
     pub fn replace(&mut self, span: &Span, code: &str) {
@@ -82,10 +87,12 @@ impl<'a> Editor<'a> {
         let (text, indent) = (self.source.text(), &self.source.style.indent);
         let margin = self.margin(statements.start);
         let (start, end) = (self.start_with_comments(statements), self.end_with_comment(statements));
-        let opening = self.lay_out(opening, start, margin);
+        let (opening, closing) = self.as_a_pair(opening, closing);
+        let opening = self.lay_out(&opening, start, margin);
         self.insert(start, format!("{opening}{}{margin}{indent}", self.newline()));
         let nodes = descendants(self.source.node(&(start..end)));
-        let literals: Vec<Span> = nodes.filter(|n| n.kind() == "string_literal").map(|n| n.byte_range()).collect();
+        let literals: Vec<Span> =
+            nodes.filter(|n| n.kind().ends_with("string_literal")).map(|n| n.byte_range()).collect();
         for (newline, _) in text[start..end].match_indices('\n') {
             let line = start + newline + 1;
             let is_blank = text[line..line_end(text, line)].trim().is_empty();
@@ -93,7 +100,7 @@ impl<'a> Editor<'a> {
                 self.insert(line, indent.clone());
             }
         }
-        let closing = self.lay_out(closing, start, margin);
+        let closing = self.lay_out(&closing, start, margin);
         self.insert(end, format!("{}{margin}{closing}", self.newline()));
     }
 
@@ -104,6 +111,12 @@ impl<'a> Editor<'a> {
 
     /// Adds a method or a nested class, set off by a blank line.
     pub fn add_member(&mut self, class: &Class, place: Place, code: &str) {
+        if let Some(code) = self.as_members_of(class, code) {
+            self.place_member(class, place, &code);
+        }
+    }
+
+    fn place_member(&mut self, class: &Class, place: Place, code: &str) {
         let code = match code.split_once('\n') {
             Some((head, rest)) if head.starts_with('@') && self.source.style.inline_annotations => {
                 format!("{head} {rest}")
@@ -119,11 +132,13 @@ impl<'a> Editor<'a> {
 
     /// Adds fields below those at the top of the class.
     pub fn add_field(&mut self, class: &Class, code: &str) {
+        let Some(code) = self.as_members_of(class, code) else { return };
         let first_method = class.methods.first().map_or(usize::MAX, |method| method.span.start);
-        match class.fields.iter().rfind(|field| field.span.start < first_method) {
-            Some(last) if last.modifiers.annotations.is_empty() => self.insert_after(&last.span, code),
-            Some(last) => self.add_member(class, Place::After(last.span.clone()), code),
-            None => self.add_member(class, Place::First, code),
+        let is_own = |start| self.source.class_at(start).is_some_and(|around| around.span == class.span);
+        match class.fields.iter().rfind(|field| field.span.start < first_method && is_own(field.span.start)) {
+            Some(last) if last.modifiers.annotations.is_empty() => self.insert_after(&last.span, &code),
+            Some(last) => self.place_member(class, Place::After(last.span.clone()), &code),
+            None => self.place_member(class, Place::First, &code),
         }
     }
 
@@ -131,7 +146,8 @@ impl<'a> Editor<'a> {
     pub fn annotate(&mut self, declaration: &Span, annotation: &str) {
         let source = self.source;
         let modifiers = children(source.node(declaration)).into_iter().find(|node| node.kind() == "modifiers");
-        let last = modifiers.and_then(|list| children(list).pop()).map(|last| last.byte_range());
+        let last = modifiers.into_iter().flat_map(children).rfind(|it| it.kind().ends_with("annotation"));
+        let last = last.map(|last| last.byte_range());
         let annotation = self.lay_out(annotation, declaration.start, "");
         let new_line = format!("{}{}", self.newline(), self.margin(declaration.start));
         match last {
@@ -155,6 +171,10 @@ impl<'a> Editor<'a> {
 
     /// The edited file, parsed again. Imports that the edits left unused are dropped.
     pub fn finish(mut self) -> Result<Source> {
+        self.add_to_companions();
+        if let Some(refusal) = self.refusal {
+            return Err(refusal.context("flaky cannot write this cure in Kotlin"));
+        }
         self.edits.extend(self.imports.insertions(self.source));
         let edited = splice(self.source, self.edits)?;
         let mut tidy = edited.edit();
@@ -206,8 +226,56 @@ impl<'a> Editor<'a> {
     }
 
     fn lay_out(&mut self, code: &str, offset: usize, margin: &str) -> String {
-        let spelt = expand(code, |class, member| self.imports.spell(self.source, offset, class, member));
+        let code = if self.source.is_kotlin() { self.in_kotlin(code, Form::Code).0 } else { as_java(code) };
+        let spelt = expand(&code, |class, member| self.imports.spell(self.source, offset, class, member));
         self.source.style.format(&spelt, margin)
+    }
+
+    /// With whether it is static.
+    fn in_kotlin(&mut self, code: &str, form: Form) -> (String, bool) {
+        match (!code.is_empty()).then(|| kotlin::translate(code, form)) {
+            Some(Ok(translation)) => return (translation.code, translation.is_static),
+            Some(Err(refusal)) => self.refusal = Some(refusal),
+            None => {}
+        }
+        (String::new(), false)
+    }
+
+    /// Neither half of a statement can be translated by itself.
+    fn as_a_pair(&mut self, opening: &str, closing: &str) -> (String, String) {
+        if !self.source.is_kotlin() {
+            return (opening.into(), closing.into());
+        }
+        let (whole, _) = self.in_kotlin(&format!("{opening}\nwrapped;\n{closing}"), Form::Code);
+        let (opening, closing) = whole.split_once("\nwrapped\n").unwrap_or_default();
+        (verbatim(opening), verbatim(closing))
+    }
+
+    /// `None` for those that are kept for the companion object.
+    fn as_members_of(&mut self, class: &Class, code: &str) -> Option<String> {
+        if !self.source.is_kotlin() {
+            return Some(code.into());
+        }
+        let (code, is_static) = self.in_kotlin(code, Form::Members);
+        self.statics.extend(is_static.then(|| (class.binary_name.clone(), code.clone())));
+        (!is_static).then(|| verbatim(&code))
+    }
+
+    fn add_to_companions(&mut self) {
+        let (source, statics) = (self.source, std::mem::take(&mut self.statics));
+        for class in &source.classes {
+            let own: Vec<_> = statics.iter().filter(|it| it.0 == class.binary_name).map(|it| it.1.as_str()).collect();
+            let members = children(source.node(&class.body));
+            let companion = members.iter().find(|it| it.kind() == "companion_object");
+            let (class, code) = match companion.and_then(|it| source.class_at(it.start_byte())) {
+                _ if own.is_empty() => continue,
+                Some(companion) => (companion, own.join("\n\n")),
+                None => (class, format!("companion object {{\n\t{}\n}}", own.join("\n\n").replace('\n', "\n\t"))),
+            };
+            let last = children(source.node(&class.body)).pop();
+            let place = last.map_or(Place::First, |last| Place::After(last.byte_range()));
+            self.place_member(class, place, &verbatim(&code.replace("\n\t\n", "\n\n")));
+        }
     }
 
     fn insert(&mut self, offset: usize, text: String) {
@@ -233,5 +301,5 @@ fn splice(source: &Source, mut edits: Vec<(Span, String)>) -> Result<Source> {
     }
     text.push_str(&source.text()[copied..]);
     ensure!(!source.encoding.encode(&text).2, "the edit holds a character that {} lacks", source.encoding.name());
-    Source::new(text, source.encoding).context("the edit does not parse")
+    Source::new(text, source.encoding, source.language.clone()).context("the edit does not parse")
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::kotlin::is_a_file;
 use super::style::{line_end, line_start};
 use super::{Import, Source, Span, children, descendants};
 
@@ -13,6 +14,13 @@ impl NewImports {
     /// How code at `offset` names `class`, or one of its static members.
     pub fn spell(&mut self, source: &Source, offset: usize, class: &str, member: Option<&str>) -> String {
         let Some(member) = member else { return self.spell_class(source, offset, class) };
+        if source.is_kotlin() && is_a_file(class) {
+            let package = if class.ends_with("Kt") { class.rsplit_once('.').unwrap_or_default().0 } else { class };
+            if package != source.package && !imports(source, true, package, member) {
+                self.0.insert(format!("{package}.{member}"));
+            }
+            return member.to_owned();
+        }
         let inside = source.class(class).is_some_and(|class| class.span.contains(&offset));
         if inside || imports(source, true, &class.replace('$', "."), member) {
             return member.to_owned();
@@ -48,8 +56,9 @@ impl NewImports {
     /// Each new import goes beside the existing one that is most like it, in alphabetical order.
     pub fn insertions(&self, source: &Source) -> Vec<(Span, String)> {
         let (text, newline) = (source.text(), source.style.newline);
-        let line = |path: &String| format!("import {path};");
-        let peers: Vec<&Import> = source.imports.iter().filter(|import| !import.is_static).collect();
+        let line = |path: &String| format!("import {path}{}", if source.is_kotlin() { "" } else { ";" });
+        let peers: Vec<&Import> =
+            source.imports.iter().filter(|import| !import.is_static || source.is_kotlin()).collect();
         if peers.is_empty() {
             let block: String = self.0.iter().map(|path| line(path) + newline).collect();
             return Vec::from_iter((!block.is_empty()).then(|| new_block(source, &block)));
@@ -72,7 +81,8 @@ impl NewImports {
 fn new_block(source: &Source, block: &str) -> (Span, String) {
     let (text, newline) = (source.text(), source.style.newline);
     let top = children(source.root());
-    let package = top.iter().find(|node| node.kind() == "package_declaration").map(|node| node.end_byte());
+    let package = top.iter().find(|node| node.kind().starts_with("package_"));
+    let package = package.map(|node| text[..node.end_byte()].trim_end().len());
     match source.imports.last().map(|import| import.span.end).or(package) {
         Some(end) => (at(line_end(text, end)), format!("{newline}{newline}{}", block.trim_end())),
         None => {
@@ -93,7 +103,7 @@ fn at(offset: usize) -> Span {
 
 fn imports(source: &Source, is_static: bool, parent: &str, name: &str) -> bool {
     let path = format!("{parent}.{name}");
-    let mut of_kind = source.imports.iter().filter(|import| import.is_static == is_static);
+    let mut of_kind = source.imports.iter().filter(|import| import.is_static == is_static || source.is_kotlin());
     of_kind.any(|import| import.path == path || import.on_demand() == Some(parent))
 }
 

@@ -1,18 +1,20 @@
-//! Java source text: what it declares, how it is laid out, and edits that leave every other line alone.
+//! Java and Kotlin source text: what it declares, how it is laid out, and edits that leave every other line alone.
 
 mod code;
 mod editor;
 mod imports;
+mod kotlin;
 mod model;
 mod outline;
 mod style;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use code::{member_ref, mentions, plain, string_literal, type_ref};
+pub use code::{accessor, member_ref, mentions, plain, string_literal, type_ref};
 pub use editor::{Editor, Place};
 use encoding_rs::Encoding;
 pub use model::{Annotation, Block, Class, Field, Import, Method, Modifiers, Parameter};
@@ -23,11 +25,19 @@ use tree_sitter::{Parser, Tree};
 /// Byte offsets into [`Source::text`].
 pub type Span = Range<usize>;
 
+#[derive(Clone, Debug, PartialEq)]
+enum Language {
+    Java,
+    /// With the file's name less its extension, after which the class of its top-level members is named.
+    Kotlin(String),
+}
+
 /// One parsed file. Its text keeps the byte order mark and line endings, so it encodes back to the same bytes.
 #[derive(Clone, Debug)]
 pub struct Source {
     text: String,
     encoding: &'static Encoding,
+    language: Language,
     tree: Tree,
     /// Empty for the default package.
     pub package: String,
@@ -38,31 +48,37 @@ pub struct Source {
 }
 
 impl Source {
-    /// Reads a file's bytes in the charset that the build names.
+    /// Reads a Java file's bytes in the charset that the build names.
     pub fn decode(bytes: &[u8], charset: &str) -> Result<Self> {
         let encoding = Encoding::for_label(charset.as_bytes())
             .with_context(|| format!("the source encoding {charset} is not supported"))?;
         let (text, _) = encoding.decode_without_bom_handling(bytes);
         ensure!(*encoding.encode(&text).0 == *bytes, "it is not valid {charset}, the encoding that the build declares");
-        Self::new(text.into_owned(), encoding)
+        Self::new(text.into_owned(), encoding, Language::Java)
+    }
+
+    /// `stem` is the file's name without `.kt`.
+    pub fn decode_kotlin(bytes: &[u8], stem: &str) -> Result<Self> {
+        let text = std::str::from_utf8(bytes).context("it is not valid UTF-8, as Kotlin has to be")?;
+        Self::new(text.to_owned(), encoding_rs::UTF_8, Language::Kotlin(stem.to_owned()))
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        Self::new(text.to_owned(), encoding_rs::UTF_8)
+        Self::new(text.to_owned(), encoding_rs::UTF_8, Language::Java)
     }
 
-    fn new(text: String, encoding: &'static Encoding) -> Result<Self> {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_java::LANGUAGE.into())?;
-        let tree = parser.parse(&text, None).context("the Java parser gave up")?;
-        if tree.root_node().has_error() {
-            let fault = descendants(tree.root_node()).find(|node| node.is_error() || node.is_missing());
-            let line = fault.map_or(0, |node| node.start_position().row) + 1;
-            bail!("line {line} has syntax that flaky's Java parser cannot read");
-        }
-        let (package, imports, classes) = outline::read(tree.root_node(), &text);
+    fn new(text: String, encoding: &'static Encoding, language: Language) -> Result<Self> {
+        let tree = parse(&text, &language)?;
+        let (package, imports, classes) = match &language {
+            Language::Java => outline::read(tree.root_node(), &text),
+            Language::Kotlin(stem) => kotlin::outline(tree.root_node(), &text, stem),
+        };
         let style = Style::of(&text, &classes);
-        Ok(Self { text, encoding, tree, package, imports, classes, style })
+        Ok(Self { text, encoding, language, tree, package, imports, classes, style })
+    }
+
+    pub fn is_kotlin(&self) -> bool {
+        self.language != Language::Java
     }
 
     pub fn text(&self) -> &str {
@@ -138,8 +154,25 @@ impl Source {
             text.extend([&self.text[copied..part.start], replacement]);
             copied = part.end;
         }
-        self.style.neutral(&(text + &self.text[copied..span.end]), style::margin(&self.text, span.start))
+        let code = self.style.neutral(&(text + &self.text[copied..span.end]), style::margin(&self.text, span.start));
+        if self.is_kotlin() { code::verbatim(&code) } else { code }
     }
+}
+
+fn parse(text: &str, language: &Language) -> Result<Tree> {
+    let (grammar, name) = match language {
+        Language::Java => (tree_sitter_java::LANGUAGE, "Java"),
+        Language::Kotlin(_) => (tree_sitter_kotlin_ng::LANGUAGE, "Kotlin"),
+    };
+    let mut parser = Parser::new();
+    parser.set_language(&grammar.into())?;
+    let tree = parser.parse(text, None).with_context(|| format!("the {name} parser gave up"))?;
+    if tree.root_node().has_error() {
+        let fault = descendants(tree.root_node()).find(|node| node.is_error() || node.is_missing());
+        let line = fault.map_or(0, |node| node.start_position().row) + 1;
+        bail!("line {line} has syntax that flaky's {name} parser cannot read");
+    }
+    Ok(tree)
 }
 
 /// `node` and all that is below it, in the order of the text.

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::syntax::child;
 use super::{Annotation, Block, Class, Field, Import, Method, Modifiers, Parameter, children};
 
 const CLASSES: [&str; 5] = [
@@ -126,8 +127,4 @@ impl Reader<'_> {
 
 fn block(node: Node<'_>) -> Block {
     Block { statements: children(node).iter().map(Node::byte_range).collect(), span: node.byte_range() }
-}
-
-fn child<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
 }

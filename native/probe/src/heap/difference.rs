@@ -18,6 +18,9 @@ impl Snapshot {
                     .filter_map(|(name, old)| Some((name, old.difference(&now.iter().find(|it| it.0 == *name)?.1)?)));
                 each.take(NAMED).map(|(name, difference)| format!("{name}: {difference}")).join("; ")
             }
+            (Self::Object { class, .. }, Self::Object { class: other, .. }) => {
+                [class, other].map(|name| name.rsplit('.').next().unwrap_or_default()).join(" -> ")
+            }
             (Self::Container { size, items, .. }, Self::Container { size: new_size, items: now, .. }) => {
                 match (items.len(), now.len()) == (*size, *new_size) {
                     true => of_elements(items, now),

@@ -96,8 +96,9 @@ impl HeapCopy {
         let hash = |snapshot: &Snapshot| of_text(&format!("{snapshot:?}"));
         let before = read();
         let (mut before, mut after) = before.change_to(&after, [hash(&before), hash(&after)]);
-        if !part.path.is_empty() {
-            let path = part.path.iter().tail(FIELDS_NAMED).join(".");
+        // Nobody wrote the name of what a lambda or an inner class captured.
+        let path = part.path.iter().filter(|name| !name.contains('$')).tail(FIELDS_NAMED).join(".");
+        if !path.is_empty() {
             let difference = if after.difference.is_empty() { "another object" } else { &after.difference };
             after.difference = format!("{path}: {difference}");
             for value in [&mut before, &mut after] {

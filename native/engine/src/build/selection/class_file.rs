@@ -1,6 +1,6 @@
 //! Rules out, without a JVM, the classes that no test framework would run.
 
-use cafebabe::attributes::{AttributeData, AttributeInfo};
+use cafebabe::attributes::{AnnotationElementValue, AttributeData, AttributeInfo, InnerClassAccessFlags};
 use cafebabe::{ClassAccessFlags, ClassFile};
 
 use crate::build::class_root::outline;
@@ -14,6 +14,32 @@ pub(super) fn may_hold_tests(bytes: &[u8], name: &str) -> bool {
     let local =
         class.attributes.iter().any(|attribute| matches!(attribute.data, AttributeData::EnclosingMethod { .. }));
     in_place && concrete && !local && !is_plain(&class)
+}
+
+/// Nested, and not static.
+pub(super) fn is_inner(bytes: &[u8]) -> bool {
+    let Some(class) = outline(bytes) else { return false };
+    class.attributes.iter().any(|attribute| match &attribute.data {
+        AttributeData::InnerClasses(entries) => entries.iter().any(|entry| {
+            *entry.inner_class_info == *class.this_class && !entry.access_flags.contains(InnerClassAccessFlags::STATIC)
+        }),
+        _ => false,
+    })
+}
+
+/// Has `@RunWith(Enclosed.class)`.
+pub(super) fn encloses_tests(bytes: &[u8]) -> bool {
+    let Some(class) = outline(bytes) else { return false };
+    let annotations = class.attributes.iter().flat_map(|attribute| match &attribute.data {
+        AttributeData::RuntimeVisibleAnnotations(all) => &all[..],
+        _ => &[],
+    });
+    annotations.flat_map(|annotation| &annotation.elements).any(|element| match &element.value {
+        AnnotationElementValue::ClassLiteral { class_name } => {
+            class_name == "Lorg/junit/experimental/runners/Enclosed;"
+        }
+        _ => false,
+    })
 }
 
 /// Inherits nothing, nests nothing, and has neither an annotation nor a method that JUnit 3 knows by name.

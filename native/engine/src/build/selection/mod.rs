@@ -32,6 +32,7 @@ pub fn candidates(execution: &Execution) -> Result<Vec<String>> {
             if selector.takes_class(&class)
                 && seen.insert(class.clone())
                 && root.read(&file).is_some_and(|bytes| class_file::may_hold_tests(&bytes, &class))
+                && !(execution.selection.leaves_members_to_their_class && is_a_member(&mut root, &file))
             {
                 classes.push(class);
             }
@@ -53,6 +54,12 @@ pub fn select(execution: &Execution, found: &Suite) -> Result<Suite> {
         let suites = groups.filter_map(|group| found.group(group).class.as_deref()).collect_vec();
         selector.takes_member(&suites, &unit.class, &unit.method)
     }))
+}
+
+fn is_a_member(root: &mut ClassRoot, file: &str) -> bool {
+    let Some((outer, _)) = file.rsplit_once('$') else { return false };
+    root.read(file).is_some_and(|bytes| class_file::is_inner(&bytes))
+        || root.read(&format!("{outer}.class")).is_some_and(|bytes| class_file::encloses_tests(&bytes))
 }
 
 /// None for `module-info`, `package-info` and what lies under `META-INF`.

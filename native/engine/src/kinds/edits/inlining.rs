@@ -11,7 +11,8 @@ pub fn spelt(source: &Source, node: Node, inlined: &Inlined) -> String {
     let is_variable = |it: &Node| {
         let is_member =
             |parent: Node| ["name", "field"].iter().any(|field| parent.child_by_field_name(field) == Some(*it));
-        it.kind() == "identifier" && !it.parent().is_some_and(is_member)
+        let follows_a_dot = it.prev_sibling().is_some_and(|before| before.kind().ends_with('.'));
+        it.kind() == "identifier" && !follows_a_dot && !it.parent().is_some_and(is_member)
     };
     let replacements = descendants(node).filter(is_variable).filter_map(|it| {
         let at = inlined.iter().position(|(name, _)| *name == source.text_of(it))?;
@@ -22,5 +23,7 @@ pub fn spelt(source: &Source, node: Node, inlined: &Inlined) -> String {
 }
 
 pub fn is_compound(node: Node) -> bool {
-    ["binary", "ternary", "cast", "instanceof"].iter().any(|kind| node.kind().starts_with(kind))
+    ["binary", "ternary", "cast", "instanceof", "as_", "is_", "in_", "infix", "if_"]
+        .iter()
+        .any(|kind| node.kind().starts_with(kind))
 }

@@ -68,7 +68,8 @@ pub fn apply(edits: &[&Edit], editor: &mut Editor, source: &Source) -> Result<()
             How::Remove => editor.remove(span),
             How::Helper { name, .. } if methods.contains(name) => {}
             How::Helper { name, code } => {
-                let class = source.classes.iter().find(|class| class.span.contains(&span.start)).context("no class")?;
+                let around = source.classes.iter().filter(|class| class.span.contains(&span.start));
+                let class = around.min_by_key(|class| class.body == source.root().byte_range()).context("no class")?;
                 let last = class.methods.last().map_or(Place::First, |method| Place::After(method.span.clone()));
                 editor.add_member(class, last, code);
                 methods.push(name);

@@ -1,5 +1,6 @@
-//! What the repairs of these kinds need from Java's syntax.
+//! What the repairs of these kinds need from the syntax of a source file.
 
+use flaky_java::source::syntax::{invocation, is_lambda, is_statement};
 use flaky_java::source::{Node, Source, ancestors, children, descendants, member_ref};
 
 /// A call, a `new` or a constructor reference.
@@ -38,8 +39,11 @@ pub enum How {
 
 impl<'s> Call<'s> {
     pub fn of(source: &'s Source, node: Node<'s>) -> Option<Self> {
+        if let Some(call) = invocation(node) {
+            let receiver = call.receiver.map_or("", |it| source.text_of(it));
+            return Some(Self { node, name: source.text_of(call.name).into(), receiver, arguments: call.arguments });
+        }
         let name = match node.kind() {
-            "method_invocation" => source.part(node, "name")?.to_owned(),
             "object_creation_expression" => format!("new {}", simple_name(source.part(node, "type")?)),
             "method_reference" => format!("new {}", simple_name(source.text_of(node).strip_suffix("::new")?)),
             _ => return None,
@@ -80,7 +84,7 @@ pub fn calls_at(source: &Source, line: u32) -> Vec<Call<'_>> {
         descendants(source.root()).filter(|node| (node.start_position().row..=node.end_position().row).contains(&row));
     let calls: Vec<Call> = spanning.filter_map(|node| Call::of(source, node)).collect();
     let is_named_here =
-        |call: &&Call| call.node.child_by_field_name("name").unwrap_or(call.node).start_position().row == row;
+        |call: &&Call| invocation(call.node).map_or(call.node, |it| it.name).start_position().row == row;
     let named: Vec<Call> = calls.iter().filter(is_named_here).cloned().collect();
     if named.is_empty() { calls } else { named }
 }
@@ -88,16 +92,14 @@ pub fn calls_at(source: &Source, line: u32) -> Vec<Call<'_>> {
 /// The statement of a block that holds `node`, unless a lambda lies between them.
 pub fn statement_of(node: Node<'_>) -> Option<Node<'_>> {
     let around = std::iter::once(node).chain(ancestors(node));
-    let mut direct = around.take_while(|node| node.kind() != "lambda_expression");
-    direct.find(|node| node.parent().is_some_and(|parent| matches!(parent.kind(), "block" | "constructor_body")))
+    let mut direct = around.take_while(|node| !is_lambda(*node));
+    direct.find(|node| is_statement(*node))
 }
 
 /// `wish`, or `wish` with a number if the method around `node` already uses that name.
 pub fn fresh_name(source: &Source, node: Node<'_>, wish: &str) -> String {
     let scope = source.method_at(node.start_byte()).map_or(source.root(), |method| source.node(&method.span));
-    let is_a_method = |node: Node| {
-        node.parent().is_some_and(|it| it.kind() == "method_invocation" && it.child_by_field_name("name") == Some(node))
-    };
+    let is_a_method = |node: Node| node.parent().and_then(invocation).is_some_and(|call| call.name == node);
     let variables = || descendants(scope).filter(|node| node.kind() == "identifier" && !is_a_method(*node));
     let is_taken = |name: &str| variables().any(|node| source.text_of(node) == name);
     let names = std::iter::once(wish.to_owned()).chain((2..).map(|number| format!("{wish}{number}")));
@@ -108,7 +110,7 @@ pub fn fresh_name(source: &Source, node: Node<'_>, wish: &str) -> String {
 pub fn operands<'s>(source: &Source, call: &Call<'s>) -> Option<[Node<'s>; 2]> {
     match *call.arguments.as_slice() {
         [a, b] => Some([a, b]),
-        [_, _, tolerance] if tolerance.kind().ends_with("floating_point_literal") => None,
+        [_, _, tolerance] if tolerance.kind().contains("float") => None,
         [_, a, b] if message_comes_first(source) => Some([a, b]),
         [a, b, _] => Some([a, b]),
         _ => None,
@@ -117,7 +119,7 @@ pub fn operands<'s>(source: &Source, call: &Call<'s>) -> Option<[Node<'s>; 2]> {
 
 /// As in JUnit 3 and 4.
 pub fn message_comes_first(source: &Source) -> bool {
-    !imports_from(source, "org.junit.jupiter.api.") && !imports_from(source, "org.testng.")
+    !["org.junit.jupiter.api.", "org.testng.", "kotlin.test."].iter().any(|prefix| imports_from(source, prefix))
 }
 
 pub fn imports_from(source: &Source, prefix: &str) -> bool {

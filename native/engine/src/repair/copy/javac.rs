@@ -1,4 +1,4 @@
-//! The JVM that keeps the build's compiler warm. `dev.flaky.compiler.Main` is its other end.
+//! The JVM that keeps the build's compilers warm. `dev.flaky.compiler.Main` is its other end.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -60,6 +60,7 @@ impl<'a> Javac<'a> {
     /// Has it compile into `classes` with the build's settings, and does not wait.
     pub fn send(&mut self, files: &[PathBuf], classes: &Path) -> Result<()> {
         let options = self.options(classes)?.into_iter().map(|option| format!("option {option}\n"));
+        let options = options.chain(self.kotlin_settings(classes)?);
         let request = options.chain(files.iter().map(|file| format!("file {}\n", file.display()))).join("");
         let input = self.process.stdin.as_mut().context("the compiler has no input")?;
         // A compiler that has ended is reported by `faults`, once its output is exhausted.
@@ -86,11 +87,30 @@ impl<'a> Javac<'a> {
         Ok(faults)
     }
 
-    /// The build's test classes come first on the classpath, so only what changed needs compiling.
-    fn options(&self, classes: &Path) -> Result<Vec<String>> {
+    /// The build's test classes come first, so only what changed needs compiling.
+    fn classpath(&self) -> impl Iterator<Item = &PathBuf> {
         let request = &self.session.request;
         let compiled = request.executions.iter().flat_map(|execution| &execution.test_classes);
-        let classpath = std::env::join_paths(compiled.chain(&request.compiler.classpath).unique())?;
+        compiled.chain(&request.compiler.classpath).unique()
+    }
+
+    /// A patched file may use what is `internal` to the tests and to the main code.
+    fn kotlin_settings(&self, classes: &Path) -> Result<Vec<String>> {
+        let request = &self.session.request;
+        let Some(kotlin) = &request.compiler.kotlin else { return Ok(Vec::new()) };
+        let own = self.classpath().filter(|entry| entry.starts_with(&request.module.build_dir));
+        let friends = format!("-Xfriend-paths={}", own.map(|entry| entry.display()).join(","));
+        let classpath = std::env::join_paths(self.classpath().filter(|entry| entry.exists()))?.display().to_string();
+        let classes = classes.to_string_lossy();
+        let ours = ["-no-stdlib", "-no-reflect", &friends, "-cp", &classpath, "-d", &classes];
+        let options = kotlin.options.iter().map(String::as_str).chain(ours).map(|it| format!("kotlin-option {it}\n"));
+        Ok(options.chain(kotlin.jars.iter().map(|jar| format!("kotlin-jar {}\n", jar.display()))).collect())
+    }
+
+    /// Kotlin is compiled first, and its classes are already in `classes`.
+    fn options(&self, classes: &Path) -> Result<Vec<String>> {
+        let request = &self.session.request;
+        let classpath = std::env::join_paths([classes].into_iter().chain(self.classpath().map(PathBuf::as_path)))?;
         let (classes, classpath) = (classes.display().to_string(), classpath.display().to_string());
         let ours = ["-g", "-implicit:none", "-sourcepath", &classes, "-d", &classes, "-s", &classes, "-cp", &classpath];
         let theirs = request.compiler.options.iter().filter(|option| !option.starts_with("-J")).cloned();

@@ -68,20 +68,23 @@ impl Sources {
 
     pub fn path(&self, class: &str) -> Result<PathBuf> {
         let known = self.paths.borrow_mut().entry(class.to_owned()).or_insert_with(|| self.find(class)).clone();
-        known.with_context(|| format!("{class} has no Java source in this module"))
+        known.with_context(|| format!("{class} has no Java or Kotlin source in this module"))
     }
 
     pub fn at(&self, path: &Path) -> Result<Arc<Source>> {
         let read = || {
-            let source =
-                std::fs::read(path).map_err(Into::into).and_then(|bytes| Source::decode(&bytes, &self.charset));
+            let decode = |bytes: Vec<u8>| match is_kotlin(path) {
+                true => Source::decode_kotlin(&bytes, &path.file_stem().unwrap_or_default().to_string_lossy()),
+                false => Source::decode(&bytes, &self.charset),
+            };
+            let source = std::fs::read(path).map_err(Into::into).and_then(decode);
             let name = path.file_name().unwrap_or_default().display();
             source.map(Arc::new).map_err(|error| format!("{name} cannot be edited: {error}"))
         };
         self.read.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone().map_err(|reason| anyhow!(reason))
     }
 
-    /// Java lets a file lie in a folder that is not named for its package.
+    /// A file may lie in a folder that is not named for its package.
     fn find(&self, class: &str) -> Option<PathBuf> {
         let compiled = self.code.index.project_class(class)?;
         let expected = compiled.source_path();
@@ -92,6 +95,10 @@ impl Sources {
             let mut namesakes = files.filter(|path| path.file_name() == expected.file_name());
             namesakes.find(|path| self.at(path).is_ok_and(|source| source.package == compiled.package()))
         });
-        found.filter(|path| path.extension().is_some_and(|extension| extension == "java"))
+        found.filter(|path| is_kotlin(path) || path.extension().is_some_and(|extension| extension == "java"))
     }
+}
+
+pub fn is_kotlin(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "kt")
 }

@@ -4,9 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use flaky_java::bytecode::{Access, Action, Index};
+use flaky_java::source::syntax::invocation;
 use flaky_java::source::{Node, Source, Span, ancestors, descendants, member_ref, type_ref};
 
 use crate::repair::Case;
+
+const SCOPES: [&str; 4] = ["method_declaration", "static_initializer", "function_declaration", "anonymous_initializer"];
 
 /// A private or instance member that copied code uses.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,16 +35,15 @@ impl<'a> Copier<'a> {
 
     pub fn copy(&mut self, source: &Source, span: &Span) -> String {
         let node = source.node(span);
-        let scope = ancestors(node)
-            .filter(|outer| outer.kind() == "method_declaration" || outer.kind() == "static_initializer");
+        let scope = ancestors(node).filter(|outer| SCOPES.contains(&outer.kind()));
         let locals = variables(source, scope.last().unwrap_or(node));
         let class = source.class_at(span.start).map_or("", |class| &class.binary_name);
         let mut replacements = Vec::new();
         for name in descendants(node).filter(|name| span.contains(&name.start_byte()) && is_unqualified(*name)) {
             let text = source.text_of(name);
-            let is_call = name.parent().and_then(|call| call.child_by_field_name("name")) == Some(name);
-            let is_type =
-                name.kind() == "type_identifier" || name.parent().is_some_and(|up| up.kind().ends_with("annotation"));
+            let is_call = name.parent().and_then(invocation).is_some_and(|call| call.name == name);
+            let is_type = name.kind() == "type_identifier"
+                || name.parent().is_some_and(|up| up.kind().ends_with("annotation") || up.kind() == "user_type");
             if !is_call && !is_type && locals.contains(text) {
                 continue;
             }
@@ -55,6 +57,9 @@ impl<'a> Copier<'a> {
     fn member(&mut self, source: &Source, class: &str, name: &str, is_method: bool) -> Option<String> {
         let index = &self.case.code.index;
         let enclosing = std::iter::successors(Some(class), |inner| Some(inner.rsplit_once('$')?.0));
+        let of_the_file =
+            source.classes.iter().filter(|it| it.span == source.root().byte_range() && source.is_kotlin());
+        let enclosing = enclosing.chain(of_the_file.map(|it| it.binary_name.as_str()));
         let declared = enclosing.flat_map(|class| index.ancestry(class)).find_map(|owner| {
             let access = match is_method {
                 true => owner.methods.iter().find(|method| method.name == name)?.access,
@@ -65,6 +70,10 @@ impl<'a> Copier<'a> {
         let Some((owner, access)) = declared else {
             return static_import(index, source, class, name).map(|owner| member_ref(&owner, name));
         };
+        // The field behind a property is private even where the property is not.
+        let property = source.class(&owner.name).and_then(|it| it.field(name)).filter(|_| source.is_kotlin());
+        let access =
+            if property.is_some_and(|it| !it.modifiers.has("private")) { access - Access::PRIVATE } else { access };
         let is_variable = !is_method && !access.contains(Access::FINAL);
         if access.contains(Access::STATIC) && (is_variable || !access.contains(Access::PRIVATE)) {
             return Some(member_ref(&owner.name, name));
@@ -132,14 +141,14 @@ fn binary(dotted: &str) -> String {
 /// A name that is looked up in scope, as opposed to one that follows a dot or is being declared.
 pub fn is_unqualified(node: Node<'_>) -> bool {
     let follows_a_dot =
-        node.prev_sibling().is_some_and(|before| [".", "::", "type_arguments"].contains(&before.kind()));
+        node.prev_sibling().is_some_and(|before| [".", "?.", "::", "type_arguments"].contains(&before.kind()));
     let is_declared = node.parent().is_some_and(|up| {
-        up.child_by_field_name("name") == Some(node)
-            && up.kind() != "method_invocation"
-            && !up.kind().ends_with("annotation")
+        let is_named = up.child_by_field_name("name") == Some(node);
+        is_named && up.kind() != "method_invocation" && !up.kind().ends_with("annotation")
+            || matches!(up.kind(), "variable_declaration" | "parameter")
     });
     let is_key = node.next_sibling().is_some_and(|next| next.kind() == "=")
-        && node.parent().is_some_and(|up| up.kind() == "element_value_pair");
+        && node.parent().is_some_and(|up| matches!(up.kind(), "element_value_pair" | "value_argument"));
     matches!(node.kind(), "identifier" | "type_identifier") && !follows_a_dot && !is_declared && !is_key
 }
 
@@ -149,7 +158,7 @@ pub fn variables<'s>(source: &'s Source, scope: Node<'_>) -> HashSet<&'s str> {
         ["variable_declarator", "formal_parameter", "catch_formal_parameter", "enhanced_for_statement", "resource"];
     let names = descendants(scope).filter(|node| node.kind() == "identifier").filter(|node| {
         node.parent().is_some_and(|up| match up.kind() {
-            "inferred_parameters" => true,
+            "inferred_parameters" | "variable_declaration" | "parameter" | "catch_block" => true,
             "lambda_expression" => up.child_by_field_name("parameters") == Some(*node),
             kind => declares.contains(&kind) && up.child_by_field_name("name") == Some(*node),
         })

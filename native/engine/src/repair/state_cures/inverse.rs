@@ -1,7 +1,7 @@
 //! For any library: the public call that undoes the one with which the culprit changed its state.
 
 use flaky_java::bytecode::{Access, Member, Method};
-use flaky_java::source::{Node, children, type_ref};
+use flaky_java::source::{Node, type_ref};
 use itertools::Itertools;
 
 use super::field::{label, parameters, spell};
@@ -38,8 +38,8 @@ pub fn cures(case: &Case) -> Vec<Ranked> {
     let (lines, states) = (Line::all(case), case.cause.states());
     let Some((line, state)) = lines.first().zip(states.first()) else { return Vec::new() };
     let mut cures = Vec::new();
-    for node in line.nodes("method_invocation") {
-        let name = line.source.part(node, "name");
+    for written in line.invocations() {
+        let name = Some(line.source.text_of(written.name));
         let is_it = |call: &&Member| Some(&*call.name) == name && case.code.index.project_class(&call.class).is_none();
         let Some(member) = line.calls().rfind(is_it) else { continue };
         let (classes, mut copier) = (case.code.index.ancestry(&member.class), Copier::new(case));
@@ -48,14 +48,10 @@ pub fn cures(case: &Case) -> Vec<Ranked> {
             continue;
         };
         let mut copy = |node: Node| (!line.uses_a_local(node)).then(|| copier.copy(&line.source, &node.byte_range()));
-        let receiver = if own.is_static() {
-            Some(type_ref(&member.class))
-        } else {
-            node.child_by_field_name("object").and_then(&mut copy)
-        };
+        let receiver =
+            if own.is_static() { Some(type_ref(&member.class)) } else { written.receiver.and_then(&mut copy) };
         let Some(receiver) = receiver else { continue };
-        let arguments =
-            node.child_by_field_name("arguments").map(children).unwrap_or_default().into_iter().map(copy).collect();
+        let arguments = written.arguments.into_iter().map(copy).collect();
         let siblings =
             methods.filter(|it| it.access.contains(Access::PUBLIC) && it.is_static() == own.is_static()).collect();
         let call = Call { member, receiver, arguments, siblings };

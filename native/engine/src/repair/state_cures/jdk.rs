@@ -2,7 +2,8 @@
 
 use flaky_core::state::{Form, State, Stream};
 use flaky_java::bytecode::Action;
-use flaky_java::source::{children, string_literal, type_ref};
+use flaky_java::source::syntax::invocation;
+use flaky_java::source::{string_literal, type_ref};
 use itertools::Itertools;
 
 use super::reuse::TestCode;
@@ -122,7 +123,7 @@ fn key(case: &Case, property: &str) -> Option<(String, Vec<Helper>)> {
                 .filter_map(|op| if let Action::Text(text) = &op.action { Some(text) } else { None });
             texts.next().is_some_and(|text| text == property)
         })?;
-        let key = *children(call.child_by_field_name("arguments")?).first()?;
+        let key = *invocation(call)?.arguments.first()?;
         let is_local = test_code.uses_a_local(key);
         let mut copier = Copier::new(case);
         (!is_local).then(|| (copier.copy(&test_code.source, &key.byte_range()), copier.helpers))

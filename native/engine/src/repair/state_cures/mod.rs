@@ -10,6 +10,7 @@ mod jdk;
 mod libraries;
 mod loggers;
 mod matchers;
+mod mockk;
 mod mocks;
 mod opened;
 mod per_test;
@@ -28,7 +29,7 @@ use flaky_core::state::State;
 use itertools::Itertools;
 pub use jdk::restore_jdk;
 pub use libraries::CALLS as LIBRARY_CALLS;
-pub use tables::CALLS as DATABASE_CALLS;
+pub use tables::{CALLS as DATABASE_CALLS, OPENS as OPENS_A_CONNECTION};
 pub use words::asserts;
 
 use super::{Candidate, Case, Cure, Cures};
@@ -68,6 +69,7 @@ impl Cures for StateCures {
         // The project's own field mostly has a cure that says more.
         let is_own = case.cause.states().first().is_some_and(|state| state.is_field() && !state.is_library());
         ranked.extend(opened::close(case).map(|it| (if is_own { 3 * placing::STEP } else { placing::FIRST }, it)));
+        ranked.extend(mockk::unmock(case));
         ranked.extend(per_test::unshare(case));
         ranked.extend(spring::annotate(case));
         ranked.extend(placing::for_culprits(case, cures(case)));

@@ -1,8 +1,8 @@
 //! Takes a culprit's rows out of a table again: as the project's own tests do, or else by deleting what it inserted.
 
 use flaky_core::state::{Inserted, Registry, State};
-use flaky_java::bytecode::{Action, Op};
-use flaky_java::source::{Node, mentions, string_literal, type_ref};
+use flaky_java::bytecode::{self, Action, Op};
+use flaky_java::source::{Node, member_ref, mentions, string_literal, type_ref};
 use itertools::Itertools;
 
 use super::beans::{field_of_type, injected};
@@ -15,6 +15,8 @@ use crate::repair::{Basis, Case, Cure, Saved};
 /// What these cures call. On a server, flaky undoes what they write as it does a test's writes.
 pub const CALLS: &str = "java.sql.# javax.sql.DataSource#getConnection org.springframework.jdbc.core.# \
     jakarta.persistence.# javax.persistence.#";
+/// The descriptor of a method that opens a connection.
+pub const OPENS: &str = "()Ljava/sql/Connection;";
 const JDBC_TEMPLATE: &str = "org.springframework.jdbc.core.JdbcTemplate";
 /// How many of the project's own statements are worth a run.
 const FEW: usize = 3;
@@ -110,12 +112,23 @@ fn access(case: &Case) -> Option<(Access, Vec<Helper>)> {
         _ => None,
     };
     let near = TestCode::around(case, &[case.culprits(), case.victims()].concat());
-    near.iter().chain(&TestCode::all(case, |op| opener(op).is_some())).find_map(|code| {
+    let in_the_tests = near.iter().chain(&TestCode::all(case, |op| opener(op).is_some())).find_map(|code| {
         let is_it = |node: &Node| code.ops(*node).filter_map(opener).any(|name| code.callee(*node) == Some(&name));
         let call = code.calls().filter(is_it).find(|call| !code.uses_a_local(*call))?;
         let mut copier = Copier::new(case);
         Some((Access::Opening(copier.copy(&code.source, &call.byte_range())), copier.helpers))
-    })
+    });
+    in_the_tests.or_else(|| Some((Access::Opening(opener_in_main_code(case)?), Vec::new())))
+}
+
+/// A static method through which the culprits get their connections.
+fn opener_in_main_code(case: &Case) -> Option<String> {
+    let index = &case.code.index;
+    let entries = case.culprits().into_iter().flat_map(|test| index.test_entries(&test.class, &test.method));
+    let (class, method) = case.code.graph.reach(entries).methods().map(|id| index.method(id)).find(|(_, method)| {
+        method.is_static() && method.descriptor == OPENS && !method.access.contains(bytecode::Access::PRIVATE)
+    })?;
+    Some(member_ref(&class.name, &method.name) + "()")
 }
 
 impl Access {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flaky_java::bytecode::{Action, Member, Op};
+use flaky_java::source::syntax::{Invocation, invocation};
 use flaky_java::source::{Node, Source, descendants};
 
 use crate::repair::Case;
@@ -36,6 +37,12 @@ impl<'a> Line<'a> {
             node.child_by_field_name("name").unwrap_or(*node).start_position().row + 1 == self.site.line as usize
         };
         descendants(self.source.root()).filter(move |node| node.kind() == kind).filter(is_here)
+    }
+
+    /// The calls of methods whose names are on it.
+    pub fn invocations(&self) -> impl Iterator<Item = Invocation<'_>> {
+        let all = descendants(self.source.root()).filter_map(invocation);
+        all.filter(|call| call.name.start_position().row + 1 == self.site.line as usize)
     }
 
     /// Such an expression means nothing outside its method.

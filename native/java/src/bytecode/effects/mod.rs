@@ -44,7 +44,8 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// `None` if the call is a way out, or cannot be followed.
     fn call(&mut self, call: &Member, dispatch: Dispatch) -> Option<()> {
-        if !self.seen.insert((call.clone(), Some(dispatch))) {
+        // Kotlin's checks for null only build an exception.
+        if !self.seen.insert((call.clone(), Some(dispatch))) || call.class == "kotlin.jvm.internal.Intrinsics" {
             return Some(());
         }
         let ancestry = self.index.ancestry(&call.class);

@@ -1,5 +1,6 @@
 //! Turns an assertion into an expression that is true once it would pass.
 
+use flaky_java::source::syntax::{expression_of, invocation};
 use flaky_java::source::{Node, Source, descendants, type_ref};
 
 use super::scene::Scene;
@@ -9,7 +10,7 @@ use crate::kinds::edits::syntax::{Call, message_comes_first, operands};
 pub fn is_assertion(scene: &Scene, statement: Node) -> bool {
     let calls = descendants(statement).filter_map(|node| Call::of(scene.source, node));
     let mut outermost = calls.filter(|call| call.node.start_byte() == statement.start_byte());
-    statement.kind() == "expression_statement" && outermost.any(|call| call.name.starts_with("assert"))
+    expression_of(statement).is_some() && outermost.any(|call| call.name.starts_with("assert"))
 }
 
 /// Whether it may hold before any work is done. A sleep ahead of it gives it the time to fail.
@@ -33,13 +34,17 @@ pub fn expects_nothing(source: &Source, statement: Node) -> bool {
     })
 }
 
+pub fn is_a_number(node: Node) -> bool {
+    node.kind().ends_with("integer_literal") || node.kind() == "number_literal"
+}
+
 pub fn of<'s>(scene: &Scene<'s>, statement: Node<'s>, inlined: &Inlined<'s>) -> Option<String> {
     let (source, call) = (scene.source, scene.call(statement)?);
     let text = |node: Node| spelt(source, node, inlined);
     let operand = |node: Node| if is_compound(node) { format!("({})", text(node)) } else { text(node) };
     let equal = |pair: [Node; 2]| {
         let is_primitive = |it: &Node| {
-            it.kind().ends_with("integer_literal") || ["true", "false", "character_literal"].contains(&it.kind())
+            is_a_number(*it) || it.kind() == "character_literal" || ["true", "false"].contains(&source.text_of(*it))
         };
         if let Some(at) = pair.iter().position(is_primitive) {
             return Some(format!("{} == {}", operand(pair[1 - at]), operand(pair[at])));
@@ -57,7 +62,7 @@ pub fn of<'s>(scene: &Scene<'s>, statement: Node<'s>, inlined: &Inlined<'s>) -> 
     };
     let only = if message_comes_first(source) { call.arguments.last() } else { call.arguments.first() }.copied();
     let subject = || {
-        let that = Call::of(source, call.node.child_by_field_name("object")?).filter(|it| it.name == "assertThat")?;
+        let that = Call::of(source, invocation(call.node)?.receiver?).filter(|it| it.name == "assertThat")?;
         that.arguments.first().copied()
     };
     match (call.name.as_str(), call.arguments.as_slice()) {

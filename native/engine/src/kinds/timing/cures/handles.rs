@@ -1,9 +1,10 @@
 //! Waits through what the test already holds: a thread, a future, a latch or an executor.
 
+use flaky_java::source::syntax::local;
 use flaky_java::source::{Node, descendants};
 
 use super::scene::{Remedy, Scene, after, before, interruptible, lines_of, removed};
-use crate::kinds::edits::syntax::{Change, How, simple_name};
+use crate::kinds::edits::syntax::{Call, Change, How, simple_name};
 use crate::kinds::timing::role;
 
 /// The work that was late, as the test can wait for it.
@@ -67,8 +68,11 @@ fn has_the_late_line(scene: &Scene, statement: Node) -> bool {
 
 fn handles<'s>(scene: &Scene<'s>, failed: Node<'s>) -> Vec<Handle<'s>> {
     let handle = |declaration: Node<'s>| {
-        let name = scene.source.part(declaration.child_by_field_name("declarator")?, "name")?;
-        let type_name = simple_name(scene.source.part(declaration, "type")?);
+        let variable = local(declaration)?;
+        let name = scene.source.text_of(variable.name);
+        let declared = variable.declared_type.map(|it| simple_name(scene.source.text_of(it)));
+        let type_name =
+            declared.filter(|it| *it != "var").or_else(|| type_made_by(&Call::of(scene.source, variable.value?)?))?;
         let starts = |it: &Node<'s>| scene.call(*it).is_some_and(|it| it.receiver == name && it.name == "start");
         let (started, wait) = match type_name {
             _ if type_name.ends_with("Future") => (declaration, format!("{name}.get({});", scene.limit.arguments())),
@@ -81,6 +85,14 @@ fn handles<'s>(scene: &Scene<'s>, failed: Node<'s>) -> Vec<Handle<'s>> {
         [declaration, started].iter().any(|it| has_the_late_line(scene, *it)).then_some(Handle { name, started, wait })
     };
     before(failed).filter_map(handle).collect()
+}
+
+/// Where the declaration names no type.
+fn type_made_by(call: &Call) -> Option<&'static str> {
+    match call.name.trim_start_matches("new ") {
+        "thread" | "Thread" => Some("Thread"),
+        name => (name == "submit" || name.ends_with("Async")).then_some("Future"),
+    }
 }
 
 /// A wait for the latch that the late task counts down last.

@@ -1,8 +1,10 @@
 //! How long a patched test waits at most, and raising a limit that is too short.
 
+use flaky_java::source::syntax::invocation;
 use flaky_java::source::{Node, descendants, type_ref};
 use itertools::Itertools;
 
+use super::condition::is_a_number;
 use super::scene::{Remedy, Scene};
 use crate::kinds::edits::syntax::{Call, Change, How, calls_at, statement_of};
 use crate::kinds::timing::role;
@@ -39,7 +41,9 @@ pub fn raised<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     let lines = scene.lines(&[role::WAITS_BRIEFLY]).into_iter().chain(scene.failed_lines.first().copied());
     let calls = lines.flat_map(|line| calls_at(scene.source, line)).filter(|call| raise(scene, call).is_some());
     let at_fault = calls.unique_by(|call| call.node).collect_vec();
-    let spelling = |call: &Call| (call.name.clone(), scene.source.part(call.node, "arguments"));
+    let spelling = |call: &Call| {
+        (call.name.clone(), invocation(call.node).and_then(|it| it.list).map(|it| scene.source.text_of(it)))
+    };
     let alike = at_fault.iter().flat_map(|call| {
         let method = scene.source.method_at(call.node.start_byte()).map_or(call.node, |it| scene.source.node(&it.span));
         scene.calls_in(method).filter(move |other| spelling(other) == spelling(call))
@@ -86,7 +90,7 @@ fn raise<'s>(scene: &Scene<'s>, call: &Call<'s>) -> Option<Vec<Change<'s>>> {
             Some(vec![replaced(amount, generous.to_string()), replaced(unit, format!("{units}.{name}"))])
         }
         [.., amount] if WAIT_WORDS.iter().any(|word| call.name.starts_with(word)) && !is_parameter(amount) => {
-            let is_number = amount.kind().ends_with("integer_literal") || amount.kind() == "identifier";
+            let is_number = is_a_number(amount) || amount.kind() == "identifier";
             is_number.then(|| vec![replaced(amount, scene.limit.millis.to_string())])
         }
         _ => None,

@@ -19,6 +19,6 @@ pub fn candidate(case: &Case) -> Option<Candidate> {
 fn synchronized(source: &Source, line: u32) -> Option<Change<'_>> {
     let method = source.method_at(source.line_span(line)?.start).filter(|it| !it.modifiers.has("synchronized"))?;
     let node = children(source.node(&method.span)).into_iter().find(|node| node.kind() != "modifiers")?;
-    (method.name != "<init>")
+    (method.name != "<init>" && !source.is_kotlin())
         .then(|| Change { node, how: How::Replace(format!("synchronized {}", source.text_of(node))) })
 }

@@ -1,5 +1,6 @@
 //! Waits until the assertion that failed would pass. The assertion itself stays as it is.
 
+use flaky_java::source::syntax::local;
 use flaky_java::source::{Node, member_ref, mentions, type_ref};
 use itertools::Itertools;
 
@@ -109,9 +110,8 @@ pub fn in_a_loop(scene: &Scene, place: Node, condition: &str) -> String {
 
 /// The name and the value of the one variable that a statement declares, if that value may be had many times.
 fn declared<'s>(scene: &Scene<'s>, statement: Node<'s>) -> Option<(&'s str, Node<'s>)> {
-    let is_declaration = statement.kind() == "local_variable_declaration" && scene.is_repeatable(statement);
-    let declarator = statement.child_by_field_name("declarator").filter(|_| is_declaration)?;
-    Some((scene.source.part(declarator, "name")?, declarator.child_by_field_name("value")?))
+    let variable = local(statement).filter(|_| scene.is_repeatable(statement))?;
+    Some((scene.source.text_of(variable.name), variable.value?))
 }
 
 fn all_hold<'s>(scene: &Scene<'s>, awaited: &[Node<'s>], inlined: &Inlined<'s>) -> Option<String> {

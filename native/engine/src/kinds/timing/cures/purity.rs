@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 
 use flaky_java::bytecode::{Action, Index, Member};
 
-const ASSERTING: [&str; 7] = [
+const ASSERTING: [&str; 9] = [
+    "kotlin.jvm.internal.",
+    "kotlin.test.",
     "org.junit.",
     "junit.framework.",
     "org.testng.",

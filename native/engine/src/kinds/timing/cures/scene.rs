@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use flaky_java::source::syntax::{expression_of, is_assignment, is_lambda, local};
 use flaky_java::source::{Node, Source, ancestors, descendants};
 use itertools::Itertools;
 
@@ -47,7 +48,7 @@ impl<'s> Scene<'s> {
 
     /// The call that is all of the statement.
     pub fn call(&self, statement: Node<'s>) -> Option<Call<'s>> {
-        Call::of(self.source, statement.named_child(0).filter(|_| statement.kind() == "expression_statement")?)
+        Call::of(self.source, expression_of(statement)?)
     }
 
     pub fn calls_in(&self, node: Node<'s>) -> impl Iterator<Item = Call<'s>> + use<'s> {
@@ -55,8 +56,7 @@ impl<'s> Scene<'s> {
     }
 
     pub fn is_repeatable(&self, node: Node) -> bool {
-        let assigns = |node: Node| matches!(node.kind(), "assignment_expression" | "update_expression");
-        !descendants(node).any(assigns) && (self.only_reads)(lines_of(node))
+        !descendants(node).any(is_assignment) && (self.only_reads)(lines_of(node))
     }
 
     /// Whether the statement is the sleep at fault, or a call of a helper that is named for one.
@@ -81,7 +81,7 @@ impl<'s> Scene<'s> {
 
     /// Whether nothing but the assertions from `first` to `last` can be relying on the sleep.
     pub fn is_needless(&self, sleep: Node<'s>, first: Node<'s>, last: Node<'s>) -> bool {
-        let is_declaration = |it: Node| it.kind() == "local_variable_declaration" && self.is_repeatable(it);
+        let is_declaration = |it: Node| local(it).is_some() && self.is_repeatable(it);
         let mut between = after(sleep).take_while(|it| *it != first);
         let is_in_a_test = self.source.method_at(sleep.start_byte()).is_some_and(|method| {
             (method.name.starts_with("test") || method.modifiers.annotations.iter().any(|it| it.name.ends_with("Test")))
@@ -114,7 +114,7 @@ pub fn lines_of(node: Node) -> RangeInclusive<u32> {
 /// The statement that holds the outermost lambda or anonymous class around `node`.
 pub fn statement_around_task(node: Node<'_>) -> Option<Node<'_>> {
     let is_task = |it: &Node| {
-        it.kind() == "lambda_expression"
+        is_lambda(*it)
             || it.kind() == "class_body" && it.parent().is_some_and(|it| it.kind() == "object_creation_expression")
     };
     statement_of(ancestors(node).filter(is_task).last()?.parent()?)

@@ -1,5 +1,6 @@
 //! Cures for a static field, and for the fields of the object that it holds.
 
+mod kotlin;
 mod reflect;
 mod reset;
 mod restore;
@@ -16,11 +17,12 @@ pub use value::{parameters, spell};
 use super::{Ranked, together};
 use crate::console::short;
 use crate::repair::Case;
+use crate::report::text::as_written;
 
 /// `shop.Cart$Line.count` as `Line.count`, and other state in a few words.
 pub fn label(state: &State) -> String {
     match state {
-        State::Field(field) => format!("{}.{}", short(&field.class).rsplit('$').next().unwrap_or_default(), field.name),
+        State::Field(field) => as_written(short(&field.class).rsplit('$').next().unwrap_or_default(), &field.name),
         State::Mock(_, class) => format!("the mocking of {}", short(class)),
         State::Property(name) => format!("the property {name}"),
         State::Locale => "the default locale".into(),

@@ -32,6 +32,8 @@ pub fn cures(slot: &Slot) -> Vec<Ranked> {
         for setter in setters {
             let declared =
                 value::declared_type(slot, getter.class(), |class| Some(&class.method(&getter.method().name)?.span));
+            let is_the_field = getter.returns() == slot.field().descriptor;
+            let declared = declared.or_else(|| is_the_field.then(|| slot.type_code()));
             let type_name = declared.unwrap_or_else(|| value::spell(getter.returns()));
             cures.push(cure(type_name, format!("{}()", getter.call), vec![setter.with(&name)]));
         }

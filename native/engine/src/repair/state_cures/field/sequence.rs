@@ -1,6 +1,7 @@
 //! One or two generated calls that reach the field, with arguments that the culprit or the probe supplies.
 
-use flaky_java::source::{children, string_literal};
+use flaky_java::source::string_literal;
+use flaky_java::source::syntax::invocation;
 use itertools::Itertools;
 
 use super::slot::{Callable, Slot};
@@ -50,7 +51,7 @@ fn removals(slot: &Slot, callables: &[Callable]) -> Vec<Ranked> {
     for test_code in TestCode::around(slot.case, &slot.case.culprits()) {
         let adds = |name: &str| is_adding(name) && callables.iter().any(|method| method.method().name == name);
         let calls = test_code.calls().filter(|call| test_code.callee(*call).is_some_and(adds));
-        let firsts = calls.filter_map(|call| children(call.child_by_field_name("arguments")?).first().copied());
+        let firsts = calls.filter_map(|call| invocation(call)?.arguments.first().copied());
         let constants =
             firsts.filter(|key| key.kind() != "object_creation_expression" && !test_code.uses_a_local(*key));
         keys.extend(constants.map(|key| copier.copy(&test_code.source, &key.byte_range())));

@@ -7,7 +7,7 @@ use flaky_java::bytecode::{Access, Action, Class, Field, Member, Method};
 use flaky_java::source::member_ref;
 use itertools::Itertools;
 
-use super::{label, value};
+use super::{kotlin, label, value};
 use crate::repair::Case;
 use crate::report::StateDetail;
 
@@ -139,7 +139,7 @@ impl<'a> Slot<'a> {
             found.extend(methods.map(|(index, method)| Callable {
                 class: Arc::clone(&class),
                 index,
-                call: format!("{value}.{}", method.name),
+                call: format!("{value}.{}", kotlin::method_name(self.case, &class, method)),
                 reads: true,
                 writes: false,
             }));
@@ -158,11 +158,12 @@ impl<'a> Slot<'a> {
     }
 
     fn call(&self, nest: &[Arc<Class>], class: &Class, method: &Method) -> Option<String> {
+        let name = kotlin::method_name(self.case, class, method);
         if method.is_static() {
-            return Some(member_ref(&class.name, &method.name));
+            return Some(member_ref(&class.name, &name));
         }
         let held = self.holder.filter(|_| class.name == self.owner.name).and_then(Slot::value);
-        Some(format!("{}.{}", held.or_else(|| self.singleton(nest, class))?, method.name))
+        Some(format!("{}.{name}", held.or_else(|| self.singleton(nest, class))?))
     }
 
     fn singleton(&self, nest: &[Arc<Class>], class: &Class) -> Option<String> {
@@ -175,9 +176,12 @@ impl<'a> Slot<'a> {
                 .fields
                 .iter()
                 .filter(|field| field.access.contains(Access::STATIC) && self.is_visible(owner, field.access));
-            let constant =
-                fields.find(|field| field.descriptor == descriptor).map(|field| member_ref(&owner.name, &field.name));
-            accessor.map(|method| member_ref(&owner.name, &method.name) + "()").or(constant)
+            let constant = fields
+                .find(|field| field.descriptor == descriptor)
+                .map(|field| member_ref(&owner.name, &kotlin::field_name(owner, field)));
+            accessor
+                .map(|method| member_ref(&owner.name, &kotlin::method_name(self.case, owner, method)) + "()")
+                .or(constant)
         })
     }
 
@@ -189,8 +193,12 @@ impl<'a> Slot<'a> {
     }
 
     fn is_callable(&self, class: &Class, method: &Method) -> bool {
-        let is_framework_entry = !method.annotations.is_empty() && self.case.sources.is_test(&class.name);
-        !method.name.contains(['<', '$']) && !is_framework_entry && self.is_visible(class, method.access)
+        let is_the_compilers = |name: &str| name.starts_with("kotlin.") || name.starts_with("org.jetbrains.");
+        let is_framework_entry =
+            method.annotations.iter().any(|it| !is_the_compilers(&it.name)) && self.case.sources.is_test(&class.name);
+        !kotlin::unmangled(class, method).contains(['<', '$'])
+            && !is_framework_entry
+            && self.is_visible(class, method.access)
     }
 
     /// A protected member is open to its whole package.

@@ -2,7 +2,8 @@
 
 use flaky_core::state::Form;
 use flaky_java::bytecode::Action;
-use flaky_java::source::{Node, Source, children, descendants, mentions, type_ref};
+use flaky_java::source::syntax::{expression_of, invocation, is_lambda, local};
+use flaky_java::source::{Node, Source, children, descendants, mentions, plain, type_ref};
 use itertools::Itertools;
 
 use super::slot::Slot;
@@ -44,12 +45,12 @@ impl Slot<'_> {
         let constructors = class.methods.iter().filter(|method| method.name == "<init>" && self.holder.is_some());
         let builders =
             blocks.chain(constructors.map(|method| &method.span)).flat_map(|span| descendants(source.node(span)));
-        let mut uses = builders
-            .filter(|node| node.kind() == "expression_statement" && mentions(source.text_of(*node), &self.name) > 0);
+        let mut uses =
+            builders.filter(|node| expression_of(*node).is_some() && mentions(source.text_of(*node), &self.name) > 0);
         let node = match (&class.field(&self.name)?.initialiser, uses.next(), uses.next()) {
             (Some(span), None, _) => source.node(span),
-            (None, Some(statement), None) => children(statement).pop()?.child_by_field_name("right")?,
-            (None, None, _) if !is_set_up_once => {
+            (None, Some(statement), None) => expression_of(statement)?.child_by_field_name("right")?,
+            (None, None, _) if !is_set_up_once && !source.is_kotlin() => {
                 let code = default_of(&self.field().descriptor).to_owned();
                 return Some(Initial { code, is_constant: true, is_magic: false, created: None });
             }
@@ -68,13 +69,11 @@ impl Slot<'_> {
         let mut copier = Copier::new(self.case);
         let mut copy = |node: Node<'_>| copier.copy(source, &node.byte_range());
         let code = copy(node);
-        let is_plain = node.kind() == "object_creation_expression" && !source.text_of(node).contains("{{");
-        let created = node.child_by_field_name("type").zip(node.child_by_field_name("arguments")).filter(|_| is_plain);
-        let created =
-            created.map(|(class, arguments)| (copy(class), children(arguments).into_iter().map(&mut copy).collect()));
-        let is_magic = node.kind().ends_with("literal") && code != default_of(&self.field().descriptor);
-        let is_constant = !descendants(node)
-            .any(|part| matches!(part.kind(), "method_invocation" | "class_body" | "lambda_expression"));
+        let created = creation(source, node)
+            .map(|(class, arguments)| (copy(class), arguments.into_iter().map(&mut copy).collect()));
+        let is_magic = node.kind().ends_with("literal") && source.text_of(node) != default_of(&self.field().descriptor);
+        let is_constant =
+            !descendants(node).any(|part| invocation(part).is_some() || is_lambda(part) || part.kind() == "class_body");
         (copier.helpers.is_empty() || self.case.sources.is_test(&self.owner.name)).then_some(Initial {
             code,
             is_constant,
@@ -92,16 +91,17 @@ impl Slot<'_> {
         let Some((class, arguments)) = self.initial().and_then(|initial| initial.created) else {
             return declared.filter(|_| self.began_empty()).map(str::to_owned);
         };
-        let call = declared.or_else(|| emptying(&flaky_java::source::plain(&class)))?;
+        let call = declared.or_else(|| emptying(&plain(&class)))?;
         match arguments.as_slice() {
             [first] if call.starts_with("set(") => Some(format!("set({first})")),
-            _ => arguments.iter().all(|argument| is_capacity(argument)).then(|| call.to_owned()),
+            _ => arguments.iter().all(|argument| is_capacity(&plain(argument))).then(|| call.to_owned()),
         }
     }
 
     /// By a factory's name, such as `newHashMap()`, or by what the probe saw.
     fn began_empty(&self) -> bool {
-        let by_factory = self.initial().is_some_and(|initial| initial.code.trim_end_matches(')').ends_with('('));
+        let by_factory =
+            self.initial().is_some_and(|initial| plain(&initial.code).trim_end_matches(')').ends_with('('));
         by_factory || self.detail().and_then(|detail| detail.before_form).is_some_and(Form::is_empty_collection)
     }
 
@@ -112,6 +112,16 @@ impl Slot<'_> {
     }
 }
 
+/// The class and the arguments of a plain `new`. Kotlin has only the capital letter to show one.
+fn creation<'t>(source: &Source, node: Node<'t>) -> Option<(Node<'t>, Vec<Node<'t>>)> {
+    if source.is_kotlin() {
+        let call = invocation(node).filter(|call| source.text_of(call.name).starts_with(char::is_uppercase))?;
+        return Some((call.name, call.arguments));
+    }
+    let is_plain = node.kind() == "object_creation_expression" && !source.text_of(node).contains("{{");
+    Some((node.child_by_field_name("type").filter(|_| is_plain)?, children(node.child_by_field_name("arguments")?)))
+}
+
 /// The type of a field or the result of a method, as the source declares it.
 pub fn declared_type(
     slot: &Slot,
@@ -119,7 +129,8 @@ pub fn declared_type(
     member: impl Fn(&flaky_java::source::Class) -> Option<&flaky_java::source::Span>,
 ) -> Option<String> {
     let source = slot.case.sources.of(class).ok()?;
-    let node = source.node(member(source.class(class)?)?).child_by_field_name("type")?;
+    let declaration = source.node(member(source.class(class)?)?);
+    let node = declaration.child_by_field_name("type").or_else(|| local(declaration)?.declared_type)?;
     Some(Copier::new(slot.case).copy(&source, &node.byte_range()))
 }
 
@@ -178,7 +189,7 @@ mod tests {
     #[test]
     fn descriptors() {
         assert_eq!(parameters("(I[[Ljava/lang/String;[JLa/B;)V"), ["I", "[[Ljava/lang/String;", "[J", "La/B;"]);
-        assert_eq!(flaky_java::source::plain(&spell("[La/B$C;")), "C[]");
+        assert_eq!(plain(&spell("[La/B$C;")), "C[]");
         assert_eq!(emptying("Ljava/util/concurrent/ConcurrentMap;"), Some("clear()"));
         assert_eq!(emptying("AtomicReference<List>"), Some("set(null)"));
         assert_eq!(emptying("[Ljava/util/List;"), None);

@@ -5,7 +5,8 @@ mod test_code;
 use std::cmp::Reverse;
 
 use flaky_core::state::State;
-use flaky_java::source::{Node, children, mentions};
+use flaky_java::source::syntax::{invocation, is_assignment};
+use flaky_java::source::{Node, mentions};
 use itertools::Itertools;
 pub use test_code::TestCode;
 
@@ -102,11 +103,11 @@ fn each_statement(
 fn is_tidy(test_code: &TestCode, expression: Node, culprits: &str) -> bool {
     let text = |node: &Node| test_code.source.text_of(*node);
     let is_default = |node: &Node| DEFAULTS.contains(&text(node)) || text(node).contains("DEFAULT");
-    if expression.kind() == "assignment_expression" {
+    if is_assignment(expression) {
         return test_code.source.part(expression, "operator") == Some("=")
             && expression.child_by_field_name("right").is_some_and(|value| is_default(&value));
     }
-    let arguments = expression.child_by_field_name("arguments").map(children).unwrap_or_default();
+    let arguments = invocation(expression).map(|call| call.arguments).unwrap_or_default();
     let is_shared = |node: &Node| {
         if node.kind() == "identifier" { mentions(culprits, text(node)) > 0 } else { culprits.contains(text(node)) }
     };

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flaky_java::bytecode::Op;
-use flaky_java::source::{Block, Node, Source, Span, ancestors, children, descendants};
+use flaky_java::source::syntax::{
+    expression_of, invocation, is_assignment, is_lambda, is_statement, local, statement_around,
+};
+use flaky_java::source::{Block, Node, Source, Span, ancestors, descendants};
 use itertools::Itertools;
 
 use crate::console::short;
@@ -85,7 +88,7 @@ impl TestCode {
 
     /// Every call in it, in lambdas and anonymous classes too.
     pub fn calls(&self) -> impl Iterator<Item = Node<'_>> {
-        descendants(self.source.node(&self.body.span)).filter(|node| node.kind() == "method_invocation")
+        descendants(self.source.node(&self.body.span)).filter(|node| invocation(*node).is_some())
     }
 
     /// The expressions that it evaluates for their effect, assertions aside.
@@ -94,16 +97,15 @@ impl TestCode {
         let is_deferred = move |node: &Node| {
             ancestors(*node)
                 .take_while(|outer| *outer != body)
-                .any(|outer| matches!(outer.kind(), "lambda_expression" | "class_body"))
+                .any(|outer| is_lambda(outer) || outer.kind() == "class_body")
         };
-        let statements =
-            descendants(body).filter(move |node| node.kind() == "expression_statement" && !is_deferred(node));
-        statements.filter(|statement| !self.is_assertion(*statement)).filter_map(|statement| children(statement).pop())
+        let statements = descendants(body).filter(move |node| expression_of(*node).is_some() && !is_deferred(node));
+        statements.filter(|statement| !self.is_assertion(*statement)).filter_map(expression_of)
     }
 
     /// Whether the expression is in a tear-down or a `finally`, and so is meant for the tests that follow.
     pub fn cleans_up_with(&self, expression: Node<'_>) -> bool {
-        self.is_tear_down() || ancestors(expression).any(|outer| outer.kind() == "finally_clause")
+        self.is_tear_down() || ancestors(expression).any(|outer| outer.kind().starts_with("finally_"))
     }
 
     fn is_tear_down(&self) -> bool {
@@ -111,7 +113,7 @@ impl TestCode {
     }
 
     pub fn callee(&self, expression: Node<'_>) -> Option<&str> {
-        self.source.part(expression, "name").filter(|_| expression.kind() == "method_invocation")
+        invocation(expression).map(|call| self.source.text_of(call.name))
     }
 
     /// Such an expression means nothing outside the method.
@@ -131,7 +133,7 @@ impl TestCode {
     pub fn slice(&self, case: &Case, expression: Node<'_>, summary: &str) -> Option<Cure> {
         let body = self.source.node(&self.body.span);
         let locals = variables(&self.source, body.parent()?);
-        let (mut needed, mut pending) = (BTreeMap::new(), vec![expression.parent()?]);
+        let (mut needed, mut pending) = (BTreeMap::new(), vec![statement_around(expression)?]);
         while let Some(statement) = pending.pop() {
             if needed.insert(statement.start_byte(), statement.byte_range()).is_some() {
                 continue;
@@ -169,20 +171,16 @@ impl TestCode {
     }
 
     fn gives_value(&self, statement: Node<'_>, name: &str) -> bool {
-        let field = match statement.kind() {
-            "local_variable_declaration" => "name",
-            "expression_statement" => "left",
-            _ => return false,
-        };
-        children(statement)
-            .into_iter()
-            .any(|part| part.kind() != "method_invocation" && self.source.part(part, field) == Some(name))
+        let assigned = || expression_of(statement).filter(|it| is_assignment(*it))?.child_by_field_name("left");
+        local(statement).map(|it| it.name).or_else(assigned).is_some_and(|it| self.source.text_of(it) == name)
     }
 
     fn is_assertion(&self, statement: Node<'_>) -> bool {
-        let chain = std::iter::successors(children(statement).pop(), |call| call.child_by_field_name("object"));
+        let chain = std::iter::successors(expression_of(statement), |call| invocation(*call)?.receiver);
         statement.kind() == "assert_statement"
-            || (statement.kind() == "expression_statement"
-                && chain.filter_map(|call| self.callee(call)).any(words::asserts))
+            || statement.kind() == "infix_expression"
+                && is_statement(statement)
+                && self.source.text_of(statement).contains(" should")
+            || chain.filter_map(|call| self.callee(call)).any(words::asserts)
     }
 }

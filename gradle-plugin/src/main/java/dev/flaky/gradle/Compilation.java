@@ -1,16 +1,20 @@
 package dev.flaky.gradle;
 
-import static java.util.stream.Collectors.toList;
-
 import java.io.File;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.gradle.api.Project;
+import org.gradle.api.Task;
 import org.gradle.api.file.ConfigurableFileCollection;
+import org.gradle.api.file.Directory;
+import org.gradle.api.file.FileCollection;
 import org.gradle.api.tasks.SourceSet;
 import org.gradle.api.tasks.SourceSetContainer;
 import org.gradle.api.tasks.compile.CompileOptions;
@@ -24,25 +28,69 @@ final class Compilation {
   private final ConfigurableFileCollection classpath;
   private final ConfigurableFileCollection processors;
   private final ConfigurableFileCollection testRoots;
+  private final ConfigurableFileCollection mainRoots;
+  private KotlinCompilation kotlin;
 
   Compilation(Project project, Test test) {
     classpath = project.files(test.getTestClassesDirs());
     processors = project.files();
     testRoots = project.files();
+    mainRoots = project.files();
+    settings.put("javac", test.getJavaLauncher().get().getExecutablePath().getAsFile());
     SourceSetContainer sourceSets = project.getExtensions().findByType(SourceSetContainer.class);
-    if (sourceSets == null) {
-      return;
+    for (SourceSet set : sourceSets == null ? Collections.<SourceSet>emptySet() : sourceSets) {
+      if (feeds(set, test)) {
+        testRoots.from(roots(set));
+      } else if (SourceSet.isMain(set)) {
+        mainRoots.from(roots(set));
+      }
     }
-    List<SourceSet> tested = sourceSets.stream().filter(set -> feeds(set, test)).collect(toList());
-    tested.forEach(set -> testRoots.from(roots(set)));
-    SourceSet main = sourceSets.findByName(SourceSet.MAIN_SOURCE_SET_NAME);
-    if (main != null) {
-      settings.put("main_source_roots", roots(main));
+    boolean hasJava = false;
+    for (Task task : tasksBefore(test, new LinkedHashSet<>())) {
+      boolean isKotlin = KotlinCompilation.isKotlin(task);
+      if (!isKotlin && !(task instanceof JavaCompile)) {
+        continue;
+      }
+      Directory output = (Directory) Getters.read(task, "getDestinationDirectory");
+      boolean isOfTests = test.getTestClassesDirs().getFiles().contains(output.getAsFile());
+      Object sources = Getters.read(task, isKotlin ? "getSources" : "getSource");
+      (isOfTests ? testRoots : mainRoots)
+          .from(conventionalRoots(project, (FileCollection) sources));
+      if (isOfTests && isKotlin) {
+        kotlin = new KotlinCompilation(project, task);
+        classpath.from(Getters.read(task, "getLibraries"));
+      } else if (isOfTests && !hasJava) {
+        hasJava = true;
+        read((JavaCompile) task);
+      }
     }
-    if (!tested.isEmpty()) {
-      String name = tested.get(0).getCompileJavaTaskName();
-      read(project.getTasks().named(name, JavaCompile.class).get());
+  }
+
+  /** Those of the same project. */
+  private static Set<Task> tasksBefore(Task task, Set<Task> found) {
+    for (Task earlier : task.getTaskDependencies().getDependencies(task)) {
+      if (earlier.getProject().equals(task.getProject()) && found.add(earlier)) {
+        tasksBefore(earlier, found);
+      }
     }
+    return found;
+  }
+
+  /**
+   * Android and Kotlin Multiplatform have source sets of their own, in {@code src/SET/LANGUAGE}.
+   */
+  private static Set<File> conventionalRoots(Project project, FileCollection sources) {
+    Path src = project.file("src").toPath();
+    Set<File> roots = new LinkedHashSet<>();
+    for (File source : sources) {
+      if (source.toPath().startsWith(src) && src.relativize(source.toPath()).getNameCount() > 2) {
+        Path root = src.relativize(source.toPath()).subpath(0, 2);
+        if (root.endsWith("java") || root.endsWith("kotlin")) {
+          roots.add(src.resolve(root).toFile());
+        }
+      }
+    }
+    return roots;
   }
 
   private static boolean feeds(SourceSet set, Test test) {
@@ -99,6 +147,10 @@ final class Compilation {
     compiler.put("options", arguments);
     compiler.put("classpath", classpath.getFiles());
     compiler.put("test_source_roots", testRoots.getFiles());
+    compiler.put("main_source_roots", mainRoots.getFiles());
+    if (kotlin != null) {
+      compiler.put("kotlin", kotlin.resolve());
+    }
     return compiler;
   }
 }

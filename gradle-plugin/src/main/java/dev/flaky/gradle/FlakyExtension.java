@@ -92,10 +92,13 @@ public interface FlakyExtension {
   /** Make repair also apply its verified patches. Default: off. */
   Property<Boolean> getApply();
 
+  /** Make replay wait for a debugger on loopback, at port 5005 or the one given. Default: off. */
+  Property<String> getDebug();
+
   /** Do nothing. Default: off. */
   Property<Boolean> getSkip();
 
-  /** The Test task to search. Default: test. */
+  /** The Test task to search. Default: test, else jvmTest or Android's for the debug variant. */
   Property<String> getTestTask();
 
   /** A native library built for this platform. Default: the one in the jar. */

@@ -1,9 +1,12 @@
 package dev.flaky.gradle;
 
+import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import org.gradle.api.file.FileCollection;
+import org.gradle.api.tasks.testing.Test;
 import org.gradle.api.tasks.testing.TestFrameworkOptions;
 import org.gradle.api.tasks.testing.junit.JUnitOptions;
 import org.gradle.api.tasks.testing.junitplatform.JUnitPlatformOptions;
@@ -14,10 +17,16 @@ final class Framework {
   private final List<List<String>> settings = new ArrayList<>();
   private final String name;
 
-  Framework(TestFrameworkOptions options, List<String> warnings) {
+  Framework(Test test, List<String> warnings) {
+    TestFrameworkOptions options = test.getOptions();
     if (options instanceof JUnitPlatformOptions) {
       name = "platform";
       readPlatform((JUnitPlatformOptions) options);
+      // Since Gradle 9.4.
+      FileCollection folders = (FileCollection) Getters.read(test, "getTestDefinitionDirs");
+      if (folders != null) {
+        add("definitions", folders.filter(File::isDirectory).getFiles());
+      }
     } else if (options instanceof TestNGOptions) {
       name = "testng";
       readTestNg((TestNGOptions) options, warnings);
@@ -44,6 +53,11 @@ final class Framework {
     add("excludeTags", options.getExcludeGroups());
     add("listener", options.getListeners());
     add("suiteFile", options.getSuiteXmlFiles());
+    settings.add(Arrays.asList("testng.suitename", options.getSuiteName()));
+    settings.add(Arrays.asList("testng.testname", options.getTestName()));
+    if (options.getThreadCount() > 0) {
+      settings.add(Arrays.asList("testng.threadcount", Integer.toString(options.getThreadCount())));
+    }
     if (!TestNGOptions.DEFAULT_CONFIG_FAILURE_POLICY.equals(options.getConfigFailurePolicy())) {
       settings.add(Arrays.asList("testng.configfailurepolicy", options.getConfigFailurePolicy()));
     }

@@ -30,6 +30,9 @@ public abstract class GoalTask extends OptionsTask {
   @Internal
   protected abstract Property<Boolean> getSkipped();
 
+  @Internal
+  protected abstract Property<String> getWhyNone();
+
   @TaskAction
   void run() {
     if (getSkipped().get()) {
@@ -41,17 +44,15 @@ public abstract class GoalTask extends OptionsTask {
     if (tests == null || !tests.exist()) {
       boolean alone = !request.containsKey("modules");
       getLogger()
-          .log(alone ? LogLevel.LIFECYCLE : LogLevel.INFO, "This project has no tests to run.");
+          .log(
+              alone || getWhyNone().isPresent() ? LogLevel.LIFECYCLE : LogLevel.INFO,
+              getWhyNone().getOrElse("This project has no tests to run."));
       setDidWork(false);
       return;
     }
     request.put("executions", Collections.singletonList(tests.execution()));
     request.put("compiler", tests.compiler());
     request.put("warnings", tests.warnings());
-    Object task = tests.execution().get("id");
-    if (!"test".equals(task)) {
-      request.put("narrowed_by", Collections.singletonMap("testTask", task));
-    }
     try {
       new Console(getLogger()).run(request);
       noteForSummary(request);

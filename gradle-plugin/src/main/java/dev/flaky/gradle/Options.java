@@ -33,6 +33,7 @@ final class Options {
     SETTINGS.put("accept", FlakyExtension::getAccept);
     SETTINGS.put("history", FlakyExtension::getHistory);
     SETTINGS.put("apply", FlakyExtension::getApply);
+    SETTINGS.put("debug", FlakyExtension::getDebug);
     SETTINGS.put("skip", FlakyExtension::getSkip);
     SETTINGS.put("testTask", FlakyExtension::getTestTask);
     SETTINGS.put("library", FlakyExtension::getLibrary);

@@ -155,12 +155,25 @@ public abstract class OptionsTask extends DefaultTask {
     getFlags().put("apply", String.valueOf(value));
   }
 
+  @Option(
+      option = "debug-jvm",
+      description =
+          "Make replay wait for a debugger on loopback, at port 5005 or the one given. "
+              + "Default: off.")
+  public void debugFlag(boolean value) {
+    getFlags().put("debug", String.valueOf(value));
+  }
+
   @Option(option = "skip", description = "Do nothing. Default: off.")
   public void skipFlag(boolean value) {
     getFlags().put("skip", String.valueOf(value));
   }
 
-  @Option(option = "test-task", description = "The Test task to search. Default: test.")
+  @Option(
+      option = "test-task",
+      description =
+          "The Test task to search. Default: test, else jvmTest or Android's for the "
+              + "debug variant.")
   public void testTaskFlag(String value) {
     getFlags().put("testTask", value);
   }

@@ -32,6 +32,7 @@ final class Selection {
     selection.put("excludes", rejectedClasses());
     selection.put("name_includes", Collections.singletonList(nameIncludes));
     selection.put("name_excludes", nameExcludes);
+    selection.put("leaves_members_to_their_class", true);
     return selection;
   }
 

@@ -18,12 +18,21 @@ public final class Tests {
   private final FileCollection classpath;
   private final FileCollection classFolders;
   private final boolean infersModulePath;
+  private final boolean hasDefinitions;
   private final Environment environment;
   private final Selection selection;
   private final Compilation compilation;
 
-  Tests(Project project, Test test) {
-    Framework framework = new Framework(test.getOptions(), warnings);
+  Tests(Project project, Test test, List<String> unsearchedTasks) {
+    Framework framework = new Framework(test, warnings);
+    if (!unsearchedTasks.isEmpty()) {
+      warnings.add(
+          "Searching "
+              + test.getPath()
+              + ". For "
+              + String.join(" or ", unsearchedTasks)
+              + ", set flaky.testTask.");
+    }
     JvmArguments arguments = new JvmArguments(project, test);
     settings.put("id", test.getName());
     settings.put("java", test.getJavaLauncher().get().getExecutablePath().getAsFile());
@@ -41,6 +50,8 @@ public final class Tests {
         "reports_dir", test.getReports().getJunitXml().getOutputLocation().get().getAsFile());
     classpath = test.getClasspath().plus(PlatformLauncher.missingFrom(project, test));
     classFolders = test.getTestClassesDirs();
+    hasDefinitions =
+        framework.settings().stream().anyMatch(pair -> pair.get(0).equals("definitions"));
     infersModulePath = test.getModularity().getInferModulePath().get();
     environment = new Environment(test);
     selection = new Selection(test);
@@ -67,7 +78,7 @@ public final class Tests {
 
   /** Sources count too, for the goals that compile nothing. */
   boolean exist() {
-    return !classFolders.getAsFileTree().isEmpty() || compilation.hasSources();
+    return hasDefinitions || !classFolders.getAsFileTree().isEmpty() || compilation.hasSources();
   }
 
   Map<String, Object> execution() {

@@ -3,6 +3,7 @@ package dev.flaky.gradle;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -10,10 +11,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.gradle.api.GradleException;
 import org.gradle.api.Project;
 import org.gradle.api.Task;
 import org.gradle.api.execution.TaskExecutionGraph;
+import org.gradle.api.specs.Spec;
 import org.gradle.api.tasks.testing.Test;
 
 /**
@@ -35,6 +38,7 @@ final class Translation {
     task.dependsOn((Callable<List<Task>>) this::prerequisites);
     task.getRequest().set(project.provider(this::request));
     task.getTests().set(project.provider(this::tests));
+    task.getWhyNone().set(project.provider(this::whyNone));
     task.getSkipped().set(project.provider(this::skipped));
   }
 
@@ -57,6 +61,10 @@ final class Translation {
     request.put("options", options());
     request.put("commands", Commands.forProject(project, task.getFlags().get()));
     request.put("module", module);
+    String chosen = options().getOrDefault("testTask", usualTaskName());
+    if (!chosen.equals(usualTaskName())) {
+      request.put("narrowed_by", Collections.singletonMap("testTask", chosen));
+    }
     TaskExecutionGraph graph = project.getGradle().getTaskGraph();
     List<Object> visited =
         project.getRootProject().getAllprojects().stream()
@@ -81,7 +89,39 @@ final class Translation {
 
   private Tests tests() {
     Test test = testTask();
-    return test == null ? null : new Tests(project, test);
+    return test == null || whyNone() != null
+        ? null
+        : new Tests(project, test, unsearchedTasks(test));
+  }
+
+  /** Returns null unless a condition of the build's own keeps the tests from running. */
+  @SuppressWarnings("unchecked")
+  private String whyNone() {
+    Test test = testTask();
+    Spec<Task> condition = (Spec<Task>) Getters.read(test, "getOnlyIf");
+    return condition == null || condition.isSatisfiedBy(test)
+        ? null
+        : "No tests to run: the onlyIf of " + test.getPath() + " skips them.";
+  }
+
+  /** The other targets or variants of a project that has no usual test task. */
+  private List<String> unsearchedTasks(Test test) {
+    List<String> others = new ArrayList<>(project.getTasks().withType(Test.class).getNames());
+    others.removeIf(
+        name ->
+            name.equals(test.getName())
+                || test.getName().equals("test")
+                || options().containsKey("testTask"));
+    return others;
+  }
+
+  /** In Android and Kotlin Multiplatform, {@code test} is absent or only gathers other tasks. */
+  private String usualTaskName() {
+    Set<String> names = project.getTasks().withType(Test.class).getNames();
+    return Stream.of("test", "jvmTest", "testDebugUnitTest", "test.*DebugUnitTest", ".*")
+        .flatMap(wanted -> names.stream().filter(name -> name.matches(wanted)))
+        .findFirst()
+        .orElse("test");
   }
 
   /** Known here, and not only to the engine, so that a skipped goal compiles nothing. */
@@ -99,7 +139,7 @@ final class Translation {
     if (skipped()) {
       return null;
     }
-    String name = options().getOrDefault("testTask", "test");
+    String name = options().getOrDefault("testTask", usualTaskName());
     Test test = project.getTasks().withType(Test.class).findByName(name);
     if (test != null) {
       return test.getEnabled() ? test : null;
@@ -108,7 +148,7 @@ final class Translation {
         project.getRootProject().getAllprojects().stream()
             .flatMap(other -> other.getTasks().withType(Test.class).getNames().stream())
             .collect(toCollection(TreeSet::new));
-    if (known.isEmpty() || known.contains(name)) {
+    if (known.isEmpty() || known.contains(name) || !options().containsKey("testTask")) {
       return null;
     }
     throw new GradleException(

@@ -3,10 +3,6 @@ package radio
 import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Test
 
-object Radio {
-    var volume = 5
-}
-
 class RadioTest {
     @Test
     fun `starts at half volume`() {

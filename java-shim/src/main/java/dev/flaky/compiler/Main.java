@@ -9,8 +9,10 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -21,16 +23,17 @@ import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /**
- * Keeps one javac warm for all the candidates of a repair, and ends when its input does.
+ * Keeps the compilers warm for all the candidates of a repair, and ends when its input does.
  *
- * <p>It reads lines of {@code option TEXT} and {@code file PATH}, then {@code compile}. It answers
- * with an {@code error} line for each fault (code, file, line and message, separated by tabs), then
- * {@code done}.
+ * <p>It reads lines of {@code option TEXT}, {@code kotlin-option TEXT}, {@code kotlin-jar PATH} and
+ * {@code file PATH}, then {@code compile}. It answers with an {@code error} line for each fault
+ * (code, file, line and message, separated by tabs), then {@code done}.
  */
 public final class Main {
   private final JavaCompiler compiler;
   private final StandardJavaFileManager files;
   private final PrintStream answers;
+  private Kotlin kotlin;
 
   private Main(JavaCompiler compiler, PrintStream answers) {
     this.compiler = compiler;
@@ -52,21 +55,32 @@ public final class Main {
   }
 
   private void serve(BufferedReader requests) throws IOException {
-    List<String> options = new ArrayList<>();
-    List<String> sources = new ArrayList<>();
+    Map<String, List<String>> job = new HashMap<>();
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-      String value = line.substring(line.indexOf(' ') + 1);
-      if (line.startsWith("option ")) {
-        options.add(value);
-      } else if (line.startsWith("file ")) {
-        sources.add(value);
-      } else {
-        compile(options, sources);
-        answers.println("done");
-        options.clear();
-        sources.clear();
+      String[] words = line.split(" ", 2);
+      if (words.length > 1) {
+        job.computeIfAbsent(words[0], name -> new ArrayList<>()).add(words[1]);
+        continue;
       }
+      List<String> java = new ArrayList<>(job.get("file"));
+      boolean mayGoOn = !java.removeIf(file -> file.endsWith(".kt")) || compileKotlin(job);
+      if (mayGoOn && !java.isEmpty()) {
+        compile(job.get("option"), java);
+      }
+      answers.println("done");
+      job.clear();
     }
+  }
+
+  /** It reads the Java files too, for what a patch adds to them. */
+  private boolean compileKotlin(Map<String, List<String>> job) throws IOException {
+    List<String> errors = Collections.singletonList("the build names no Kotlin compiler");
+    if (job.containsKey("kotlin-jar")) {
+      kotlin = kotlin == null ? new Kotlin(job.get("kotlin-jar")) : kotlin;
+      errors = kotlin.compile(job.get("kotlin-option"), job.get("file"));
+    }
+    errors.forEach(message -> error("", "", 0, message));
+    return errors.isEmpty();
   }
 
   private void compile(List<String> options, List<String> sources) throws IOException {

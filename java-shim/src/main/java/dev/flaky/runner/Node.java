@@ -16,6 +16,9 @@ public final class Node {
   /** Its framework can be told to run it beside another test. */
   boolean canOverlap;
 
+  /** The framework has to be called anew for a child that it would have run earlier. */
+  boolean hasItsOwnOrder;
+
   final Arrangement arrangement;
   final String className;
   final String method;
@@ -59,6 +62,11 @@ public final class Node {
     return steps.size() > 1
         ? group(Arrangement.DECLARED, className, steps)
         : group(Arrangement.FREE, className, siblings);
+  }
+
+  public Node inItsOwnOrder() {
+    hasItsOwnOrder = true;
+    return this;
   }
 
   /** The units below this node. */

@@ -6,6 +6,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Reaches what differs between versions of a framework, or what it does not make public. */
@@ -84,6 +85,18 @@ public final class Reflection {
         }
       }
     }
+    return values;
+  }
+
+  /** The objects in all its instance fields, but for those that the JDK declares. None is null. */
+  public static List<Object> allFields(Object target) {
+    List<Object> values = new ArrayList<>();
+    for (Class<?> owner = target.getClass();
+        owner.getClassLoader() != null;
+        owner = owner.getSuperclass()) {
+      values.addAll(fields(target, owner));
+    }
+    values.removeAll(Collections.singleton(null));
     return values;
   }
 

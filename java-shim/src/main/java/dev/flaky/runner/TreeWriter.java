@@ -62,7 +62,10 @@ final class TreeWriter {
     String arrangement = group.arrangement.name().toLowerCase(Locale.ROOT);
     channel.send("group", parent, arrangement, "0", group.className);
     String place =
-        above + number + (group.arrangement == Arrangement.FREE ? "" : Unit.PINNED) + ",";
+        above
+            + number
+            + (group.arrangement == Arrangement.FREE && !group.hasItsOwnOrder ? "" : Unit.PINNED)
+            + ",";
     for (Node child : group.children) {
       if (child.isUnit()) {
         String locator = Unit.locator(place + numbers.get(child), child.className, child.address);

@@ -61,6 +61,11 @@ public final class Unit {
     return answer != null && answer.allowsOwnFixture;
   }
 
+  /** It is neither overlapped with another, nor the start of a question that repeats units. */
+  public boolean runsOnceByItself() {
+    return overlap == null && question == null;
+  }
+
   /** Whether it has had an outcome; further invocations may follow. */
   public boolean isFinished() {
     return finished;

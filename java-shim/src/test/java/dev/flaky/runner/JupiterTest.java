@@ -2,14 +2,18 @@ package dev.flaky.runner;
 
 import static java.util.Arrays.asList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.MethodOrderer;
@@ -26,6 +30,9 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.suite.api.ConfigurationParameter;
+import org.junit.platform.suite.api.SelectClasses;
+import org.junit.platform.suite.api.Suite;
 
 /** The Platform driver, in real JVMs. The static classes are what it runs. */
 @SuppressWarnings("DoNotCallSuggester")
@@ -70,9 +77,22 @@ class JupiterTest {
   }
 
   @Test
-  void theRootStoreLivesThroughALegalOrder() throws Exception {
+  void theRootStoreLivesThroughRepeatsAndIsClosedAfterThem() throws Exception {
+    Path stopped = Paths.get(SharedServer.MARK);
+    Files.deleteIfExists(stopped);
     TestJvm jvm = new TestJvm(PLATFORM, First.class, Second.class);
-    assertEquals("| a | a | a:AssertionFailedError", jvm.run("Second#a", "First#a", "Second#a"));
+    assertEquals("| a | a | a | a", jvm.run("Second#a", "First#a", "Second#a", "Second#a"));
+    assertEquals(asList("stopped"), Files.readAllLines(stopped));
+  }
+
+  @Test
+  void theMembersOfASuiteAreReorderedUnlessItDeclaresTheirOrder() throws Exception {
+    TestJvm jvm = new TestJvm(PLATFORM, Both.class);
+    assertEquals("free(fixed(free(free(a) declared(b a free(c d)))))", jvm.tree);
+    assertEquals(
+        "| b a d c | a", jvm.run("Ranked#b", "Ranked#a", "Ranked#d", "Ranked#c", "First#a"));
+    assertEquals(
+        "free(fixed(declared(free(a) free(a))))", new TestJvm(PLATFORM, ByName.class).tree);
   }
 
   @Test
@@ -88,6 +108,17 @@ class JupiterTest {
     assertEquals("free(free(free(a)) free(free(free(n[0] m[0]) free(n[1] m[1]))))", jvm.tree);
     assertEquals("| n[1] m[0] n[0] | a", jvm.run("Sets#n[1]", "Sets#m[0]", "Sets#n[0]", "First#a"));
   }
+
+  @Suite
+  @SelectClasses({First.class, Ranked.class})
+  static class Both {}
+
+  @Suite
+  @SelectClasses({First.class, Second.class})
+  @ConfigurationParameter(
+      key = ClassOrderer.DEFAULT_ORDER_PROPERTY_NAME,
+      value = "org.junit.jupiter.api.ClassOrderer$ClassName")
+  static class ByName {}
 
   static class Kinds {
     @Test
@@ -146,12 +177,25 @@ class JupiterTest {
   }
 
   static class SharedServer implements BeforeAllCallback {
-    static boolean stopped;
+    static final String MARK = "target/server-stopped";
+    static int started;
 
     @Override
     public void beforeAll(ExtensionContext context) {
-      AutoCloseable server = () -> stopped = true;
-      context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).put("server", server);
+      context
+          .getRoot()
+          .getStore(ExtensionContext.Namespace.GLOBAL)
+          .getOrComputeIfAbsent("server", key -> start());
+    }
+
+    private static AutoCloseable start() {
+      started++;
+      return () ->
+          Files.write(
+              Paths.get(MARK),
+              asList("stopped"),
+              StandardOpenOption.CREATE,
+              StandardOpenOption.APPEND);
     }
   }
 
@@ -159,7 +203,7 @@ class JupiterTest {
   static class First {
     @Test
     void a() {
-      assertFalse(SharedServer.stopped);
+      assertEquals(1, SharedServer.started);
     }
   }
 

@@ -99,7 +99,10 @@ abstract class GoalMojo extends OptionsMojo {
       request.put("modules", session.getProjects().stream().map(this::module).collect(toList()));
     }
     try {
-      Engine.run(request, console());
+      // Under -T, a search takes every core, and accuses a test only with no other beside it.
+      synchronized (session.getRequest()) {
+        Engine.run(request, console());
+      }
       noteForSummary();
     } catch (GoalException e) {
       // Maven would print a cause's message a second time.

@@ -125,6 +125,10 @@ abstract class OptionsMojo extends AbstractMojo {
   @Parameter(property = "flaky.apply")
   private String apply;
 
+  /** Make replay wait for a debugger on loopback, at port 5005 or the one given. Default: off. */
+  @Parameter(property = "flaky.debug")
+  private String debug;
+
   /** Do nothing. Default: off. */
   @Parameter(property = "flaky.skip")
   private String skip;
@@ -154,6 +158,7 @@ abstract class OptionsMojo extends AbstractMojo {
     options.put("accept", accept);
     options.put("history", history);
     options.put("apply", apply);
+    options.put("debug", debug);
     options.put("skip", skip);
     options.put("failsafe", failsafe);
     options.put("library", library);

@@ -51,7 +51,7 @@ final class MethodsPart extends Part {
     if (!filters()) {
       return Arrangement.WHOLE;
     }
-    if (Declarations.ordersMethods(className)) {
+    if (Declarations.ordersMethods(className) || RunnerOrder.isItsOwn(runner, this::twin)) {
       return Arrangement.DECLARED;
     }
     return sorts() ? Arrangement.FREE : Arrangement.FIXED;

@@ -4,12 +4,13 @@ import dev.flaky.runner.Address;
 import dev.flaky.runner.Arrangement;
 import dev.flaky.runner.Node;
 import dev.flaky.runner.Reflection;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.junit.platform.engine.ConfigurationParameters;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.support.descriptor.ClassSource;
@@ -21,7 +22,7 @@ final class Describer {
   private final Function<TestDescriptor, List<TestDescriptor>> childrenOf;
 
   Describer(
-      ConfigurationParameters parameters,
+      Function<String, Optional<String>> parameters,
       Function<TestDescriptor, List<TestDescriptor>> childrenOf) {
     this.orderers = new Orderers(parameters);
     this.childrenOf = childrenOf;
@@ -33,9 +34,26 @@ final class Describer {
     for (TestDescriptor top : classes) {
       nodes.add(describe(top, className(top), className(top)));
     }
-    return isJupiter(engine)
-        ? orderers.classes(null, classes, nodes)
-        : Node.group(Arrangement.FREE, "", nodes);
+    if (isJupiter(engine)) {
+      return orderers.classes(null, classes, nodes);
+    }
+    Node group = Node.group(Arrangement.FREE, "", nodes);
+    return Ids.keepsClassOrder(engine.getUniqueId().toString()) ? group : group.inItsOwnOrder();
+  }
+
+  /** A suite has parameters of its own, which Jupiter's descriptor knows. */
+  @SuppressWarnings("unchecked")
+  private Node jupiterInASuite(TestDescriptor engine, String owner) {
+    Object configuration = Reflection.call(engine, "getConfiguration");
+    Method parameter =
+        Reflection.method(configuration.getClass(), "getRawConfigurationParameter", String.class);
+    Describer inside =
+        new Describer(
+            name -> (Optional<String>) Reflection.call(configuration, parameter, name), childrenOf);
+    List<TestDescriptor> classes = childrenOf.apply(engine);
+    List<Node> nodes = new ArrayList<>();
+    classes.forEach(top -> nodes.add(inside.describe(top, owner, className(top))));
+    return inside.orderers.classes(null, classes, nodes);
   }
 
   /** Empty unless the descriptor stands for a class. */
@@ -55,6 +73,9 @@ final class Describer {
         Locks.addTo(unit, descriptor);
       }
       return own.isEmpty() ? unit : Node.group(Arrangement.WHOLE, own, Arrays.asList(unit));
+    }
+    if (descriptor.getUniqueId().toString().endsWith(Ids.JUPITER)) {
+      return jupiterInASuite(descriptor, owner);
     }
     Function<List<TestDescriptor>, List<Node>> nodes =
         some ->
@@ -79,14 +100,16 @@ final class Describer {
 
   /**
    * Engines built on the Platform's own executor run children in the order that we give them, and
-   * so does jqwik. Within a suite, the orderers in force are the suite's, which we cannot see.
+   * so does jqwik. A suite runs its engines one after the other.
    */
   private static Arrangement arrangement(TestDescriptor container, String className) {
-    String engine = Ids.engine(container.getUniqueId().toString());
-    boolean obeys =
-        container instanceof org.junit.platform.engine.support.hierarchical.Node
-            || engine.equals(Ids.JQWIK);
-    if (!obeys || engine.equals(Ids.SUITE)) {
+    String engine = Ids.innermostEngine(container.getUniqueId().toString());
+    if (engine.equals(Ids.SUITE)
+        || container.getUniqueId().toString().endsWith(Ids.VINTAGE_ENGINE)) {
+      return Arrangement.FIXED;
+    }
+    if (!(container instanceof org.junit.platform.engine.support.hierarchical.Node)
+        && !engine.equals(Ids.JQWIK)) {
       return Arrangement.WHOLE;
     }
     return Orderers.spockDeclares(className) ? Arrangement.DECLARED : Arrangement.FREE;
@@ -130,6 +153,6 @@ final class Describer {
   }
 
   private static boolean isJupiter(TestDescriptor descriptor) {
-    return Ids.engine(descriptor.getUniqueId().toString()).equals(Ids.JUPITER);
+    return Ids.innermostEngine(descriptor.getUniqueId().toString()).equals(Ids.JUPITER);
   }
 }

@@ -55,7 +55,7 @@ final class Discovery {
     session.launcher();
     LauncherDiscoveryRequest request = request(candidates);
     session.launcher().discover(request);
-    Describer describer = new Describer(request.getConfigurationParameters(), this::children);
+    Describer describer = new Describer(request.getConfigurationParameters()::get, this::children);
     List<Node> trees = new ArrayList<>();
     for (TestDescriptor engine : engines) {
       trees.add(describe(engine, describer));
@@ -71,7 +71,7 @@ final class Discovery {
     Map<String, Optional<String>> byEngine = new HashMap<>();
     for (TestDescriptor each : top.getDescendants()) {
       String id = each.getUniqueId().toString();
-      String engine = Ids.engine(id.substring(id.lastIndexOf("[engine:")));
+      String engine = Ids.innermostEngine(id);
       Optional<String> name =
           byEngine.computeIfAbsent(engine, key -> Optional.ofNullable(session.parallelSwitch(key)));
       if (name.isPresent() && (!engine.equals(Ids.JUPITER) || Locks.isConcurrent(each))) {
@@ -104,6 +104,9 @@ final class Discovery {
     List<DiscoverySelector> selectors = new ArrayList<>();
     for (String name : classes) {
       selectors.add(DiscoverySelectors.selectClass(name));
+    }
+    for (String folder : setup.all("definitions")) {
+      selectors.add(DiscoverySelectors.selectDirectory(folder));
     }
     PostDiscoveryFilter recorder = this::record;
     LauncherDiscoveryRequestBuilder request =

@@ -121,7 +121,7 @@ final class Events implements TestExecutionListener {
 
   private List<Unit> below(String id) {
     List<Unit> inside = new ArrayList<>();
-    for (Unit unit : id.indexOf('/') < 0 ? units : byClass.getOrDefault(Ids.top(id), inside)) {
+    for (Unit unit : byClass.getOrDefault(Ids.top(id), units)) {
       if (unit.address.path.startsWith(id)) {
         inside.add(unit);
       }

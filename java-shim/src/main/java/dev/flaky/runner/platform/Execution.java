@@ -32,6 +32,7 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
   private final Map<String, Integer> ranks = new HashMap<>();
 
   private boolean arranged;
+  private RootStore rootStore;
 
   Execution(List<Unit> units) {
     this.units = units;
@@ -44,6 +45,11 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
     }
   }
 
+  Execution keeping(RootStore store) {
+    rootStore = engine.equals(Ids.JUPITER) ? store : null;
+    return this;
+  }
+
   void run(Session session, LauncherDiscoveryRequestBuilder request, TestExecutionListener events) {
     request.selectors(selectors()).filters(EngineFilter.includeEngines(Ids.value(engine)), this);
     session.launcher().execute(request.build(), events);
@@ -54,8 +60,12 @@ final class Execution implements PostDiscoveryFilter, Comparator<TestDescriptor>
     if (!arranged) {
       arranged = true;
       arrange(root(descriptor));
+      if (rootStore != null) {
+        rootStore.carryThrough(root(descriptor), units);
+      }
     }
-    return FilterResult.includedIf(rank(descriptor) < Integer.MAX_VALUE);
+    return FilterResult.includedIf(
+        rank(descriptor) < Integer.MAX_VALUE || RootStore.isOurs(descriptor));
   }
 
   @Override

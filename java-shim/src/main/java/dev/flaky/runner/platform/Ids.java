@@ -26,10 +26,15 @@ final class Ids {
     return end < 0 ? id : id.substring(0, end);
   }
 
-  /** The id of the engine's child that holds this one: as a rule, the outermost class. */
+  /** The engine that made it, which within a suite is not the first. */
+  static String innermostEngine(String id) {
+    return engine(id.substring(Math.max(0, id.lastIndexOf("[engine:"))));
+  }
+
+  /** The id of that engine's child that holds this one: as a rule, the outermost class. */
   static String top(String id) {
-    int end = id.indexOf('/', id.indexOf('/') + 1);
-    return end < 0 ? id : id.substring(0, end);
+    int end = id.indexOf('/', id.indexOf('/', id.lastIndexOf("[engine:")) + 1);
+    return end < 0 || id.indexOf('/', id.lastIndexOf("[engine:")) < 0 ? id : id.substring(0, end);
   }
 
   /** What a segment says after its type. */
@@ -51,7 +56,7 @@ final class Ids {
     while (numbers.hasNext()) {
       String number = numbers.next();
       String type = "test-template-invocation:#";
-      if (engine(unit).equals(SPOCK)) {
+      if (innermostEngine(unit).equals(SPOCK)) {
         type = "iteration:";
       } else if (unit.contains("/[test-factory:")) {
         type = numbers.hasNext() ? "dynamic-container:#" : "dynamic-test:#";
@@ -68,8 +73,10 @@ final class Ids {
         : id;
   }
 
-  /** Other engines get an execution for each class, which leaves them no choice of order. */
+  /**
+   * Other engines may sort their classes, so an execution ends where an order goes against theirs.
+   */
   static boolean keepsClassOrder(String engine) {
-    return engine.equals(JUPITER) || engine.equals(SPOCK) || engine.equals(VINTAGE);
+    return engine.equals(JUPITER) || engine.equals(SPOCK);
   }
 }

@@ -9,10 +9,10 @@ import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
-import org.junit.platform.engine.ConfigurationParameters;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
@@ -22,9 +22,9 @@ final class Orderers {
   private static final String API = "org.junit.jupiter.api.";
   private static final int DEFAULT_RANK = Integer.MAX_VALUE / 2;
 
-  private final ConfigurationParameters parameters;
+  private final Function<String, Optional<String>> parameters;
 
-  Orderers(ConfigurationParameters parameters) {
+  Orderers(Function<String, Optional<String>> parameters) {
     this.parameters = parameters;
   }
 
@@ -70,7 +70,13 @@ final class Orderers {
       }
       type = Modifier.isStatic(type.getModifiers()) ? null : type.getEnclosingClass();
     }
-    return parameters.get("junit.jupiter." + parameter + ".order.default").orElse("").trim();
+    String name =
+        parameters.apply("junit.jupiter." + parameter + ".order.default").orElse("").trim();
+    // Quarkus installs one only to restart less often. It leaves the rest to the project's own.
+    boolean isOfQuarkus = name.startsWith("io.quarkus.");
+    return isOfQuarkus
+        ? parameters.apply("junit.quarkus.orderer.secondary-orderer").orElse("").trim()
+        : name;
   }
 
   private static Integer rank(TestDescriptor descriptor) {

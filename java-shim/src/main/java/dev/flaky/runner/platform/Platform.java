@@ -21,6 +21,7 @@ public final class Platform implements Framework {
   private final Reporter reporter;
   private final Session session;
   private final Vintage vintage;
+  private RootStore rootStore;
 
   public Platform(Setup setup, Reporter reporter) {
     this.setup = setup;
@@ -38,13 +39,12 @@ public final class Platform implements Framework {
   public void prepare(List<Unit> order) throws ClassNotFoundException {
     session.openIfObserved();
     vintage.prepare(order);
+    rootStore = new RootStore(order);
   }
 
   @Override
   public boolean joins(Address previous, Address next) {
-    String engine = Ids.engine(next.path);
-    return engine.equals(Ids.engine(previous.path))
-        && (previous.owner.equals(next.owner) || Ids.keepsClassOrder(engine));
+    return Ids.engine(next.path).equals(Ids.engine(previous.path));
   }
 
   @Override
@@ -52,7 +52,9 @@ public final class Platform implements Framework {
     if (Ids.engine(units.get(0).address.path).equals(Ids.VINTAGE)) {
       vintage.run(units);
     } else {
-      new Execution(units).run(session, session.request(), new Events(units, reporter));
+      new Execution(units)
+          .keeping(rootStore)
+          .run(session, session.request(), new Events(units, reporter));
     }
   }
 

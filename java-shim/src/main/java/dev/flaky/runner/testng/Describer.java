@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.testng.ITestNGMethod;
 import org.testng.annotations.Listeners;
@@ -37,10 +38,16 @@ final class Describer {
 
   private final int suiteIndex;
   private final boolean fromFile;
+  private final Interceptors interceptors;
 
   private final Function<XmlTest, String> modes;
 
-  Describer(int suiteIndex, boolean fromFile, Function<XmlTest, String> modes) {
+  Describer(
+      int suiteIndex,
+      boolean fromFile,
+      Interceptors interceptors,
+      Function<XmlTest, String> modes) {
+    this.interceptors = interceptors;
     this.modes = modes;
     this.suiteIndex = suiteIndex;
     this.fromFile = fromFile;
@@ -76,8 +83,17 @@ final class Describer {
     Map<String, Node> classes = new LinkedHashMap<>();
     byClass.forEach(
         (className, own) -> {
+          Map<String, Integer> tiers =
+              interceptors.tiers(new HashSet<>(own)::contains, Dependencies::key);
+          boolean isIntercepted = tiers.containsValue(1);
+          ToIntFunction<ITestNGMethod> rank =
+              method ->
+                  isIntercepted
+                      ? tiers.getOrDefault(Dependencies.key(method), 0)
+                      : method.getPriority();
           own.sort(
               Comparator.comparingInt(dependencies::depth)
+                  .thenComparingInt(rank)
                   .thenComparingInt(ITestNGMethod::getPriority)
                   .thenComparingInt(method -> listedAt(test, method))
                   .thenComparing(ITestNGMethod::getMethodName));
@@ -92,10 +108,14 @@ final class Describer {
             if (units.putIfAbsent(Dependencies.key(method), unit) == null) {
               Locks.addTo(unit, method, modes.apply(test), suiteIndex);
               nodes.add(unit);
-              priorities.add(method.getPriority());
+              priorities.add(rank.applyAsInt(method));
             }
           }
-          boolean declared = listingMethods.contains(className) || !isSorted(priorities);
+          boolean hasPriorities = own.stream().anyMatch(method -> method.getPriority() != 0);
+          boolean declared =
+              listingMethods.contains(className)
+                  || !isSorted(priorities)
+                  || (isIntercepted && hasPriorities);
           classes.put(
               className,
               declared
@@ -108,11 +128,17 @@ final class Describer {
         fromFile
             && test.getXmlPackages().isEmpty()
             && Boolean.parseBoolean(String.valueOf(Reflection.call(test, "getPreserveOrder")));
-    List<Node> ordered =
-        dependencies.classesInOrder(classes.keySet()).stream()
-            .map(classes::get)
-            .collect(Collectors.toList());
-    return Node.group(listed ? Arrangement.DECLARED : Arrangement.FREE, "", ordered);
+    List<String> names = new ArrayList<>(dependencies.classesInOrder(classes.keySet()));
+    Map<String, Integer> tiers =
+        interceptors.tiers(new HashSet<>(methods)::contains, Selection::className);
+    names.sort(Comparator.comparingInt(name -> tiers.getOrDefault(name, 0)));
+    List<Node> ordered = names.stream().map(classes::get).collect(Collectors.toList());
+    return listed
+        ? Node.group(Arrangement.DECLARED, "", ordered)
+        : Node.ranked(
+            "",
+            ordered,
+            names.stream().map(name -> tiers.getOrDefault(name, 0)).collect(Collectors.toList()));
   }
 
   private static int listedAt(XmlTest test, ITestNGMethod method) {

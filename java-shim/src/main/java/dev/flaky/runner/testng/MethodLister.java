@@ -11,6 +11,13 @@ import org.testng.xml.XmlTest;
 /** Learns a suite's test methods, and stops TestNG before it calls any set-up method. */
 final class MethodLister implements ISuiteListener {
   final List<ITestNGMethod> methods = new ArrayList<>();
+  final Interceptors interceptors = new Interceptors();
+
+  private final List<String> listeners;
+
+  MethodLister(List<String> listeners) {
+    this.listeners = listeners;
+  }
 
   static List<ITestNGMethod> ofTest(List<ITestNGMethod> methods, XmlTest test) {
     List<ITestNGMethod> own = new ArrayList<>();
@@ -33,6 +40,8 @@ final class MethodLister implements ISuiteListener {
   @Override
   public void onStart(ISuite suite) {
     methods.addAll(suite.getAllMethods());
+    interceptors.tryThoseOf(suite, listeners);
+    interceptors.keepChosen(methods);
     throw new Taken();
   }
 

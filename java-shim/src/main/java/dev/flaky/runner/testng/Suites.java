@@ -1,6 +1,7 @@
 package dev.flaky.runner.testng;
 
 import dev.flaky.runner.Reflection;
+import dev.flaky.runner.Reporter;
 import dev.flaky.runner.Setup;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -18,9 +19,11 @@ import org.testng.xml.XmlTest;
 /** Sets TestNG up as the build does, but without reports. */
 final class Suites {
   private final Setup setup;
+  private final Reporter reporter;
   private final Map<String, String> options;
 
-  Suites(Setup setup) {
+  Suites(Setup setup, Reporter reporter) {
+    this.reporter = reporter;
     this.setup = setup;
     this.options = setup.under("testng.");
   }
@@ -74,6 +77,10 @@ final class Suites {
     for (XmlTest test : suite.getTests()) {
       set(test, "setParallel", mode(test).equals("none") ? otherwise : mode(test));
     }
+    if (options.containsKey("dataproviderthreadcount") && !needsThreads) {
+      suite.setDataProviderThreadCount(
+          Integer.parseInt(options.get("dataproviderthreadcount").trim()));
+    }
     if (options.containsKey("threadcount") && !needsThreads) {
       suite.setThreadCount(Integer.parseInt(options.get("threadcount").trim()));
     }
@@ -81,6 +88,12 @@ final class Suites {
 
   TestNG launcher(XmlSuite suite, ITestNGListener... ours) throws ReflectiveOperationException {
     TestNG testng = new TestNG(false);
+    for (String name : Options.pass(options, testng)) {
+      reporter.warn(
+          "flaky does not honour the TestNG property "
+              + name
+              + ", which this TestNG has no option for.");
+    }
     testng.setVerbose(0);
     testng.setXmlSuites(new ArrayList<>(Arrays.asList(suite)));
     if (!setup.all("includeTags").isEmpty()) {

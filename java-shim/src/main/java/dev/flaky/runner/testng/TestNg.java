@@ -26,11 +26,13 @@ public final class TestNg implements Framework {
   private final boolean isAssumed;
   private final Reporter reporter;
   private final Suites suites;
+  private final List<String> listeners;
 
   public TestNg(Setup setup, Reporter reporter) {
     this.isAssumed = !setup.all("assumeParallel").isEmpty();
     this.reporter = reporter;
-    this.suites = new Suites(setup);
+    this.listeners = setup.all("listener");
+    this.suites = new Suites(setup, reporter);
   }
 
   @Override
@@ -41,7 +43,7 @@ public final class TestNg implements Framework {
       suite.getTests().forEach(test -> modes.put(test, suites.mode(test)));
       modes.values().removeIf("none"::equals);
       modes.values().forEach(mode -> reporter.parallel("TestNG's parallel=" + mode, true));
-      MethodLister lister = new MethodLister();
+      MethodLister lister = new MethodLister(listeners);
       lister.list(suites.launcher(suites.inSequence(suite), lister));
       boolean hasParallelRows = lister.methods.stream().anyMatch(DataProviders::isParallel);
       if (hasParallelRows) {
@@ -50,7 +52,10 @@ public final class TestNg implements Framework {
       String otherwise = modes.isEmpty() && !hasParallelRows ? ASSUMED_MODE : "none";
       Describer describer =
           new Describer(
-              trees.size(), suites.areFiles(), test -> modes.getOrDefault(test, otherwise));
+              trees.size(),
+              suites.areFiles(),
+              lister.interceptors,
+              test -> modes.getOrDefault(test, otherwise));
       trees.add(describer.suite(suite, lister.methods));
     }
     return trees.size() == 1 ? trees.get(0) : Node.group(Arrangement.DECLARED, "", trees);

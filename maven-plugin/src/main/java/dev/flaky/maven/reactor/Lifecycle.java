@@ -2,6 +2,7 @@ package dev.flaky.maven.reactor;
 
 import dev.flaky.maven.settings.ModuleTests;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.maven.artifact.Artifact;
@@ -88,11 +89,7 @@ public final class Lifecycle {
   public void withTestServices(MavenProject built, boolean runsTests, Work work)
       throws MojoExecutionException, MojoFailureException {
     List<MojoExecution> plan = plan(failsafe ? "verify" : "test");
-    boolean ours =
-        runsTests
-            && failsafe
-            && (!project.hasLifecyclePhase(START_SERVICES)
-                || project.hasLifecyclePhase(STOP_SERVICES));
+    boolean ours = runsTests && failsafe && (!hasRun(START_SERVICES) || hasRun(STOP_SERVICES));
     session.setCurrentProject(built);
     try {
       if (ours) {
@@ -108,6 +105,15 @@ public final class Lifecycle {
         session.setCurrentProject(project);
       }
     }
+  }
+
+  /** Maven 4 says {@code before:} and {@code after:}. */
+  private static List<String> namesOf(String phase) {
+    return Arrays.asList(phase, phase.replace("pre-", "before:").replace("post-", "after:"));
+  }
+
+  private boolean hasRun(String phase) {
+    return namesOf(phase).stream().anyMatch(project::hasLifecyclePhase);
   }
 
   private List<MojoExecution> plan(String phase) throws MojoExecutionException {
@@ -188,7 +194,7 @@ public final class Lifecycle {
     built.setArtifactFilter(artifact -> true);
     for (MojoExecution step : plan) {
       try {
-        if (phase.equals(step.getLifecyclePhase())) {
+        if (step.getLifecyclePhase() != null && namesOf(phase).contains(step.getLifecyclePhase())) {
           pluginManager.executeMojo(session, step);
         }
       } catch (Exception e) {

@@ -59,9 +59,10 @@ public final class ModuleTests {
         }
       }
       if (!executions.isEmpty()) {
-        parts.put(
-            "compiler",
-            new Javac(project, compilerSettings(), warnings).describe(dependencies, jdks));
+        Map<String, Object> compiler =
+            new Javac(project, compilerSettings(), warnings).describe(dependencies, jdks);
+        addKotlin(compiler, dependencies);
+        parts.put("compiler", compiler);
       }
     } catch (BadSetting e) {
       throw new MojoExecutionException(e.getMessage(), e.getCause());
@@ -164,6 +165,23 @@ public final class ModuleTests {
     // build.
     return new File(project.getBuild().getTestSourceDirectory()).getParentFile().isDirectory()
         || settings.file("reportsDirectory").isDirectory();
+  }
+
+  private void addKotlin(Map<String, Object> compiler, Dependencies dependencies) {
+    for (MojoExecution step : plan) {
+      boolean isOfTests = name(step).equals("kotlin-maven-plugin:test-compile");
+      if (isOfTests || name(step).equals("kotlin-maven-plugin:compile")) {
+        Settings settings = Settings.of(session, step);
+        String key = isOfTests ? "test_source_roots" : "main_source_roots";
+        Set<Object> roots = new LinkedHashSet<>((List<?>) compiler.get(key));
+        roots.addAll(Kotlinc.sourceRoots(settings));
+        compiler.put(key, new ArrayList<>(roots));
+        if (isOfTests) {
+          compiler.put(
+              "kotlin", Kotlinc.describe(project, step.getPlugin(), settings, dependencies));
+        }
+      }
+    }
   }
 
   /** Returns null if the tests are compiled by another plugin. */

@@ -94,18 +94,6 @@ fn spock_features_are_reordered_unless_stepwise() {
 }
 
 #[test]
-#[ignore = "compiles Kotlin"]
-fn kotlin_tests_get_a_diagnosis() {
-    let project = Project::copy("kotlin");
-    project.flaky("detect repair", &["-Dflaky.seed=1"]).succeeded();
-    let report = project.report();
-    assert_eq!(report.verdicts(), [("radio.RadioTest#starts at half volume", "victim")]);
-    assert_eq!(report.causes()[0].culprits(), ["radio.RadioTest#can be muted"]);
-    assert_eq!(report.causes()[0].state(), ["radio.Radio.volume"]);
-    assert_eq!(report.causes()[0].repair_status(), Some("none"));
-}
-
-#[test]
 #[ignore = "starts a Spring context in every JVM"]
 fn spring_contexts_leak_through_the_database_that_they_share() {
     let Detected { report, .. } = detect(Project::copy("spring-boot"));

@@ -146,3 +146,32 @@ fn a_filter_that_names_a_suite_takes_its_members() {
     let report = project.report_in("core/build");
     assert_eq!((report.test_count(), report.verdicts()), (2, vec![("core.BothTest#reads", "victim")]));
 }
+
+#[test]
+fn an_exclude_takes_the_nested_classes_too_and_only_if_the_whole_task() {
+    let daemon = Daemon::shared();
+    let project = projects(&daemon);
+    let nested = "class LiveTest { @Nested class Inside { @Test void fails() { throw new Error(); } } }";
+    project
+        .write("app/src/test/java/app/LiveTest.java", format!("package app; import org.junit.jupiter.api.*; {nested}"));
+    project.edit("app/build.gradle", "workingDir =", "exclude '**/LiveTest.class'\n    workingDir =");
+    project.edit("core/build.gradle", "forkEvery = 1", "onlyIf { false }");
+    project.gradle_with_flaky(&["flakyDetect"]).succeeded().says("the onlyIf of :core:test skips them");
+    let report = project.report_in("app/build");
+    assert_eq!((report.test_count(), report.verdicts()), (5, vec![]));
+    assert!(!project.path("core/build/flaky/report.json").exists());
+}
+
+#[test]
+fn the_classes_of_enclosed_run_once() {
+    let daemon = Daemon::shared();
+    let project = projects(&daemon);
+    let runner = "@org.junit.runner.RunWith(org.junit.experimental.runners.Enclosed.class)";
+    let inner = "public static class Inside { @org.junit.Test public void passes() {} }";
+    project.write(
+        "core/src/test/java/core/Outer.java",
+        format!("package core; {runner} public class Outer {{ {inner} }}"),
+    );
+    project.gradle_with_flaky(&[":core:flakyDetect"]).succeeded();
+    assert_eq!(project.report_in("core/build").test_count(), 5);
+}

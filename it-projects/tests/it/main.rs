@@ -1,13 +1,16 @@
 //! The product as users run it, on the builds in `samples/`. One module for each topic.
 
 mod bad_days;
+mod both_ways;
 mod daily;
 mod databases;
+mod debugger;
 mod explain_on_demand;
 mod frameworks;
 mod gradle;
 mod inputs;
 mod kinds;
+mod kotlin;
 mod manual;
 mod matrix;
 mod maven_plugin;

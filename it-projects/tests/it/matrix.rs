@@ -87,3 +87,13 @@ fn jdk_8_gradle_8_newest_jupiter_5() {
 fn jdk_17_gradle_9_junit_4_13() {
     gradle("17", "9", JUnit4("4.13.2"));
 }
+
+#[test]
+#[ignore = "fetches toolchains"]
+fn maven_4_reaches_failsafes_tests_too() {
+    let project = Project::copy("surefire-settings").with_usual_java().with_tool(&tool(&["maven", "4"]));
+    project.flaky("detect", &["-Dflaky.failsafe"]).succeeded();
+    let report = project.report();
+    assert_eq!((report.test_count(), report.verdicts()), (5, vec![]));
+    maven("17", "4", "3.5.6", Jupiter("5.14.4"));
+}

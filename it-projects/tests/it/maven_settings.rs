@@ -145,3 +145,37 @@ fn a_toolchain_compiles_and_runs_the_tests_even_with_a_classpath_too_long_for_a_
     assert_eq!((report.test_count(), report.verdicts()), (3, vec![(VICTIM, "victim")]));
     assert_eq!(report.cause_of(VICTIM).repair_status(), Some("verified"));
 }
+
+/// Two classes whose nested classes have one display name. In the first, `b` fails only after `a`.
+fn with_namesakes(surefire: &str) -> Project {
+    let project = Project::copy("two-junits").with_property("surefire.version", surefire);
+    for (class, check) in [("Cart", "Assertions.assertFalse(used);"), ("Till", "")] {
+        let methods = format!("@Test void a() {{ used = true; }} @Test void b() {{ {check} }}");
+        let nested = format!("static boolean used; @Nested @DisplayName(\"when empty\") class Empty {{ {methods} }}");
+        let source = format!("package names; import org.junit.jupiter.api.*; class {class}Test {{ {nested} }}");
+        project.write(format!("src/test/java/names/{class}Test.java"), source);
+    }
+    project.with_property("test", "CartTest*,TillTest*")
+}
+
+#[test]
+fn reports_with_a_suffix_and_with_display_names_are_read() {
+    let project = with_namesakes("3.5.4");
+    project.maven(&["test", "-Dsurefire.reportNameSuffix=on CI"]).failed();
+    project.flaky("explain history", &[]).succeeded().says("CartTest$Empty#a leaves CartTest.used changed");
+    assert_eq!(project.report().verdicts(), [("names.CartTest$Empty#b", "victim")]);
+    assert!(project.read("target/flaky/history.json").contains("\"tests_seen\": 4"));
+}
+
+#[test]
+#[ignore = "fetches another Surefire"]
+fn surefire_3_6_sorts_methods_too_and_takes_no_suite_file() {
+    let project = with_namesakes("3.6.1").with_property("surefire.runOrder", "reversealphabetical");
+    project.maven(&["test"]).succeeded();
+    project.flaky("detect", &[]).succeeded().says("The same outcomes as in the build's reports, for 4 tests");
+    assert_eq!(project.report().verdicts(), [("names.CartTest$Empty#b", "victim")]);
+    project
+        .flaky("detect", &["-Dsurefire.suiteXmlFiles=suite.xml"])
+        .failed()
+        .says("fails a build that sets suiteXmlFiles");
+}

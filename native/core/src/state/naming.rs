@@ -83,7 +83,9 @@ impl<'a> Candidate<'a> {
             named_a_cache: is_named_a_cache(&named.state),
             noisy: named.state.kind() == StateKind::Sequence
                 || !named.state.is_table() && leaks.by_state.get(&named.state).is_some_and(|leak| leak.is_noisy()),
-            in_a_library: is_scratch || matches!(named.state.kind(), StateKind::LibraryStatic | StateKind::Thread),
+            in_a_library: is_scratch
+                || matches!(named.state.kind(), StateKind::LibraryStatic | StateKind::Thread)
+                    && !matches!(named.state, State::Mock(..)),
             first_value: named.before.is_none()
                 && (named.state.is_entry()
                     || matches!(named.state.kind(), StateKind::Static | StateKind::LibraryStatic)),

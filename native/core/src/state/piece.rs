@@ -15,7 +15,7 @@ pub const TEMP_FOLDER: &str = "${java.io.tmpdir}/";
 pub enum State {
     /// A static field, with all that it leads to.
     Field(Field),
-    /// A class that Mockito still intercepts.
+    /// A class that Mockito or MockK still intercepts.
     Mock(Mocking, String),
     Property(String),
     Locale,
@@ -80,6 +80,8 @@ pub enum FieldKind {
 pub enum Mocking {
     Static,
     Construction,
+    MockkObject,
+    MockkStatic,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +132,8 @@ impl State {
             (StateKind::ThreadLocal, ..) => field(FieldKind::ThreadLocal),
             (StateKind::LibraryStatic, "mockStatic", _) => Self::Mock(Mocking::Static, rest.to_owned()),
             (StateKind::LibraryStatic, "mockConstruction", _) => Self::Mock(Mocking::Construction, rest.to_owned()),
+            (StateKind::LibraryStatic, "mockkObject", _) => Self::Mock(Mocking::MockkObject, rest.to_owned()),
+            (StateKind::LibraryStatic, "mockkStatic", _) => Self::Mock(Mocking::MockkStatic, rest.to_owned()),
             (StateKind::LibraryStatic, ..) => field(FieldKind::Library),
             (StateKind::Property, "default", _) => Self::Charset,
             (StateKind::Property, ..) => Self::Property(rest.to_owned()),
@@ -250,11 +254,13 @@ impl State {
 }
 
 impl Mocking {
-    /// Mockito's method that starts it.
+    /// The library's method that starts it.
     pub fn method(self) -> &'static str {
         match self {
             Self::Static => "mockStatic",
             Self::Construction => "mockConstruction",
+            Self::MockkObject => "mockkObject",
+            Self::MockkStatic => "mockkStatic",
         }
     }
 }
@@ -319,6 +325,8 @@ mod tests {
             (State::field("shop.Cart$Line", "count"), "shop.Cart$Line.count"),
             (State::Mock(Mocking::Static, "shop.Clock".into()), "mockStatic:shop.Clock"),
             (State::Mock(Mocking::Construction, "shop.Clock".into()), "mockConstruction:shop.Clock"),
+            (State::Mock(Mocking::MockkObject, "shop.Clock".into()), "mockkObject:shop.Clock"),
+            (State::Mock(Mocking::MockkStatic, "shop.ClockKt".into()), "mockkStatic:shop.ClockKt"),
             (State::Property("default:a.b".into()), "property:default:a.b"),
             (State::Locale, "default:locale"),
             (State::TimeZone, "default:timezone"),

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Registry, State, Value};
+use super::{Mocking, Registry, State, Value};
 use crate::run::Frame;
 use crate::shrink::minimise;
 
@@ -105,6 +105,9 @@ impl Part {
     /// Whether it is among the insides of the library that keeps `state`.
     pub fn is_kept_for(&self, state: &State) -> bool {
         match state {
+            State::Mock(Mocking::MockkObject | Mocking::MockkStatic, _) => {
+                self.root.as_field().is_some_and(|field| field.class.starts_with("io.mockk."))
+            }
             State::Mock(..) => self.root.as_field().is_some_and(|field| field.class.ends_with(".MockUtil")),
             State::Entry(registry, _) => {
                 let packages = KEEPERS.iter().filter(|(own, _)| own == registry).flat_map(|(_, all)| all.split(' '));

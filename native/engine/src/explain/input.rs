@@ -13,7 +13,9 @@ use walkdir::WalkDir;
 use super::named;
 use crate::build;
 use crate::request::Execution;
-use crate::results::{ClassReport, Names, OrderSource, ReportedFailure, Reports, Sequence, StackTrace, read_text};
+use crate::results::{
+    ClassReport, Declared, Names, OrderSource, ReportedFailure, Reports, Sequence, StackTrace, read_text,
+};
 use crate::session::Session;
 
 const IDFLAKIES_FILE: &str = "flaky-lists.json";
@@ -78,7 +80,8 @@ impl Input {
         let own = session.request.executions.iter().map(|execution| execution.reports_dir.clone());
         let places = given.clone().map_or_else(|| own.unique().collect(), |folder| vec![folder]);
         let mut classes = Vec::new();
-        for reports in places.iter().map(|place| Reports::read(place, &session.masker)) {
+        let declared = Declared::by(&session.request.executions);
+        for reports in places.iter().map(|place| Reports::read(place, &session.masker, &declared)) {
             reports.warnings.into_iter().for_each(|warning| session.console.warn(warning));
             classes.extend(reports.classes);
         }

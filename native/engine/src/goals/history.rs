@@ -11,7 +11,7 @@ use crate::console::{count, duration, short};
 use crate::history::{self, Build, Ranking, Store, Version, Versions};
 use crate::pages;
 use crate::request::Request;
-use crate::results::{ClassReport, Reports};
+use crate::results::{ClassReport, Declared, Reports};
 use crate::session::Session;
 
 /// Enough to spread the cost of a commit, and few enough to keep other builds' wait short.
@@ -93,12 +93,13 @@ impl Recorder<'_> {
     {
         let own = Reports::paths(root).filter(|path| is_of_module(&self.session.request, path));
         let folders = own.into_group_map_by(|path| path.parent().unwrap_or(root).to_owned());
+        let declared = Declared::by(&self.session.request.executions);
         for batch in &folders.into_iter().sorted().chunks(BUILDS_AT_ONCE) {
             let mut builds = Vec::new();
             for (folder, paths) in batch {
                 self.session.carry_on()?;
                 let mut reports = Reports::default();
-                paths.iter().for_each(|path| reports.add(path, &self.session.masker));
+                paths.iter().for_each(|path| reports.add(path, &self.session.masker, &declared));
                 reports.warnings.into_iter().for_each(|warning| self.session.console.warn(warning));
                 self.read += reports.classes.len();
                 let by_version = reports.classes.into_iter().into_group_map_by(version_in(&folder));

@@ -6,7 +6,7 @@ use flaky_core::run::{Outcome, Sample};
 use flaky_core::suite::{Suite, UnitId};
 use itertools::Itertools;
 
-use super::{ClassReport, Names, Reports, Status, last_changed};
+use super::{ClassReport, Declared, Names, Reports, Status, last_changed};
 use crate::request::{Execution, Request};
 use crate::secrets::Masker;
 
@@ -28,10 +28,10 @@ pub fn tests_run(request: &Request, masker: &Masker, execution: &Execution) -> u
 
 fn current_reports(request: &Request, masker: &Masker, execution: &Execution) -> Reports {
     let changed = last_changed(request, execution);
-    let mut reports = Reports::default();
+    let (mut reports, declared) = (Reports::default(), Declared::by(std::slice::from_ref(execution)));
     Reports::paths(&execution.reports_dir)
         .filter(|path| path.metadata().and_then(|file| file.modified()).ok() >= changed)
-        .for_each(|path| reports.add(&path, masker));
+        .for_each(|path| reports.add(&path, masker, &declared));
     reports
 }
 

@@ -10,7 +10,7 @@ use once_cell::sync::Lazy;
 use regex::bytes::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{ClassReport, xml};
+use super::{ClassReport, Declared, retries, xml};
 use crate::request::{Execution, Request};
 use crate::secrets::Masker;
 
@@ -30,10 +30,10 @@ pub struct Reports {
 
 impl Reports {
     /// Reads every `TEST-*.xml` under `root`, or `root` itself if it is a file.
-    pub fn read(root: &Path, masker: &Masker) -> Self {
+    pub fn read(root: &Path, masker: &Masker, declared: &Declared) -> Self {
         let mut reports = Self::default();
         for path in Self::paths(root) {
-            reports.add(&path, masker);
+            reports.add(&path, masker, declared);
         }
         reports
     }
@@ -43,8 +43,8 @@ impl Reports {
         walk.filter_entry(|entry| !is_second_copy(entry)).flatten().filter(is_report).map(DirEntry::into_path)
     }
 
-    pub fn add(&mut self, path: &Path, masker: &Masker) {
-        match read_report(path, masker) {
+    pub fn add(&mut self, path: &Path, masker: &Masker, declared: &Declared) {
+        match read_report(path, masker, declared) {
             Ok(report) => self.classes.push(report),
             Err(error) => self.warnings.push(format!("Passed over {}: {error:#}", path.display())),
         }
@@ -85,8 +85,10 @@ fn decode(bytes: &[u8]) -> String {
     declared.map_or(UTF_8, Encoding::output_encoding).decode(bytes).0.into_owned()
 }
 
-fn read_report(path: &Path, masker: &Masker) -> Result<ClassReport> {
-    let report = xml::parse(&read_text(path)?, masker)?;
+fn read_report(path: &Path, masker: &Masker, declared: &Declared) -> Result<ClassReport> {
+    let mut report = xml::parse(&read_text(path)?, masker)?;
+    declared.name_classes(&mut report);
+    report.cases = retries::join(report.cases, |case| declared.methods_called(&case.class, &case.name));
     let modified = fs::metadata(path).and_then(|file| file.modified()).context("its time cannot be read")?;
     Ok(ClassReport { path: path.to_owned(), modified: Some(modified), ..report })
 }
@@ -141,7 +143,7 @@ mod tests {
         }
         fs::File::create(folder.path().join("TEST-huge.xml")).unwrap().set_len(600 << 20).unwrap();
 
-        let reports = Reports::read(folder.path(), &Masker::default());
+        let reports = Reports::read(folder.path(), &Masker::default(), &Declared::default());
 
         assert_eq!(reports.classes.len(), 1);
         let [cut, empty, huge] = &reports.warnings[..] else { panic!("{:?}", reports.warnings) };

@@ -1,11 +1,13 @@
 //! What a build leaves behind: its XML test reports and its console log.
 
 mod compare;
+mod declared;
 mod files;
 #[cfg(test)]
 pub(crate) mod fixtures;
 mod log;
 mod names;
+mod retries;
 mod sequence;
 mod stack_trace;
 mod xml;
@@ -14,6 +16,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 pub use compare::{Comparison, compare, tests_run};
+pub use declared::Declared;
 pub use files::{Reports, last_changed, read_text};
 pub use log::Log;
 pub use names::Names;
@@ -24,6 +27,8 @@ pub use stack_trace::StackTrace;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ClassReport {
     pub path: PathBuf,
+    /// Usually that of the outermost class.
+    pub name: String,
     /// Of the text, whatever its encoding and line ends.
     pub digest: [u8; 32],
     pub modified: Option<SystemTime>,

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use once_cell::sync::Lazy;
 use regex::Regex;
 
+use super::declared::display_name;
 use super::{Case, ClassReport};
 use crate::request::Execution;
 
@@ -34,10 +35,7 @@ struct DisplayNames {
 
 impl DisplayNames {
     fn of(ancestry: &[Arc<Class>]) -> Self {
-        let declared = |annotations: &[Annotation]| {
-            let annotation = annotations.iter().find(|annotation| annotation.simple_name() == "DisplayName")?;
-            Some(annotation.texts.first()?.trim().to_owned())
-        };
+        let declared = |annotations: &[Annotation]| display_name(annotations).map(str::to_owned);
         let methods = ancestry.iter().rev().flat_map(|class| &class.methods);
         Self {
             class: ancestry.first().and_then(|class| declared(&class.annotations)),
@@ -71,7 +69,7 @@ impl<'a> Names<'a> {
     /// The class that has this binary name, or that alone has this simple name or display name.
     pub fn class(&self, name: &str) -> Option<&'a str> {
         let by_alias = || self.aliases.get(&letters(name))?.iter().copied().exactly_one().ok();
-        self.declared.get_key_value(name).map(|(class, _)| *class).or_else(by_alias)
+        self.declared.get_key_value(without_suffix(name).0).map(|(class, _)| *class).or_else(by_alias)
     }
 
     /// The units of a class, with those of the classes nested in it.
@@ -158,6 +156,12 @@ impl<'a> Names<'a> {
     }
 }
 
+/// Splits off what Surefire's `reportNameSuffix` adds to a class: `shop.CartTest(ci)`. A display name has a space there.
+pub(super) fn without_suffix(name: &str) -> (&str, &str) {
+    let start = name.find('(').filter(|at| name.ends_with(')') && !name[..*at].ends_with(' '));
+    name.split_at(start.unwrap_or(name.len()))
+}
+
 fn invocation(name: &str) -> Option<&str> {
     Some(INVOCATION.captures(name)?.iter().skip(1).flatten().next()?.as_str())
 }
@@ -169,7 +173,7 @@ fn signature(name: &str) -> Vec<&str> {
 }
 
 /// What generated display names keep of a name.
-fn letters(name: &str) -> String {
+pub(super) fn letters(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -233,7 +237,7 @@ mod tests {
         for (id, unit) in [("a.T.m", 0), ("a.T#m()", 0), ("T#m", 0), ("a.T$In.p[1.5]", 1)] {
             assert_eq!(names.find(id), Some(UnitId(unit).into()), "{id}");
         }
-        assert_eq!(names.find("b.T#m"), None);
+        assert_eq!((names.find("b.T#m"), names.class("a.T(on CI)")), (None, Some("a.T")));
         assert_eq!(names.units_of("a.T").len(), 2);
     }
 }

@@ -1,6 +1,5 @@
 //! Parses the XML reports of Surefire, Failsafe and Gradle.
 
-use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, ensure};
@@ -10,6 +9,7 @@ use regex::Regex;
 use roxmltree::{Document, Node};
 
 use super::log::without_colours;
+use super::names::without_suffix;
 use super::{Case, ClassReport, ReportedFailure, Status};
 use crate::secrets::Masker;
 
@@ -46,12 +46,14 @@ pub fn parse(text: &str, masker: &Masker) -> Result<ClassReport> {
     let properties = named(root, "property").filter_map(|it| it.attribute("name").zip(it.attribute("value")));
     properties.for_each(|(name, value)| masker.learn_reported(name, value));
     let command = named(root, "property").find(|property| property.attribute("name") == Some("sun.java.command"));
+    let (name, suffix) = without_suffix(suite.attribute("name").unwrap_or_default());
     Ok(ClassReport {
+        name: masker.reported_name(name),
         digest: digest(&text[root.range()]),
         started: suite.attribute("timestamp").and_then(timestamp),
         duration: duration(suite),
         jvm: command.and_then(|property| property.attribute("value")).map(digest),
-        cases: join_retries(named(root, "testcase").map(|element| case(element, masker))),
+        cases: named(root, "testcase").map(|element| case(element, suffix, masker)).collect(),
         ..ClassReport::default()
     })
 }
@@ -66,8 +68,9 @@ fn digest(text: &str) -> [u8; 32] {
     hasher.finalize().into()
 }
 
-fn case(element: Node, masker: &Masker) -> Case {
+fn case(element: Node, suffix: &str, masker: &Masker) -> Case {
     let class = element.attribute("classname").or_else(|| element.parent()?.attribute("name")).unwrap_or_default();
+    let class = class.strip_suffix(suffix).unwrap_or(class);
     let mut case = Case {
         class: masker.reported_name(class.trim()),
         name: masker.reported_name(element.attribute("name").unwrap_or_default().trim()),
@@ -107,30 +110,6 @@ fn failure(element: Node, class: &str, masker: &Masker) -> ReportedFailure {
         method: own.next_back().map(|(_, method)| method.to_owned()),
         places: super::stack_trace::places(trace),
     }
-}
-
-/// Gradle repeats the element of a test that it retries. Only a failure is retried, so namesakes that pass stay apart.
-fn join_retries(attempts: impl Iterator<Item = Case>) -> Vec<Case> {
-    let mut cases: Vec<Case> = Vec::new();
-    let mut failed: HashMap<(String, String), usize> = HashMap::new();
-    for attempt in attempts {
-        let key = (attempt.class.clone(), attempt.name.clone());
-        // A display name such as `[1] 7` is shared by the invocations of different methods.
-        let Some(&place) = failed.get(&key).filter(|_| !attempt.name.starts_with('[')) else {
-            if attempt.status == Status::Failed {
-                failed.insert(key, cases.len());
-            }
-            cases.push(attempt);
-            continue;
-        };
-        let case = &mut cases[place];
-        case.failures.extend(attempt.failures);
-        if matches!(attempt.status, Status::Passed | Status::PassedOnRerun) {
-            case.status = Status::PassedOnRerun;
-            case.duration = attempt.duration;
-        }
-    }
-    cases
 }
 
 /// Surefire 2 groups thousands, and its oldest versions follow the default locale.

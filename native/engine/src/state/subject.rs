@@ -16,7 +16,7 @@ pub enum Subject<'a> {
     Property(&'a str),
     /// By the last part of its path.
     File(&'a str),
-    /// A class that Mockito intercepts, since `call`.
+    /// A class that Mockito or MockK intercepts, since `call`.
     Mocked {
         call: &'a str,
         class: &'a str,

@@ -140,7 +140,7 @@ fn is_derived(field: &str, transient: bool) -> bool {
     matches!(
         field,
         "hash" | "hashCode" | "cachedHash" | "cachedHashCode" | "memoizedHashCode" | "memoizedSize" | "modCount"
-    ) || transient && matches!(field, "keySet" | "entrySet" | "values" | "asList" | "asMap" | "metaClass")
+    ) || transient && matches!(field, "keySet" | "entrySet" | "values" | "asList" | "asMap" | "metaClass" | "reflected")
 }
 
 #[cfg(test)]

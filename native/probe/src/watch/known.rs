@@ -6,7 +6,8 @@ use super::{loggers, mocks, registries, spring};
 use crate::heap::{Field, Heap, Object};
 use crate::vm::{Ref, Vm, Weak};
 
-const OTHERS: [&str; 5] = ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME, spring::HOME];
+const OTHERS: [&str; 6] =
+    ["java.lang.System", "java.util.Locale", "java.util.TimeZone", mocks::HOME, mocks::HOME_OF_MOCKK, spring::HOME];
 
 #[derive(Default)]
 pub struct KnownClasses(HashMap<&'static str, (Weak, Vec<&'static Field>)>);

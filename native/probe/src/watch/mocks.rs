@@ -1,6 +1,6 @@
-//! What Mockito keeps: the classes whose static methods or constructors it intercepts, and the stubs of a mock.
+//! What Mockito and MockK keep: the classes and objects that they intercept, and the stubs of a Mockito mock.
 //!
-//! The rest of its state changes with every mock.
+//! The rest of their state changes with every mock.
 
 use flaky_core::state::{Mocking, State, Value};
 
@@ -8,6 +8,7 @@ use super::{KnownClasses, Readings, worded};
 use crate::heap::{Heap, Object};
 
 pub const HOME: &str = "org.mockito.internal.util.MockUtil";
+pub const HOME_OF_MOCKK: &str = "io.mockk.impl.JvmMockKGateway";
 const MOST: usize = 256;
 const MOST_MOCKS: usize = 4096;
 
@@ -44,24 +45,40 @@ pub fn describe(heap: &Heap, record: Object) -> Value {
 }
 
 pub(super) fn open(heap: &Heap, known_classes: &KnownClasses) -> Readings {
-    let Some(maker) = maker(heap, known_classes) else { return Readings::new() };
-    let mut readings = Readings::new();
+    let mut readings = open_in_mockk(heap, known_classes);
+    let Some(maker) = maker(heap, known_classes) else { return readings };
     for (mocking, table) in [(Mocking::Static, "mockedStatics"), (Mocking::Construction, "mockedConstruction")] {
         let by_thread = heap.get(maker, &[table, "map", "target"]).and_then(|map| heap.contents(map, MOST));
         let classes = by_thread
             .into_iter()
             .flat_map(|map| map.items)
             .filter_map(|item| item.value)
-            .flat_map(|map| weak_keys(heap, map));
+            .flat_map(|map| weak_keys(heap, map))
+            .filter_map(|class| heap.text(class));
         readings.extend(classes.map(|class| (State::Mock(mocking, class), worded("mocked"))));
     }
     readings
 }
 
-/// The names of the classes that are the keys of a `WeakHashMap`.
-fn weak_keys(heap: &Heap, map: Object) -> Vec<String> {
+fn open_in_mockk(heap: &Heap, known_classes: &KnownClasses) -> Readings {
+    let gateway = known_classes.get(heap, HOME_OF_MOCKK, "defaultImplementation");
+    let mocked_by = |factory| {
+        gateway
+            .and_then(|it| heap.get(it, &[factory, "refCntMap", "counter"]))
+            .into_iter()
+            .flat_map(|map| weak_keys(heap, map))
+    };
+    let objects =
+        mocked_by("objectMockFactory").map(|it| State::Mock(Mocking::MockkObject, it.layout.name.to_string()));
+    let classes = mocked_by("staticMockFactory").filter_map(|it| heap.text(heap.get(it, &["jClass"])?));
+    let classes = classes.map(|class| State::Mock(Mocking::MockkStatic, class));
+    objects.chain(classes).map(|state| (state, worded("mocked"))).collect()
+}
+
+/// The keys of a `WeakHashMap`.
+fn weak_keys(heap: &Heap, map: Object) -> Vec<Object> {
     let bins = heap.get(map, &["table"]).and_then(|table| heap.contents(table, MOST)).unwrap_or_default().items;
     let entries =
         bins.iter().flat_map(|bin| std::iter::successors(bin.value, |entry| heap.get(*entry, &["next"])).take(MOST));
-    entries.filter_map(|entry| heap.text(heap.get(entry, &["referent"])?)).collect()
+    entries.filter_map(|entry| heap.get(entry, &["referent"])).collect()
 }

@@ -10,6 +10,7 @@ use crate::heap::{Heap, Snapshot, of_text};
 pub const HOMES: [&str; 2] = ["java.lang.management.ManagementFactory", "sun.security.jca.Providers"];
 const MOST: usize = 512;
 const DOMAINS_OF_THE_JVM: [&str; 4] = ["java.", "jdk.", "com.sun.", "JMImplementation"];
+const PROVIDERS_OF_THE_JDK: [&str; 4] = ["sun.", "com.sun.", "org.jcp.", "apple."];
 
 pub type Entries = BTreeMap<State, Snapshot>;
 
@@ -26,6 +27,10 @@ impl Registries {
         let unset = loggers::settings(None, Vec::new());
         for (last, now) in self.loggers.iter_mut().zip(loggers::all(heap, known)) {
             update(last, now, &unset, changes);
+        }
+        // Whichever test first needs a digest loads the JDK's own.
+        if self.providers.is_none() && !has_a_foreign_provider(heap, known) {
+            self.providers = providers(heap, known);
         }
         update(&mut self.providers, providers(heap, known), &Snapshot::Null, changes);
         let now = mbeans(heap, known);
@@ -77,6 +82,12 @@ fn mbeans(heap: &Heap, known: &KnownClasses) -> Entries {
     let names = own
         .flat_map(|(domain, all)| heap.named_items(Some(all), MOST).map(move |(keys, _)| format!("{domain}:{keys}")));
     names.map(|name| (State::Entry(Registry::MBean, name), Snapshot::Atom("registered".into()))).collect()
+}
+
+fn has_a_foreign_provider(heap: &Heap, known: &KnownClasses) -> bool {
+    let configs = known.get(heap, HOMES[1], "providerList").and_then(|list| heap.get(list, &["configs"]));
+    let mut loaded = heap.items(configs, MOST).filter_map(|(_, config)| heap.get(config, &["provider"]));
+    loaded.any(|provider| !PROVIDERS_OF_THE_JDK.iter().any(|start| provider.layout.name.starts_with(start)))
 }
 
 fn providers(heap: &Heap, known: &KnownClasses) -> Option<Entries> {

@@ -31,20 +31,20 @@ fn surefire_reruns() {
 }
 
 #[test]
-fn gradle_retries_and_messages_match_surefire() {
+fn gradle_messages_match_surefire() {
     let failure = "<failure message='java.lang.AssertionError: no&#10;more' type='java.lang.AssertionError'>\
         java.lang.AssertionError: no\n\tat app//a.T.helper(T.java:9)\n\tat app//a.T.total(T.java:3)</failure>";
-    let found = cases(&[case("a.T", "total()", failure), case("a.T", "other()", ""), case("a.T", "total()", "")]);
-    assert_eq!(found.len(), 2);
-    assert_eq!((found[0].id().as_str(), found[0].status), ("a.T#total", Status::PassedOnRerun));
+    let found = cases(&[case("a.T", "total()", failure)]);
+    assert_eq!((found[0].id().as_str(), found[0].status), ("a.T#total", Status::Failed));
     assert_eq!(found[0].failures[0].to_string(), "AssertionError: no");
     assert_eq!(found[0].failures[0].method.as_deref(), Some("total"));
 }
 
 #[test]
-fn invocations_of_two_methods_are_not_a_retry() {
-    let found = cases(&[case("a.T", "[1] 7", "<failure/>"), case("a.T", "[1] 7", "")]);
-    assert_eq!(found.iter().map(|case| case.status).collect::<Vec<_>>(), [Status::Failed, Status::Passed]);
+fn the_suffix_of_a_report_is_no_part_of_a_name() {
+    let text = suite_xml(&[case("a.T(on CI)", "m", ""), case("A cart (empty)", "m", "")]);
+    let report = parse(&text.replace("name=\"s\"", "name='a.T(on CI)'")).unwrap();
+    assert_eq!([report.name, report.cases[0].id(), report.cases[1].id()], ["a.T", "a.T#m", "A cart (empty)#m"]);
 }
 
 #[test]

@@ -7,10 +7,12 @@ import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
 import org.junit.platform.engine.TestDescriptor;
@@ -47,14 +49,40 @@ final class Orderers {
                     method -> Reflection.annotated(method.getAnnotations(), "spock.lang.Order")));
   }
 
-  private static Node group(
+  private Node group(
       String orderer, String groupClass, List<TestDescriptor> siblings, List<Node> nodes) {
+    if (orderer.isEmpty()) {
+      return Node.group(Arrangement.FREE, groupClass, inTheBuildsOrder(siblings, nodes));
+    }
     if (orderer.startsWith(API) && orderer.endsWith("OrderAnnotation")) {
       return Node.ranked(
           groupClass, nodes, siblings.stream().map(Orderers::rank).collect(Collectors.toList()));
     }
-    boolean free = orderer.isEmpty() || (orderer.startsWith(API) && orderer.endsWith("Random"));
+    boolean free = orderer.startsWith(API) && orderer.endsWith("Random");
     return Node.group(free ? Arrangement.FREE : Arrangement.DECLARED, groupClass, nodes);
+  }
+
+  /** An order that the build tool gives is where the search starts, and binds nothing. */
+  private List<Node> inTheBuildsOrder(List<TestDescriptor> siblings, List<Node> nodes) {
+    Optional<String> order = parameters.apply("dev.flaky.orderByName");
+    if (!order.isPresent()) {
+      return nodes;
+    }
+    Comparator<Integer> byName = Comparator.comparing(place -> name(siblings.get(place)));
+    return IntStream.range(0, nodes.size())
+        .boxed()
+        .sorted(order.get().startsWith("reverse") ? byName.reversed() : byName)
+        .map(nodes::get)
+        .collect(Collectors.toList());
+  }
+
+  private static String name(TestDescriptor descriptor) {
+    TestSource source = descriptor.getSource().orElse(null);
+    if (source instanceof MethodSource) {
+      MethodSource method = (MethodSource) source;
+      return method.getMethodName() + " " + method.getMethodParameterTypes();
+    }
+    return Describer.className(descriptor);
   }
 
   /** Nested classes take the orderer of their outer class, as they do from JUnit 6. */

@@ -5,6 +5,7 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
@@ -28,6 +29,10 @@ final class FrameworkSettings {
     addAll("includeEngine", settings.list("includeJUnit5Engines"));
     addAll("excludeEngine", settings.list("excludeJUnit5Engines"));
     List<String> suiteFiles = settings.list("suiteXmlFiles");
+    if (Frameworks.onlyHasPlatformProvider(settings)) {
+      refuse(suiteFiles);
+      addOrderByName();
+    }
     if (frameworks.contains(Frameworks.TESTNG) && settings.text("test").isEmpty()) {
       suiteFiles.forEach(file -> add("suiteFile", settings.resolve(file).getPath()));
     }
@@ -41,6 +46,23 @@ final class FrameworkSettings {
     }
     settings.map("properties").forEach(this::addProperty);
     return pairs;
+  }
+
+  private void refuse(List<String> suiteFiles) {
+    if (!suiteFiles.isEmpty()) {
+      throw new BadSetting(
+          "Surefire "
+              + settings.version()
+              + " fails a build that sets suiteXmlFiles. Choose the tests with groups or includes.");
+    }
+  }
+
+  /** Such a Surefire sorts Jupiter's methods and nested classes too. */
+  private void addOrderByName() {
+    String order = settings.text("runOrder").toLowerCase(Locale.ROOT);
+    if (order.endsWith("alphabetical")) {
+      add("platform.dev.flaky.orderByName", order);
+    }
   }
 
   private void addProperty(String name, String value) {

@@ -82,7 +82,7 @@ final class Frameworks {
     if (junit != null
         && jupiter != null
         && !versions.containsKey(VINTAGE)
-        && (addsJupiter || onlyHasPlatformProvider())) {
+        && (addsJupiter || onlyHasPlatformProvider(settings))) {
       missing.add(Dependencies.named(VINTAGE, jupiter));
     }
     // An engine of the plugin may bring an older one than the launcher needs.
@@ -116,7 +116,7 @@ final class Frameworks {
     if (usesPlatform()) {
       names.add(PLATFORM);
       if (testng != null
-          && onlyHasPlatformProvider()
+          && onlyHasPlatformProvider(settings)
           && !versions.containsKey("org.junit.support:testng-engine")) {
         names.add(TESTNG);
       }
@@ -126,7 +126,7 @@ final class Frameworks {
       boolean runsJunit =
           !Settings.atLeast(testng, "7.10")
               && !"false".equals(settings.map("properties").get("junit"));
-      if (runsJunit || onlyHasPlatformProvider()) {
+      if (runsJunit || onlyHasPlatformProvider(settings)) {
         addJunit();
       }
     } else {
@@ -147,12 +147,12 @@ final class Frameworks {
     boolean underJunit4 =
         versions.containsKey("org.junit.platform:junit-platform-runner")
             && settings.since("3.0.0-M5")
-            && !onlyHasPlatformProvider();
+            && !onlyHasPlatformProvider(settings);
     return settings.since("2.22.0") && present && !underJunit4;
   }
 
   /** Such a Surefire adds an engine for each framework that it finds. */
-  private boolean onlyHasPlatformProvider() {
+  static boolean onlyHasPlatformProvider(Settings settings) {
     return settings.since("3.6.0-M1");
   }
 

@@ -61,6 +61,7 @@ fn on_a_server_the_verdicts_are_the_same_and_every_row_is_as_it_was() {
     let before = server.sql(ROWS);
     project.engine("repair", &["-Dflaky.exclude=CurrencyTest"]).succeeded();
     assert_tables_are_named(&project.report(), "delete from entry where id > ");
+    assert!(project.report().cause_of("ledger.AuditTest#findsNoLargeDeposit").patch().contains(" = Long.MAX_VALUE;"));
     assert_eq!((project.report().verdicts().len(), &project.report().json["complete"]), (2, &true.into()));
     assert_eq!(server.sql(ROWS), before);
 }
@@ -86,6 +87,60 @@ fn rows_come_back_after_a_cascade_or_a_crash_and_a_table_that_stays_leaves_the_s
     // The last JVM may have been one that crashed.
     project.engine("detect", &["-Dtest=InterestTest"]).succeeded();
     assert_eq!(server.sql(ROWS), before);
+}
+
+/// Runs `body` as a test, with an open `connection`. `other` writes as another program would.
+fn beside_another_program(server: &Postgres, body: &str) -> flaky_it::Output {
+    let project = ledger_on(server);
+    server.sql("alter table entry drop constraint entry_account_fkey, add foreign key (account) references account on delete cascade");
+    let test = format!(
+        "package ledger;
+        class SharedTest {{
+            static void other(String sql) throws Exception {{
+                new ProcessBuilder({:?}, {:?}, \"-c\", sql + \" on conflict do nothing\").start().waitFor();
+            }}
+            @org.junit.jupiter.api.Test void writes() throws Exception {{
+                try (java.sql.Connection connection = java.sql.DriverManager.getConnection({:?})) {{ {body} }}
+            }}
+        }}",
+        flaky_it::tool(&["postgres"]).join("bin/psql"),
+        server.url().trim_start_matches("jdbc:"),
+        server.url()
+    );
+    project.write("src/test/java/ledger/SharedTest.java", test);
+    let output = project.engine("detect", &["-Dtest=SharedTest"]).succeeded();
+    assert_eq!(project.report().json["complete"], false, "{output}");
+    output
+}
+
+#[test]
+fn a_row_of_another_program_outlasts_a_rollback_a_batch_and_a_cascade() {
+    let server = Postgres::start();
+    let body = r#"
+        java.sql.Statement statement = connection.createStatement();
+        statement.executeUpdate("insert into account values (9, 'ours') on conflict do nothing");
+        other("insert into entry values (9, 9, 1)");
+        connection.setAutoCommit(false);
+        statement.executeUpdate("insert into rate values ('CHF', 1), ('SEK', 1)");
+        other("insert into rate values ('JPY', 1)");
+        connection.rollback();
+        statement.addBatch("insert into rate values ('NOK', 1) on conflict do nothing");
+        statement.executeBatch();
+        other("insert into rate values ('PLN', 1)");
+        connection.commit();"#;
+    beside_another_program(&server, body).says("another program wrote to the table rate");
+    assert_eq!(server.sql("select count(*) from rate where currency in ('JPY', 'PLN')"), "2");
+    assert_eq!(server.sql("select pence from entry where account = 9"), "1");
+}
+
+#[test]
+fn a_table_further_along_the_search_path_is_named_as_left() {
+    let server = Postgres::start();
+    server.sql("create schema own");
+    let body = r#"
+        connection.createStatement().execute("set search_path = own, public");
+        connection.createStatement().executeUpdate("update rate set percent = percent + 1");"#;
+    beside_another_program(&server, body).says("the table rate is not in the connection's own schema");
 }
 
 #[track_caller]

@@ -100,3 +100,23 @@ fn spring_contexts_leak_through_the_database_that_they_share() {
     assert_eq!(report.verdicts(), [("hotel.RoomsTest#hasTwoRooms", "victim")]);
     assert_eq!(report.causes()[0].culprits(), ["hotel.RenovationTest#closesARoom"]);
 }
+
+#[test]
+#[ignore = "fetches Cucumber"]
+fn the_scenarios_behind_a_suite_are_reordered() {
+    let project = Project::copy("cucumber").with_usual_java();
+    project.flaky("detect", &[]).succeeded();
+    let report = project.report();
+    assert_eq!(report.verdicts(), [("bakery.FeaturesTest#is cold at first", "victim")]);
+    assert_eq!(report.causes()[0].state(), ["bakery.Steps.hot"]);
+}
+
+#[test]
+#[ignore = "starts Quarkus in every JVM"]
+fn classes_under_quarkus_are_reordered() {
+    let project = Project::copy("quarkus").with_usual_java();
+    project.flaky("detect", &[]).succeeded();
+    let report = project.report();
+    assert_eq!(report.verdicts(), [("depot.CountTest#hasThreeCrates", "victim")]);
+    assert_eq!(report.causes()[0].culprits(), ["depot.DeliveryTest#addsACrate"]);
+}

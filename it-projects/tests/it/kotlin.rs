@@ -5,7 +5,11 @@ use flaky_it::{Daemon, Project, Report};
 const KINDS: &str = "flaky.kinds=order,timing,parallel";
 
 /// Each victim, with its state and a line of its patch.
-const CAUSES: [(&str, &str, &str); 9] = [
+const CAUSES: [(&str, &str, &str); 13] = [
+    ("ArchiveTest#is empty at first", "radio.Archive.shows", "(showsField.get(null) as MutableMap<*, *>).clear()"),
+    ("ForecastTest#is rain", "mockkObject:radio.Weather", "unmockkObject(Weather)"),
+    ("MeterTest#counts a listener", "", "waitUntilPasses(10000) { assertEquals(1, meter.listeners.get()) }"),
+    ("RequestTest#is the first", "radio.ArchiveKt.requests", "requestsField.set(null, 0)"),
     ("AerialTest#reaches ten miles", "radio.Aerial.gain", "Aerial.gain = originalGain"),
     ("BandTest#starts on FM", "radio.RadioKt.band", "band = originalBand"),
     ("PresetsTest#are empty at first", "radio.Presets.stations", "Presets.clear()"),
@@ -44,4 +48,28 @@ fn every_cause_is_repaired_under_gradle() {
     let project = daemon.serve(Project::copy("kotlin"));
     project.gradle_with_flaky(&["flakyRepair", &format!("-P{KINDS}"), "-Pflaky.seed=1"]).succeeded();
     assert_repaired(&project.report_in("build"));
+}
+
+fn under_gradle(sample: &str) -> Report {
+    let daemon = Daemon::shared();
+    let project = daemon.serve(Project::copy(sample));
+    project.gradle_with_flaky(&["flakyRepair", "-Pflaky.seed=1"]).succeeded();
+    project.report_in("build")
+}
+
+#[test]
+#[ignore = "compiles Kotlin"]
+fn the_jvm_tests_of_a_multiplatform_project_are_searched_and_repaired() {
+    let report = under_gradle("multiplatform");
+    assert_eq!(report.verdicts(), [("radio.RadioTest#startsAtHalfVolume", "victim")]);
+    assert!(report.causes()[0].added_lines().contains(&"@AfterTest".into()), "{}", report.causes()[0].patch());
+    assert_eq!(report.causes()[0].repair_status(), Some("verified"));
+}
+
+#[test]
+#[ignore = "compiles Kotlin"]
+fn kotest_sets_its_project_up_once_and_its_specs_are_reordered() {
+    let report = under_gradle("kotest");
+    assert!(matches!(report.verdicts()[..], [(id, "victim")] if id.contains("LampSpec")), "{:?}", report.verdicts());
+    assert_eq!(report.causes()[0].state(), ["studio.SpecsKt.isOnAir"]);
 }

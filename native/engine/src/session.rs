@@ -88,6 +88,11 @@ impl Session {
         self.out.join("logs")
     }
 
+    /// The text of a patch in the output folder, with the secrets in its lines masked.
+    pub fn patch_to_show(&self, file: &str) -> Option<String> {
+        Some(self.masker.source(&String::from_utf8_lossy(&std::fs::read(self.out.join(file)).ok()?)))
+    }
+
     /// All that narrows the search, by name.
     pub fn scope(&self) -> BTreeMap<String, String> {
         self.options.scope().into_iter().chain(self.request.narrowed_by.clone()).collect()

@@ -94,11 +94,10 @@ pub fn export(session: &Session, report: &Report) -> Result<()> {
     let anchor = format!("{}/{}", origin.module_path, build_file.to_string_lossy());
     let place = |finding: &Finding| places::of_test(&session.request, finding);
     let sarif = sarif::render(&judgement, &place, anchor.trim_start_matches("./"));
-    let patch = |file: &str| Some(String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?).into_owned());
     session.masker.write_json(&session.out.join("report.sarif"), &serde_json::to_string_pretty(&sarif)?)?;
     session.masker.write_file(
         &session.out.join("summary.md"),
-        &markdown::render(&judgement, &session.request.commands, &patch),
+        &markdown::render(&judgement, &session.request.commands, &|file| session.patch_to_show(file)),
     )?;
     session.masker.write_file(&session.out.join("idoft.csv"), &String::from_utf8(idoft::render(report, &origin)?)?)
 }

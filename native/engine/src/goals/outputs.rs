@@ -11,9 +11,7 @@ pub fn save(session: &Session, report: &mut Report) -> Result<()> {
     *report = session.masker.data(report)?;
     store::save(&session.out, report)?;
     gate::export(session, report)?;
-    let patch = |file: &str| {
-        Some(session.masker.source(&String::from_utf8_lossy(&std::fs::read(session.out.join(file)).ok()?)))
-    };
+    let patch = |file: &str| session.patch_to_show(file);
     let links = pages::Links { patch: &patch, command: &|goal, options| session.command(goal, options) };
     session.masker.write_file(&session.out.join(pages::REPORT), &pages::report(report, &links)?)
 }

@@ -54,6 +54,8 @@ pub fn run(session: &Session) -> Result<Answer> {
                 trace.lines().take(TRACE_LINES).map(|line| format!("    {line}")).join("\n")
             ));
             reproduced.push(format!("{} fails with {}", short(&finding.id), text::one_line(&failure)));
+        } else if session.options.debug.is_some() {
+            session.console.info(format!("{} did not fail this time.", short(&finding.id)));
         } else {
             session.console.info(format!("{} no longer fails in that order.", short(&finding.id)));
         }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 
+use super::copy::Difference;
 use super::{Basis, Cure, Scope, Workspace};
 
 type Edit = dyn Fn(&mut Workspace) -> Result<()>;
@@ -96,7 +97,12 @@ impl Candidate {
     pub fn applied_to(&self, base: &Workspace) -> Result<Workspace> {
         let mut workspace = base.clone();
         (self.edit)(&mut workspace)?;
-        let in_tests = workspace.since(base)?.iter().all(|difference| base.sources.is_test_file(&difference.path));
+        let differences = workspace.since(base)?;
+        ensure!(
+            !differences.iter().any(Difference::ties_shared_code_to_the_jvm),
+            "it needs the JVM, and other platforms share that file"
+        );
+        let in_tests = differences.iter().all(|difference| base.sources.is_test_file(&difference.path));
         ensure!(in_tests || self.doubt.is_some(), "it changes main code");
         Ok(workspace)
     }

@@ -24,6 +24,11 @@ pub fn settings(level: Option<String>, appenders: Vec<String>) -> Snapshot {
     Snapshot::Object { class: "Logger".into(), fields: vec![("level", level), ("appenders", list(appenders))] }
 }
 
+/// As `java.util.logging` has it with no configuration.
+pub fn untouched_root() -> Snapshot {
+    settings(Some("INFO".into()), Vec::new())
+}
+
 fn entry(heap: &Heap, name: String, level: Option<Object>, appenders: Vec<String>) -> Option<(State, Snapshot)> {
     let (level, name) = (level.and_then(|name| heap.text(name)), if name.is_empty() { "ROOT".into() } else { name });
     (level.is_some() || !appenders.is_empty())

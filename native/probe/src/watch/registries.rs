@@ -49,7 +49,7 @@ fn update(last: &mut Option<Entries>, now: Option<Entries>, missing: &Snapshot, 
     };
     match last {
         Some(last) => changes.extend(between(last, &now, missing)),
-        None => changes.extend(now.iter().map(first)),
+        None => changes.extend(now.iter().filter(|(_, it)| **it != loggers::untouched_root()).map(first)),
     }
     *last = Some(now);
 }

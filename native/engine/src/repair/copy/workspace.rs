@@ -22,6 +22,16 @@ pub struct Difference {
     pub after: Arc<Source>,
 }
 
+impl Difference {
+    /// Kotlin Multiplatform compiles its common source sets for every target, and we only for the JVM.
+    pub fn ties_shared_code_to_the_jvm(&self) -> bool {
+        const OF_THE_JVM: [&str; 7] =
+            ["import java", "import org.", "System.", "Thread.", ".java", "Class.forName", "@Jvm"];
+        let is_added = |text: &&str| self.after.text().matches(text).count() > self.before.text().matches(text).count();
+        self.path.iter().any(|folder| folder == "commonTest") && OF_THE_JVM.iter().any(is_added)
+    }
+}
+
 impl Workspace {
     pub fn new(sources: Sources) -> Self {
         Self { sources, edited: BTreeMap::new() }

@@ -50,8 +50,10 @@ impl Framework {
     }
 
     pub fn is_hook(self, method: &Method, hook: Hook) -> bool {
+        let has = |name: &str| method.modifiers.annotation(name.rsplit('.').next().unwrap_or_default()).is_some();
         match self.annotation(hook) {
-            Some(name) => method.modifiers.annotation(name.rsplit('.').next().unwrap_or_default()).is_some(),
+            // TestNG has annotations of those names, which mean something else.
+            Some(name) => has(&name) || self != Self::TestNg && hook.in_kotlin_test().is_some_and(has),
             None => method.name == hook.usual_name() && method.parameters.is_empty() && !hook.is_class_level(),
         }
     }
@@ -79,6 +81,11 @@ impl Hook {
 
     pub fn counterpart(self) -> Self {
         Self::ALL[self as usize ^ 1]
+    }
+
+    /// The alias that `kotlin.test` has for it.
+    pub fn in_kotlin_test(self) -> Option<&'static str> {
+        ["kotlin.test.BeforeTest", "kotlin.test.AfterTest"].get(self as usize).copied()
     }
 
     pub fn usual_name(self) -> &'static str {

@@ -30,6 +30,8 @@ pub struct Cure {
     pub saved: Vec<Saved>,
     /// Reading may throw a checked exception or need an injected field, so the initialiser of a field will not do.
     pub is_saved_in_set_up: bool,
+    /// What a saved `long` holds until the set-up has run.
+    pub until_saved: Option<&'static str>,
     /// Statements to run before the test.
     pub prepare: Vec<String>,
     /// Statements to run after it, whether or not it passes.
@@ -102,6 +104,7 @@ impl Cure {
         merge(&mut self.helpers, &other.helpers);
         self.basis = self.basis.min(other.basis);
         self.is_saved_in_set_up |= other.is_saved_in_set_up;
+        self.until_saved = self.until_saved.or(other.until_saved);
         self.note = self.note.or(other.note.clone());
         self
     }

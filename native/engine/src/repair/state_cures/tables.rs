@@ -74,7 +74,7 @@ fn own_cleanup(case: &Case, table: &str, summary: &str) -> Vec<Cure> {
 fn deleting(case: &Case) -> Option<Cure> {
     let tables = &case.cause.inserted;
     // On a server, a table that is empty today may have another's rows tomorrow.
-    let is_whole = |it: &Inserted| it.was_empty && (!it.is_on_a_server || it.growing_key.is_empty());
+    let is_whole = |it: &Inserted| it.was_empty && !it.is_on_a_server;
     (!tables.is_empty() && tables.iter().all(|it| is_whole(it) || !it.growing_key.is_empty())).then_some(())?;
     let (access, helpers) = access(case)?;
     let (mut saved, mut statements) = (Vec::new(), Vec::new());
@@ -92,7 +92,9 @@ fn deleting(case: &Case) -> Option<Cure> {
     let prepare = saved.iter().filter_map(|(name, query)| access.reading_into(name, query)).collect();
     let saved =
         saved.into_iter().map(|(name, query)| Saved { type_name: "long".into(), value: access.value_of(&query), name });
-    Some(Cure { saved: saved.collect(), is_saved_in_set_up: true, prepare, helpers, ..cure })
+    // A tear-down also runs when the set-up was never reached.
+    let until_saved = Some("Long.MAX_VALUE");
+    Some(Cure { saved: saved.collect(), is_saved_in_set_up: true, until_saved, prepare, helpers, ..cure })
 }
 
 fn access(case: &Case) -> Option<(Access, Vec<Helper>)> {

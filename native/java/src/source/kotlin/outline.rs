@@ -48,7 +48,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The JVM has a companion's properties in the class around it.
+    /// The JVM has a companion's properties and `@JvmStatic` functions in the class around it.
     fn class(&self, node: Node<'_>, body: Node<'_>, prefix: &str, name: String) -> Class {
         let of_kind = |body, kind| children(body).into_iter().filter(move |member: &Node| member.kind() == kind);
         let with_companion = || [body].into_iter().chain(of_kind(body, "companion_object").filter_map(body_of));
@@ -56,13 +56,16 @@ impl Reader<'_> {
         let superclass = supertypes.filter_map(|it| child(it, "constructor_invocation")?.named_child(0)).next();
         let initialisers = with_companion().flat_map(|body| of_kind(body, "anonymous_initializer"));
         let properties = with_companion().flat_map(|body| of_kind(body, "property_declaration"));
+        let functions = |body| of_kind(body, "function_declaration").filter_map(|node| self.method(node));
+        let statics =
+            with_companion().skip(1).flat_map(functions).filter(|it| it.modifiers.annotation("JvmStatic").is_some());
         Class {
             binary_name: format!("{prefix}{name}"),
             name,
             modifiers: self.modifiers(node),
             superclass: superclass.and_then(|class| self.name(class).split('<').next().map(str::to_owned)),
             fields: properties.filter_map(|node| self.field(node)).collect(),
-            methods: of_kind(body, "function_declaration").filter_map(|node| self.method(node)).collect(),
+            methods: functions(body).chain(statics).collect(),
             static_blocks: initialisers.filter_map(|node| child(node, "block")).map(block).collect(),
             body: body.byte_range(),
             span: node.byte_range(),
@@ -86,7 +89,11 @@ impl Reader<'_> {
             Some(Parameter { name: self.name(node.named_child(0)?), type_name: self.name(children(node).pop()?) })
         };
         let value = child(node, "function_body").and_then(|body| children(body).pop());
-        let braces = value.and_then(|value| invocation(value).map_or(Some(value), |mut call| call.arguments.pop()));
+        // `runTest { }` always runs its lambda, and `server?.let { }` may not.
+        let braces = value.and_then(|value| match invocation(value) {
+            Some(mut call) => call.arguments.pop().filter(|_| call.receiver.is_none()),
+            None => Some(value),
+        });
         Some(Method {
             name: self.text[node.child_by_field_name("name")?.byte_range()].trim_matches('`').to_owned(),
             modifiers: self.modifiers(node),

@@ -68,6 +68,7 @@ fn statements_are_spelt_as_in_kotlin() {
     for (java, kotlin) in [
         ("long deadline = System.nanoTime() + 5;", "val deadline = System.nanoTime() + 5"),
         ("((Map<?, ?>) field.get(null)).clear();", "(field.get(null) as Map<*, *>).clear()"),
+        ("((Map) field.get(null)).clear();", "(field.get(null) as Map<*, *>).clear()"),
         ("System.setIn(System.in);", "System.setIn(System.`in`)"),
         ("find(A.class, \"$a\\011\");", "find(A::class.java, \"\\$a\\u0009\")"),
         ("for (A a : all) {\n\tdrop(a);\n}", "for (a in all) { drop(a) }"),

@@ -115,7 +115,7 @@ impl Writer<'_> {
             "string_fragment" => self.piece(node).replace('$', "\\$"),
             "escape_sequence" => format!("\\u{:04x}", u8::from_str_radix(&self.piece(node)[1..], 8).ok()?),
             "class_literal" => format!("{}::class.java", first()?),
-            "cast_expression" => format!("{} as {}", part("value")?, part("type")?),
+            "cast_expression" => format!("{} as {}", part("value")?, with_type_arguments(part("type")?)),
             "instanceof" => "is".into(),
             "ternary_expression" => {
                 format!("if ({}) {} else {}", part("condition")?, part("consequence")?, part("alternative")?)
@@ -277,6 +277,16 @@ impl Writer<'_> {
             }
         }
         lines.into_iter().map(|line| line + "\n").join("") + &keywords
+    }
+}
+
+/// Kotlin has no raw types.
+fn with_type_arguments(type_name: String) -> String {
+    let ends_with = |end: &&str| type_name.trim_end_matches([CLOSE, VERBATIM]).ends_with(end);
+    match ["Map", "List", "Set", "Collection", "Queue", "Deque", "ThreadLocal"].into_iter().find(ends_with) {
+        Some("Map") => type_name + "<*, *>",
+        Some(_) => type_name + "<*>",
+        None => type_name,
     }
 }
 

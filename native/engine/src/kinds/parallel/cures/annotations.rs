@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use flaky_core::run::Shared;
-use flaky_java::source::type_ref;
+use flaky_java::source::{Modifiers, type_ref};
 use itertools::Itertools;
 
 use super::{Users, classes};
@@ -66,7 +66,9 @@ pub fn single_threaded(users: &Users) -> Option<Candidate> {
     let class = classes(&users.all).into_iter().exactly_one().ok()?;
     let source = users.case.sources.of(&class).ok()?;
     let declared = source.class(&class)?;
-    let mut public = declared.methods.iter().filter(|it| it.modifiers.has("public") && it.name != "<init>");
+    let is_public =
+        |it: &Modifiers| it.has("public") || source.is_kotlin() && !it.has("private") && !it.has("protected");
+    let mut public = declared.methods.iter().filter(|it| is_public(&it.modifiers) && it.name != "<init>");
     let has_no_other = public.all(|it| !it.modifiers.annotations.is_empty()) && declared.superclass.is_none();
     let code = format!("@{}(singleThreaded = true)", type_ref("org.testng.annotations.Test"));
     let mark = Mark { class: class.clone(), method: None, code, unless: vec![vec!["singleThreaded".into()]] };

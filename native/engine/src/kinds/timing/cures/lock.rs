@@ -18,7 +18,15 @@ pub fn candidate(case: &Case) -> Option<Candidate> {
 
 fn synchronized(source: &Source, line: u32) -> Option<Change<'_>> {
     let method = source.method_at(source.line_span(line)?.start).filter(|it| !it.modifiers.has("synchronized"))?;
+    if source.is_kotlin() {
+        let node = source.node(&method.span);
+        return method
+            .modifiers
+            .annotation("Synchronized")
+            .is_none()
+            .then(|| Change { node, how: How::Before("@Synchronized".into()) });
+    }
     let node = children(source.node(&method.span)).into_iter().find(|node| node.kind() != "modifiers")?;
-    (method.name != "<init>" && !source.is_kotlin())
+    (method.name != "<init>")
         .then(|| Change { node, how: How::Replace(format!("synchronized {}", source.text_of(node))) })
 }

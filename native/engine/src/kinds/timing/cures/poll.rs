@@ -13,6 +13,14 @@ use crate::tuning::cures::POLL_MILLIS;
 pub const SUMMARY: &str = "Wait for what the test asserts";
 pub const AWAITILITY: &str = "org.awaitility.Awaitility";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    /// A lambda with a condition, where the assertion can be made into one.
+    Condition,
+    Assertion,
+    Loop,
+}
+
 pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     let failed = scene.failed().into_iter().find(|it| is_assertion(scene, *it) && scene.is_repeatable(*it));
     let Some(failed) = failed else { return Vec::new() };
@@ -30,14 +38,16 @@ pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
     let nearest = earlier.iter().take_while(reads).filter(|it| declared(scene, **it).is_some()).last();
     let nearest = nearest.copied().unwrap_or(failed);
     // What comes after a sleep, such as a shutdown, may keep the work from being done at all.
-    let places = sleep.into_iter().chain([nearest]).cartesian_product([true, false]);
-    let remedy = |(place, with_lambda): (Node<'s>, bool)| {
+    // Kotlin does not compare a `Long` with an `Int`, though its assertions do.
+    let styles = [Style::Condition, if scene.source.is_kotlin() { Style::Assertion } else { Style::Loop }];
+    let places = sleep.into_iter().chain([nearest]).cartesian_product(styles);
+    let remedy = |(place, style): (Node<'s>, Style)| {
         let passed_over = earlier.iter().rev().filter(|it| it.start_byte() >= place.start_byte());
         let inlined = passed_over.filter_map(|it| declared(scene, *it)).collect_vec();
         let mut changes = Vec::new();
-        let code = match with_lambda {
-            true => with_a_helper(scene, &awaited, &inlined, &mut changes)?,
-            false => in_a_loop(scene, place, &all_hold(scene, &awaited, &inlined)?),
+        let code = match style {
+            Style::Loop => in_a_loop(scene, place, &all_hold(scene, &awaited, &inlined)?),
+            _ => with_a_helper(scene, &awaited, &inlined, style, &mut changes)?,
         };
         let how = match sleep {
             Some(sleep) if place == sleep && scene.is_needless(sleep, failed, last) => How::Replace(code),
@@ -45,8 +55,8 @@ pub fn remedies<'s>(scene: &Scene<'s>) -> Vec<Remedy<'s>> {
             _ => How::Before(code),
         };
         changes.push(Change { node: place, how });
-        if let Some(sleep) = sleep.filter(|sleep| with_lambda && place == *sleep) {
-            after_later_sleeps(scene, sleep, &mut changes);
+        if let Some(sleep) = sleep.filter(|sleep| style != Style::Loop && place == *sleep) {
+            after_later_sleeps(scene, sleep, style, &mut changes);
         }
         Some(Remedy { summary: SUMMARY, changes })
     };
@@ -62,11 +72,12 @@ fn expectations_after<'s>(scene: &Scene<'s>, statement: Node<'s>) -> Vec<Node<'s
 
 /// A test that sleeps in the same way again has the same fault there, which the first one hid. No run has shown what
 /// those sleeps are for, so they stay.
-fn after_later_sleeps<'s>(scene: &Scene<'s>, sleep: Node<'s>, changes: &mut Vec<Change<'s>>) {
+fn after_later_sleeps<'s>(scene: &Scene<'s>, sleep: Node<'s>, style: Style, changes: &mut Vec<Change<'s>>) {
     let name = |statement| scene.call(statement).map(|call| call.name);
     for node in after(sleep).filter(|it| name(*it).is_some() && name(*it) == name(sleep)) {
         let awaited = expectations_after(scene, node);
-        if let Some(code) = (!awaited.is_empty()).then(|| with_a_helper(scene, &awaited, &[], changes)).flatten() {
+        if let Some(code) = (!awaited.is_empty()).then(|| with_a_helper(scene, &awaited, &[], style, changes)).flatten()
+        {
             changes.push(Change { node, how: How::After(code) });
         }
     }
@@ -122,12 +133,13 @@ fn with_a_helper<'s>(
     scene: &Scene<'s>,
     awaited: &[Node<'s>],
     inlined: &Inlined<'s>,
+    style: Style,
     changes: &mut Vec<Change<'s>>,
 ) -> Option<String> {
     if !scene.has_lambdas {
         return None;
     }
-    let condition = all_hold(scene, awaited, inlined);
+    let condition = all_hold(scene, awaited, inlined).filter(|_| style == Style::Condition);
     let assertions = awaited.iter().map(|it| spelt(scene.source, *it, inlined)).collect_vec();
     let assertions = match assertions.as_slice() {
         [only] => only.trim_end_matches(';').to_owned(),

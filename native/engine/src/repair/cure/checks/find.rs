@@ -148,6 +148,8 @@ fn check(case: &Case, (class, place, hook, layer): Fixture) -> Option<Check> {
 fn is_check(call: &Member) -> bool {
     let is_thrown = call.class.ends_with("Error") || call.class.ends_with("Exception");
     match call.name.as_str() {
+        // The compiler's own checks for null.
+        _ if call.class.starts_with("kotlin.jvm.internal.") => false,
         "<init>" => is_thrown && !call.descriptor.contains("Throwable"),
         name => {
             asserts(name) || !call.class.starts_with("java.") && CHECKING_WORDS.iter().any(|it| name.starts_with(it))

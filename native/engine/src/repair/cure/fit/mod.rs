@@ -4,6 +4,7 @@
 mod tests;
 
 use anyhow::{Context, Result, ensure};
+use flaky_java::source::syntax::is_lambda;
 use flaky_java::source::{Class, Editor, Method, Place, Source, mentions, plain, type_ref};
 use itertools::Itertools;
 
@@ -69,7 +70,9 @@ impl<'a> Fitter<'a, '_> {
             if in_initialisers {
                 fields.push(format!("private final {type_name} {name} = {value};"));
             } else {
-                fields.push(format!("private {}{type_name} {name};", self.static_keyword(set_up)));
+                let first =
+                    cure.until_saved.filter(|_| type_name == "long").map(|it| format!(" = {it}")).unwrap_or_default();
+                fields.push(format!("private {}{type_name} {name}{first};", self.static_keyword(set_up)));
                 // The set-up may work it out by statements of its own.
                 let is_assigned = cure.prepare.iter().any(|statement| statement.contains(&format!("{name} = ")));
                 before.extend((!is_assigned).then(|| format!("{name} = {value};")));
@@ -97,7 +100,7 @@ impl<'a> Fitter<'a, '_> {
             annotations.any(|text| text.contains("roups") || text.contains("enabled"))
         };
         let hooks = self.class.methods.iter().filter(|it| self.host.framework.is_hook(it, hook) && !is_selective(it));
-        hooks.min_by_key(|method| !self.asserts(method, hook))
+        hooks.filter(|method| method.body.is_some()).min_by_key(|method| !self.asserts(method, hook))
     }
 
     fn asserts(&self, method: &Method, hook: Hook) -> bool {
@@ -114,7 +117,9 @@ impl<'a> Fitter<'a, '_> {
         let body = method.body.as_ref().context("the fixture has no body")?;
         let text = self.source.slice(&body.span);
         let calls_super = |statement: &&_| self.source.slice(statement).starts_with("super.");
-        let may_end_early = mentions(text, "return") > 0 || self.asserts(method, hook);
+        // The last statement of a lambda is the value of a Kotlin function, which has to stay `Unit`.
+        let is_a_value = is_lambda(self.source.node(&body.span));
+        let may_end_early = mentions(text, "return") > 0 || self.asserts(method, hook) || is_a_value;
         let all = body.statements.first().zip(body.statements.last()).map(|(first, last)| first.start..last.end);
         if let Some(all) = all.filter(|_| may_end_early && !hook.is_set_up()) {
             self.editor.wrap_in_finally(&all, code);
@@ -139,6 +144,7 @@ impl<'a> Fitter<'a, '_> {
                 let is_public =
                     framework != Framework::Jupiter || first_test.is_none_or(|test| test.modifiers.has("public"));
                 let modifiers = format!("{}{}", if is_public { "public " } else { "" }, self.static_keyword(hook));
+                let annotation = self.in_kotlin_test(hook).map_or(annotation, String::from);
                 (format!("@{}{arguments}\n{modifiers}void {}()", type_ref(&annotation), new.name), code.to_owned())
             }
             None => {
@@ -153,7 +159,7 @@ impl<'a> Fitter<'a, '_> {
                 (head, if hook.is_set_up() { format!("{inherited}\n{code}") } else { format!("{code}\n{inherited}") })
             }
         };
-        let last_fixture = self.class.methods.iter().rfind(|method| framework.hook_of(method).is_some());
+        let last_fixture = self.own_methods().rfind(|method| framework.hook_of(method).is_some());
         let place = match (self.existing(hook.counterpart()), first_test) {
             (Some(tear_down), _) if hook.is_set_up() => Place::Before(tear_down.span.clone()),
             (Some(set_up), _) => Place::After(set_up.span.clone()),
@@ -189,9 +195,26 @@ impl<'a> Fitter<'a, '_> {
     }
 
     fn end(&self) -> Place {
-        let last =
-            self.class.methods.last().map(|method| &method.span).or(self.class.fields.last().map(|field| &field.span));
+        let last = self.own_methods().next_back().map(|method| &method.span).or(self
+            .class
+            .fields
+            .last()
+            .map(|field| &field.span));
         last.map_or(Place::First, |last| Place::After(last.clone()))
+    }
+
+    /// Without those of a companion object.
+    fn own_methods(&self) -> impl DoubleEndedIterator<Item = &'a Method> {
+        let (source, class) = (self.source, self.class);
+        class
+            .methods
+            .iter()
+            .filter(move |it| source.class_at(it.span.start).is_some_and(|around| around.span == class.span))
+    }
+
+    fn in_kotlin_test(&self, hook: Hook) -> Option<&'static str> {
+        let is_used = self.source.imports.iter().any(|it| ["kotlin.test.Test", "kotlin.test.*"].contains(&&*it.path));
+        hook.in_kotlin_test().filter(|_| is_used && self.host.framework != Framework::TestNg)
     }
 
     fn static_keyword(&self, hook: Hook) -> &'static str {
@@ -200,5 +223,10 @@ impl<'a> Fitter<'a, '_> {
 }
 
 fn is_test(method: &Method) -> bool {
-    method.name.starts_with("test") || method.modifiers.annotations.iter().any(|known| known.name.ends_with("Test"))
+    method.name.starts_with("test")
+        || method
+            .modifiers
+            .annotations
+            .iter()
+            .any(|known| known.name.ends_with("Test") && !["BeforeTest", "AfterTest"].contains(&known.name.as_str()))
 }

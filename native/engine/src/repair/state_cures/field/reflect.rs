@@ -87,7 +87,12 @@ fn open(slot: &Slot) -> (Vec<String>, String) {
         .culprits()
         .iter()
         .all(|test| test.class.rsplit_once('.').map_or("", |(package, _)| package) == owner.package());
-    let class = match owner.access.contains(Access::PUBLIC) || (is_near && !owner.access.contains(Access::PRIVATE)) {
+    let is_visible = owner.access.contains(Access::PUBLIC) || (is_near && !owner.access.contains(Access::PRIVATE));
+    // Kotlin has no name for the class that holds the top level of a file.
+    let is_a_file = slot.case.sources.of(&owner.name).is_ok_and(|source| {
+        source.is_kotlin() && source.class(&owner.name).is_some_and(|it| it.span == source.root().byte_range())
+    });
+    let class = match is_visible && !is_a_file {
         true => format!("{}.class", type_ref(&owner.name)),
         false => format!("Class.forName({})", string_literal(&owner.name)),
     };

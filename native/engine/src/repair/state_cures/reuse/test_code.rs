@@ -62,7 +62,9 @@ impl TestCode {
     }
 
     fn with_body(case: &Case, source: &Arc<Source>, class: &str, name: &str, body: &Block, hook: Option<Hook>) -> Self {
-        let compiled = case.code.index.methods_of(class).filter(|(_, method)| method.name == name);
+        let (index, companion) = (&case.code.index, format!("{class}$Companion"));
+        let compiled =
+            index.methods_of(class).chain(index.methods_of(&companion)).filter(|(_, method)| method.name == name);
         let ops = compiled.flat_map(|(_, method)| method.ops.clone()).collect();
         Self {
             source: Arc::clone(source),

@@ -39,10 +39,6 @@ final class Change implements Serializable {
     return removed.isEmpty() && added.isEmpty();
   }
 
-  Change reversed() {
-    return new Change(table, columns, added, removed);
-  }
-
   /**
    * One for each table that differs after all of them, in the order in which they were first
    * written.

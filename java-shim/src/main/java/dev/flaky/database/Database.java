@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -28,7 +29,6 @@ import java.util.function.Predicate;
  */
 final class Database {
   private static final int SECONDS_FOR_A_READING = 5;
-  private static final long UNKNOWN = Integer.MAX_VALUE;
 
   final boolean isRemote;
   final boolean outlivesTheJvm;
@@ -43,6 +43,7 @@ final class Database {
   private final Map<Connection, Optional<String>> schemas = new WeakHashMap<>();
   private final Set<Connection> begun = Collections.newSetFromMap(new WeakHashMap<>());
   private final Map<String, Set<String>> followers = new HashMap<>();
+  private final Set<String> temporaryTables = new HashSet<>();
   private final Findings findings;
   private Connection own;
   private int periodStart;
@@ -55,7 +56,7 @@ final class Database {
     journal = new Journal(journalFile);
   }
 
-  void beforeStatement(Connection connection, Sql sql, boolean isABatch) throws SQLException {
+  void beforeStatement(Connection connection, Sql sql) throws SQLException {
     if (sql.verb.equals("set") || sql.verb.equals("use")) {
       schemas.remove(connection);
     }
@@ -63,6 +64,7 @@ final class Database {
       findings.cannotUndo("it runs a procedure or a script, or drops a schema");
     }
     hasANewSchema |= sql.changesTheSchema;
+    temporaryTables.addAll(sql.temporaryTables);
     if (sql.changesTheSchema || Arrays.asList("create", "drop", "alter").contains(sql.verb)) {
       followers.clear();
       journal.doubtFrom(periodStart);
@@ -72,8 +74,10 @@ final class Database {
       table.asWritten = write.getKey();
       table.origin = findings.isRecording ? new Throwable() : null;
       table.writers.get(connection).thread = Thread.currentThread();
-      if (isABatch || !sql.isCounted() || write.getValue() == Sql.Write.REPLACES) {
-        table.writers.get(connection).allow(write.getValue(), UNKNOWN);
+      table.mayBeAbsent |= write.getValue() == Sql.Write.REPLACES;
+      // Part of a script may be committed though it never returns.
+      if (!sql.isCounted() || write.getValue() == Sql.Write.REPLACES) {
+        table.writers.get(connection).allow(write.getValue(), sql.mostRows());
       }
       boolean mayCascade =
           write.getValue() == Sql.Write.REMOVES
@@ -88,28 +92,34 @@ final class Database {
     }
   }
 
-  /** {@code count} is negative where the driver gave none. */
-  void afterStatement(Connection connection, Sql sql, long count) throws SQLException {
+  /** There is a count for each time that it ran, which is negative where the driver gave none. */
+  void afterStatement(Connection connection, Sql sql, long[] counts) throws SQLException {
     for (Map.Entry<String, Sql.Write> write : sql.writes.entrySet()) {
       Watched table = tables.get(canonical(connection, write.getKey()));
       Allowance allowance = table == null ? null : table.writers.get(connection);
       if (allowance != null) {
         allowance.thread = null;
-        allowance.allow(write.getValue(), count < 0 ? UNKNOWN : count);
+        for (long count : counts) {
+          allowance.allow(write.getValue(), count < 0 || !sql.isCounted() ? sql.mostRows() : count);
+        }
+        table.wasWritten |= sql.isCounted() && Arrays.stream(counts).anyMatch(count -> count != 0);
       }
     }
     if (sql.verb.equals("begin") || sql.verb.equals("start")) {
       begun.add(connection);
-    } else if (Arrays.asList("commit", "end", "rollback").contains(sql.verb)
+    } else if (sql.endsTheTransaction
         || (isRemote && !begun.contains(connection) && connection.getAutoCommit())) {
-      transactionEnded(connection);
+      transactionEnded(connection, sql.verb.equals("rollback"));
     }
   }
 
-  void transactionEnded(Connection connection) {
+  void transactionEnded(Connection connection, boolean wasRolledBack) {
     begun.remove(connection);
     for (Watched table : tables.values()) {
       if (isRemote && table.writers.containsKey(connection)) {
+        if (wasRolledBack) {
+          table.writers.put(connection, new Allowance());
+        }
         settle(table);
         table.writers.remove(connection);
       }
@@ -131,7 +141,13 @@ final class Database {
         findings.changed(Sql.name(table.spelling), table.first, table.last);
       }
       table.first = table.last;
-      table.writers.keySet().removeIf(connection -> !isRemote || !isInATransaction(connection));
+      table
+          .writers
+          .entrySet()
+          .removeIf(
+              it ->
+                  !isRemote
+                      || !(isInATransaction(it.getKey()) || it.getValue().isRunning(it.getKey())));
       if (table.writers.isEmpty()) {
         each.remove();
       }
@@ -148,26 +164,21 @@ final class Database {
 
   /** Puts back those of the tables that have changed since the journal had this size. */
   void putBack(int size, Predicate<String> isWanted) {
-    List<Change> changes = journal.since(size);
-    changes.removeIf(change -> !isWanted.test(Sql.name(change.table)));
-    if (changes.isEmpty()) {
-      return;
-    }
     try {
-      Set<String> left = withAConnection(connection -> Undo.all(connection, changes, isRemote));
-      changes.stream()
-          .filter(it -> !left.contains(Sql.name(it.table)))
-          .forEach(it -> journal.add(it.reversed()));
-      if (outlivesTheJvm && !left.isEmpty()) {
-        findings.cannotUndo("rows of " + String.join(", ", left) + " could not be put back");
-      }
-    } catch (SQLException gone) {
-      // A server that has stopped was the tests' own.
-      if (outlivesTheJvm && !String.valueOf(gone.getSQLState()).startsWith("08")) {
-        findings.cannotUndo("the database refused: " + gone.getMessage());
-      }
+      undo(size, isWanted);
+    } catch (SQLException ignored) {
+      // The run then shows that they were not put back, and the JVM's end tries again.
     }
     periodStart = journal.size();
+  }
+
+  /** Returns the tables in which something had to stay. */
+  private Set<String> undo(int size, Predicate<String> isWanted) throws SQLException {
+    List<Change> changes = journal.since(size);
+    changes.removeIf(change -> !isWanted.test(Sql.name(change.table)));
+    return changes.isEmpty()
+        ? Collections.emptySet()
+        : withAConnection(connection -> Undo.all(connection, changes, isRemote, journal::add));
   }
 
   /** Tests may have left transactions open, whose locks would be in the way. */
@@ -182,9 +193,25 @@ final class Database {
       }
     }
     endPeriod(false);
-    putBack(0, table -> true);
-    journal.clear();
-    periodStart = 0;
+    try {
+      Set<String> left = undo(0, table -> true);
+      if (!left.isEmpty()) {
+        findings.cannotUndo("rows of " + String.join(", ", left) + " could not be put back");
+      }
+      journal.clear();
+    } catch (SQLException refused) {
+      // A server that has stopped was the tests' own. For any other, the next JVM tries again.
+      if (isDisconnected(refused)) {
+        journal.clear();
+      } else {
+        findings.cannotUndo("the database refused: " + refused.getMessage());
+      }
+    }
+    periodStart = journal.size();
+  }
+
+  private static boolean isDisconnected(SQLException error) {
+    return String.valueOf(error.getSQLState()).matches("08.*|57P0.");
   }
 
   interface Work<T> {
@@ -195,7 +222,16 @@ final class Database {
   <T> T withAConnection(Work<T> work) throws SQLException {
     if (isRemote) {
       own = own == null || own.isClosed() ? open() : own;
-      return work.with(own);
+      try {
+        return work.with(own);
+      } catch (SQLException refused) {
+        if (!isDisconnected(refused)) {
+          throw refused;
+        }
+        // Servers cut connections that are idle.
+        own = open();
+        return work.with(own);
+      }
     }
     for (Connection connection : new ArrayList<>(schemas.keySet())) {
       if (!connection.isClosed()) {
@@ -256,11 +292,7 @@ final class Database {
           connection -> Rows.read(connection, table, isRemote ? SECONDS_FOR_A_READING : 0);
       return isRemote || writer.isClosed() ? withAConnection(read) : read.with(writer);
     } catch (SQLException refused) {
-      // Those classes of errors are for a name that does not exist.
-      boolean isAbsent =
-          !isRemote
-              || String.valueOf(refused.getSQLState()).matches("42[PS]0[12]|S000[12]|42000|3F000");
-      return isAbsent ? Rows.ABSENT : Rows.TOO_MANY;
+      return !isRemote || Rows.isAbsent(refused) ? Rows.ABSENT : Rows.TOO_MANY;
     }
   }
 
@@ -274,6 +306,10 @@ final class Database {
             "the table " + name + " cannot be read, or has over " + Rows.MOST + " rows");
       }
       return;
+    }
+    boolean isElsewhere = table.wasWritten && !table.mayBeAbsent && table.last == Rows.ABSENT;
+    if (outlivesTheJvm && isElsewhere && !temporaryTables.contains(name)) {
+      findings.cannotUndo("the table " + name + " is not in the connection's own schema");
     }
     Change change =
         outlivesTheJvm || findings.isRecording
@@ -304,6 +340,11 @@ final class Database {
     String asWritten;
     Throwable origin;
     Connection lastWriter;
+    boolean wasWritten;
+
+    /** A statement has made or dropped it. */
+    boolean mayBeAbsent;
+
     Rows first;
     Rows last;
 
@@ -315,9 +356,10 @@ final class Database {
     boolean accountsFor(Change change) {
       long added = 0;
       long removed = 0;
-      for (Allowance allowance : writers.values()) {
+      for (Map.Entry<Connection, Allowance> writer : writers.entrySet()) {
+        Allowance allowance = writer.getValue();
         // Another thread's statement may have been committed, and not yet have returned its count.
-        if (allowance.thread != null && allowance.thread != Thread.currentThread()) {
+        if (allowance.isRunning(writer.getKey())) {
           return true;
         }
         added += allowance.added + (allowance.isAFollower ? change.removed.size() : 0);
@@ -335,6 +377,15 @@ final class Database {
 
     /** Of a statement that has not returned. */
     Thread thread;
+
+    /** In another thread. A statement that threw has not returned either. */
+    boolean isRunning(Connection connection) {
+      String driver = connection.getClass().getName().replaceFirst("^(\\w+\\.\\w+\\.).*", "$1");
+      return thread != null
+          && thread != Thread.currentThread()
+          && Arrays.stream(thread.getStackTrace())
+              .anyMatch(it -> it.getClassName().startsWith(driver));
+    }
 
     void allow(Sql.Write write, long count) {
       added += write == Sql.Write.REMOVES ? 0 : count;

@@ -3,6 +3,9 @@ package dev.flaky.database;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -10,9 +13,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The runner's view of all databases. Until {@link #start}, every call does nothing. */
 public final class Databases {
@@ -39,9 +45,24 @@ public final class Databases {
     isOn = true;
   }
 
-  /** The tests start their servers themselves, so each JVM has new ones. */
+  /** The tests start servers themselves, so each JVM has new ones, unless they are to be reused. */
   public static void noteContainers() {
-    areContainersUsed = true;
+    Properties settings = new Properties();
+    File file = new File(System.getProperty("user.home"), ".testcontainers.properties");
+    try (InputStream in = new FileInputStream(file)) {
+      settings.load(in);
+    } catch (IOException ignored) {
+      // Most machines have none.
+    }
+    areContainersUsed =
+        !Boolean.parseBoolean(settings.getProperty("testcontainers.reuse.enable"))
+            && !Boolean.parseBoolean(System.getenv("TESTCONTAINERS_REUSE_ENABLE"));
+  }
+
+  /** Docker gives a container a port of the ephemeral range, which a lasting server avoids. */
+  private static boolean isOfAContainer(String url) {
+    Matcher port = Pattern.compile(":(\\d{5})\\b").matcher(url);
+    return areContainersUsed && port.find() && Integer.parseInt(port.group(1)) >= 32_768;
   }
 
   /** Ends what came since the last test, or that test. Returns the messages about it. */
@@ -100,18 +121,17 @@ public final class Databases {
     DatabaseMetaData about = connection.getMetaData();
     String url = String.valueOf(about.getURL());
     boolean isRemote = url.matches("(?!.*:file:).*(://|:@).*");
-    boolean outlives = isRemote && !areContainersUsed;
+    boolean outlives = isRemote && !isOfAContainer(url);
     if (!outlives && !watchesState) {
       return null;
     }
     Database database = BY_URL.get(url);
     if (database == null) {
       // What follows the name of the database may be a password, and may differ from run to run.
+      String name = outlives ? url.split("[?;]", 2)[0] + " " + connection.getCatalog() : "";
       File journal =
           outlives
-              ? new File(
-                  journals,
-                  UUID.nameUUIDFromBytes(url.split("[?;]", 2)[0].getBytes(UTF_8)).toString())
+              ? new File(journals, UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString())
               : null;
       database =
           BY_URL.values().stream()

@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +95,7 @@ public final class Jdbc {
           Database database = databaseOf(connection);
           for (Sql sql : database == null ? Collections.<Sql>emptyList() : known.running) {
             Databases.FINDINGS.ran(sql);
-            database.beforeStatement(connection, sql, isABatch);
+            database.beforeStatement(connection, sql);
           }
         });
   }
@@ -108,15 +109,25 @@ public final class Jdbc {
         () -> {
           Connection connection = ((Statement) statement).getConnection();
           Database database = databaseOf(connection);
-          for (Sql sql :
-              database == null ? Collections.<Sql>emptyList() : known(statement).running) {
-            long count = result instanceof Number ? ((Number) result).longValue() : -1;
+          List<Sql> running = known(statement).running;
+          for (int at = 0; database != null && at < running.size(); at++) {
+            Sql sql = running.get(at);
             boolean hasACount = Boolean.FALSE.equals(result) && !sql.writes.isEmpty();
-            database.afterStatement(
-                connection, sql, hasACount ? ((Statement) statement).getUpdateCount() : count);
+            long[] counts = counts(hasACount ? ((Statement) statement).getUpdateCount() : result);
+            boolean hasOneEach = counts.length == running.size();
+            database.afterStatement(connection, sql, hasOneEach ? new long[] {counts[at]} : counts);
           }
         });
     fetched(result, statement);
+  }
+
+  private static long[] counts(Object result) {
+    if (result instanceof int[]) {
+      return Arrays.stream((int[]) result).asLongStream().toArray();
+    }
+    return result instanceof long[]
+        ? (long[]) result
+        : new long[] {result instanceof Number ? ((Number) result).longValue() : -1};
   }
 
   public static void fetched(Object result, Object statement) {
@@ -133,16 +144,24 @@ public final class Jdbc {
     if (connection instanceof Connection
         && BUSY.get() == null
         && ((Connection) connection).getAutoCommit()) {
-      transactionEnded(connection);
+      committed(connection);
     }
   }
 
-  public static void transactionEnded(Object connection) {
+  public static void committed(Object connection) {
+    transactionEnded(connection, false);
+  }
+
+  public static void rolledBack(Object connection) {
+    transactionEnded(connection, true);
+  }
+
+  private static void transactionEnded(Object connection, boolean wasRolledBack) {
     if (connection instanceof Connection) {
       follow(
           () ->
               Optional.ofNullable(databaseOf((Connection) connection))
-                  .ifPresent(it -> it.transactionEnded((Connection) connection)));
+                  .ifPresent(it -> it.transactionEnded((Connection) connection, wasRolledBack)));
     }
   }
 

@@ -55,6 +55,11 @@ final class Rows {
     }
   }
 
+  /** Whether the error is for a name that does not exist. */
+  static boolean isAbsent(SQLException error) {
+    return String.valueOf(error.getSQLState()).matches("42[PS]0[12]|S000[12]|42000|3F000");
+  }
+
   boolean isBinary(int column) {
     return Arrays.asList(Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB)
         .contains(types.get(column));

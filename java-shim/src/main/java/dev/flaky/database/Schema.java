@@ -7,9 +7,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** What a database says about its tables. */
@@ -75,6 +77,39 @@ final class Schema {
       }
     }
     return found;
+  }
+
+  /**
+   * A foreign key: each of its columns as a statement spells it, with the one that it refers to.
+   */
+  static final class Reference {
+    final String table;
+    final Map<String, String> columns = new LinkedHashMap<>();
+
+    Reference(String table) {
+      this.table = table;
+    }
+  }
+
+  /** The foreign keys whose rows are deleted or changed when one of {@code table} is deleted. */
+  static List<Reference> followingADeletion(Connection connection, String table)
+      throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    String[] name = stored(about, table);
+    Map<String, Reference> found = new LinkedHashMap<>();
+    try (ResultSet keys = about.getExportedKeys(null, name[0], name[1])) {
+      while (keys.next()) {
+        String child =
+            spelling(about, keys.getString("FKTABLE_SCHEM"), keys.getString("FKTABLE_NAME"));
+        if (follows(keys.getInt("DELETE_RULE"))) {
+          found
+              .computeIfAbsent(child + keys.getString("FK_NAME"), key -> new Reference(child))
+              .columns
+              .put(quoted(about, keys.getString("FKCOLUMN_NAME")), keys.getString("PKCOLUMN_NAME"));
+        }
+      }
+    }
+    return new ArrayList<>(found.values());
   }
 
   /**

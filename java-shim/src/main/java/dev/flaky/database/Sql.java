@@ -23,6 +23,7 @@ final class Sql {
               + PART
               + ")*|[;,(){]",
           Pattern.DOTALL);
+  private static final long ANY_NUMBER = Integer.MAX_VALUE;
   private static final Set<String> KEYWORDS =
       words(
           "where on using join inner left right full cross natural group order having limit offset fetch union "
@@ -39,6 +40,11 @@ final class Sql {
   final Set<String> reads = new LinkedHashSet<>();
   final Set<String> sequences = new LinkedHashSet<>();
 
+  final Set<String> temporaryTables = new HashSet<>();
+
+  /** To go back to a savepoint does not. */
+  final boolean endsTheTransaction;
+
   /** Its first word. */
   final String verb;
 
@@ -50,6 +56,7 @@ final class Sql {
 
   private boolean isOrdered;
   private int statements;
+  private long mostRows;
 
   /** What may happen to the rows of a table. */
   enum Write {
@@ -68,6 +75,7 @@ final class Sql {
       }
     }
     verb = word(tokens, 0);
+    endsTheTransaction = words("commit end rollback").contains(verb) && !has(tokens, "to");
     tokens.add(";");
     for (int start = 0, end = 0; end < tokens.size(); end++) {
       if (tokens.get(end).equals(";")) {
@@ -91,6 +99,11 @@ final class Sql {
     return statements == 1 && writes.size() == 1 && !verb.equals("with");
   }
 
+  /** How many rows one run may write, going by its text. */
+  long mostRows() {
+    return mostRows;
+  }
+
   /** As reports have it: without schema and quotes, in lower case. */
   static String name(String spelling) {
     return unquoted(spelling.substring(spelling.lastIndexOf('.') + 1)).toLowerCase(Locale.ROOT);
@@ -103,6 +116,7 @@ final class Sql {
   private void readStatement(List<String> tokens) {
     String first = word(tokens, 0);
     statements += tokens.isEmpty() ? 0 : 1;
+    mostRows += tokens.isEmpty() ? 0 : rowsListedIn(tokens);
     if (words("create drop alter").contains(first)) {
       readDefinition(tokens, first);
       return;
@@ -167,10 +181,27 @@ final class Sql {
     isOpaque |= sequences.isEmpty() && words("call { do exec execute runscript").contains(first);
   }
 
+  private static long rowsListedIn(List<String> tokens) {
+    int values = indexOf(tokens, "values", 0);
+    if (!word(tokens, 0).equals("insert")
+        || values < 0
+        || has(tokens.subList(0, values), "select")) {
+      return ANY_NUMBER;
+    }
+    long rows = 0;
+    int depth = 0;
+    for (String token : tokens.subList(values, tokens.size())) {
+      rows += depth == 0 && token.equals("(") ? 1 : 0;
+      depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
+    }
+    return rows;
+  }
+
   private void readDefinition(List<String> tokens, String first) {
     int table = indexOf(tokens, "table", 0);
     boolean isOfATable = table > 0 && table <= 3;
     if (has(tokens, "temporary") || has(tokens, "temp")) {
+      listed(tokens, table + 1, false).forEach(name -> temporaryTables.add(name(name)));
       return;
     }
     if (isOfATable) {

@@ -2,6 +2,7 @@ package dev.flaky.database;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,23 +24,30 @@ final class Undo {
 
   private final Connection connection;
   private final int seconds;
+  private final boolean isRemote;
   private final boolean isPostgres;
+  private final Consumer<Change> done;
   private final List<Step> restores = new ArrayList<>();
   private final List<Step> deletes = new ArrayList<>();
 
   /** The tables that are not as they were. */
   private final Set<String> left = new TreeSet<>();
 
-  private Undo(Connection connection, boolean isRemote) throws SQLException {
+  private Undo(Connection connection, boolean isRemote, Consumer<Change> done) throws SQLException {
     this.connection = connection;
+    this.isRemote = isRemote;
+    this.done = done;
     seconds = isRemote ? SECONDS_FOR_A_STATEMENT : 0;
     isPostgres = connection.getMetaData().getURL().startsWith("jdbc:postgresql:");
   }
 
-  /** Returns the names of the tables in which something had to stay. */
-  static Set<String> all(Connection connection, List<Change> changes, boolean isRemote)
+  /**
+   * Returns the names of the tables in which something had to stay. {@code done} hears of each row.
+   */
+  static Set<String> all(
+      Connection connection, List<Change> changes, boolean isRemote, Consumer<Change> done)
       throws SQLException {
-    Undo undo = new Undo(connection, isRemote);
+    Undo undo = new Undo(connection, isRemote, done);
     for (Change change : changes) {
       undo.plan(change);
     }
@@ -59,7 +68,10 @@ final class Undo {
     Rows now;
     try {
       now = Rows.read(connection, change.table, seconds);
-    } catch (SQLException gone) {
+    } catch (SQLException refused) {
+      if (isRemote && !Rows.isAbsent(refused)) {
+        throw refused;
+      }
       now = Rows.ABSENT;
     }
     if (!now.columns.equals(change.columns)) {
@@ -79,6 +91,8 @@ final class Undo {
         restores.add(new Step(table, instead.get(0), row));
       } else if (instead == null && (!table.hasAKey || !present.containsKey(table.key(row)))) {
         restores.add(new Step(table, null, row));
+      } else if (!Collections.singletonList(row).equals(present.get(table.key(row)))) {
+        left.add(Sql.name(change.table));
       }
     }
     for (List<String> row : change.added) {
@@ -106,6 +120,7 @@ final class Undo {
     final boolean hasAKey;
     final List<Integer> key = new ArrayList<>();
     final List<Integer> written = new ArrayList<>();
+    private List<Schema.Reference> references;
 
     Table(String name, Rows rows) throws SQLException {
       this.name = name;
@@ -121,6 +136,11 @@ final class Undo {
           written.add(column);
         }
       }
+    }
+
+    List<Schema.Reference> references() throws SQLException {
+      references = references == null ? Schema.followingADeletion(connection, name) : references;
+      return references;
     }
 
     List<String> key(List<String> row) {
@@ -150,15 +170,43 @@ final class Undo {
       try {
         columns.clear();
         values.clear();
-        if (to == null) {
+        if (to == null && isRemote && isReferredTo()) {
+          return false;
+        } else if (to == null) {
           run("delete from " + table.name + where());
         } else if (from == null || run("update " + table.name + assignments() + where()) == 0) {
           insert();
         }
+        done.accept(new Change(table.name, table.rows.columns, listed(from), listed(to)));
         return true;
       } catch (SQLException notYet) {
         return false;
       }
+    }
+
+    private List<List<String>> listed(List<String> row) {
+      return row == null ? Collections.emptyList() : Collections.singletonList(row);
+    }
+
+    /** To delete it would then take or change rows that are not ours, or not yet. */
+    private boolean isReferredTo() throws SQLException {
+      for (Schema.Reference reference : table.references()) {
+        StringJoiner query =
+            new StringJoiner(" and ", "select 1 from " + reference.table + " where ", "");
+        for (Map.Entry<String, String> pair : reference.columns.entrySet()) {
+          query.add(
+              pair.getKey() + " = " + parameter(table.rows.columns.indexOf(pair.getValue()), from));
+        }
+        try (PreparedStatement statement = prepare(query.toString());
+            ResultSet rows = statement.executeQuery()) {
+          columns.clear();
+          values.clear();
+          if (rows.next()) {
+            return true;
+          }
+        }
+      }
+      return false;
     }
 
     private void insert() throws SQLException {
@@ -204,15 +252,20 @@ final class Undo {
     }
 
     private int run(String sql) throws SQLException {
-      try (PreparedStatement statement = connection.prepareStatement(sql)) {
-        if (seconds > 0) {
-          statement.setQueryTimeout(seconds);
-        }
-        for (int at = 0; at < values.size(); at++) {
-          bind(statement, at + 1, columns.get(at), values.get(at));
-        }
+      try (PreparedStatement statement = prepare(sql)) {
         return statement.executeUpdate();
       }
+    }
+
+    private PreparedStatement prepare(String sql) throws SQLException {
+      PreparedStatement statement = connection.prepareStatement(sql);
+      if (seconds > 0) {
+        statement.setQueryTimeout(seconds);
+      }
+      for (int at = 0; at < values.size(); at++) {
+        bind(statement, at + 1, columns.get(at), values.get(at));
+      }
+      return statement;
     }
 
     private void bind(PreparedStatement statement, int place, int column, String value)

@@ -37,6 +37,19 @@ class SqlTest {
   }
 
   @Test
+  void anInsertOfValuesWritesNoMoreRowsThanItLists() {
+    assertEquals(2, new Sql("insert into a (x) values (f(1)), (2) returning id").mostRows());
+    assertEquals(2, new Sql("insert into a values (1); insert into b values (2);").mostRows());
+    assertTrue(new Sql("insert into a select * from (values (1)) x, b").mostRows() > Rows.MOST);
+  }
+
+  @Test
+  void aSavepointKeepsTheTransactionOpen() {
+    assertTrue(new Sql("ROLLBACK").endsTheTransaction);
+    assertFalse(new Sql("rollback to savepoint a").endsTheTransaction);
+  }
+
+  @Test
   void aProcedureMayWriteAnywhere() {
     assertTrue(new Sql("{call tidy(?)}").isOpaque);
     assertFalse(new Sql("call next value for ids").isOpaque);

@@ -118,7 +118,9 @@ final class DriverSites extends MethodVisitor {
       mv.visitVarInsn(ALOAD, 0);
       call(
           JDBC,
-          name.equals("setAutoCommit") ? "switched" : "transactionEnded",
+          name.equals("setAutoCommit")
+              ? "switched"
+              : name.equals("commit") ? "committed" : "rolledBack",
           "(" + OBJECT + ")V");
     }
     super.visitInsn(opcode);

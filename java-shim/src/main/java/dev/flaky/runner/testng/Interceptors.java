@@ -10,15 +10,19 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.testng.IExecutionListener;
 import org.testng.IMethodInstance;
 import org.testng.IMethodInterceptor;
 import org.testng.ISuite;
+import org.testng.ISuiteListener;
 import org.testng.ITestContext;
+import org.testng.ITestListener;
 import org.testng.ITestNGListener;
 import org.testng.ITestNGMethod;
 import org.testng.annotations.Listeners;
@@ -47,7 +51,8 @@ final class Interceptors {
           List<IMethodInstance> methods = new ArrayList<>();
           own.forEach(
               method -> methods.add(isReversed ? 0 : methods.size(), new MethodInstance(method)));
-          intercept(interceptors, methods, context(suite, test, own))
+          intercept(
+                  interceptors, methods, interceptors.isEmpty() ? null : context(suite, test, own))
               .forEach(it -> outcome.add(it.getMethod()));
         }
         outcomes.add(outcome);
@@ -61,7 +66,12 @@ final class Interceptors {
     try {
       List<IMethodInstance> left = new ArrayList<>(methods);
       for (IMethodInterceptor interceptor : interceptors) {
-        left = interceptor.intercept(left, context);
+        List<IMethodInstance> given = left;
+        left = new ArrayList<>(interceptor.intercept(new ArrayList<>(given), context));
+        if (hearsOtherEvents(interceptor)) {
+          given.removeAll(left);
+          left.addAll(given);
+        }
       }
       return left;
     } catch (RuntimeException needsTheRealRun) {
@@ -69,6 +79,14 @@ final class Interceptors {
     }
   }
 
+  /** Ours has heard none of them, so it may drop tests that the build's own would keep. */
+  private static boolean hearsOtherEvents(IMethodInterceptor interceptor) {
+    return interceptor instanceof ISuiteListener
+        || interceptor instanceof ITestListener
+        || interceptor instanceof IExecutionListener;
+  }
+
+  /** Null where an old TestNG names Guice in that interface, and the project lacks it. */
   private static ITestContext context(ISuite suite, XmlTest test, List<ITestNGMethod> methods) {
     Map<String, Object> answers = new HashMap<>();
     answers.put("getSuite", suite);
@@ -77,10 +95,15 @@ final class Interceptors {
     answers.put("getAllTestMethods", methods.toArray(new ITestNGMethod[0]));
     answers.put("getIncludedGroups", test.getIncludedGroups().toArray(new String[0]));
     answers.put("getExcludedGroups", test.getExcludedGroups().toArray(new String[0]));
-    InvocationHandler handler = (proxy, method, arguments) -> answers.get(method.getName());
-    return (ITestContext)
-        Proxy.newProxyInstance(
-            ITestContext.class.getClassLoader(), new Class<?>[] {ITestContext.class}, handler);
+    InvocationHandler handler =
+        (proxy, method, arguments) -> Objects.requireNonNull(answers.get(method.getName()));
+    try {
+      return (ITestContext)
+          Proxy.newProxyInstance(
+              ITestContext.class.getClassLoader(), new Class<?>[] {ITestContext.class}, handler);
+    } catch (LinkageError noGuice) {
+      return null;
+    }
   }
 
   /** Of all the suite's methods, those that are left. */

@@ -1,0 +1,5 @@
+package radio
+
+object Radio {
+    var volume = 5
+}

@@ -3,11 +3,17 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use flaky_it::{Daemon, Output, Project, repository};
+use flaky_it::{Daemon, Output, PLUGIN, Project, repository};
 use regex::Regex;
 use walkdir::WalkDir;
 
-const LEFT_OUT: [(&str, &str); 9] = [
+const LEFT_OUT: [(&str, &str); 15] = [
+    ("toolchains", "the matrix gives it its versions"),
+    ("files", "the build leaves files that fail the next run"),
+    ("spock", "its reports count a feature beside its iterations"),
+    ("collisions", "its tests fail by chance"),
+    ("collisions-junit4", "its tests fail by chance"),
+    ("collisions-testng", "its tests fail by chance"),
     ("hanging-test", "the build would never end"),
     ("stalling", "the build would never end"),
     ("rowdy", "its tests end the JVM"),
@@ -36,7 +42,9 @@ fn tests_in_reports(project: &Project) -> usize {
     let files = WalkDir::new(project.path("")).into_iter().map(|entry| entry.unwrap().into_path());
     let reports = files.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with("TEST-"));
     let reports = reports.filter(|path| !path.parent().unwrap().ends_with("junitreports"));
-    reports.map(|path| fs::read_to_string(path).unwrap().matches("<testcase ").count()).sum()
+    // One without a name stands for a class whose set-up failed.
+    let named = Regex::new(r#"<testcase name="[^"]"#).unwrap();
+    reports.map(|path| named.find_iter(&fs::read_to_string(path).unwrap()).count()).sum()
 }
 
 /// The engine compares test by test, and says how many agreed.
@@ -58,9 +66,8 @@ fn assert_none_differs(samples: Vec<String>, run: impl Fn(&str) -> Option<String
 fn maven_and_flaky_agree() {
     assert_none_differs(samples_with(&["pom.xml"]), |name| {
         let project = Project::copy(name).with_usual_java();
-        project.maven(&["test", "-Dmaven.test.failure.ignore"]).succeeded();
-        let options = OPTIONS.map(|option| format!("-D{option}"));
-        difference(&project, &project.flaky("detect", &options.each_ref().map(String::as_str)))
+        let ([kinds, shard], detect) = (OPTIONS.map(|option| format!("-D{option}")), format!("{PLUGIN}:detect"));
+        difference(&project, &project.maven(&["test", "-Dmaven.test.failure.ignore", &detect, &kinds, &shard]))
     });
 }
 
@@ -70,7 +77,7 @@ fn gradle_and_flaky_agree() {
     assert_none_differs(samples_with(&["build.gradle", "build.gradle.kts"]), |name| {
         let daemon = Daemon::shared();
         let project = daemon.serve(Project::copy(name));
-        project.gradle(&["test", "--continue"]);
+        project.gradle(&[if name == "multiplatform" { "jvmTest" } else { "test" }, "--continue"]);
         let [kinds, shard] = OPTIONS.map(|option| format!("-P{option}"));
         difference(&project, &project.gradle_with_flaky(&["flakyDetect", &kinds, &shard]))
     });

@@ -50,17 +50,17 @@ fn every_cause_is_repaired_under_gradle() {
     assert_repaired(&project.report_in("build"));
 }
 
-fn under_gradle(sample: &str) -> Report {
+fn under_gradle(project: Project) -> Report {
     let daemon = Daemon::shared();
-    let project = daemon.serve(Project::copy(sample));
-    project.gradle_with_flaky(&["flakyRepair", "-Pflaky.seed=1"]).succeeded();
+    let project = daemon.serve(project);
+    project.gradle_with_flaky(&["flakyRepair", "-Pflaky.seed=1", "-Pflaky.kinds=all"]).succeeded();
     project.report_in("build")
 }
 
 #[test]
 #[ignore = "compiles Kotlin"]
 fn the_jvm_tests_of_a_multiplatform_project_are_searched_and_repaired() {
-    let report = under_gradle("multiplatform");
+    let report = under_gradle(Project::copy("multiplatform"));
     assert_eq!(report.verdicts(), [("radio.RadioTest#startsAtHalfVolume", "victim")]);
     assert!(report.causes()[0].added_lines().contains(&"@AfterTest".into()), "{}", report.causes()[0].patch());
     assert_eq!(report.causes()[0].repair_status(), Some("verified"));
@@ -69,7 +69,11 @@ fn the_jvm_tests_of_a_multiplatform_project_are_searched_and_repaired() {
 #[test]
 #[ignore = "compiles Kotlin"]
 fn kotest_sets_its_project_up_once_and_its_specs_are_reordered() {
-    let report = under_gradle("kotest");
-    assert!(matches!(report.verdicts()[..], [(id, "victim")] if id.contains("LampSpec")), "{:?}", report.verdicts());
-    assert_eq!(report.causes()[0].state(), ["studio.SpecsKt.isOnAir"]);
+    for version in ["5.9.1", "6.0.5"] {
+        let project = Project::copy("kotest");
+        project.edit("build.gradle", "6.0.5", version);
+        let report = under_gradle(project);
+        assert_eq!(report.verdicts(), [("studio.LampSpec#LampSpec[is off]", "victim")], "{version}");
+        assert_eq!(report.causes()[0].state(), ["studio.SpecsKt.isOnAir"]);
+    }
 }

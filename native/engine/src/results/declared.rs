@@ -33,7 +33,8 @@ impl<'a> Declared<'a> {
             |name: &str| name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'));
         for case in report.cases.iter_mut().filter(|case| !is_inside(&case.class)) {
             let inside = self.code().iter().flat_map(|it| it.index.classes()).filter(|it| is_inside(&it.name));
-            let namesakes = inside.filter(|it| display_name(&it.annotations) == Some(&case.class));
+            let namesakes =
+                inside.filter(|it| display_name(&it.annotations).or(it.name.rsplit('.').next()) == Some(&case.class));
             let namesakes = namesakes.unique_by(|it| &it.name).collect_vec();
             let method = case.name.split(['(', '[']).next().unwrap_or_default();
             let has_it = |class: &&&Class| namesakes.len() == 1 || class.methods.iter().any(|it| it.name == method);

@@ -53,8 +53,8 @@ pub(super) fn open(heap: &Heap, known_classes: &KnownClasses) -> Readings {
             .into_iter()
             .flat_map(|map| map.items)
             .filter_map(|item| item.value)
-            .flat_map(|map| weak_keys(heap, map))
-            .filter_map(|class| heap.text(class));
+            .flat_map(|map| weak_entries(heap, map))
+            .filter_map(|entry| heap.text(heap.get(entry, &["referent"])?));
         readings.extend(classes.map(|class| (State::Mock(mocking, class), worded("mocked"))));
     }
     readings
@@ -62,11 +62,15 @@ pub(super) fn open(heap: &Heap, known_classes: &KnownClasses) -> Readings {
 
 fn open_in_mockk(heap: &Heap, known_classes: &KnownClasses) -> Readings {
     let gateway = known_classes.get(heap, HOME_OF_MOCKK, "defaultImplementation");
+    // An entry stays when its count of mocks has fallen to zero.
+    let is_open = |entry: &Object| {
+        let count = heap.get(*entry, &["value"]).and_then(|it| heap.vm.named_field(it.reference, c"value", c"I"));
+        count.is_some_and(|count| count.bits() > 0)
+    };
     let mocked_by = |factory| {
-        gateway
-            .and_then(|it| heap.get(it, &[factory, "refCntMap", "counter"]))
-            .into_iter()
-            .flat_map(|map| weak_keys(heap, map))
+        let counts = gateway.and_then(|it| heap.get(it, &[factory, "refCntMap", "counter"]));
+        let entries = counts.into_iter().flat_map(|map| weak_entries(heap, map));
+        entries.filter(is_open).filter_map(|entry| heap.get(entry, &["referent"]))
     };
     let objects =
         mocked_by("objectMockFactory").map(|it| State::Mock(Mocking::MockkObject, it.layout.name.to_string()));
@@ -75,10 +79,10 @@ fn open_in_mockk(heap: &Heap, known_classes: &KnownClasses) -> Readings {
     objects.chain(classes).map(|state| (state, worded("mocked"))).collect()
 }
 
-/// The keys of a `WeakHashMap`.
-fn weak_keys(heap: &Heap, map: Object) -> Vec<Object> {
+/// Those of a `WeakHashMap`.
+fn weak_entries(heap: &Heap, map: Object) -> Vec<Object> {
     let bins = heap.get(map, &["table"]).and_then(|table| heap.contents(table, MOST)).unwrap_or_default().items;
-    let entries =
-        bins.iter().flat_map(|bin| std::iter::successors(bin.value, |entry| heap.get(*entry, &["next"])).take(MOST));
-    entries.filter_map(|entry| heap.get(entry, &["referent"])).collect()
+    bins.iter()
+        .flat_map(|bin| std::iter::successors(bin.value, |entry| heap.get(*entry, &["next"])).take(MOST))
+        .collect()
 }

@@ -15,7 +15,14 @@ public interface Framework {
   /** Whether one execution of the framework can go on from one unit to the other. */
   boolean joins(Address previous, Address next);
 
-  /** Runs units that are all different, and that keep each group together, as one execution. */
+  /** Whether one execution can hold repeats too. Each unit then has its own fixtures. */
+  default boolean takesAnyOrder(Address address) {
+    return false;
+  }
+
+  /**
+   * Runs units as one execution. As a rule they are all different, and keep each group together.
+   */
   void run(List<Unit> units) throws Exception;
 
   /** Likewise, through the framework's own means of running tests at the same time. */

@@ -48,6 +48,7 @@ final class Schedule {
     Unit previous = order.get(place - 1);
     Framework framework = frameworks.get(previous.address.framework);
     return previous.address.owner.equals(order.get(place).address.owner)
+        && !framework.takesAnyOrder(previous.address)
         && endOfExecution(framework, order, place - 1) > place;
   }
 
@@ -97,9 +98,14 @@ final class Schedule {
       Unit previous = order.get(to - 1);
       Unit next = order.get(to);
       if (!previous.address.framework.equals(next.address.framework)
-          || next.needsOwnFixture()
           || next.overlap != null
           || !framework.joins(previous.address, next.address)) {
+        return to;
+      }
+      if (framework.takesAnyOrder(next.address)) {
+        continue;
+      }
+      if (next.needsOwnFixture()) {
         return to;
       }
       int shared = 1;

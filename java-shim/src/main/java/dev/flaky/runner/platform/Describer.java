@@ -29,6 +29,9 @@ final class Describer {
   }
 
   Node engine(TestDescriptor engine) {
+    if (engine.getUniqueId().toString().equals(Ids.KOTEST)) {
+      return Kotest.describe(engine, spec -> describe(spec, className(spec), className(spec)));
+    }
     List<TestDescriptor> classes = new ArrayList<>(engine.getChildren());
     List<Node> nodes = new ArrayList<>();
     for (TestDescriptor top : classes) {

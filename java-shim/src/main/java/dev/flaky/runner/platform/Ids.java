@@ -10,6 +10,7 @@ final class Ids {
   static final String SPOCK = "[engine:spock]";
   static final String CUCUMBER = "[engine:cucumber]";
   static final String JQWIK = "[engine:jqwik]";
+  static final String KOTEST = "[engine:kotest]";
   static final String SUITE = "[engine:junit-platform-suite]";
   static final String TESTNG = "[engine:testng]";
 

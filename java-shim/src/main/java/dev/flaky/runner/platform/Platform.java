@@ -48,9 +48,16 @@ public final class Platform implements Framework {
   }
 
   @Override
+  public boolean takesAnyOrder(Address address) {
+    return Ids.engine(address.path).equals(Ids.KOTEST);
+  }
+
+  @Override
   public void run(List<Unit> units) throws Exception {
     if (Ids.engine(units.get(0).address.path).equals(Ids.VINTAGE)) {
       vintage.run(units);
+    } else if (takesAnyOrder(units.get(0).address)) {
+      new Kotest(units, reporter).run(session);
     } else {
       new Execution(units)
           .keeping(rootStore)

@@ -2,10 +2,12 @@ package dev.flaky.maven.settings;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.maven.RepositoryUtils;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
@@ -65,8 +67,12 @@ public final class Dependencies {
         dependency ->
             collect.addDependency(
                 RepositoryUtils.toDependency(dependency, repositories.getArtifactTypeRegistry())));
-    project.getRemoteProjectRepositories().forEach(collect::addRepository);
-    project.getRemotePluginRepositories().forEach(collect::addRepository);
+    // Maven 4 refuses a repository that is listed twice.
+    Set<String> ids = new HashSet<>();
+    Stream.of(project.getRemoteProjectRepositories(), project.getRemotePluginRepositories())
+        .flatMap(List::stream)
+        .filter(repository -> ids.add(repository.getId()))
+        .forEach(collect::addRepository);
     try {
       return flatten(
           system.resolveDependencies(repositories, new DependencyRequest(collect, null)).getRoot());

@@ -69,9 +69,11 @@ fn the_jvm_tests_of_a_multiplatform_project_are_searched_and_repaired() {
 #[test]
 #[ignore = "compiles Kotlin"]
 fn kotest_sets_its_project_up_once_and_its_specs_are_reordered() {
-    for version in ["5.9.1", "6.0.5"] {
+    // Version 5 finds the configuration by itself, and would take it twice.
+    for (version, setting) in [("5.9.1", "// systemProperty"), ("6.0.5", "systemProperty")] {
         let project = Project::copy("kotest");
         project.edit("build.gradle", "6.0.5", version);
+        project.edit("build.gradle", "systemProperty", setting);
         let report = under_gradle(project);
         assert_eq!(report.verdicts(), [("studio.LampSpec#LampSpec[is off]", "victim")], "{version}");
         assert_eq!(report.causes()[0].state(), ["studio.SpecsKt.isOnAir"]);

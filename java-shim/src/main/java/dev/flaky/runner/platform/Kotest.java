@@ -31,6 +31,7 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
  * gets one call, and an extension whose sorted list is our order, repeats included.
  */
 final class Kotest implements TestExecutionListener {
+  private static final String EXTENSION = "io.kotest.core.extensions.Extension";
   private static final String SORTER = "io.kotest.core.extensions.SpecExecutionOrderExtension";
 
   private final List<Unit> units;
@@ -95,7 +96,7 @@ final class Kotest implements TestExecutionListener {
     Class<?> type = Reflection.find("io.kotest.core.config.ProjectConfiguration");
     Object registry =
         Reflection.call(Reflection.field(engine, engine.getClass(), type), "getRegistry");
-    Class<?> extension = Reflection.find("io.kotest.core.extensions.Extension");
+    Class<?> extension = Reflection.find(EXTENSION);
     Reflection.call(registry, Reflection.method(registry.getClass(), "add", extension), sorter());
   }
 
@@ -106,8 +107,9 @@ final class Kotest implements TestExecutionListener {
             method.getName().equals("sort")
                 ? inOurOrder((List<?>) arguments[0])
                 : method.invoke(identity, arguments);
-    Class<?> type = Reflection.find(SORTER);
-    return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
+    // In version 5 the one does not extend the other.
+    Class<?>[] types = {Reflection.find(SORTER), Reflection.find(EXTENSION)};
+    return Proxy.newProxyInstance(types[0].getClassLoader(), types, handler);
   }
 
   private List<Object> inOurOrder(List<?> specs) {

@@ -78,6 +78,54 @@ fn the_plain_search_of_a_parallel_build_finds_a_collision_which_replays_and_gets
 }
 
 #[test]
+fn the_culprit_is_shown_at_its_change_though_it_reads_first() {
+    let project = greetings();
+    project.edit(
+        "src/test/java/hotel/GreetingTest.java",
+        "System.setProperty(",
+        "Desk.greeting();\n        System.setProperty(",
+    );
+    let output = project.engine("detect", &[PARALLEL]).succeeded();
+    output.says("followsTheProperty changes the system property hotel.greeting").says("GreetingTest.java:16");
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn a_change_in_the_set_up_of_a_class_is_found_behind_the_lock_on_its_method() {
+    let project = Project::copy("collisions").with_property("test", "Welcome*Test");
+    let class = |name: &str, members: &str, greeting: &str| {
+        let test = format!(
+            "package hotel;
+            import static org.junit.jupiter.api.Assertions.assertEquals;
+            import org.junit.jupiter.api.*;
+            class {name} {{
+                {members}
+                @Test
+                void greets() throws Exception {{
+                    Guests.all().arrive(\"Ada\");
+                    try {{
+                        Thread.sleep(100);
+                        assertEquals(1, Guests.all().count());
+                        assertEquals(\"{greeting}\", Desk.greeting());
+                    }} finally {{
+                        Guests.all().leave(\"Ada\");
+                    }}
+                }}
+            }}"
+        );
+        project.write(&format!("src/test/java/hotel/{name}.java"), test);
+    };
+    let fixtures = "@BeforeAll static void set() { System.setProperty(\"hotel.greeting\", \"ahoy\"); }
+        @AfterAll static void clear() { System.clearProperty(\"hotel.greeting\"); }";
+    class("WelcomeAboardTest", fixtures, "ahoy");
+    class("WelcomeTest", "", "hello");
+    project.engine("repair", &[PARALLEL]).succeeded();
+    let report = project.report();
+    assert!(report.causes().iter().any(|cause| cause.state() == ["property:hotel.greeting"]));
+    assert!(report.causes().iter().all(|cause| cause.repair_status() == Some("verified")), "{}", report.json);
+}
+
+#[test]
 fn a_build_in_sequence_is_only_searched_when_asked_and_is_then_told_what_to_add() {
     let project = greetings();
     project.write(SETTINGS, "");

@@ -249,6 +249,8 @@ pub mod parallel {
     pub const STEPS_TRIED: usize = 2;
     /// Each gets past one more overlap that spoils its JVM for the rest.
     pub const CHECKS: usize = 5;
+    /// Of one thing, where none was confirmed among the others. The first may be the pair that spoilt the JVM.
+    pub const PAIRS_JUDGED_ALONE: usize = 3;
     /// If no thread has run for this long, the other test cannot come.
     pub const QUIET: u64 = 150_000;
     /// Likewise where only threads run that are neither test's.

@@ -88,4 +88,8 @@ impl Use {
     pub fn is_in_set_up(&self) -> bool {
         !self.steps[0].is_empty()
     }
+
+    pub fn writes_in_set_up(&self) -> bool {
+        self.steps[0].contains(&true)
+    }
 }

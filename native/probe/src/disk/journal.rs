@@ -92,11 +92,11 @@ pub fn is_log(path: &Path) -> bool {
 
 /// Whether the name has a part that was drawn at random, from the clock or from the process id, so that no other test can know it.
 pub fn is_random(name: &str) -> bool {
-    let mut runs = name.split(|letter: char| !letter.is_ascii_hexdigit());
+    // Java formats a number in the digits of the locale.
+    let mut runs = name.split(|letter: char| !letter.is_ascii_hexdigit() && !letter.is_numeric());
     // An agent that attaches itself, as Mockito's does, leaves these for a moment.
     let is_attach_file = name.contains(".attach_pid") || name.contains(".java_pid");
-    is_attach_file
-        || runs.any(|run| run.len() >= 12 || run.len() >= 9 && run.bytes().all(|letter| letter.is_ascii_digit()))
+    is_attach_file || runs.any(|run| run.chars().count() >= if run.chars().all(char::is_numeric) { 9 } else { 12 })
 }
 
 #[cfg(test)]
@@ -109,5 +109,11 @@ mod tests {
         assert!(is_random("3f2b8c1e-77aa-4c2d-9e01-5b6d7e8f9a0b.json"));
         assert!(is_random(".attach_pid417"));
         assert!(!is_random("target/report-20240131.csv"));
+    }
+
+    #[test]
+    fn digits_count_alike_in_every_script() {
+        assert!(is_random("ids-٣٧٥٠٣٤٧٤٠.txt"));
+        assert!(!is_random("report-٢٠٢٤٠١٣١.csv"));
     }
 }

@@ -29,6 +29,6 @@ pub fn live(heap: &Heap) -> Readings {
 }
 
 fn without_numbers(name: &str) -> String {
-    let letters = name.chars().dedup_by(|one, next| one.is_ascii_digit() && next.is_ascii_digit());
-    letters.map(|letter| if letter.is_ascii_digit() { 'N' } else { letter }).collect()
+    let letters = name.chars().dedup_by(|one, next| one.is_numeric() && next.is_numeric());
+    letters.map(|letter| if letter.is_numeric() { 'N' } else { letter }).collect()
 }

@@ -24,7 +24,7 @@ pub struct Aim<'a> {
     /// These failed when all ran at once.
     pub seen_to_fail: &'a HashSet<UnitId>,
     /// Takes the victim and the culprit.
-    pub is_wanted: &'a dyn Fn(UnitId, UnitId) -> bool,
+    pub is_wanted: &'a dyn Fn(&Use, &Use) -> bool,
     pub most_victims: usize,
 }
 
@@ -92,7 +92,7 @@ impl Aim<'_> {
             let (later, first) = culprits.split_at(place % culprits.len().max(1));
             let others =
                 first.iter().chain(later).filter(|it| it.test != victim.test && (it.writes() || victim.writes()));
-            let others = others.filter(|it| (self.is_wanted)(victim.test.unit, it.test.unit));
+            let others = others.filter(|it| (self.is_wanted)(victim, it));
             let allowed = others.filter_map(|culprit| Some((*culprit, self.way(victim, culprit)?)));
             let classmate = allowed.clone().find(|(it, _)| class(it) == class(victim));
             let chosen = classmate.into_iter().chain(allowed).unique_by(|(it, _)| &it.test).take(CULPRITS_FOR_A_VICTIM);
@@ -164,7 +164,7 @@ fn stops(victim: &Use, culprit: &Use) -> Vec<[Stop; 2]> {
     let last = victim.steps.len() - 1;
     let own_writes = with_a_write(victim).into_iter().filter(|step| *step < last).take(STEPS_TRIED).map(after);
     let before_its_last_looks = (1..last).rev().take(STEPS_TRIED).map(after);
-    let in_set_up = (victim.is_in_set_up() && !victim.steps[0].contains(&true)).then_some(Stop::Class);
+    let in_set_up = (victim.is_in_set_up() && !victim.writes_in_set_up()).then_some(Stop::Class);
     let first = own_writes.clone().next().into_iter().chain([Stop::Start]).chain(in_set_up);
     let of_the_victim =
         first.chain(own_writes.interleave(before_its_last_looks)).chain(within(victim).unwrap_or_default());

@@ -12,6 +12,7 @@ use crate::judge::{Claim, Demand, Proof};
 use crate::run::{Company, Disturbance, Factor, Mode, Purpose, Setup, Shared, Trial};
 use crate::search::context::Context;
 use crate::search::own_faults;
+use crate::tuning::parallel::PAIRS_JUDGED_ALONE;
 
 /// Returns the things on which tests collide. A claim has each victim once, so most suspects share one.
 pub async fn all(cx: &Context<'_>, suspects: &[Lead], things: &Things) -> BTreeSet<Shared> {
@@ -25,7 +26,26 @@ pub async fn all(cx: &Context<'_>, suspects: &[Lead], things: &Things) -> BTreeS
             None => claims.push(vec![lead]),
         }
     }
-    join_all(claims.iter().map(|leads| judge(cx, leads, things))).await.into_iter().flatten().collect()
+    let mut confirmed = join_all(claims.iter().map(|leads| judge(cx, leads, things))).await.concat();
+
+    // One pair can spoil the JVM for all that follow it, in the control too.
+    let pooled = claims.into_iter().filter(|leads| leads.len() > 1).flatten();
+    let open = pooled.filter(|it| !confirmed.contains(&it.overlap.shared)).sorted_by_key(|it| &it.overlap.shared);
+    let open = open.collect_vec();
+    let each = open.chunk_by(|one, other| one.overlap.shared == other.overlap.shared);
+    confirmed.extend(join_all(each.map(|leads| one_by_one(cx, leads, things))).await.concat());
+    confirmed.into_iter().collect()
+}
+
+/// Ends at the first that is confirmed, as the patch is for all users of the thing.
+async fn one_by_one(cx: &Context<'_>, leads: &[&Lead], things: &Things) -> Vec<Shared> {
+    for lead in leads.iter().take(PAIRS_JUDGED_ALONE) {
+        let confirmed = judge(cx, &[lead], things).await;
+        if !confirmed.is_empty() {
+            return confirmed;
+        }
+    }
+    Vec::new()
 }
 
 async fn judge(cx: &Context<'_>, leads: &[&Lead], things: &Things) -> Vec<Shared> {

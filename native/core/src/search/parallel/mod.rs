@@ -16,7 +16,7 @@ use self::aim::{Aim, Lead, Thing};
 use super::context::Context;
 use super::findings::ParallelEffort;
 use crate::Kind;
-use crate::run::{Disturbance, Factor, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial};
+use crate::run::{Disturbance, Factor, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial, Use};
 use crate::suite::UnitId;
 use crate::tuning::parallel::*;
 
@@ -40,10 +40,13 @@ pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
     let passed = &passed - &watched.failures().map(|(test, _)| test.unit).collect();
     let seen_to_fail = &passed & &at_once.failures().map(|(test, _)| test.unit).collect();
     let things = aim::by_thing(&watched.uses);
-    let is_wanted = |victim, culprit| {
+    let is_wanted = |victim: &Use, culprit: &Use| {
+        // A lock on a method is not held while its class is set up.
+        let escapes_locks = culprit.writes_in_set_up();
+        let (victim, culprit) = (victim.test.unit, culprit.test.unit);
         let is_locked = |thing: &Thing| thing.is_contested_by(victim, culprit);
         passed.contains(&victim)
-            && !cx.plan.locked.iter().filter_map(|it| things.get(it)).any(is_locked)
+            && (escapes_locks || !cx.plan.locked.iter().filter_map(|it| things.get(it)).any(is_locked))
             && (cx.plan.in_focus(victim) || cx.plan.in_focus(culprit) && !cx.plan.brief)
     };
     let most_victims = cx.plan.limit(MOST_VICTIMS_TRIED);

@@ -35,6 +35,15 @@ fn a_leak_is_left_to_the_order_and_hides_no_collision_behind_it() {
 }
 
 #[test]
+fn a_collision_is_confirmed_though_an_earlier_pair_spoils_the_jvm() {
+    let spoilt = FailIf(|jvm| jvm.disturbance().factors.len() > 1 && jvm.sample.trial.purpose == Purpose::Judge);
+    let scripts: [&[Act]; 4] = [&[Expect(2, 0), spoilt], &[Borrow(2)], &[Expect(1, 0)], &[Borrow(1)]];
+    let found = search_with(&scripted(1, &scripts), &plan(Parallelism::Threads, 7)).0;
+    let victims = found.causes.iter().map(|cause| cause.first().test.unit.0).sorted().collect_vec();
+    assert_eq!(victims, [0, 2]);
+}
+
+#[test]
 fn only_an_overlap_that_the_build_allows_is_tried() {
     let mut world = scripted(1, &[&[Borrow(1)], &[Expect(1, 0)], &[Expect(1, 0)]]);
     assert!(collisions(&world, Parallelism::Forks).is_empty());

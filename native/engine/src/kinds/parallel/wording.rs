@@ -58,7 +58,9 @@ pub fn word(finding: &Finding, suite: &Suite, code: &dyn ProjectCode) -> Option<
 /// The last that the culprit did before the victim went on, and the victim's next use, which is best a read.
 fn clash(failing: &Timeline) -> [Option<&Event>; 2] {
     let of = |role| failing.events.iter().filter(move |it| it.point.role == role && it.point.action != Action::Wait);
-    let goes_on = failing.events.iter().find(|it| it.is(Role::Test, Action::Wait)).map(Event::end);
+    let stop = |role| failing.events.iter().find(|it| it.is(role, Action::Wait));
+    // A victim that is kept from starting has no stop to show.
+    let goes_on = stop(Role::Test).map(Event::end).or(stop(Role::Worker).map(|it| it.at));
     let goes_on = goes_on.or(of(Role::Worker).next().map(|first| first.at)).unwrap_or_default();
     let meanwhile = of(Role::Worker).filter(|it| it.at <= goes_on);
     let culprit = meanwhile.max_by_key(|it| (it.point.action == Action::Write, it.at)).or(of(Role::Worker).next());

@@ -113,7 +113,7 @@ fn a_change_in_the_set_up_of_a_class_is_found_behind_the_lock_on_its_method() {
                 }}
             }}"
         );
-        project.write(&format!("src/test/java/hotel/{name}.java"), test);
+        project.write(format!("src/test/java/hotel/{name}.java"), test);
     };
     let fixtures = "@BeforeAll static void set() { System.setProperty(\"hotel.greeting\", \"ahoy\"); }
         @AfterAll static void clear() { System.clearProperty(\"hotel.greeting\"); }";

@@ -83,14 +83,21 @@ impl Sweep {
         self.run_blind(cx, self.quick.clone(), culprits).await
     }
 
+    /// A victim that fails today may have a second reason, which no other order need show.
+    pub async fn repeat_the_baseline(&self, cx: &Context<'_>, known: &OrderSearch) {
+        let baseline = cx.record.baseline();
+        if let Some(step) = last_masked(&baseline, known).filter(|_| !cx.plan.brief) {
+            run_without(cx, cx.setup(baseline.up_to(cx.suite, step)), &known.culprits()).await;
+        }
+    }
+
     /// Runs again, without the culprits, the latest orders in which those broke something.
     pub async fn repeat_what_was_masked(&self, cx: &Context<'_>, known: &OrderSearch) -> (Vec<Hint>, Vec<Rc<Blind>>) {
-        let last_masked = |run: &Run| run.failed.iter().copied().rfind(|step| known.masks(run, *step));
         let shortened = |blind: &Rc<Blind>| {
-            Some(Setup { order: blind.run.up_to(cx.suite, last_masked(&blind.run)?), ..blind.setup.clone() })
+            Some(Setup { order: blind.run.up_to(cx.suite, last_masked(&blind.run, known)?), ..blind.setup.clone() })
         };
         let setups = self.latest.borrow().iter().filter_map(shortened).collect();
-        let was_masked = self.latest_aimed.borrow().iter().any(|run| last_masked(run).is_some());
+        let was_masked = self.latest_aimed.borrow().iter().any(|run| last_masked(run, known).is_some());
         let (culprits, victims) = (known.culprits(), if was_masked { known.victims() } else { HashSet::new() });
         join(self.aim(cx, &culprits, Some(&victims)), self.run_blind(cx, setups, &culprits)).await
     }
@@ -147,6 +154,10 @@ impl Sweep {
         self.latest_aimed.borrow_mut().extend(runs.iter().take(aimed.len()).cloned());
         aimed.iter().zip(&runs).flat_map(|(aimed, run)| Hint::all(aimed, run)).collect()
     }
+}
+
+fn last_masked(run: &Run, known: &OrderSearch) -> Option<usize> {
+    run.failed.iter().copied().rfind(|step| known.masks(run, *step))
 }
 
 async fn run_without(cx: &Context<'_>, setup: Setup, culprits: &HashSet<UnitId>) -> Vec<Blind> {

@@ -110,7 +110,8 @@ async fn aim<'a>(
         return (culprits, disturbed);
     }
     // Where there is one culprit there are often more, which would spoil the rest of the sweep.
-    order.take_hints(sweep.aim(cx, &culprits, None).await);
+    let (hints, ()) = join(sweep.aim(cx, &culprits, None), sweep.repeat_the_baseline(cx, order)).await;
+    order.take_hints(hints);
     order.follow_leads(cx, later).await;
     (order.culprits(), sweep.finish(cx, &order.culprits()).await)
 }

@@ -142,6 +142,20 @@ fn a_second_cause_that_only_shows_in_an_aimed_order_is_found_behind_the_first() 
 }
 
 #[test]
+fn a_second_cause_that_only_the_builds_order_shows_is_found_behind_the_first() {
+    for seed in 0..20 {
+        let mut world = World::new(6, 4, 1);
+        let first = world.plant_at(UnitId(0), &[Set(0, 1)]);
+        let second = world.plant_at(UnitId(9), &[Set(HIDDEN, 1)]);
+        let victim = world.plant_at(UnitId(10), &[Expect(0, 0), Expect(HIDDEN, 0)]);
+        for cleaner in (1..24).filter(|unit| ![9, 10].contains(unit)) {
+            world.plant_at(UnitId(cleaner), &[Set(HIDDEN, 0)]);
+        }
+        assert_eq!(blame(&detect(&world, seed)), [first, second].map(|it| cause(&[it], &[victim])).into(), "{seed}");
+    }
+}
+
+#[test]
 fn neither_another_failure_nor_a_victim_that_fails_ahead_of_its_culprit_exposes_a_cause() {
     let world = world_with(&[
         (0, &[Set(1, 1)]),

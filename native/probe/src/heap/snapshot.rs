@@ -156,6 +156,13 @@ impl Heap<'_> {
         }
     }
 
+    /// A library may extend a map of the JDK only for its type, and keep the entries in another.
+    fn map_within(&self, map: Object) -> Option<Object> {
+        let fields = map.layout.content.iter().filter(|it| map.layout.origin == Origin::Library && it.is_reference());
+        let mut held = fields.filter_map(|field| self.follow(map.reference, field));
+        held.find(|inner| matches!(inner.layout.shape, Shape::Linked { keyed: true, .. }))
+    }
+
     fn snapshot_content(&self, object: Object, budget: usize, depth: usize) -> Snapshot {
         let layout = object.layout;
         let class = layout.simple_name();
@@ -176,6 +183,13 @@ impl Heap<'_> {
                     if class.starts_with('[') { "array" } else { class },
                     contents.size
                 ));
+            }
+            if contents.size == 0
+                && contents.keyed
+                && budget > 0
+                && let Some(inner) = self.map_within(object)
+            {
+                return self.snapshot_content(inner, budget, depth + 1);
             }
             let share = budget / contents.items.len().max(1);
             let items = contents.items.iter().map(|item| {

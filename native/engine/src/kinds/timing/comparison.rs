@@ -34,7 +34,17 @@ pub fn swap(race: &Race) -> Option<Swap<'_>> {
     let is_a_read = |swap: &Swap| swap.early.is_some_and(|it| it.point.action == Action::Read);
     let among_workers = meanwhile.clone().filter_map(pair).min_by_key(|swap| (!same(swap.late, held), is_a_read(swap)));
     let is_direct = |swap: &Swap| same(swap.late, held) && !is_a_read(swap);
-    Some(among_workers.filter(is_direct).or(by_the_test).or(among_workers).unwrap_or(unpaired))
+    let found = among_workers.filter(is_direct).or(by_the_test).or(among_workers);
+    Some(found.or_else(|| overwritten_once_let_go(failing, held)).unwrap_or(unpaired))
+}
+
+/// On a busy machine, a thread that is let go may wait for a core, and still be overtaken.
+fn overwritten_once_let_go<'r>(failing: &'r Timeline, held: &'r Event) -> Option<Swap<'r>> {
+    let later = failing.events.iter().filter(|event| (held.end()..failing.failed_at).contains(&event.at));
+    let is_a_write = |event: &Event| event.is(Role::Worker, Action::Write);
+    let mut others = later.take_while(|event| event.thread != held.thread);
+    let early = others.find(|event| is_a_write(held) && is_a_write(event) && event.conflicts_with(held))?;
+    Some(Swap { late: held, early: Some(early) })
 }
 
 /// Whether they are one event, in this run or in two.

@@ -64,6 +64,13 @@ fn two_workers_race_only_if_the_late_one_had_looked_before() {
 }
 
 #[test]
+fn a_worker_that_is_let_go_can_be_overtaken_until_it_goes_on() {
+    let held = "1 1 read 2 a 0, 2 1 write 2 a 20";
+    assert_eq!(told(&format!("{held}, 23 2 write 3 a 0"), 30), (Shape::Interleaving, 2, Some(3)));
+    assert_eq!(told(&format!("{held}, 23 1 read 4 b 0, 24 2 write 3 a 0"), 30).2, None);
+}
+
+#[test]
 fn a_held_test_was_too_slow_for_the_clock_or_for_a_worker() {
     assert_eq!(told("1 0 clock 4 - 700", 702).0, Shape::ElapsedTime);
     assert_eq!(told("1 0 read 9 a 20, 5 1 write 2 a 0", 30), (Shape::AheadOfAWorker, 9, Some(2)));

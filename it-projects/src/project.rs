@@ -23,6 +23,7 @@ pub struct Project {
     properties: Vec<String>,
     /// What runs the tests. Without one, Maven is told to use a quick one.
     java: Option<PathBuf>,
+    is_alone: bool,
     /// A hash of what `engine` last compiled.
     pub(crate) compiled: Mutex<Option<u64>>,
 }
@@ -57,6 +58,7 @@ impl Project {
             tool_folders: vec![],
             properties: vec![],
             java: None,
+            is_alone: false,
             compiled: Mutex::default(),
         }
     }
@@ -74,6 +76,11 @@ impl Project {
         let dir = self.dir.with_file_name(name);
         fs::rename(std::mem::replace(&mut self.dir, dir), &self.dir).unwrap();
         self
+    }
+
+    /// Has no other build run beside its own: for a test of all that a search finds in the time that it allows itself.
+    pub fn alone(self) -> Self {
+        Self { is_alone: true, ..self }
     }
 
     pub fn with_env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -203,7 +210,7 @@ impl Project {
     }
 
     pub fn run(&self, command: &mut Command) -> Output {
-        let _turn = turns::take();
+        let _turn = turns::take(self.is_alone);
         Output::of(command)
     }
 

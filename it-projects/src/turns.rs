@@ -22,25 +22,29 @@ struct Queue {
 }
 
 /// Ends when dropped.
-pub struct Turn(());
+pub struct Turn {
+    places: usize,
+}
 
-pub fn take() -> Turn {
+pub fn take(is_alone: bool) -> Turn {
     // One more, as some builds only wait.
     let limit = available_parallelism().map_or(1, usize::from) + 1;
+    let places = if is_alone { limit } else { 1 };
     let ticket = TICKET.with(|ticket| *ticket);
     let mut queue = QUEUE.lock().unwrap();
     queue.waiting.insert(ticket);
-    queue =
-        CHANGED.wait_while(queue, |queue| queue.running >= limit || queue.waiting.first() != Some(&ticket)).unwrap();
+    queue = CHANGED
+        .wait_while(queue, |queue| queue.running + places > limit || queue.waiting.first() != Some(&ticket))
+        .unwrap();
     queue.waiting.remove(&ticket);
-    queue.running += 1;
+    queue.running += places;
     CHANGED.notify_all();
-    Turn(())
+    Turn { places }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        QUEUE.lock().unwrap().running -= 1;
+        QUEUE.lock().unwrap().running -= self.places;
         CHANGED.notify_all();
     }
 }

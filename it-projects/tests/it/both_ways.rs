@@ -7,7 +7,7 @@ use flaky_it::{Daemon, Output, PLUGIN, Project, repository};
 use regex::Regex;
 use walkdir::WalkDir;
 
-const LEFT_OUT: [(&str, &str); 15] = [
+const LEFT_OUT: [(&str, &str); 16] = [
     ("toolchains", "the matrix gives it its versions"),
     ("files", "the build leaves files that fail the next run"),
     ("spock", "its reports count a feature beside its iterations"),
@@ -16,6 +16,7 @@ const LEFT_OUT: [(&str, &str); 15] = [
     ("collisions-testng", "its tests fail by chance"),
     ("hanging-test", "the build would never end"),
     ("stalling", "the build would never end"),
+    ("verdicts", "the build would never end"),
     ("rowdy", "its tests end the JVM"),
     ("unruly-tests", "its tests end the JVM"),
     ("ledger", "its test starts a server for it"),
@@ -25,8 +26,8 @@ const LEFT_OUT: [(&str, &str); 15] = [
     ("unlucky", "its tests fail by chance"),
 ];
 
-/// No search may follow the first run.
-const OPTIONS: [&str; 2] = ["flaky.kinds=order", "flaky.shard=1000/1000"];
+/// As little as can be follows the first run: `order` would look into each of its failures.
+const OPTIONS: [&str; 2] = ["flaky.kinds=unordered", "flaky.shard=1000/1000"];
 
 fn samples_with(build_files: &[&str]) -> Vec<String> {
     let folders = fs::read_dir(repository().join("it-projects/samples")).unwrap().map(|entry| entry.unwrap());
@@ -43,7 +44,7 @@ fn tests_in_reports(project: &Project) -> usize {
     let reports = files.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with("TEST-"));
     let reports = reports.filter(|path| !path.parent().unwrap().ends_with("junitreports"));
     // One without a name stands for a class whose set-up failed.
-    let named = Regex::new(r#"<testcase name="[^"]"#).unwrap();
+    let named = Regex::new(r#"<testcase(?: \w+="[^"]*")* name="[^"]"#).unwrap();
     reports.map(|path| named.find_iter(&fs::read_to_string(path).unwrap()).count()).sum()
 }
 

@@ -30,7 +30,7 @@ const UNLUCKY: [(&str, &str, &str); 26] = [
     ("ReferenceTest#readsAGauge", "Gauges holds only weakly", "verified"),
     ("ReferenceTest#remembersAKey", "only weakly", "verified"),
     ("SocketTest#findsTheServerOfRates", "rates.example", "none"),
-    ("SocketTest#servesAFixedPort", "the fixed port 28761", "verified"),
+    ("SocketTest#servesAFixedPort", "binds port 28761", "verified"),
     ("SocketTest#servesAFreePort", "lets a free port go", "verified"),
     ("TickTest#keepsTheDay", "the day turns", "verified"),
     ("TickTest#knowsTheDay", "the day turns", "verified"),
@@ -81,7 +81,7 @@ fn one_test_of_each_sort_is_named_replayed_and_repaired() {
 #[test]
 #[ignore = "takes two minutes"]
 fn every_unlucky_test_is_found_and_the_curable_ones_get_a_patch() {
-    let (project, _) = unlucky();
+    let project = unlucky().0.alone();
     project.engine("repair", &OPTIONS).succeeded();
     assert_causes(&project.report(), |_| true);
 }
@@ -100,7 +100,7 @@ fn one_failure_in_a_thousand_is_found_and_its_value_kept_out() {
 #[ignore = "needs other JDKs"]
 fn every_unlucky_test_is_found_on_the_oldest_and_the_newest_jdk() {
     for (version, left_out) in [("8", "SocketTest#findsTheServerOfRates"), ("25", "")] {
-        let project = unlucky().0.with_jdk(&tool(&["jdk", version]));
+        let project = unlucky().0.alone().with_jdk(&tool(&["jdk", version]));
         project.engine("detect", &OPTIONS).succeeded();
         assert_causes(&project.report(), |test| test != left_out);
     }

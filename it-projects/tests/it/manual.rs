@@ -9,12 +9,14 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// What a reader would fill in.
-const PLACEHOLDERS: [(&str, &str); 5] = [
+const PLACEHOLDERS: [(&str, &str); 7] = [
     ("${{ matrix.shard }}", "1"),
     ("$shard", "1"),
     ("=/shards", "=shards"),
     ("=DIR", "=surefire-reports"),
     ("=FILE", "=build.log"),
+    ("=trace.txt", "=build.log"),
+    ("=OutboxTest#sends", "=CartTest#total"),
 ];
 
 /// A command runs from the tool's name to the end of its line, its code span or its table cell.

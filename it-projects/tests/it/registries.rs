@@ -3,7 +3,7 @@
 use flaky_it::{Project, Report};
 
 /// The culprit's class, the state, words of its difference, the line that writes it, and a line of the patch.
-const LEAKS: [(&str, &str, &str, &str, &str); 19] = [
+const LEAKS: [(&str, &str, &str, &str, &str); 18] = [
     ("Level", "logger:shop", "level: inherited -> ERROR", "setLevel(Level.ERROR)", "setLevel(originalLevel)"),
     ("Stub", "registries.StubTest.PRICES", "stubbed: gained", "thenReturn(5)", "reset(PRICES)"),
     ("Gauge", "mbean:shop:type=Gauge", "-> registered", "registerMBean", "try (Gauge gauge = new Gauge())"),
@@ -52,13 +52,6 @@ const LEAKS: [(&str, &str, &str, &str, &str); 19] = [
         "onLastOperator",
         "Hooks.resetOnLastOperator();",
     ),
-    (
-        "Converter",
-        "org.apache.commons.beanutils.BeanUtilsBean.BEANS_BY_CLASSLOADER",
-        "lost the key java.lang.Integer.class",
-        "deregister",
-        "ConvertUtils.",
-    ),
 ];
 
 fn repaired(names: &[&str]) -> (Project, Report) {
@@ -94,6 +87,18 @@ fn a_logger_a_mock_an_mbean_and_a_library_that_flaky_does_not_know() {
 #[ignore = "takes minutes"]
 fn every_other_library() {
     assert_named_and_cured(&LEAKS[4..]);
+}
+
+#[test]
+#[ignore = "one more search"]
+fn state_deep_in_a_library_is_named_and_a_call_that_cannot_be_followed_is_not_run() {
+    let (_project, report) = repaired(&["Converter"]);
+    let cause = report.cause_of("registries.BeforeConverterTest#minds");
+    assert_eq!(cause.state(), ["org.apache.commons.beanutils.BeanUtilsBean.BEANS_BY_CLASSLOADER"]);
+    let difference = &cause.json["state_details"][0]["difference"];
+    assert_eq!(difference, "convertUtilsBean.converters: lost the key java.lang.Integer.class");
+    assert_eq!(cause.repair_status(), Some("none"));
+    assert!(cause.json["repair"]["reason"].as_str().unwrap().contains("but it was not run"), "{}", cause.json);
 }
 
 #[test]

@@ -46,6 +46,7 @@ fn a_fixed_sleep_is_told_with_both_lines_and_its_margin_and_replays() {
 
 #[track_caller]
 fn assert_every_race_is_found(project: Project) {
+    let project = project.alone();
     project.engine("detect", &TIMING).succeeded();
     let report = project.report();
     let summary = &report.cause_of("races.MainCodeTest#reservesASeatOnce").json["summary"];
@@ -99,7 +100,7 @@ fn tests_that_wait_for_the_right_thing_are_not_accused() {
 #[test]
 #[ignore = "sleeps for a minute"]
 fn the_schedulers_of_libraries_a_short_timeout_and_a_lost_update_on_one_line_are_found() {
-    let project = Project::copy("schedulers");
+    let project = Project::copy("schedulers").alone();
     project.engine("repair", &TIMING).succeeded().says("Tally.add has a bug");
     let report = project.report();
     for (test, shape, status) in [

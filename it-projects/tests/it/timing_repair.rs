@@ -39,7 +39,7 @@ fn without_lambdas_the_wait_is_a_loop() {
 #[test]
 #[ignore = "holds threads for a minute"]
 fn what_the_test_holds_is_awaited_and_a_race_in_main_code_is_not_hidden() {
-    let report = repaired(&Project::copy("races"));
+    let report = repaired(&Project::copy("races").alone());
     assert_patch(&report, "races.RacesTest#sleepsForAPool", "verified", "pool.awaitTermination(");
     assert_patch(&report, "races.RacesTest#expectsTasksInOrder", "verified", "first.get(10, ");
     assert_patch(&report, "races.MainCodeTest#countsEverySale", "suggested", "public synchronized void sell()");

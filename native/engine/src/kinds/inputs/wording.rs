@@ -84,7 +84,7 @@ fn summary(
             format!("{test} fails when the garbage collector takes an object that {holder} holds only {how}")
         }
         (Answer::Taken(_), _) if touch.is_some_and(|it| it.what == What::FixedPort) => {
-            format!("{test} binds the fixed port {value}{through}, which may be in use")
+            format!("{test} binds port {value}{through}, which may be in use")
         }
         (Answer::Taken(_), _) => {
             format!("{test} lets a free port go before it binds it{through}, so another may take it")

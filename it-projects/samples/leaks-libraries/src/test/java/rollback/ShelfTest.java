@@ -17,12 +17,12 @@ class ShelfTest {
 
   @Test
   void holdsTwoBooks() {
-    assertEquals(2, jdbc.queryForObject("select count(*) from book", Integer.class));
+    assertEquals(2, jdbc.queryForObject("select count(*) from shelf", Integer.class));
   }
 
   @Test
   void sellsEverything() {
-    assertEquals(2, jdbc.update("delete from book"));
+    assertEquals(2, jdbc.update("delete from shelf"));
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -30,7 +30,7 @@ class ShelfTest {
     @Bean
     JdbcTemplate jdbc() {
       return new JdbcTemplate(
-          new EmbeddedDatabaseBuilder().setName("shelf").addScript("books.sql").build());
+          new EmbeddedDatabaseBuilder().setName("shelf").addScript("shelf.sql").build());
     }
 
     @Bean

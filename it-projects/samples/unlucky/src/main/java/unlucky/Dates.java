@@ -3,6 +3,7 @@ package unlucky;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 
 class Dates {
     static boolean inOrder(LocalTime first, LocalTime second) {
@@ -14,6 +15,6 @@ class Dates {
     }
 
     static String year(LocalDate day) {
-        return DateTimeFormatter.ofPattern("YYYY").format(day);
+        return DateTimeFormatter.ofPattern("YYYY", Locale.US).format(day);
     }
 }

@@ -1,0 +1,3 @@
+drop table shelf if exists;
+create table shelf (title varchar(40));
+insert into shelf values ('Emma'), ('Ulysses');

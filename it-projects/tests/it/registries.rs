@@ -91,6 +91,13 @@ fn every_other_library() {
 
 #[test]
 #[ignore = "one more search"]
+fn two_leaks_in_a_library_that_share_a_victim_are_two_causes() {
+    let two = LEAKS.into_iter().filter(|leak| ["Calls", "Matcher"].contains(&leak.0));
+    assert_named_and_cured(&two.collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "one more search"]
 fn state_deep_in_a_library_is_named_and_a_call_that_cannot_be_followed_is_not_run() {
     let (_project, report) = repaired(&["Converter"]);
     let cause = report.cause_of("registries.BeforeConverterTest#minds");

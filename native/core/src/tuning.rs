@@ -183,9 +183,10 @@ pub mod inputs {
     pub const LEAST_ALLOWANCE: u64 = 6_000_000;
     pub const SHARE_OF_A_ROUND: u64 = 2;
     /// So many quick tests get their answers whatever that takes, so that a busy machine finds what an idle one does.
-    pub const FEW_REQUESTS: usize = 24;
+    pub const QUICK_REQUESTS: usize = 40;
     pub const MICROS_OF_A_QUICK_TEST_UNDER_LOAD: u64 = 40_000;
-    /// Where there are no more than those, they may be slower.
+    /// Where there are no more than these, they may be slower.
+    pub const FEW_REQUESTS: usize = 24;
     pub const MICROS_OF_ONE_OF_FEW: u64 = 300_000;
     /// The first few answers show how much of a test's time was the JVM's start.
     pub const MICROS_OF_ONE_OF_FEW_IN_A_COLD_JVM: u64 = 5_000_000;

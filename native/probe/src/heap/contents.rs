@@ -25,6 +25,8 @@ pub struct Contents {
 #[derive(Clone, Copy)]
 pub struct Item {
     pub key: Option<Object>,
+    /// For words only: the collector may clear it, which is no change that a test made.
+    pub weak_key: Option<Object>,
     pub value: Option<Object>,
 }
 
@@ -80,7 +82,7 @@ impl Heap<'_> {
                 (
                     size,
                     (0..size.min(limit))
-                        .map(|index| Item { key: None, value: self.element(array, index, 2) })
+                        .map(|index| Item { key: None, weak_key: None, value: self.element(array, index, 2) })
                         .collect(),
                     None,
                 )
@@ -96,8 +98,8 @@ impl Heap<'_> {
         let items = (0..slots).map(|slot| (slot + head.unwrap_or(0)) % slots * stride).filter_map(|index| {
             let first = Some(self.element(array, index, 1)?);
             Some(match stride {
-                1 => Item { key: None, value: first },
-                _ => Item { key: first, value: self.element(array, index + 1, 2) },
+                1 => Item { key: None, weak_key: None, value: first },
+                _ => Item { key: first, weak_key: None, value: self.element(array, index + 1, 2) },
             })
         });
         let items: Vec<_> = items.take(limit + 1).collect();
@@ -118,7 +120,7 @@ impl Heap<'_> {
             };
             let links = &node.layout.links;
             let follow = |field: Option<&Field>| self.follow(node.reference, field?);
-            let item = Item { key: follow(links.key), value: follow(links.value) };
+            let item = Item { key: follow(links.key), weak_key: follow(links.weak_key), value: follow(links.value) };
             // Queues and skip lists start with a node that holds nothing of the user's.
             let is_header =
                 item.key.is_none() && item.value.is_none_or(|value| value.layout.name == "java.lang.Object");

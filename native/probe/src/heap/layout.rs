@@ -42,6 +42,7 @@ pub struct Layout {
 /// The fields of a class that serves as a node in one of the JDK's containers.
 pub struct Links {
     pub key: Option<&'static Field>,
+    pub weak_key: Option<&'static Field>,
     pub value: Option<&'static Field>,
     pub onward: Vec<&'static Field>,
 }
@@ -94,7 +95,12 @@ impl Links {
             Some(next) => vec![next],
             None => first_of(&["left"]).into_iter().chain(first_of(&["right"])).collect(),
         };
-        Self { key: first_of(&["key"]), value: first_of(&["value", "val", "item"]), onward }
+        Self {
+            key: first_of(&["key"]),
+            weak_key: first_of(&["referent"]),
+            value: first_of(&["value", "val", "item"]),
+            onward,
+        }
     }
 }
 

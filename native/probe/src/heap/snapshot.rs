@@ -193,7 +193,7 @@ impl Heap<'_> {
             }
             let share = budget / contents.items.len().max(1);
             let items = contents.items.iter().map(|item| {
-                let key = contents.keyed.then(|| self.snapshot(item.key, 0, depth + 1));
+                let key = contents.keyed.then(|| self.snapshot(item.key.or(item.weak_key), 0, depth + 1));
                 let name = key.as_ref().map(|key| key.text(None)).unwrap_or_default();
                 (key, self.snapshot(item.value, share, depth + 1).under(&name))
             });

@@ -100,7 +100,7 @@ fn in_full(cx: &Context, histories: &[History], requests: Vec<Request>) -> Vec<R
             true => MICROS_OF_ONE_OF_FEW,
             false => MICROS_OF_A_QUICK_TEST_UNDER_LOAD,
         };
-        let is_one_of_few = granted < FEW_REQUESTS && history.micros < slowest;
+        let is_one_of_few = granted < QUICK_REQUESTS && history.micros < slowest;
         let price = if is_owed { 0 } else { price(history, answers) };
         let fits = is_one_of_few || price <= left;
         (left, granted) = if fits { (left.saturating_sub(price), granted + 1) } else { (left, granted) };

@@ -162,6 +162,24 @@ impl Candidate {
         self.witnesses.iter().any(|witness| run.ran_before(&witness.culprits, step))
     }
 
+    /// Where no state is known, a shared victim that never fails alike behind the two has two causes.
+    pub fn differs_from(&self, cx: &Context, other: &Witness) -> bool {
+        if !self.state.is_empty() {
+            return false;
+        }
+        let failures_behind = |culprits: (bool, bool)| {
+            let failures = cx.record.all().filter_map(|run| {
+                let step = run.position(&other.test)?;
+                let ran = (self.ran_culprits_before(&run, step), run.ran_before(&other.culprits, step));
+                run.failure(&other.test).filter(|_| ran == culprits).cloned()
+            });
+            failures.collect_vec()
+        };
+        let (ours, theirs) = (failures_behind((true, false)), failures_behind((false, true)));
+        let mut pairs = ours.iter().cartesian_product(&theirs).peekable();
+        pairs.peek().is_some() && pairs.all(|(our, their)| our.signature() != their.signature())
+    }
+
     pub fn has_untried_culprits(&self) -> bool {
         self.effect == Effect::Breaks && self.witnesses.len() > self.done.among_themselves.max(1)
     }

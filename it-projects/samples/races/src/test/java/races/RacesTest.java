@@ -68,6 +68,7 @@ public class RacesTest {
     public void waitsForTheWrongThing() throws InterruptedException {
         CountDownLatch started = new CountDownLatch(1);
         new Thread(() -> {
+            busyForAMoment();
             started.countDown();
             count.set(7);
         }).start();

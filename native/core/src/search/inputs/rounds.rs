@@ -98,6 +98,7 @@ fn in_full(cx: &Context, histories: &[History], requests: Vec<Request>) -> Vec<R
         let slowest = match are_few {
             true if history.tried.is_empty() => MICROS_OF_ONE_OF_FEW_IN_A_COLD_JVM,
             true => MICROS_OF_ONE_OF_FEW,
+            false if history.tried.is_empty() => MICROS_OF_A_QUICK_TEST_IN_A_COLD_JVM,
             false => MICROS_OF_A_QUICK_TEST_UNDER_LOAD,
         };
         let is_one_of_few = granted < QUICK_REQUESTS && history.micros < slowest;

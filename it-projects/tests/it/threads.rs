@@ -93,7 +93,7 @@ fn tests_that_wait_for_the_right_thing_are_not_accused() {
     project
         .engine("detect", &[TIMING[0], TIMING[1], "-Dflaky.thorough"])
         .succeeded()
-        .says("holds of threads in 37 tests");
+        .says("holds of threads in 38 tests");
     assert_eq!(project.report().verdicts(), []);
 }
 

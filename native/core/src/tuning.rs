@@ -131,6 +131,8 @@ pub mod disturbed {
 pub mod threads {
     /// A test that waits for the right thing for a second is sound. We hear of a wait only once it has begun.
     pub const GENEROUS: u64 = 900_000;
+    /// A loop that checks results comes to its line less often.
+    pub const LOOKS_OF_A_SPIN: u32 = 1000;
     /// All the holds of one test together, beyond its fixed sleeps and short limits. It leaves a generous limit room.
     pub const PATIENCE: u64 = 700_000;
     /// Behind a longer sleep, no machine is slow enough.
@@ -223,6 +225,8 @@ pub mod inputs {
     pub const MICROS_STANDING_STILL: u32 = 2_000_000;
     /// Any sleep is longer.
     pub const MICROS_OF_A_MILLISECOND: u32 = 950;
+    /// A quick test may need some runs to get warm, and a core to itself, before two readings fit in one.
+    pub const MILLISECONDS_TRIED: i64 = 16;
     /// A test that fails sooner more likely compares our clock with one that we did not see.
     pub const FIRST_DAY_OF_EXPIRY: u64 = 2;
     /// The square root of a year.

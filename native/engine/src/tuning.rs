@@ -4,13 +4,11 @@ pub mod explain {
     /// Each takes a JVM.
     pub const MOST_MEASURED: usize = 12;
     /// On top of the search's three, these leave a coin toss one chance in a thousand of passing for a real failure.
-    pub const RUNS_FAILING: u32 = 7;
+    pub const RUNS_FAILING: usize = 7;
     /// One failure in five then shows 24 times in 25.
-    pub const RUNS_PASSING_ALONE: u32 = 15;
+    pub const RUNS_PASSING_ALONE: usize = 15;
     /// Each may be a whole build.
-    pub const RUNS_PASSING_IN_ORDER: u32 = 2;
-    /// Fewer would not mean much.
-    pub const RUNS_FOR_A_RATE: u32 = 10;
+    pub const RUNS_PASSING_IN_ORDER: usize = 2;
     /// Each costs a run of its order. One cause mostly explains the rest.
     pub const CLUES_FOLLOWED: usize = 12;
     /// A build with more failures than this has one reason for most of them.

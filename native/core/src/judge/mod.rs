@@ -3,6 +3,8 @@
 //!
 //! Each claim has its own draw. So claims can share JVMs, and none can hold on the strength of another.
 
+mod chance;
+
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
@@ -10,9 +12,8 @@ use futures::{StreamExt, stream};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+pub use self::chance::{Rate, Repeated, departures, repeat_in_fresh_jvms};
 use crate::run::{Company, Failure, Mode, Purpose, Queue, Sample, Setup, Test, Trial};
 use crate::suite::Suite;
 use crate::tuning::judge::{FEWEST_OF_EACH, MORE_FOR_A_SECOND_HEARING, OUTCOMES_FOR_A_FURTHER_TEST, ROUNDS};
@@ -46,20 +47,6 @@ pub struct Proof {
     pub failure: Arc<Failure>,
     pub failing: Arc<Setup>,
     pub passing: Option<Arc<Setup>>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Rate {
-    pub failures: u32,
-    pub runs: u32,
-}
-
-impl Rate {
-    /// A run that skipped the test does not count.
-    pub fn of<'a>(test: &Test, samples: impl Iterator<Item = &'a Sample> + Clone) -> Self {
-        let failures = samples.clone().filter(|sample| sample.failure(test).is_some()).count() as u32;
-        Self { failures, runs: failures + samples.filter(|sample| sample.passed(test)).count() as u32 }
-    }
 }
 
 impl Claim {

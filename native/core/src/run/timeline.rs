@@ -1,7 +1,7 @@
 //! What the threads of one test did, and when. Times are in microseconds, from the end of the test before it.
 
 use super::{Action, Failure, Frame, Hold, Point, Role};
-use crate::tuning::threads::GENEROUS;
+use crate::tuning::threads::{GENEROUS, LOOKS_OF_A_SPIN};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
@@ -86,10 +86,15 @@ impl Timeline {
         let waited =
             polls.any(|wait| ended_late(wait) || began(wait).is_some_and(|first| wait.end() - first.at >= GENEROUS));
         // A loop is also seen by its repeated looks at the clock.
-        let mut clocks = before.filter(|it| it.is(Role::Test, Action::Clock));
+        let mut clocks = before.clone().filter(|it| it.is(Role::Test, Action::Clock));
         let began = clocks.clone().next().map_or(0, |first| first.at);
         let is_in_a_loop = |look: &Event| look.visit > 2 || look.visit > 1 && look.was_held;
         let spun = clocks.any(|it| is_in_a_loop(it) && it.end() >= first_hold.max(began + GENEROUS));
+        // Its clock may be a library's, or another thread.
+        let looks = before.filter(|it| it.is(Role::Test, Action::Read) || it.is(Role::Test, Action::Poll));
+        let began = |look: &Event| looks.clone().find(|it| it.point == look.point).map_or(0, |first| first.at);
+        let is_a_long_spin = |it: &Event| it.visit > LOOKS_OF_A_SPIN && it.at >= first_hold.max(began(it) + GENEROUS);
+        let spun = spun || looks.clone().any(is_a_long_spin);
         !self.is_stuck && (waited || spun || (failure.is_out_of_time() && self.micros >= GENEROUS))
     }
 }
@@ -122,6 +127,16 @@ mod tests {
     #[test]
     fn a_loop_that_is_held_past_its_deadline_has_waited_for_it() {
         assert!(is_excused("0 clock 9, 0 clock 9", 2));
+    }
+
+    #[test]
+    fn a_spin_is_a_wait_whatever_its_clock() {
+        let spins = |looks, until| {
+            let mut timeline = Timeline { failed_at: u64::MAX, ..timeline("0 read 1 done, 0 read 1 done") };
+            (timeline.events[1].visit, timeline.events[1].at) = (looks, until);
+            timeline.outlasted_a_generous_limit(&Failure::default())
+        };
+        assert_eq!([spins(5000, 1_000_000), spins(5000, 300_000), spins(2, 1_000_000)], [true, false, false]);
     }
 
     #[test]

@@ -1,18 +1,15 @@
 //! Verdicts for tests that fail with nothing to blame.
 
-use std::collections::HashSet;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::context::Context;
-use super::record::Run;
 use super::{invocations, repeats};
 use crate::Kind;
-use crate::cause::{Finding, Verdict};
-use crate::judge::Rate;
-use crate::run::{FailureKind, Mode, Purpose, Sample, Test, ended_both_ways};
+use crate::cause::Finding;
+use crate::judge::{Rate, repeat_in_fresh_jvms};
+use crate::run::{FailureKind, Mode, Purpose, Sample, Test, Trial, ended_both_ways};
 use crate::suite::Order;
 use crate::tuning::chance::*;
 
@@ -98,41 +95,20 @@ async fn judge_failing(cx: &Context<'_>) {
     repeat(cx, passed, order).await;
 }
 
-/// Those that may only have tripped over another's chance failure are repeated again without that test.
-async fn repeat(cx: &Context<'_>, mut tests: Vec<Test>, mut order: Order) {
-    while !tests.is_empty() {
-        let runs = repeat_in_fresh_jvms(cx, &tests, &order).await;
-        let samples = runs.iter().map(|run| &*run.sample).collect_vec();
-        let by_chance = ended_both_ways(samples.iter().copied());
-        let mixed = tests.iter().filter_map(|test| measured(cx, test, &order, &samples));
-        let (proven, open): (Vec<Finding>, Vec<Finding>) = (mixed.filter(|it| it.verdict == Verdict::Nondeterministic))
-            .partition(|finding| by_chance.keys().any(|test| test.overlaps(&finding.test)));
-        cx.notes.borrow_mut().found.unblamed.extend(proven);
-        let rest = cx.suite.without(&order, &by_chance.keys().map(|test| test.unit).collect::<HashSet<_>>());
-        tests = open
-            .into_iter()
-            .map(|it| it.test)
-            .filter(|it| rest.len() < order.len() && rest.contains(&it.unit))
-            .collect();
-        order = rest;
-    }
-}
-
-async fn repeat_in_fresh_jvms(cx: &Context<'_>, tests: &[Test], order: &Order) -> Vec<Rc<Run>> {
-    let often = tests.iter().filter(|test| has_failed_often(cx, test)).collect_vec();
-    let mut runs: Vec<Rc<Run>> = Vec::new();
-    loop {
-        let is_mixed =
-            |test: &Test| runs.iter().any(|run| run.passed(test)) && runs.iter().any(|run| run.failure(test).is_some());
-        let wanted = |test: &Test| match is_mixed(test) {
-            true => REPEATS_FOR_A_RATE,
-            false if often.contains(&test) => MOST_REPEATS,
-            false => FEW_REPEATS,
-        };
-        if tests.iter().all(|test| runs.len() >= wanted(test)) {
-            return runs;
-        }
-        runs.push(cx.run(cx.trial(Purpose::Chance, Mode::Faithful, order.clone()).alone()).await);
+async fn repeat(cx: &Context<'_>, tests: Vec<Test>, order: Order) {
+    let often = tests.iter().filter(|test| has_failed_often(cx, test)).cloned().collect_vec();
+    let wanted = |test: &Test, rate: Rate| match rate.is_mixed() {
+        true => REPEATS_FOR_A_RATE,
+        false if often.contains(test) => MOST_REPEATS,
+        false => FEW_REPEATS,
+    };
+    let run = async |trial: Trial| {
+        let on_our_classes = Trial { setup: cx.setup(trial.setup.order.clone()), ..trial };
+        Arc::clone(&cx.run(on_our_classes).await.sample)
+    };
+    for it in repeat_in_fresh_jvms(cx.suite, tests, order, wanted, run).await {
+        let finding = it.failure.map(|failure| Finding::unblamed(it.test, failure, cx.setup(it.order).into(), it.rate));
+        cx.notes.borrow_mut().found.unblamed.extend(finding);
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use futures::future::join;
+use futures::future::join_all;
 use itertools::Itertools;
 
 use super::context::Context;
 use crate::cause::Finding;
-use crate::judge::Rate;
+use crate::judge::{Rate, departures};
 use crate::run::{Failure, FailureKind, Mode, Purpose, Sample, Step, Test};
 use crate::suite::Order;
 use crate::tuning::repeats::*;
@@ -40,13 +40,10 @@ pub async fn within_jvms(cx: &Context<'_>) {
         }
         // By itself, so that it cannot trip over the failure of another.
         let order = repeated(cx, [test], affordable(time(cx, &first, test)));
-        let samples = join(run(Mode::Faithful, order.clone()), run(Mode::Faithful, order.clone())).await;
-        let [one, other] = [&samples.0, &samples.1].map(|sample| until_spoilt(steps_of(sample, test).collect()));
-        let all = || one.iter().chain(&other).copied();
-        let differ = one.iter().zip(&other).any(|(a, b)| a.outcome.passed() != b.outcome.passed());
-        if let Some(failure) = all().filter_map(failure_of).find(is_same).filter(|_| differ) {
-            let failures = all().filter_map(failure_of).count() as u32;
-            let rate = Rate { failures, runs: failures + all().filter(|step| step.outcome.passed()).count() as u32 };
+        let samples = join_all([(); 2].map(|()| run(Mode::Faithful, order.clone()))).await;
+        let failure = samples.iter().flat_map(|it| steps_of(it, test)).filter_map(failure_of).find(is_same);
+        if let Some(failure) = failure.filter(|_| departures(test, &samples).next().is_some()) {
+            let rate = Rate::within_jvms(test, &samples);
             let finding = Finding::unblamed(test.clone(), failure.clone(), Arc::new(cx.setup(order)), rate);
             cx.notes.borrow_mut().found.unblamed.push(finding);
         }
@@ -104,10 +101,4 @@ fn failure_of(step: &Step) -> Option<&Arc<Failure>> {
 /// A hang or a crash costs a JVM each time.
 fn is_thrown(failure: &Arc<Failure>) -> bool {
     failure.kind == FailureKind::Thrown
-}
-
-/// A failure may leave state that fails every later repeat, and those say nothing of the rate.
-fn until_spoilt(mut steps: Vec<&Step>) -> Vec<&Step> {
-    steps.truncate(steps.iter().rposition(|step| step.outcome.passed()).map_or(1, |last_pass| last_pass + 2));
-    steps
 }

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use anyhow::Result;
-use flaky_core::run::{Failure, FailureKind, Mode, Purpose, Sample, Step, Test, Trial};
+use flaky_core::judge::departures;
+use flaky_core::run::{Failure, FailureKind, Mode, Purpose, Sample, Test, Trial};
 use flaky_core::tuning::threads::GENEROUS;
-use itertools::Itertools;
 
 use super::{Inquiry, repeats};
 use crate::detection::Detection;
@@ -28,11 +28,11 @@ pub(super) fn repeat(search: &mut Detection, report: &mut Report, inquiry: &mut 
     while samples.len() <= JVMS && by_chance(&inquiry.test, &samples).is_none() {
         samples.push(under_load(|| run(times))?);
     }
-    let rate = rate(&inquiry.test, &samples[1..]);
+    let rate = Rate::within_jvms(&inquiry.test, &samples[1..]);
     inquiry.under_load = Some(rate);
     if let Some(failure) = by_chance(&inquiry.test, &samples) {
-        inquiry.needs_load = true;
         repeats::enter(search, report, inquiry, &once.repeat(times), failure, rate);
+        inquiry.needs_load = true;
     }
     Ok(())
 }
@@ -59,33 +59,16 @@ fn under_load<T>(work: impl FnOnce() -> T) -> T {
     })
 }
 
-/// A failure at a repeat that another JVM passed, with all before it passing in both. That rules out a test that only
-/// spoils its own later runs. One that took a second, and longer than the pass, may have waited properly.
-fn by_chance<'s>(test: &Test, samples: &'s [Arc<Sample>]) -> Option<&'s Failure> {
-    samples.iter().cartesian_product(samples).find_map(|(one, other)| {
-        let mut pairs = one.steps.iter().zip(&other.steps);
-        let (failed, passed) = pairs.find(|(a, b)| a.outcome.failure().is_some() || b.outcome.failure().is_some())?;
-        let is_fair = failed.test.overlaps(test) && failed.micros < GENEROUS.max(passed.micros + passed.micros / 10);
-        let failure = failed.outcome.failure().filter(|it| it.kind == FailureKind::Thrown)?;
-        (is_fair && passed.outcome.passed()).then_some(&**failure)
-    })
-}
-
-/// A failure may leave state that fails every later repeat, and those say nothing of the rate.
-fn rate(test: &Test, samples: &[Arc<Sample>]) -> Rate {
-    let counted = samples.iter().flat_map(|sample| {
-        let mut steps = sample.steps.iter().filter(|step| step.test.overlaps(test)).collect_vec();
-        steps.truncate(steps.iter().rposition(|step| step.outcome.passed()).map_or(1, |last_pass| last_pass + 2));
-        steps
-    });
-    let count = |keep: fn(&Step) -> bool| counted.clone().filter(|step| keep(step)).count() as u32;
-    let failures = count(|step| step.outcome.failure().is_some());
-    Rate { failures, runs: failures + count(|step| step.outcome.passed()) }
+/// A failure that took a second, and longer than the pass, may have come after a proper wait.
+fn by_chance<'s>(test: &'s Test, samples: &'s [Arc<Sample>]) -> Option<&'s Failure> {
+    let fair =
+        departures(test, samples).filter(|[failed, passed]| failed.micros < GENEROUS.max(passed.micros * 11 / 10));
+    fair.filter_map(|[failed, _]| failed.outcome.failure()).find(|it| it.kind == FailureKind::Thrown).map(Arc::as_ref)
 }
 
 #[cfg(test)]
 mod tests {
-    use flaky_core::run::Outcome;
+    use flaky_core::run::{Outcome, Step};
     use flaky_core::suite::UnitId;
 
     use super::*;
@@ -105,9 +88,7 @@ mod tests {
     #[test]
     fn only_a_quick_failure_that_another_jvm_got_past_accuses_the_test() {
         let accuses = |jvms: &[&str]| by_chance(&UnitId(0).into(), &samples(jvms)).is_some();
-        assert!(accuses(&["..", "x..."]) && accuses(&["..", "...x", "...."]));
-        assert!(!accuses(&["..", "...."]) && !accuses(&["..", "...x", "...x"]) && !accuses(&["..", ".X..", "...."]));
-        assert_eq!(rate(&UnitId(0).into(), &samples(&[".x.xxx", "xxx"])), Rate { failures: 3, runs: 5 });
+        assert!(accuses(&["..", ".x..", "...."]) && !accuses(&["..", ".X..", "...."]));
     }
 
     #[test]

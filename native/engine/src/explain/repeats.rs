@@ -1,16 +1,16 @@
 //! Repeats the tests that no other test is to blame for, to tell chance from a real failure.
 
-use std::sync::Arc;
-
 use anyhow::Result;
-use flaky_core::run::{Failure, Mode, Purpose, Sample, Test, Trial};
+use flaky_core::judge::{Repeated, repeat_in_fresh_jvms};
+use flaky_core::run::{Failure, Test};
 use flaky_core::suite::Order;
+use flaky_core::tuning::chance::REPEATS_FOR_A_RATE;
 use itertools::Itertools;
 
 use super::{Clue, Inquiry};
 use crate::detection::Detection;
 use crate::report::{Finding, Rate, RecordedOrder, Report, Verdict};
-use crate::tuning::explain::{RUNS_FAILING, RUNS_FOR_A_RATE, RUNS_PASSING_ALONE, RUNS_PASSING_IN_ORDER};
+use crate::tuning::explain::{RUNS_FAILING, RUNS_PASSING_ALONE, RUNS_PASSING_IN_ORDER};
 
 /// Takes the inquiries that have this `verdict` so far.
 pub(super) fn measure(
@@ -45,25 +45,29 @@ fn repeat(
     report: &mut Report,
     open: &[&mut Inquiry],
     order: &Order,
-    passing: u32,
-    failing: u32,
+    passing: usize,
+    failing: usize,
 ) -> Result<Vec<Rate>> {
-    let mut samples: Vec<Arc<Sample>> = Vec::new();
-    let wanted = |rate: Rate| match rate.failures {
+    let wanted = |_: &Test, rate: Rate| match rate.failures {
         0 => passing,
         failures if failures == rate.runs => failing,
-        _ => RUNS_FOR_A_RATE,
+        _ => REPEATS_FOR_A_RATE,
     };
-    while open.iter().any(|inquiry| (samples.len() as u32) < wanted(rate(&inquiry.test, &samples))) {
-        samples.push(search.scheduler.run(Trial::new(Purpose::Chance, Mode::Faithful, order.clone()).alone())?);
-    }
-    let rates = open.iter().map(|inquiry| rate(&inquiry.test, &samples)).collect_vec();
-    for (inquiry, rate) in open.iter().zip(&rates).filter(|(_, rate)| rate.failures < rate.runs) {
-        report.tests.retain(|finding| finding.verdict != Verdict::Failing || !inquiry.is_about(finding));
-        let Some(failure) = samples.iter().find_map(|sample| sample.failure(&inquiry.test)) else { continue };
-        enter(search, report, inquiry, order, failure, *rate);
-    }
-    Ok(rates)
+    let (queue, tests) = (search.scheduler.queue(), open.iter().map(|it| it.test.clone()).unique().collect());
+    let run = async |trial| queue.run(trial).await;
+    let repeated =
+        search.scheduler.drive(&queue, repeat_in_fresh_jvms(&queue.suite, tests, order.clone(), wanted, run))?;
+    let own = open.iter().filter_map(|inquiry| Some((inquiry, repeated.iter().find(|it| it.test == inquiry.test)?)));
+    let rates = own.map(|(inquiry, Repeated { order, rate, failure, .. })| {
+        if rate.failures < rate.runs {
+            report.tests.retain(|finding| finding.verdict != Verdict::Failing || !inquiry.is_about(finding));
+        }
+        if let Some(failure) = failure {
+            enter(search, report, inquiry, order, failure, *rate);
+        }
+        *rate
+    });
+    Ok(rates.collect())
 }
 
 /// Enters a test that both passed and failed in `order`.
@@ -86,8 +90,4 @@ pub(super) fn enter(
         passing_run: Some(run),
         rate: Some(rate),
     });
-}
-
-fn rate(test: &Test, samples: &[Arc<Sample>]) -> Rate {
-    Rate::of(test, samples.iter().map(|sample| &**sample))
 }

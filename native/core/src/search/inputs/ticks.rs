@@ -5,7 +5,7 @@
 use super::calendar::{Calendar, DAY, HOUR, MINUTE, MORNING, midnight};
 use super::history::{History, Lead};
 use crate::run::{Answer, LocalMillis, Ticks};
-use crate::tuning::inputs::{MICROS_OF_A_MILLISECOND, MICROS_STANDING_STILL, READINGS_TRIED};
+use crate::tuning::inputs::*;
 
 /// Times of day at which only the millisecond turns, then the second too, and so on.
 const TURNS: [i64; 5] = [MORNING + 101, MORNING, 10 * HOUR + 31 * MINUTE, 11 * HOUR, DAY];
@@ -25,9 +25,10 @@ pub fn wanted(history: &History, calendar: &Calendar) -> Vec<Answer> {
     }
     let can_bear_it = history.passed(&before(midnight, Ticks::Never));
     wanted.extend(after.clone().filter(|_| can_bear_it).map(|ticks| before(midnight, ticks)));
-    wanted.extend(
-        [before(finest, Ticks::Always), coarse(finest), coarse(finest + 1)].into_iter().filter(|_| !can_bear_it),
-    );
+    if !can_bear_it {
+        let tries = if history.micros < MICROS_OF_A_QUICK_TEST_UNDER_LOAD { MILLISECONDS_TRIED } else { 2 };
+        wanted.extend([before(finest, Ticks::Always)].into_iter().chain((finest..finest + tries).map(coarse)));
+    }
     for ticks in after.filter(|ticks| history.failed(&before(midnight, *ticks))).take(1) {
         wanted.extend(turns(calendar).into_iter().flat_map(|turn| [before(turn, Ticks::Never), before(turn, ticks)]));
     }
@@ -42,8 +43,8 @@ pub fn lead(history: &History, calendar: &Calendar) -> Option<Lead> {
         |(turn, reading)| history.contrast(&before(turn, Ticks::After(reading)), &before(turn, Ticks::Never));
     let ticked = itertools::iproduct!(turns, 1..=READINGS_TRIED).filter(|_| is_at_ease).find_map(with_a_tick);
     // A cold JVM is too slow for two readings in one millisecond, so the judge's clock stands still for longer.
-    let unticked =
-        [finest, finest + 1].iter().find_map(|it| history.contrast(&coarse(*it), &before(finest, Ticks::Always)));
+    let unticked = (finest..finest + MILLISECONDS_TRIED)
+        .find_map(|it| history.contrast(&coarse(it), &before(finest, Ticks::Always)));
     let unticked = unticked.map(|lead| Lead { failing: before(finest, Ticks::Never), ..lead });
     ticked.or(unticked).filter(|_| history.can_pass || history.passed(&Answer::Usual))
 }

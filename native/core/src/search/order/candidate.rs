@@ -163,15 +163,15 @@ impl Candidate {
     }
 
     /// Where no state is known, a shared victim that never fails alike behind the two has two causes.
-    pub fn differs_from(&self, cx: &Context, other: &Witness) -> bool {
+    pub fn differs_from(&self, cx: &Context, culprits: &[UnitId], test: &Test) -> bool {
         if !self.state.is_empty() {
             return false;
         }
-        let failures_behind = |culprits: (bool, bool)| {
+        let failures_behind = |wanted: (bool, bool)| {
             let failures = cx.record.all().filter_map(|run| {
-                let step = run.position(&other.test)?;
-                let ran = (self.ran_culprits_before(&run, step), run.ran_before(&other.culprits, step));
-                run.failure(&other.test).filter(|_| ran == culprits).cloned()
+                let step = run.position(test)?;
+                let ran = (self.ran_culprits_before(&run, step), run.ran_before(culprits, step));
+                run.failure(test).filter(|_| ran == wanted).cloned()
             });
             failures.collect_vec()
         };

@@ -95,8 +95,10 @@ impl OrderSearch {
     /// A cause is one piece of state or, where that is unknown, the culprits that share victims.
     async fn same_cause(&self, cx: &Context<'_>, fresh: &Candidate) -> Option<usize> {
         let (witness, theirs) = (&fresh.witnesses[0], telling_state(&fresh.state));
-        let may_be_same = |known: &Candidate| known.effect == fresh.effect && !known.differs_from(cx, witness);
-        let mut alike = self.candidates.iter().enumerate().filter(|(_, known)| may_be_same(known));
+        let may_be_same = |known: &Candidate| {
+            known.effect == fresh.effect && !known.differs_from(cx, &witness.culprits, &witness.test)
+        };
+        let mut alike = self.candidates.iter().enumerate().filter(|(_, it)| may_be_same(it)).collect_vec().into_iter();
         let by_known_state = |known: &Candidate| {
             let main = telling_state(&known.state).into_iter().next();
             known.has_victim(&witness.test) && fresh.left_behind.iter().any(|left| Some(&left.state) == main)
@@ -118,8 +120,8 @@ impl OrderSearch {
         let others = others.filter(|(_, test)| fresh.effect == Effect::Breaks && !witness.ahead.contains(&test.unit));
         let broken = others.map(async |(index, test)| {
             let run = cx.run(cx.trial(Purpose::Describe, Mode::Fast, witness.orders(cx.suite, &[test.unit]).0)).await;
-            let for_that_test = Witness { test: test.clone(), ..witness.clone() };
-            (run.failure(test).is_some() && !self.candidates[index].differs_from(cx, &for_that_test)).then_some(index)
+            (run.failure(test).is_some() && !self.candidates[index].differs_from(cx, &witness.culprits, test))
+                .then_some(index)
         });
         join_all(broken).await.into_iter().flatten().next()
     }

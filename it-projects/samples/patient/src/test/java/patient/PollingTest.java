@@ -9,6 +9,9 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.timeout;
 import static org.mockito.Mockito.verify;
 
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -84,6 +87,21 @@ public class PollingTest {
         while (count.get() == 0 && System.nanoTime() < deadline) {
             Thread.yield();
         }
+        assertEquals(1, count.get());
+    }
+
+    @Test
+    public void spinsUntilATimerRings() throws Exception {
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        Future<?> ring = timer.schedule(() -> {}, 1, SECONDS);
+        kitchen.cook("stew", dish -> {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(400));
+            count.set(1);
+        });
+        while (count.get() == 0 && !ring.isDone()) {
+            Thread.yield();
+        }
+        timer.shutdownNow();
         assertEquals(1, count.get());
     }
 

@@ -1,11 +1,9 @@
 package dev.flaky.database;
 
+import dev.flaky.database.Sequences.Position;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -16,26 +14,21 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** A moment to which tables can be put back, and the sequences of an H2 database in the JVM. */
+/** A moment to which tables can be put back, and the sequences of a database in the JVM. */
 public final class Checkpoint {
-  /** Each gives a name, the next value, and the start of the statement that sets it. */
-  private static final String[] SEQUENCES = {
-    "select sequence_name, base_value, 'alter sequence \"' || sequence_schema || '\".\"' || sequence_name || '\"' from information_schema.sequences",
-    "select table_name, identity_base, 'alter table \"' || table_schema || '\".\"' || table_name || '\" alter column \"' || column_name || '\"' from information_schema.columns where is_identity = 'YES'"
-  };
-
   private final IdentityHashMap<Database, Integer> sizes = new IdentityHashMap<>();
-  private final IdentityHashMap<Database, Map<String, List<String>>> sequences =
+  private final IdentityHashMap<Database, Map<String, String>> definitions =
+      new IdentityHashMap<>();
+  private final IdentityHashMap<Database, Map<String, Position>> sequences =
       new IdentityHashMap<>();
 
   public Checkpoint() {
-    Databases.unheard(
-        () -> {
-          Databases.FINDINGS.isRecording = true;
-          for (Database database : Databases.BY_URL.values()) {
-            sizes.put(database, database.journal.size());
-            sequences.put(database, sequencesOf(database));
-          }
+    Databases.unheard(() -> Databases.FINDINGS.isRecording = true);
+    each(
+        database -> {
+          sizes.put(database, database.journal.size());
+          definitions.put(database, new HashMap<>(database.definitions));
+          sequences.put(database, Sequences.of(database));
         });
   }
 
@@ -44,17 +37,20 @@ public final class Checkpoint {
     List<String> found = new ArrayList<>();
     each(
         database -> {
-          for (Change change : changesIn(database)) {
-            found.addAll(
-                Arrays.asList("table:" + Sql.name(change.table), "as it was", change.describe()));
+          for (String table : redefined(database).keySet()) {
+            String now =
+                database.definitions.containsKey(table) ? "made anew, differently" : "dropped";
+            Collections.addAll(found, state(table), "as it was", now);
           }
-          Map<String, List<String>> now = sequencesOf(database);
+          for (Change change : changesIn(database)) {
+            Collections.addAll(found, state(change.table), "as it was", change.describe());
+          }
+          Map<String, Position> now = Sequences.of(database);
           moved(database, now)
               .forEach(
                   (name, then) ->
-                      found.addAll(
-                          Arrays.asList(
-                              name, "next " + then.get(0), "next " + now.get(name).get(0))));
+                      Collections.addAll(
+                          found, name, "next " + then.next, "next " + now.get(name).next));
         });
     return found;
   }
@@ -62,16 +58,22 @@ public final class Checkpoint {
   public void putBack(Predicate<String> isWanted) {
     each(
         database -> {
-          database.putBack(
-              sizes.getOrDefault(database, 0), table -> isWanted.test("table:" + table));
-          moved(database, sequencesOf(database))
+          Map<String, String> tables = redefined(database);
+          tables.keySet().removeIf(table -> !isWanted.test(state(table)));
+          tables.forEach(database::redefine);
+          database.putBack(sizes.getOrDefault(database, 0), table -> isWanted.test(state(table)));
+          moved(database, Sequences.of(database))
               .forEach(
                   (name, then) -> {
                     if (isWanted.test(name)) {
-                      restart(database, then);
+                      then.restore(database);
                     }
                   });
         });
+  }
+
+  private static String state(String table) {
+    return "table:" + Sql.name(table);
   }
 
   /** Where a statement last changed that table, or null. */
@@ -136,58 +138,33 @@ public final class Checkpoint {
     };
   }
 
+  /** The rows of a table that was defined anew cannot be compared. */
   private List<Change> changesIn(Database database) {
-    return database.journal.since(sizes.getOrDefault(database, 0));
+    List<Change> changes = database.journal.since(sizes.getOrDefault(database, 0));
+    changes.removeIf(change -> redefined(database).containsKey(change.table));
+    return changes;
   }
 
-  private Map<String, List<String>> moved(Database database, Map<String, List<String>> now) {
-    Map<String, List<String>> moved =
+  /** The tables that have been dropped or defined anew, with their definitions of that moment. */
+  private Map<String, String> redefined(Database database) {
+    Map<String, String> tables =
+        new TreeMap<>(definitions.getOrDefault(database, Collections.emptyMap()));
+    tables.entrySet().removeAll(database.definitions.entrySet());
+    return tables;
+  }
+
+  private Map<String, Position> moved(Database database, Map<String, Position> now) {
+    Map<String, Position> moved =
         new TreeMap<>(sequences.getOrDefault(database, Collections.emptyMap()));
     moved
         .entrySet()
-        .removeIf(then -> now.getOrDefault(then.getKey(), then.getValue()).equals(then.getValue()));
+        .removeIf(
+            then ->
+                now.getOrDefault(then.getKey(), then.getValue()).next.equals(then.getValue().next));
     return moved;
   }
 
   private static void each(Consumer<Database> work) {
     Databases.unheard(() -> Databases.BY_URL.values().stream().distinct().forEach(work));
-  }
-
-  /** On a server others draw from them too, so they are never put back there. */
-  private static Map<String, List<String>> sequencesOf(Database database) {
-    Map<String, List<String>> found = new HashMap<>();
-    for (String query : database.isRemote ? new String[0] : SEQUENCES) {
-      try {
-        database.withAConnection(
-            connection -> {
-              try (Statement statement = connection.createStatement();
-                  ResultSet result = statement.executeQuery(query)) {
-                while (result.next()) {
-                  found.put(
-                      "sequence:" + Sql.name(result.getString(1)),
-                      Arrays.asList(result.getString(2), result.getString(3)));
-                }
-              }
-              return found;
-            });
-      } catch (SQLException anotherDatabase) {
-        return found;
-      }
-    }
-    return found;
-  }
-
-  private static void restart(Database database, List<String> sequence) {
-    try {
-      database.withAConnection(
-          connection -> {
-            try (Statement statement = connection.createStatement()) {
-              return statement.execute(sequence.get(1) + " restart with " + sequence.get(0));
-            }
-          });
-    } catch (SQLException dropped) {
-      // The run then shows that it was not put back.
-      return;
-    }
   }
 }

@@ -3,6 +3,7 @@ package dev.flaky.database;
 import java.io.File;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,6 +35,14 @@ final class Database {
   final boolean outlivesTheJvm;
   final Journal journal;
 
+  /**
+   * The statement that made each table. Only a database in memory has them, as only there may we
+   * drop.
+   */
+  final Map<String, String> definitions = new HashMap<>();
+
+  private final boolean isInMemory;
+
   /** Null unless it was reached through a {@code Driver}. */
   Callable<Connection> opener;
 
@@ -49,7 +58,8 @@ final class Database {
   private int periodStart;
   private boolean hasANewSchema;
 
-  Database(boolean isRemote, File journalFile, Findings findings) {
+  Database(boolean isRemote, boolean isInMemory, File journalFile, Findings findings) {
+    this.isInMemory = isInMemory;
     this.isRemote = isRemote;
     this.findings = findings;
     outlivesTheJvm = journalFile != null;
@@ -96,6 +106,11 @@ final class Database {
   void afterStatement(Connection connection, Sql sql, long[] counts) throws SQLException {
     for (Map.Entry<String, Sql.Write> write : sql.writes.entrySet()) {
       Watched table = tables.get(canonical(connection, write.getKey()));
+      if (isInMemory && table != null && sql.verb.equals("drop")) {
+        definitions.remove(table.spelling);
+      } else if (isInMemory && table != null && sql.definition != null) {
+        definitions.putIfAbsent(table.spelling, sql.definition);
+      }
       Allowance allowance = table == null ? null : table.writers.get(connection);
       if (allowance != null) {
         allowance.thread = null;
@@ -170,6 +185,31 @@ final class Database {
       // The run then shows that they were not put back, and the JVM's end tries again.
     }
     periodStart = journal.size();
+  }
+
+  /** Makes an empty table as it was once defined, in the place of what has its name now. */
+  void redefine(String table, String definition) {
+    try {
+      if (definitions.containsKey(table)) {
+        Rows rows = withAConnection(connection -> Rows.read(connection, table, 0));
+        execute("drop table " + table);
+        definitions.remove(table);
+        journal.add(Change.between(table, rows, Rows.ABSENT));
+      }
+      execute(definition);
+      definitions.put(table, definition);
+    } catch (SQLException ignored) {
+      // The run then shows that it was not put back.
+    }
+  }
+
+  void execute(String sql) throws SQLException {
+    withAConnection(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            return statement.execute(sql);
+          }
+        });
   }
 
   /** Returns the tables in which something had to stay. */
@@ -310,6 +350,12 @@ final class Database {
     boolean isElsewhere = table.wasWritten && !table.mayBeAbsent && table.last == Rows.ABSENT;
     if (outlivesTheJvm && isElsewhere && !temporaryTables.contains(name)) {
       findings.cannotUndo("the table " + name + " is not in the connection's own schema");
+    }
+    // Rows with other columns are kept apart, so that the old ones can come back.
+    if (isInMemory && findings.isRecording && !before.columns.equals(table.last.columns)) {
+      journal.add(Change.between(table.spelling, before, Rows.ABSENT));
+      findings.wrote(name, table.asWritten, table.origin);
+      before = Rows.ABSENT;
     }
     Change change =
         outlivesTheJvm || findings.isRecording

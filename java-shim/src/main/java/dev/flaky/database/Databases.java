@@ -138,7 +138,9 @@ public final class Databases {
               .filter(known -> journal != null && journal.equals(known.journal.file))
               .findAny()
               .orElse(null);
-      database = database == null ? new Database(isRemote, journal, FINDINGS) : database;
+      boolean isInMemory = !isRemote && url.matches("jdbc:\\w+::?mem(ory)?:.*");
+      database =
+          database == null ? new Database(isRemote, isInMemory, journal, FINDINGS) : database;
       boolean isNew = !BY_URL.containsValue(database);
       BY_URL.put(url, database);
       database.opener = database.opener == null ? opener : database.opener;

@@ -48,6 +48,9 @@ final class Sql {
   /** Its first word. */
   final String verb;
 
+  /** Its text, if all that it does is to make one table. Otherwise null. */
+  final String definition;
+
   /** It changes the schema in a way that the tables do not show, and would fail a second time. */
   boolean changesTheSchema;
 
@@ -83,6 +86,7 @@ final class Sql {
         start = end + 1;
       }
     }
+    definition = verb.equals("create") && isCounted() ? text : null;
   }
 
   /** Whether a database may give its rows in any order. */

@@ -17,6 +17,12 @@ public final class Threads extends Perturbation {
   /** Beyond these, a test is a stress test, and following it would only slow it down. */
   private static final int MOST_VISITS = 300_000;
 
+  /**
+   * The test may also be spinning, and how long it does so may speak for it. So one in this many of
+   * its further visits is noted. A prime meets every point of a loop.
+   */
+  private static final int SAMPLED_VISITS = 1021;
+
   private static final int MOST_HAND_OVERS = 200;
   private static final int MOST_WAITS = 200;
   private static final int MOST_SLEEPS = 10;
@@ -48,6 +54,7 @@ public final class Threads extends Perturbation {
   private int handedOver;
   private int waits;
   private int sleepsOfWorkers;
+  private int unnotedVisits;
 
   /** No other thread has had a part in this test yet, so its own accesses are of no interest. */
   private volatile Thread lonely = main;
@@ -142,12 +149,16 @@ public final class Threads extends Perturbation {
   /** Called by the project's code before what it does at that point. */
   public static void at(int number) {
     Threads self = active;
-    if (self != null && !self.isOff) {
+    if (self != null && (!self.isOff || self.isSampled())) {
       Point point = Point.numbered(number);
       if (point.isClock || Thread.currentThread() != self.lonely) {
         self.stayAt(self.noteVisit(point, null));
       }
     }
+  }
+
+  private boolean isSampled() {
+    return Thread.currentThread() == tester && ++unnotedVisits % SAMPLED_VISITS == 0;
   }
 
   /** Called with a thread that is about to start, or a task that is made for another thread. */

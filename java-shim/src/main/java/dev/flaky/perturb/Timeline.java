@@ -19,6 +19,7 @@ final class Timeline {
   private static final int MOST_KEPT = 20_000;
   private static final int MOST_SENT = 600;
   private static final int LAST_LOOKS = 100;
+  private static final int LOOKS_OF_A_SPIN = 1000;
 
   final long began = System.nanoTime();
   private final boolean withStacks;
@@ -152,6 +153,7 @@ final class Timeline {
           || !isAccess(event)
           || (shared.contains(event.point.subject) && changed.contains(event.point.subject))
           || lastDeeds.get(event.party) == event
+          || (event.byTheTest && counts.get(event.point)[0] > LOOKS_OF_A_SPIN)
           || event.wasHeld) {
         telling.add(event);
       }

@@ -22,6 +22,8 @@ pub enum Act {
     Set(u8, u8),
     Expect(u8, u8),
     ExpectOtherThan(u8, u8),
+    /// Fails, in a way of its own, if the cell is set, and clears it.
+    UseUp(u8),
     /// Sets the cell for a moment, and puts it back.
     Borrow(u8),
     /// Fails when both cells are set.
@@ -166,6 +168,11 @@ impl Jvm<'_> {
             Act::LoadOnce(..) | Act::UseConfig(_) | Act::Borrow(_) | Act::Sleep(_) | Act::NextInvocation => {}
             Act::Expect(cell, value) => return read(cell) == value,
             Act::ExpectOtherThan(cell, value) => return read(cell) != value,
+            Act::UseUp(cell) => {
+                let was_set = cells.insert(cell, 0).is_some_and(|value| value != 0);
+                self.failure.exception.extend(was_set.then_some("UsedUp"));
+                return !was_set;
+            }
             Act::ExpectEitherUnset(a, b) => return read(a) == 0 || read(b) == 0,
             Act::Toss(percent) => return !self.world.random.borrow_mut().random_ratio(percent, 100),
             Act::TossIfSet(cell, percent) => return read(cell) == 0 || self.act(Act::Toss(percent)),

@@ -51,7 +51,9 @@ impl Report {
             Verdict::Victim | Verdict::Brittle if cause.exposed_by == Some(Exposure::CurrentOrder) => {
                 Nearness::FailsToday
             }
-            Verdict::ImplementationDependent if self.coverage.failing_in_build_order.contains(&finding.id) => {
+            Verdict::ImplementationDependent | Verdict::EnvironmentDependent
+                if self.coverage.failing_in_build_order.contains(&finding.id) =>
+            {
                 Nearness::FailsToday
             }
             Verdict::Failing => Nearness::FailsToday,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use futures::future::{OptionFuture, join};
 use itertools::Itertools;
 
 use super::candidate::{Candidate, Effect, Group, Witness, units};
@@ -105,7 +106,17 @@ async fn screen(
         let (mut likely, mut spoilt, mut micros) = (Vec::new(), Vec::new(), 0);
         if !failed.is_empty() {
             let watch = if spoilers.len() > 1 { Mode::Probed } else { Mode::Fast };
-            let without = run(watch, witness.orders(cx.suite, &units(&failed)).1).await;
+            let (failing, passing) = witness.orders(cx.suite, &units(&failed));
+            // The control leaves out the tests that passed, and one of those may be what broke a later one.
+            let first_pass = unmoved.iter().filter_map(|test| with.position(test)).min();
+            let is_in_doubt = |test: &Test| {
+                first_pass.is_some_and(|pass| Some(pass) < with.position(test))
+                    && *test != witness.test
+                    && candidate.state.iter().all(|named| cx.reads(test.unit, &named.state) != Some(true))
+            };
+            let again = OptionFuture::from(failed.iter().any(is_in_doubt).then(|| run(Mode::Fast, failing)));
+            let (without, again) = join(run(watch, passing), again).await;
+            failed.retain(|test| again.as_ref().is_none_or(|again| again.failure(test).is_some()));
             (likely, spoilt) = failed.into_iter().partition(|test| without.passed(test));
             micros = without.sample.steps.iter().skip(1).map(|step| step.micros).sum();
         }

@@ -266,3 +266,25 @@ fn a_victim_that_another_victim_also_breaks_is_not_lost() {
         assert!(own.findings.iter().any(|finding| finding.test.unit == victim), "{seed}");
     }
 }
+
+#[test]
+fn a_victim_of_two_leaks_among_many_keeps_both_causes() {
+    let misses = (0..60).filter(|seed| {
+        let (mut world, stray, calls) = (World::new(12, 2, *seed), HIDDEN, HIDDEN + 1);
+        let mut classes = (0..12).collect_vec();
+        classes.rotate_left(*seed as usize % 12);
+        let mut plant = |class: usize, method: u32, script: &[simulation::Act]| {
+            world.plant_at(UnitId(2 * classes[class] + method), script)
+        };
+        let caller = plant(0, 0, &[UseUp(stray), Set(calls, 1)]);
+        let both = plant(0, 1, &[UseUp(stray), Expect(calls, 0)]);
+        let (first, matcher) = (plant(4, 0, &[UseUp(stray)]), plant(6, 0, &[Set(stray, 1)]));
+        let mut expected = BTreeSet::from([cause(&[caller], &[both]), cause(&[matcher], &[first, caller, both])]);
+        for class in [1, 2, 3, 5, 7, 8, 9, 10] {
+            let cell = class as u8 + if class % 2 == 0 { HIDDEN } else { 0 };
+            expected.insert(cause(&[plant(class, 0, &[Set(cell, 1)])], &[plant(class, 1, &[Expect(cell, 0)])]));
+        }
+        blame(&detect(&world, *seed)) != expected
+    });
+    assert_eq!(misses.collect_vec(), [0u64; 0]);
+}

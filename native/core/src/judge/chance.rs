@@ -1,6 +1,6 @@
 //! The rule by which a test is said to fail by chance: runs that are the same up to it see it both pass and fail.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -21,6 +21,8 @@ pub struct Repeated {
     pub test: Test,
     pub order: Order,
     pub rate: Rate,
+    /// In the order that was asked for, which may have lost tests since.
+    pub first_rate: Rate,
     /// Only where chance is proved.
     pub failure: Option<Arc<Failure>>,
 }
@@ -57,7 +59,7 @@ pub async fn repeat_in_fresh_jvms(
     wanted: impl Fn(&Test, Rate) -> usize,
     run: impl AsyncFn(Trial) -> Arc<Sample>,
 ) -> Vec<Repeated> {
-    let mut all = Vec::new();
+    let (mut all, mut first_rates) = (Vec::new(), HashMap::new());
     while !tests.is_empty() {
         let mut samples: Vec<Arc<Sample>> = Vec::new();
         let rate = |test: &Test, samples: &[Arc<Sample>]| Rate::of(test, samples.iter().map(Arc::as_ref));
@@ -68,11 +70,12 @@ pub async fn repeat_in_fresh_jvms(
         let rest = suite.without(&order, &by_chance.keys().map(|test| test.unit).collect::<HashSet<_>>());
         for test in std::mem::take(&mut tests) {
             let (rate, is_proved) = (rate(&test, &samples), by_chance.keys().any(|it| it.overlaps(&test)));
+            let first_rate = *first_rates.entry(test.clone()).or_insert(rate);
             if rate.is_mixed() && !is_proved && rest.len() < order.len() && rest.contains(&test.unit) {
                 tests.push(test);
             } else {
                 let failure = samples.iter().find_map(|it| it.failure(&test)).filter(|_| is_proved && rate.is_mixed());
-                all.push(Repeated { failure: failure.cloned(), test, order: order.clone(), rate });
+                all.push(Repeated { failure: failure.cloned(), test, order: order.clone(), rate, first_rate });
             }
         }
         order = rest;
@@ -119,8 +122,8 @@ mod tests {
         let (suite, both) = (simulation::suite(1, 2, |_| Arrangement::Free), order(&[0, 1]));
         let tests = both.iter().copied().map_into().collect();
         let repeated = repeat_in_fresh_jvms(&suite, tests, both, |_, _| 6, run).now_or_never().unwrap();
-        let ends = repeated.iter().map(|it| (it.test.unit.0, it.rate.failures, it.failure.is_some()));
-        assert_eq!(ends.collect_vec(), [(0, 2, true), (1, 0, false)]);
+        let ends = repeated.iter().map(|it| (it.test.unit.0, it.first_rate.failures, it.failure.is_some()));
+        assert_eq!(ends.collect_vec(), [(0, 2, true), (1, 2, false)]);
     }
 
     #[test]

@@ -93,7 +93,13 @@ impl Timeline {
         // Its clock may be a library's, or another thread.
         let looks = before.filter(|it| it.is(Role::Test, Action::Read) || it.is(Role::Test, Action::Poll));
         let began = |look: &Event| looks.clone().find(|it| it.point == look.point).map_or(0, |first| first.at);
-        let is_a_long_spin = |it: &Event| it.visit > LOOKS_OF_A_SPIN && it.at >= first_hold.max(began(it) + GENEROUS);
+        let slept = |from: u64, to: u64| -> u64 {
+            let sleeps = waits.clone().filter(|it| it.point.action == Action::Sleep && (from..to).contains(&it.at));
+            sleeps.map(|it| it.micros).sum()
+        };
+        let is_a_long_spin = |it: &Event| {
+            it.visit > LOOKS_OF_A_SPIN && it.at >= first_hold.max(began(it) + slept(began(it), it.at) + GENEROUS)
+        };
         let spun = spun || looks.clone().any(is_a_long_spin);
         !self.is_stuck && (waited || spun || (failure.is_out_of_time() && self.micros >= GENEROUS))
     }
@@ -137,6 +143,9 @@ mod tests {
             timeline.outlasted_a_generous_limit(&Failure::default())
         };
         assert_eq!([spins(5000, 1_000_000), spins(5000, 300_000), spins(2, 1_000_000)], [true, false, false]);
+        let mut asleep = Timeline { failed_at: u64::MAX, ..timeline("0 read 1 done, 0 sleep 2, 0 read 1 done") };
+        (asleep.events[1].micros, asleep.events[2].visit, asleep.events[2].at) = (1_000_000, 5000, 1_100_000);
+        assert!(!asleep.outlasted_a_generous_limit(&Failure::default()));
     }
 
     #[test]

@@ -59,10 +59,14 @@ fn under_load<T>(work: impl FnOnce() -> T) -> T {
     })
 }
 
-/// A failure that took a second, and longer than the pass, may have come after a proper wait.
+/// A failure that took a second, and longer than the pass, may have come after a proper wait. One that follows another
+/// may be its echo.
 fn by_chance<'s>(test: &'s Test, samples: &'s [Arc<Sample>]) -> Option<&'s Failure> {
-    let fair =
-        departures(test, samples).filter(|[failed, passed]| failed.micros < GENEROUS.max(passed.micros * 11 / 10));
+    let firsts = samples.iter().filter_map(|sample| sample.steps.iter().find(|it| it.outcome.failure().is_some()));
+    let fair = departures(test, samples).filter(|[failed, passed]| {
+        firsts.clone().any(|first| std::ptr::eq(first, *failed))
+            && failed.micros < GENEROUS.max(passed.micros * 11 / 10)
+    });
     fair.filter_map(|[failed, _]| failed.outcome.failure()).find(|it| it.kind == FailureKind::Thrown).map(Arc::as_ref)
 }
 
@@ -89,6 +93,7 @@ mod tests {
     fn only_a_quick_failure_that_another_jvm_got_past_accuses_the_test() {
         let accuses = |jvms: &[&str]| by_chance(&UnitId(0).into(), &samples(jvms)).is_some();
         assert!(accuses(&["..", ".x..", "...."]) && !accuses(&["..", ".X..", "...."]));
+        assert!(!accuses(&["..", "Xx..", "X..."]));
     }
 
     #[test]

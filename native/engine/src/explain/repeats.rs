@@ -58,14 +58,14 @@ fn repeat(
     let repeated =
         search.scheduler.drive(&queue, repeat_in_fresh_jvms(&queue.suite, tests, order.clone(), wanted, run))?;
     let own = open.iter().filter_map(|inquiry| Some((inquiry, repeated.iter().find(|it| it.test == inquiry.test)?)));
-    let rates = own.map(|(inquiry, Repeated { order, rate, failure, .. })| {
+    let rates = own.map(|(inquiry, Repeated { order, rate, first_rate, failure, .. })| {
         if rate.failures < rate.runs {
             report.tests.retain(|finding| finding.verdict != Verdict::Failing || !inquiry.is_about(finding));
         }
         if let Some(failure) = failure {
             enter(search, report, inquiry, order, failure, *rate);
         }
-        *rate
+        *first_rate
     });
     Ok(rates.collect())
 }

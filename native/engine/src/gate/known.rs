@@ -58,6 +58,7 @@ impl KnownList {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
+        let (crlf, text) = (text.contains("\r\n"), text.replace("\r\n", "\n").replace('\r', "\n"));
         let is_wrong = |line: &&str| !line.trim().is_empty() && !is_comment(line) && Entry::parse(line).is_none();
         if let Some((index, line)) = text.lines().find_position(is_wrong) {
             let start: String = line.trim().chars().take(60).collect();
@@ -67,7 +68,7 @@ impl KnownList {
                 index + 1
             );
         }
-        Ok(Self { lines: text.lines().map(str::to_owned).collect(), crlf: text.contains("\r\n") })
+        Ok(Self { lines: text.lines().map(str::to_owned).collect(), crlf })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {

@@ -112,6 +112,13 @@ fn only_a_whole_search_of_its_kind_drops_an_entry() {
 }
 
 #[test]
+fn any_line_end_ends_a_comment() {
+    for end in ["\n", "\r\n", "\r"] {
+        assert!(KnownList::parse(&format!("# ours{end}aaaaaaaaaaaa order x{end}")).unwrap().has("aaaaaaaaaaaa"));
+    }
+}
+
+#[test]
 fn a_line_without_a_key_is_named() {
     let error = KnownList::parse("# fine\n\n<<<<<<< HEAD\n").unwrap_err().to_string();
     assert!(error.starts_with("line 3 ('<<<<<<< HEAD') does not start with a cause's key"), "{error}");

@@ -116,7 +116,7 @@ async fn screen(
             };
             let again = OptionFuture::from(failed.iter().any(is_in_doubt).then(|| run(Mode::Fast, failing)));
             let (without, again) = join(run(watch, passing), again).await;
-            failed.retain(|test| again.as_ref().is_none_or(|again| again.failure(test).is_some()));
+            unmoved.extend(failed.extract_if(.., |test| again.as_ref().is_some_and(|it| it.failure(test).is_none())));
             (likely, spoilt) = failed.into_iter().partition(|test| without.passed(test));
             micros = without.sample.steps.iter().skip(1).map(|step| step.micros).sum();
         }

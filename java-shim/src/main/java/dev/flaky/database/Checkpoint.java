@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +26,7 @@ public final class Checkpoint {
     each(
         database -> {
           sizes.put(database, database.journal.size());
-          definitions.put(database, new HashMap<>(database.definitions));
+          definitions.put(database, database.definitions.copy());
           sequences.put(database, Sequences.of(database));
         });
   }
@@ -38,8 +37,7 @@ public final class Checkpoint {
     each(
         database -> {
           for (String table : redefined(database).keySet()) {
-            String now =
-                database.definitions.containsKey(table) ? "made anew, differently" : "dropped";
+            String now = database.definitions.has(table) ? "made anew, differently" : "dropped";
             Collections.addAll(found, state(table), "as it was", now);
           }
           for (Change change : changesIn(database)) {
@@ -147,10 +145,7 @@ public final class Checkpoint {
 
   /** The tables that have been dropped or defined anew, with their definitions of that moment. */
   private Map<String, String> redefined(Database database) {
-    Map<String, String> tables =
-        new TreeMap<>(definitions.getOrDefault(database, Collections.emptyMap()));
-    tables.entrySet().removeAll(database.definitions.entrySet());
-    return tables;
+    return database.definitions.lostOf(definitions.getOrDefault(database, Collections.emptyMap()));
   }
 
   private Map<String, Position> moved(Database database, Map<String, Position> now) {

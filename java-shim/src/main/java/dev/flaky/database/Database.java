@@ -35,11 +35,7 @@ final class Database {
   final boolean outlivesTheJvm;
   final Journal journal;
 
-  /**
-   * The statement that made each table. Only a database in memory has them, as only there may we
-   * drop.
-   */
-  final Map<String, String> definitions = new HashMap<>();
+  final Definitions definitions = new Definitions();
 
   private final boolean isInMemory;
 
@@ -106,10 +102,8 @@ final class Database {
   void afterStatement(Connection connection, Sql sql, long[] counts) throws SQLException {
     for (Map.Entry<String, Sql.Write> write : sql.writes.entrySet()) {
       Watched table = tables.get(canonical(connection, write.getKey()));
-      if (isInMemory && table != null && sql.verb.equals("drop")) {
-        definitions.remove(table.spelling);
-      } else if (isInMemory && table != null && sql.definition != null) {
-        definitions.putIfAbsent(table.spelling, sql.definition);
+      if (isInMemory && table != null && sql.madeOrDropped.contains(write.getKey())) {
+        table.wasDropped |= definitions.note(table.spelling, sql);
       }
       Allowance allowance = table == null ? null : table.writers.get(connection);
       if (allowance != null) {
@@ -190,14 +184,14 @@ final class Database {
   /** Makes an empty table as it was once defined, in the place of what has its name now. */
   void redefine(String table, String definition) {
     try {
-      if (definitions.containsKey(table)) {
+      if (definitions.has(table)) {
         Rows rows = withAConnection(connection -> Rows.read(connection, table, 0));
         execute("drop table " + table);
-        definitions.remove(table);
+        definitions.forget(table);
         journal.add(Change.between(table, rows, Rows.ABSENT));
       }
       execute(definition);
-      definitions.put(table, definition);
+      definitions.note(table, Jdbc.parse(definition));
     } catch (SQLException ignored) {
       // The run then shows that it was not put back.
     }
@@ -352,11 +346,12 @@ final class Database {
       findings.cannotUndo("the table " + name + " is not in the connection's own schema");
     }
     // Rows with other columns are kept apart, so that the old ones can come back.
-    if (isInMemory && findings.isRecording && !before.columns.equals(table.last.columns)) {
+    if (table.wasDropped && findings.isRecording && !before.columns.equals(table.last.columns)) {
       journal.add(Change.between(table.spelling, before, Rows.ABSENT));
       findings.wrote(name, table.asWritten, table.origin);
       before = Rows.ABSENT;
     }
+    table.wasDropped = false;
     Change change =
         outlivesTheJvm || findings.isRecording
             ? Change.between(table.spelling, before, table.last)
@@ -387,6 +382,7 @@ final class Database {
     Throwable origin;
     Connection lastWriter;
     boolean wasWritten;
+    boolean wasDropped;
 
     /** A statement has made or dropped it. */
     boolean mayBeAbsent;

@@ -138,7 +138,7 @@ public final class Databases {
               .filter(known -> journal != null && journal.equals(known.journal.file))
               .findAny()
               .orElse(null);
-      boolean isInMemory = !isRemote && url.matches("jdbc:\\w+::?mem(ory)?:.*");
+      boolean isInMemory = !isRemote && url.matches("jdbc:(h2:mem|hsqldb:mem|derby:memory):.*");
       database =
           database == null ? new Database(isRemote, isInMemory, journal, FINDINGS) : database;
       boolean isNew = !BY_URL.containsValue(database);

@@ -35,7 +35,7 @@ final class Sequences {
   private static Map<String, Position> read(Connection connection, Map<String, Position> found)
       throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      if (connection.getMetaData().getURL().startsWith("jdbc:hsqldb:")) {
+      if (String.valueOf(connection.getMetaData().getURL()).startsWith("jdbc:hsqldb:")) {
         statement.execute("script");
         for (ResultSet lines = statement.getResultSet(); lines != null && lines.next(); ) {
           Matcher line = IN_A_SCRIPT.matcher(lines.getString(1));
@@ -63,7 +63,7 @@ final class Sequences {
     private final String alter;
 
     private Position(String next, String alter) {
-      this.next = next;
+      this.next = String.valueOf(next);
       this.alter = alter;
     }
 

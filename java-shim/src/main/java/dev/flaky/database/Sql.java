@@ -40,6 +40,7 @@ final class Sql {
   final Set<String> reads = new LinkedHashSet<>();
   final Set<String> sequences = new LinkedHashSet<>();
 
+  final Set<String> madeOrDropped = new HashSet<>();
   final Set<String> temporaryTables = new HashSet<>();
 
   /** To go back to a savepoint does not. */
@@ -48,7 +49,7 @@ final class Sql {
   /** Its first word. */
   final String verb;
 
-  /** Its text, if all that it does is to make one table. Otherwise null. */
+  /** Its text, if all that it does is to make one empty table. Otherwise null. */
   final String definition;
 
   /** It changes the schema in a way that the tables do not show, and would fail a second time. */
@@ -86,7 +87,8 @@ final class Sql {
         start = end + 1;
       }
     }
-    definition = verb.equals("create") && isCounted() ? text : null;
+    boolean hasRows = has(tokens, "select") || has(tokens, "linked");
+    definition = verb.equals("create") && isCounted() && !hasRows ? text : null;
   }
 
   /** Whether a database may give its rows in any order. */
@@ -101,6 +103,10 @@ final class Sql {
   /** Whether the driver's count is that of all the rows that it changes. */
   boolean isCounted() {
     return statements == 1 && writes.size() == 1 && !verb.equals("with");
+  }
+
+  boolean isOneDrop() {
+    return statements == 1 && verb.equals("drop");
   }
 
   /** How many rows one run may write, going by its text. */
@@ -210,6 +216,9 @@ final class Sql {
     }
     if (isOfATable) {
       listed(tokens, table + 1, false).forEach(name -> writes.put(name, Write.REPLACES));
+    }
+    if (isOfATable && !first.equals("alter")) {
+      madeOrDropped.addAll(listed(tokens, table + 1, false));
     }
     boolean mayBeRepeated =
         tokens.stream().anyMatch(it -> MAY_BE_REPEATED.contains(it.toLowerCase(Locale.ROOT)));

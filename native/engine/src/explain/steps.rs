@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use flaky_core::Kind;
-use flaky_core::run::Trial;
-use flaky_core::search::{Breadth, Plan};
+use flaky_core::run::{Source, Trial};
+use flaky_core::search::{Breadth, Plan, Proposal};
 use flaky_core::suite::{Order, Suite, UnitId};
 use itertools::Itertools;
 
@@ -33,7 +33,11 @@ pub(super) fn try_everything(
     if !kinds::parallelism(search.execution, &search.scheduler.suite, &search.session.options).is_empty() {
         disturb(search, report, inquiries, unexplained, &[Kind::Parallel])?;
     }
-    disturb(search, report, inquiries, unexplained, &[Kind::Timing])?;
+    // All the seeds of a slow test take minutes, which a race should not wait for.
+    let but_draws = |it: &mut Proposal| it.sources.retain(|source| *source != Source::Draws);
+    disturb_in_part(search, report, inquiries, unexplained, &[Kind::Timing], "timing", but_draws)?;
+    let only_draws = |it: &mut Proposal| (it.sources, it.rounds_of_holds) = (vec![Source::Draws], 0);
+    disturb_in_part(search, report, inquiries, unexplained, &[Kind::Timing], "random draws", only_draws)?;
     other_orders(search, report, inquiries, unseen, Breadth::Given)?;
     disturb(search, report, inquiries, unexplained, &[Kind::Unordered, Kind::Environment])?;
     if is_small {
@@ -105,11 +109,25 @@ fn disturb(
     open: impl Fn(&Inquiry, &Report) -> bool,
     kinds: &[Kind],
 ) -> Result<()> {
+    let wanted = kinds.iter().filter(|kind| search.session.options.kinds.wanted.contains(kind));
+    let name = wanted.map(|kind| kind.name()).join(" and ");
+    disturb_in_part(search, report, inquiries, open, kinds, &name, |_| ())
+}
+
+fn disturb_in_part(
+    search: &mut Detection,
+    report: &mut Report,
+    inquiries: &mut [Inquiry],
+    open: impl Fn(&Inquiry, &Report) -> bool,
+    kinds: &[Kind],
+    name: &str,
+    narrow: fn(&mut Proposal),
+) -> Result<()> {
     let (session, execution) = (search.session, search.execution);
     let kinds = kinds.iter().filter(|kind| session.options.kinds.wanted.contains(kind)).collect_vec();
     let mut open = inquiries.iter_mut().filter(|inquiry| open(inquiry, report)).collect_vec();
     let Some(focus) = focus(&open).filter(|_| !kinds.is_empty()) else { return Ok(()) };
-    session.console.info(format!("Trying {}", kinds.iter().map(|kind| kind.name()).join(" and ")));
+    session.console.info(format!("Trying {name}"));
     let alone = search.scheduler.suite.in_build_order(focus.iter().copied());
     for _ in 0..TRIES_FOR_A_PASS {
         if search.baseline.trial.setup.order != alone || search.baseline.failures().next().is_some() {
@@ -119,9 +137,10 @@ fn disturb(
     let options = Options { thorough: true, ..session.options.clone() };
     let build = Build { request: &session.request, execution, suite: &search.scheduler.suite };
     let proposals = kinds.iter().map(|kind| kinds::of(**kind).propose(&build, &options));
+    let mut proposals: Vec<_> = proposals.try_collect()?;
+    proposals.iter_mut().for_each(narrow);
     // Without the kind `order`, this breadth adds no orders.
-    let plan =
-        Plan { proposals: proposals.try_collect()?, breadth: Breadth::Thorough, focus: Some(focus), ..Plan::default() };
+    let plan = Plan { proposals, breadth: Breadth::Thorough, focus: Some(focus), ..Plan::default() };
     let tried = run(search, report, plan)?;
     open.iter_mut().for_each(|inquiry| inquiry.tried.extend(tried.iter().cloned()));
     let names = report.coverage.kinds.drain(..).chain(kinds.iter().map(|kind| kind.name().to_owned()));

@@ -61,7 +61,8 @@ impl Rules for Timing {
             ),
             tests => format!("{} of threads in {}{left}", count(effort.holds, "hold"), count(tests, "test")),
         };
-        [holds].into_iter().chain(inputs::tried(proposal, effort)).collect()
+        let holds = (proposal.rounds_of_holds > 0).then_some(holds);
+        holds.into_iter().chain(inputs::tried(proposal, effort)).collect()
     }
 
     fn word(&self, cause: &Cause, suite: &Suite, code: &dyn ProjectCode) -> Wording {

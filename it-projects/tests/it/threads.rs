@@ -70,7 +70,7 @@ fn every_shape_of_race_is_found_on_the_oldest_jdk() {
 #[test]
 #[ignore = "needs other JDKs"]
 fn a_virtual_thread_is_held_on_the_newest_jdk() {
-    let project = Project::copy("races").with_jdk(&tool(&["jdk", "25"]));
+    let project = Project::copy("races").with_jdk(&tool(&["jdk", "25"])).alone();
     let outbox = "src/main/java/races/Outbox.java";
     let virtual_threads = "virtualThreads();
 

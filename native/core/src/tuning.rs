@@ -188,7 +188,7 @@ pub mod inputs {
     pub const QUICK_REQUESTS: usize = 40;
     pub const MICROS_OF_A_QUICK_TEST_UNDER_LOAD: u64 = 40_000;
     /// The first to format a date loads the data of a locale.
-    pub const MICROS_OF_A_QUICK_TEST_IN_A_COLD_JVM: u64 = 300_000;
+    pub const MICROS_OF_A_QUICK_TEST_IN_A_COLD_JVM: u64 = 600_000;
     /// Where there are no more than these, they may be slower.
     pub const FEW_REQUESTS: usize = 24;
     pub const MICROS_OF_ONE_OF_FEW: u64 = 300_000;

@@ -26,25 +26,40 @@ pub async fn prove(queue: &Queue, plan: &Plan, found: &mut Findings) {
     let is_shared = asked.len() > 1;
     let replies = ask(queue, plan, &asked, &mut found.causes).await;
 
-    // A victim that has run first may have kept what it read then. And one question may have spoilt the JVM for the next.
-    let again = asked.into_iter().zip(replies).filter_map(|(asked, reply)| match reply {
-        Some(Reply::NoEffect) if !asked.warm_up.is_empty() && asked.question.guesses.iter().any(can_be_put_back) => {
-            Some(Asked { warm_up: Order::new(), ..asked })
+    // A victim that has run first may have kept what it read then, or spoilt the state itself.
+    let cold = |asked: &Asked| {
+        let is_worth_it = !asked.warm_up.is_empty() && asked.question.guesses.iter().any(can_be_put_back);
+        is_worth_it.then(|| Asked { warm_up: Order::new(), ..asked.clone() })
+    };
+    let (mut again, mut last) = (Vec::new(), Vec::new());
+    for (asked, reply) in asked.into_iter().zip(replies) {
+        match (reply, cold(&asked)) {
+            (Some(Reply::NoEffect), Some(cold)) => again.push(cold),
+            (Some(Reply::Proved(_) | Reply::OutOfRuns), _) => {}
+            (Some(_), _) if asked.warm_up.is_empty() => {}
+            (_, cold) => {
+                // One question may have spoilt the JVM for the next.
+                again.extend(is_shared.then_some(asked));
+                last.extend(cold);
+            }
         }
-        Some(Reply::Proved(_) | Reply::OutOfRuns) => None,
-        Some(_) if asked.warm_up.is_empty() => None,
-        _ => is_shared.then_some(asked),
-    });
-    let again = again.collect_vec();
-    let jvms = again.chunks(again.len().div_ceil(queue.width).max(1)).map(async |asked| {
-        let mut own = found.causes.clone();
+    }
+    ask_apart(queue, plan, &again, &mut found.causes).await;
+    last.retain(|asked| found.causes[asked.cause].naming.proved == 0);
+    ask_apart(queue, plan, &last, &mut found.causes).await;
+    merge_namesakes(&mut found.causes);
+}
+
+/// In as many JVMs as may run at once.
+async fn ask_apart(queue: &Queue, plan: &Plan, asked: &[Asked], causes: &mut [Cause]) {
+    let jvms = asked.chunks(asked.len().div_ceil(queue.width).max(1)).map(async |asked| {
+        let mut own = causes.to_vec();
         ask(queue, plan, asked, &mut own).await;
         asked.iter().map(|it| (it.cause, own[it.cause].clone())).collect_vec()
     });
     for (place, cause) in join_all(jvms).await.concat() {
-        found.causes[place] = cause;
+        causes[place] = cause;
     }
-    merge_namesakes(&mut found.causes);
 }
 
 fn can_be_put_back(state: &State) -> bool {

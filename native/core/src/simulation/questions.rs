@@ -1,10 +1,9 @@
 //! What scripted tests show when their cells are put back between a culprit and its victim.
 
-use std::collections::BTreeMap;
-
 use super::{Jvm, World};
-use crate::run::{Answer, Sample, Setup};
+use crate::run::{Answer, Setup};
 use crate::state::{Inquiry, Next, Part, Question, Replied, Reply, Shown, State, Value};
+use crate::suite::UnitId;
 
 impl World {
     /// It reaches the cells that the probe does not see, too.
@@ -22,25 +21,21 @@ impl World {
                 }
                 _ => break Reply::OutOfReach,
             };
-            let (cells, sample): (BTreeMap<u8, u8>, Sample) = Default::default();
-            let (failure, timeline) = Default::default();
-            let mut jvm = Jvm {
-                world: self,
-                number: 0,
-                cells,
-                sample,
-                unit: witness[0],
-                failure,
-                timeline,
-                answer: Answer::Usual,
-            };
-            let mut passed = true;
-            for (place, unit) in witness[..=question.victim].iter().enumerate() {
+            let (cells, sample, failure, timeline) = Default::default();
+            let (unit, answer) = (witness[0], Answer::Usual);
+            let mut jvm = Jvm { world: self, number: 0, cells, sample, unit, failure, timeline, answer };
+            let passes = |jvm: &mut Jvm, unit: &UnitId| {
                 jvm.unit = *unit;
-                passed = self.scripts.get(unit).into_iter().flatten().filter(|act| !jvm.act(**act)).count() == 0;
+                self.scripts.get(unit).into_iter().flatten().filter(|act| !jvm.act(**act)).count() == 0
+            };
+            setup.order[question.start..][..question.warm_up].iter().for_each(|unit| _ = passes(&mut jvm, unit));
+            let (warm, mut passed) = (jvm.cells.clone(), true);
+            for (place, unit) in witness[..=question.victim].iter().enumerate() {
+                passed = passes(&mut jvm, unit);
                 if place == question.last_culprit {
                     inquiry.changed.extend(jvm.cells.keys().filter(|cell| **cell != super::CONSTANT).map(part));
                     jvm.cells.retain(|cell, _| !parts.contains(&part(cell)));
+                    jvm.cells.extend(warm.iter().filter(|(cell, _)| parts.contains(&part(cell))));
                 }
             }
             inquiry.learn(parts, passed != question.is_brittle);

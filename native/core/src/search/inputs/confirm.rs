@@ -16,23 +16,29 @@ use crate::search::context::Context;
 use crate::search::own_faults;
 use crate::suite::{Order, UnitId};
 
-/// A test that its draws fail now and then also seems to mind other answers, so it gets one cause only.
+/// A test that one source fails now and then also seems to mind other answers. So it gets one cause only, and its next
+/// lead is heard where the judge lets one go.
 pub async fn all(cx: &Context<'_>, leads: Vec<Lead>, culprits: &HashSet<UnitId>) {
     let by_unit = leads.into_iter().into_group_map_by(|lead| lead.test.unit).into_values();
-    let first = join_all(by_unit.sorted_by_key(|leads| leads[0].test.unit).map(async |leads| {
-        for lead in leads {
-            if fails_in_a_cold_jvm(cx, &lead).await {
-                return Some(lead);
+    let mut open = by_unit.sorted_by_key(|leads| leads[0].test.unit).map(Vec::into_iter).collect_vec();
+    while !open.is_empty() {
+        let first = join_all(open.iter_mut().map(async |leads| {
+            for lead in leads {
+                if fails_in_a_cold_jvm(cx, &lead).await {
+                    return Some(lead);
+                }
             }
+            None
+        }));
+        // One claim has one kind, and its tests all have a control or none has.
+        let mut claims: BTreeMap<_, Vec<Lead>> = BTreeMap::new();
+        for lead in first.await.into_iter().flatten() {
+            claims.entry((lead.failing.source().map(Source::kind), lead.passing.is_some())).or_default().push(lead);
         }
-        None
-    }));
-    // One claim has one kind, and its tests all have a control or none has.
-    let mut claims: BTreeMap<_, Vec<Lead>> = BTreeMap::new();
-    for lead in first.await.into_iter().flatten() {
-        claims.entry((lead.failing.source().map(Source::kind), lead.passing.is_some())).or_default().push(lead);
+        join_all(claims.into_iter().map(async |((kind, _), leads)| judge(cx, kind, &leads, culprits).await)).await;
+        let has_a_cause = |unit| cx.notes.borrow().own_faults.iter().any(|it| it.test.unit == unit);
+        open.retain(|leads| leads.as_slice().first().is_some_and(|next| !has_a_cause(next.test.unit)));
     }
-    join_all(claims.into_iter().map(async |((kind, _), leads)| judge(cx, kind, &leads, culprits).await)).await;
 }
 
 async fn fails_in_a_cold_jvm(cx: &Context<'_>, lead: &Lead) -> bool {

@@ -288,3 +288,10 @@ fn a_victim_of_two_leaks_among_many_keeps_both_causes() {
     });
     assert_eq!(misses.collect_vec(), [0u64; 0]);
 }
+
+#[test]
+fn a_name_is_proved_though_the_victim_spoils_the_state_itself() {
+    let world = world_with(&[(0, &[Expect(0, 0), Set(0, 2)]), (3, &[Set(0, 1)])]);
+    let (found, _) = search_with(&world, &given(&[&[3, 0]]));
+    assert_eq!((states(&found.causes[0]), found.causes[0].naming.proved), (vec!["s0".to_owned()], 1));
+}

@@ -54,6 +54,17 @@ fn a_tick_is_told_by_the_least_that_has_to_turn() {
 }
 
 #[test]
+fn a_tick_is_heard_after_the_judge_has_let_a_date_go() {
+    let ticks = |it: &Answer| matches!(it, Answer::Still { ticks: Ticks::After(1), .. });
+    let seems_to = |it: &Answer| matches!(it, Answer::Date { .. }) && time(it) / DAY % 7 == 2;
+    let on_any_date = |jvm: &mut simulation::Jvm| {
+        jvm.sample.trial.purpose == Purpose::Judge && jvm.disturbance().has(Kind::Environment)
+    };
+    let found = answer(&[Ask(What::Clock, 1, ticks), Ask(What::Clock, 2, seems_to), FailIf(on_any_date)]);
+    assert!(found.is_some_and(|it| ticks(&it)));
+}
+
+#[test]
 fn a_clock_that_stands_still_is_blamed_only_if_a_real_one_can_for_that_long() {
     let at_once = |it: &Answer| matches!(it, Answer::Still { ticks: Ticks::Never, .. });
     assert!(answer(&[Ask(What::Clock, 1, at_once), READS]).is_some_and(|it| at_once(&it)));

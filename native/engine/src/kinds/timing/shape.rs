@@ -8,6 +8,8 @@ use crate::report::Shape;
 
 /// A wait that is shorter, and has no known limit, may have ended for any reason.
 const NOTABLE_WAIT_MICROS: u64 = 20_000;
+/// One that ends this soon after a hold began was woken by the worker, just before it was held.
+const WAKING_MICROS: u64 = 8_000;
 
 /// With the sleep or the wait at fault, if there is one.
 pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Event>) {
@@ -16,7 +18,10 @@ pub fn of<'r>(race: &'r Race, held: &Event, swap: Swap) -> (Shape, Option<&'r Ev
     let is_outlasted = |event: &&Event| event.at < failing.failed_at && (held.at..=held.end()).contains(&event.end());
     let polls =
         |sleep: &Event| of_the_test(Action::Wait).any(|wait| wait.frames == sleep.frames && wait.micros > sleep.limit);
-    let ran_out = |wait: &&Event| wait.micros >= if wait.limit > 0 { wait.limit } else { NOTABLE_WAIT_MICROS };
+    let ran_out = |wait: &&Event| match wait.limit {
+        0 => wait.micros >= NOTABLE_WAIT_MICROS && wait.end() >= held.at + WAKING_MICROS,
+        limit => wait.micros >= limit,
+    };
     // A wait is seen to end up to one look later than it did.
     let ends_with_the_test =
         |wait: &&Event| is_outlasted(wait) || held.end() >= failing.failed_at && wait.at < held.end();

@@ -271,7 +271,10 @@ final class Watcher implements Runnable {
       waiting = threads.timeline.addAnew(tester, true, point);
       waiting.frames = frames;
       waiting.at = lastTick;
-      waiting.limit = tester.sleeps ? 0 : tester.limit;
+    }
+    // The line may first have waited for a class to load.
+    if (waiting.limit == 0 && !tester.sleeps) {
+      waiting.limit = tester.limit;
     }
     waiting.length = now - waiting.at;
     wasWaiting = true;

@@ -172,6 +172,8 @@ pub mod threads {
     pub const OUTLIVING_WORKERS: usize = 4;
     /// The most direct readers are the likeliest to mind.
     pub const READERS_BEHIND_A_WORKER: usize = 3;
+    /// Of one round. Each may take the whole time limit again.
+    pub const HANGS_TRIED_ALONE: usize = 3;
     /// They give a margin to within a sixteenth.
     pub const STEPS_TO_A_MARGIN: usize = 4;
     /// Threads are not scheduled more finely.

@@ -83,13 +83,21 @@ pub async fn repeat_in_fresh_jvms(
     all
 }
 
-/// For JVMs that repeat one order: each failure of `test` at a repeat that another JVM passed, with that pass. All before
-/// it was the same in both, which rules out a test that only spoils its own later runs.
-pub fn departures<'s>(test: &'s Test, samples: &'s [Arc<Sample>]) -> impl Iterator<Item = [&'s Step; 2]> {
+/// A failure at a repeat that another JVM passed.
+pub struct Departure<'s> {
+    /// These went the same way in both, which rules out a test that only spoils its own later runs.
+    pub before: &'s [Step],
+    pub failed: &'s Step,
+    pub passed: &'s Step,
+}
+
+/// Of `test`, in JVMs that repeat one order.
+pub fn departures<'s>(test: &'s Test, samples: &'s [Arc<Sample>]) -> impl Iterator<Item = Departure<'s>> {
     samples.iter().cartesian_product(samples).filter_map(|(one, other)| {
-        let (failed, passed) =
-            one.steps.iter().zip(&other.steps).find(|(a, b)| a.outcome.passed() != b.outcome.passed())?;
-        (failed.test.overlaps(test) && failed.outcome.failure().is_some()).then_some([failed, passed])
+        let mut both = one.steps.iter().zip(&other.steps);
+        let (place, (failed, passed)) = both.find_position(|(a, b)| a.outcome.passed() != b.outcome.passed())?;
+        let departure = Departure { before: &one.steps[..place], failed, passed };
+        (failed.test.overlaps(test) && failed.outcome.failure().is_some()).then_some(departure)
     })
 }
 
@@ -122,8 +130,8 @@ mod tests {
         let (suite, both) = (simulation::suite(1, 2, |_| Arrangement::Free), order(&[0, 1]));
         let tests = both.iter().copied().map_into().collect();
         let repeated = repeat_in_fresh_jvms(&suite, tests, both, |_, _| 6, run).now_or_never().unwrap();
-        let ends = repeated.iter().map(|it| (it.test.unit.0, it.first_rate.failures, it.failure.is_some()));
-        assert_eq!(ends.collect_vec(), [(0, 2, true), (1, 2, false)]);
+        let ends = repeated.iter().map(|it| (it.first_rate.failures, it.rate.failures, it.failure.is_some()));
+        assert_eq!(ends.collect_vec(), [(2, 2, true), (2, 0, false)]);
     }
 
     #[test]

@@ -200,6 +200,11 @@ impl Disturbance {
         self.factors.iter().filter_map(|factor| if let Factor::Input(input) = factor { Some(input) } else { None })
     }
 
+    /// Whether a test runs many times, each time under another factor.
+    pub fn is_a_series(&self) -> bool {
+        self.inputs().any(|input| input.run.is_some()) || self.overlaps().any(|overlap| overlap.run.is_some())
+    }
+
     /// The factors that only watch, and the others.
     pub fn split_watches(&self) -> (Self, Self) {
         let (watches, others): (Vec<_>, Vec<_>) =

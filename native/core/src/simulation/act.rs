@@ -7,8 +7,8 @@ use rand::RngExt;
 use super::World;
 use crate::Kind;
 use crate::run::{
-    Action, Answer, Disturbance, Factor, Failure, Frame, HashOrder, Mode, Purpose, Sample, Timeline, Touch, What,
-    seed_for,
+    Action, Answer, Disturbance, Factor, Failure, FailureKind, Frame, HashOrder, Mode, Purpose, Sample, Timeline,
+    Touch, What, seed_for,
 };
 use crate::suite::UnitId;
 
@@ -67,6 +67,8 @@ pub enum Act {
     Hope(u32, u32),
     /// Hands work over at this line, and waits for it with this many milliseconds to spare of a second.
     Await(u32, u32),
+    /// Waits for ever if it is late at this line. While the cell is set, only the time limit shows that.
+    MissSignal(u32, u8),
     /// A worker writes at this line, where being late does no harm.
     Scribble(u32),
     /// Draws a number at this line, and fails for this many seeds of a thousand.
@@ -202,6 +204,15 @@ impl Jvm<'_> {
                 self.timeline.add(0, Action::Wait, line + 1, "").micros =
                     1000 * u64::from(1000 - spare + late.min(spare));
                 return late < spare;
+            }
+            Act::MissSignal(line, cell) => {
+                let is_seen = read(cell) == 0;
+                self.timeline.is_stuck = self.pass(1, Action::Work, line, 10) > 0;
+                if self.timeline.is_stuck && !is_seen {
+                    (self.timeline, self.failure.kind) = (Timeline::default(), FailureKind::TimedOut);
+                    return false;
+                }
+                return !self.timeline.is_stuck;
             }
             Act::Scribble(line) => _ = self.pass(line, Action::Write, line, 10),
             Act::Draw(line, per_mille) => {

@@ -62,12 +62,11 @@ fn under_load<T>(work: impl FnOnce() -> T) -> T {
 /// A failure that took a second, and longer than the pass, may have come after a proper wait. One that follows another
 /// may be its echo.
 fn by_chance<'s>(test: &'s Test, samples: &'s [Arc<Sample>]) -> Option<&'s Failure> {
-    let firsts = samples.iter().filter_map(|sample| sample.steps.iter().find(|it| it.outcome.failure().is_some()));
-    let fair = departures(test, samples).filter(|[failed, passed]| {
-        firsts.clone().any(|first| std::ptr::eq(first, *failed))
-            && failed.micros < GENEROUS.max(passed.micros * 11 / 10)
+    let fair = departures(test, samples).filter(|it| {
+        it.before.iter().all(|step| step.outcome.failure().is_none())
+            && it.failed.micros < GENEROUS.max(it.passed.micros * 11 / 10)
     });
-    fair.filter_map(|[failed, _]| failed.outcome.failure()).find(|it| it.kind == FailureKind::Thrown).map(Arc::as_ref)
+    fair.filter_map(|it| it.failed.outcome.failure()).find(|it| it.kind == FailureKind::Thrown).map(Arc::as_ref)
 }
 
 #[cfg(test)]

@@ -18,6 +18,22 @@ use crate::options::Options;
 use crate::report::{Finding, Report, Verdict, shards};
 use crate::tuning::explain::{MOST_TESTS, MOST_TESTS_UNDER_LOAD, TRIES_FOR_A_PASS, UNITS_OF_A_SMALL_SUITE};
 
+/// All the seeds of a slow test take minutes, which a race should not wait for.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    AllButDraws,
+    Draws,
+}
+
+impl Part {
+    fn narrow(self, proposal: &mut Proposal) {
+        proposal.sources.retain(|source| (*source == Source::Draws) == (self == Self::Draws));
+        if self == Self::Draws {
+            proposal.rounds_of_holds = 0;
+        }
+    }
+}
+
 pub(super) fn try_everything(
     search: &mut Detection,
     report: &mut Report,
@@ -31,15 +47,12 @@ pub(super) fn try_everything(
     let is_small = search.scheduler.suite.units().len() <= UNITS_OF_A_SMALL_SUITE;
 
     if !kinds::parallelism(search.execution, &search.scheduler.suite, &search.session.options).is_empty() {
-        disturb(search, report, inquiries, unexplained, &[Kind::Parallel])?;
+        disturb(search, report, inquiries, unexplained, &[Kind::Parallel], Part::AllButDraws)?;
     }
-    // All the seeds of a slow test take minutes, which a race should not wait for.
-    let but_draws = |it: &mut Proposal| it.sources.retain(|source| *source != Source::Draws);
-    disturb_in_part(search, report, inquiries, unexplained, &[Kind::Timing], "timing", but_draws)?;
-    let only_draws = |it: &mut Proposal| (it.sources, it.rounds_of_holds) = (vec![Source::Draws], 0);
-    disturb_in_part(search, report, inquiries, unexplained, &[Kind::Timing], "random draws", only_draws)?;
+    disturb(search, report, inquiries, unexplained, &[Kind::Timing], Part::AllButDraws)?;
+    disturb(search, report, inquiries, unexplained, &[Kind::Timing], Part::Draws)?;
     other_orders(search, report, inquiries, unseen, Breadth::Given)?;
-    disturb(search, report, inquiries, unexplained, &[Kind::Unordered, Kind::Environment])?;
+    disturb(search, report, inquiries, unexplained, &[Kind::Unordered, Kind::Environment], Part::AllButDraws)?;
     if is_small {
         other_orders(search, report, inquiries, unseen, Breadth::Sweep)?;
     }
@@ -54,7 +67,7 @@ pub(super) fn try_everything(
         other_orders(search, report, inquiries, unseen, Breadth::Sweep)?;
     }
     // Few builds run a test twice, so this is the least likely reason for a failure.
-    disturb(search, report, inquiries, unseen, &[Kind::Idempotence])
+    disturb(search, report, inquiries, unseen, &[Kind::Idempotence], Part::AllButDraws)
 }
 
 /// Searches `orders` for the causes of the inquiries that are `open`.
@@ -108,25 +121,13 @@ fn disturb(
     inquiries: &mut [Inquiry],
     open: impl Fn(&Inquiry, &Report) -> bool,
     kinds: &[Kind],
-) -> Result<()> {
-    let wanted = kinds.iter().filter(|kind| search.session.options.kinds.wanted.contains(kind));
-    let name = wanted.map(|kind| kind.name()).join(" and ");
-    disturb_in_part(search, report, inquiries, open, kinds, &name, |_| ())
-}
-
-fn disturb_in_part(
-    search: &mut Detection,
-    report: &mut Report,
-    inquiries: &mut [Inquiry],
-    open: impl Fn(&Inquiry, &Report) -> bool,
-    kinds: &[Kind],
-    name: &str,
-    narrow: fn(&mut Proposal),
+    part: Part,
 ) -> Result<()> {
     let (session, execution) = (search.session, search.execution);
     let kinds = kinds.iter().filter(|kind| session.options.kinds.wanted.contains(kind)).collect_vec();
     let mut open = inquiries.iter_mut().filter(|inquiry| open(inquiry, report)).collect_vec();
     let Some(focus) = focus(&open).filter(|_| !kinds.is_empty()) else { return Ok(()) };
+    let name = if part == Part::Draws { "random draws".into() } else { kinds.iter().map(|it| it.name()).join(" and ") };
     session.console.info(format!("Trying {name}"));
     let alone = search.scheduler.suite.in_build_order(focus.iter().copied());
     for _ in 0..TRIES_FOR_A_PASS {
@@ -138,7 +139,7 @@ fn disturb_in_part(
     let build = Build { request: &session.request, execution, suite: &search.scheduler.suite };
     let proposals = kinds.iter().map(|kind| kinds::of(**kind).propose(&build, &options));
     let mut proposals: Vec<_> = proposals.try_collect()?;
-    proposals.iter_mut().for_each(narrow);
+    proposals.iter_mut().for_each(|proposal| part.narrow(proposal));
     // Without the kind `order`, this breadth adds no orders.
     let plan = Plan { proposals, breadth: Breadth::Thorough, focus: Some(focus), ..Plan::default() };
     let tried = run(search, report, plan)?;
@@ -170,4 +171,20 @@ fn run(search: &mut Detection, report: &mut Report, plan: Plan) -> Result<Vec<St
     report.tests.retain(|known| !known.causes.is_empty() || !has_a_cause(known));
     shards::add(report, found);
     outcome.map(|_| tried)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_two_parts_of_timing_leave_nothing_out_and_try_nothing_twice() {
+        let parts = [Part::AllButDraws, Part::Draws].map(|part| {
+            let sources = vec![Source::Ticks, Source::Draws];
+            let mut proposal = Proposal { sources, rounds_of_holds: 8, ..Kind::Timing.into() };
+            part.narrow(&mut proposal);
+            (proposal.sources, proposal.rounds_of_holds)
+        });
+        assert_eq!(parts, [(vec![Source::Ticks], 8), (vec![Source::Draws], 0)]);
+    }
 }

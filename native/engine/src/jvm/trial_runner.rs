@@ -90,8 +90,8 @@ impl<'a> TrialRunner<'a> {
             let mut pending = part.concat();
             while !pending.is_empty() {
                 pending = self.one_jvm(trial, options, &pending, &mut sample)?;
-                // Each of its thousands of further runs could cost another JVM.
-                let is_a_series = trial.setup.disturbance.inputs().any(|input| input.run.is_some());
+                // Each of its further runs could cost another JVM, and the whole time limit.
+                let is_a_series = trial.setup.disturbance.is_a_series();
                 let cut_short = sample.steps.last().map(|step| step.test.unit).filter(|_| is_a_series);
                 pending.retain(|unit| Some(*unit) != cut_short && !is_one_jvm);
             }

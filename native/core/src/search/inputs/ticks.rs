@@ -46,7 +46,8 @@ pub fn lead(history: &History, calendar: &Calendar) -> Option<Lead> {
     let unticked = (finest..finest + MILLISECONDS_TRIED)
         .find_map(|it| history.contrast(&coarse(it), &before(finest, Ticks::Always)));
     let unticked = unticked.map(|lead| Lead { failing: before(finest, Ticks::Never), ..lead });
-    ticked.or(unticked).filter(|_| history.can_pass || history.passed(&Answer::Usual))
+    // One that passes only while our clock stands still is broken. Any slow machine ticks between two readings.
+    ticked.filter(|_| history.can_pass || history.passed(&Answer::Usual)).or(unticked)
 }
 
 pub fn for_a_patch(calendar: &Calendar) -> Vec<Answer> {

@@ -73,6 +73,13 @@ fn a_clock_that_stands_still_is_blamed_only_if_a_real_one_can_for_that_long() {
 }
 
 #[test]
+fn a_test_that_needs_a_tick_is_found_on_a_machine_that_is_too_quick_for_it_ever_to_pass() {
+    let needs_a_tick = |it: &Answer| !matches!(it, Answer::Still { ticks: Ticks::Always, .. });
+    let found = answer(&[Ask(What::Clock, 1, needs_a_tick), READS]);
+    assert!(matches!(found, Some(Answer::Still { ticks: Ticks::Never, .. })), "{found:?}");
+}
+
+#[test]
 fn one_draw_in_a_thousand_is_found_with_its_line_and_its_rate() {
     let found = found_by(Kind::Timing, 1, &[&[Draw(1, 1)], &[Draw(2, 0)], &[Draw(3, 300), READS, READS]]);
     assert_eq!(lines(&found), [(0, vec![1]), (2, vec![3])]);

@@ -15,6 +15,12 @@ fn a_lost_race_is_found_with_the_one_hold_that_it_needs_and_its_margin() {
 }
 
 #[test]
+fn a_missed_signal_is_found_behind_a_racy_test_that_leaves_a_server_listening() {
+    let scripts: [&[Act]; 2] = [&[Race(1), Set(0, 1)], &[MissSignal(5, 0)]];
+    assert_eq!(lines(&found_by(Kind::Timing, 1, &scripts)), [(0, vec![1]), (1, vec![5])]);
+}
+
+#[test]
 fn a_limit_of_a_second_is_never_held_against_a_test_however_little_it_has_to_spare() {
     assert_eq!(lines(&found_by(Kind::Timing, 1, &[&[Await(1, 990)], &[Await(3, 50)]])), []);
 }

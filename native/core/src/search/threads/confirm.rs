@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use futures::future::{join, join_all, join3};
+use futures::future::{join, join_all};
 use itertools::Itertools;
 
 use super::{Suspect, ask};
@@ -25,15 +25,13 @@ pub async fn all(cx: &Context<'_>, suspects: Vec<Suspect>, culprits: &HashSet<Un
         judge(cx, suspect, under(suspect[0].holds.clone()), under(suspect[0].harmless.clone()))
     });
     // A test that fails slowly mostly fails by itself too, and the others would have to wait for its second hearing.
-    let (quick, slow): (Vec<_>, Vec<_>) = cold.into_iter().partition(|suspect| suspect.failing.micros < GENEROUS);
-    join3(together(cx, &quick, culprits), together(cx, &slow, culprits), join_all(singly)).await;
+    let sort = |suspect: &Suspect| (suspect.failing.is_stuck, suspect.failing.micros < GENEROUS);
+    let sorts = cold.into_iter().into_group_map_by(sort).into_iter().sorted_by_key(|(sort, _)| *sort).collect_vec();
+    join(join_all(sorts.iter().map(|(_, suspects)| together(cx, suspects, culprits))), join_all(singly)).await;
 }
 
 /// One claim for all, as each hold applies to its own test.
 async fn together(cx: &Context<'_>, suspects: &[Suspect], culprits: &HashSet<UnitId>) {
-    if suspects.is_empty() {
-        return;
-    }
     let units = suspects.iter().map(|suspect| suspect.test.unit).sorted().collect_vec();
     let [first, last] = cx.suite.culprits_last(&units, culprits);
     // A test that only trips over what another's failure left behind passes when it runs ahead of that one.
@@ -52,7 +50,12 @@ pub async fn judge(cx: &Context<'_>, suspects: &[Suspect], failing: Vec<Setup>, 
         failing,
         passing,
         demand: Demand::Full,
-        company: Company::Pooled(Vec::new()),
+        // Behind a test that left a server listening, one that is stuck cannot be told from one that is slow.
+        company: if suspects.iter().any(|it| it.failing.is_stuck) {
+            Company::Beside
+        } else {
+            Company::Pooled(Vec::new())
+        },
     };
     let sides = [&claim.failing, &claim.passing].map(|setups| setups[0].clone());
     let mut proofs = cx.judge_warily(claim, |_| false).await;

@@ -17,10 +17,10 @@ use itertools::Itertools;
 
 use self::schedule::Schedule;
 use super::context::Context;
-use crate::run::{Action, Company, Disturbance, Hold, Mode, Purpose, Role, Sample, Test, Timeline, Trial};
+use crate::run::{Action, Company, Disturbance, FailureKind, Hold, Mode, Purpose, Role, Sample, Test, Timeline, Trial};
 use crate::shrink::minimise;
 use crate::suite::{Order, UnitId};
-use crate::tuning::threads::{MILLIS_OF_A_HEAD_START, PATIENCE, TESTS_TO_WARM_UP};
+use crate::tuning::threads::{HANGS_TRIED_ALONE, MILLIS_OF_A_HEAD_START, PATIENCE, TESTS_TO_WARM_UP};
 
 /// A test that some holds break, and that can pass.
 struct Suspect {
@@ -76,7 +76,15 @@ async fn run(cx: &Context<'_>, holds: &Holds, culprits: &HashSet<UnitId>) -> Vec
 }
 
 async fn suspects_in(cx: &Context<'_>, round: &Holds, samples: &[Arc<Sample>]) -> Vec<Suspect> {
-    let failed = samples.iter().flat_map(|sample| {
+    // A server that an earlier test left listening might yet wake a stuck one, so that is seen only in a JVM of its own.
+    let behind_others = samples.iter().flat_map(|sample| sample.steps.iter().skip(1));
+    let hung = behind_others.filter(|step| step.outcome.failure().is_some_and(|it| it.kind == FailureKind::TimedOut));
+    let again = hung.unique_by(|step| step.test.unit).take(cx.plan.limit(HANGS_TRIED_ALONE)).filter_map(|step| {
+        let trial = question(cx, &step.test, &[], round.get(&step.test.unit)?.clone());
+        Some(cx.queue.run(trial.with(Company::Beside)))
+    });
+    let again = join_all(again).await;
+    let failed = samples.iter().chain(&again).flat_map(|sample| {
         let tests = sample.failures().map(|(test, _)| test).filter(|test| sample.fault(test).is_some());
         // The invocations of one test share their holds, so one stands for all.
         tests.unique_by(|test| test.unit).filter_map(|test| Some((test, sample.timelines.get(test)?)))
@@ -92,7 +100,10 @@ async fn suspects_in(cx: &Context<'_>, round: &Holds, samples: &[Arc<Sample>]) -
 async fn suspect(cx: &Context<'_>, test: &Test, taken: Vec<Hold>, timeline: &Arc<Timeline>) -> Option<Suspect> {
     let first = taken.first()?;
     let warm_up = way_to_pass(cx, test, first, timeline).await?;
-    let breaks = async |holds: Vec<Hold>| ask(cx, test, &warm_up, holds).await.fault(test).is_some();
+    let breaks = async |holds: Vec<Hold>| {
+        let trial = question(cx, test, &warm_up, holds);
+        cx.queue.run(if timeline.is_stuck { trial.with(Company::Beside) } else { trial }).await.fault(test).is_some()
+    };
     // Work that starts late leaves least to chance. Else the last hold mostly did it, as the test failed before the next.
     let likeliest = [first].into_iter().filter(|hold| hold.point.action == Action::Work).chain(taken.last()).dedup();
     let holds = match stream::iter(likeliest).filter(|hold| breaks(vec![(*hold).clone()])).boxed_local().next().await {
@@ -138,9 +149,13 @@ async fn way_to_pass(cx: &Context<'_>, test: &Test, hold: &Hold, timeline: &Time
     None
 }
 
-/// All tests that are asked at one time share a JVM, each with its own holds, unless they need others ahead.
 async fn ask(cx: &Context<'_>, test: &Test, ahead: &[UnitId], holds: Vec<Hold>) -> Arc<Sample> {
+    cx.queue.run(question(cx, test, ahead, holds)).await
+}
+
+/// All tests that are asked at one time share a JVM, each with its own holds, unless they need others ahead.
+fn question(cx: &Context, test: &Test, ahead: &[UnitId], holds: Vec<Hold>) -> Trial {
     let setup = cx.setup(cx.suite.legal(&[ahead, &[test.unit]].concat())).under(&Disturbance::holding(holds));
     let company = if ahead.is_empty() { Company::Mixed } else { Company::Pooled(Vec::new()) };
-    cx.queue.run(Trial::new(Purpose::Shrink, Mode::Fast, setup).with(company)).await
+    Trial::new(Purpose::Shrink, Mode::Fast, setup).with(company)
 }

@@ -51,6 +51,7 @@ pub fn parts(disturbance: &Disturbance, is_faithful: bool) -> Vec<Part> {
         match name {
             "threads" if has_threads => {
                 settings.extend(limits(is_faithful).map(|(key, micros)| (key.into(), (micros / 1000).to_string())));
+                settings.push(("spin".into(), LOOKS_OF_A_SPIN.to_string()));
             }
             "inputs" if has_inputs => tracing = disturbance.tracing,
             "inputs" if disturbance.is_watched() => tracing = Some(Tracing { kind, stacks: false }),

@@ -139,7 +139,8 @@ public final class Checkpoint {
   /** The rows of a table that was defined anew cannot be compared. */
   private List<Change> changesIn(Database database) {
     List<Change> changes = database.journal.since(sizes.getOrDefault(database, 0));
-    changes.removeIf(change -> redefined(database).containsKey(change.table));
+    Map<String, String> redefined = redefined(database);
+    changes.removeIf(change -> redefined.containsKey(change.table));
     return changes;
   }
 

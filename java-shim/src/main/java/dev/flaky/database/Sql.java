@@ -87,8 +87,8 @@ final class Sql {
         start = end + 1;
       }
     }
-    boolean hasRows = has(tokens, "select") || has(tokens, "linked");
-    definition = verb.equals("create") && isCounted() && !hasRows ? text : null;
+    boolean makesOneTable = verb.equals("create") && isCounted();
+    definition = makesOneTable && !has(tokens, "select") && !has(tokens, "linked") ? text : null;
   }
 
   /** Whether a database may give its rows in any order. */

@@ -46,9 +46,10 @@ final class Readings {
       return running;
     }
     try {
+      long asked = System.nanoTime();
       String client = inputs.callers.client();
       int number = client == null ? 0 : count(client);
-      return still == null || client == null ? running : still.read(number);
+      return still == null || client == null ? running : still.read(number, asked);
     } finally {
       inputs.callers.leave();
     }

@@ -27,15 +27,18 @@ final class StillClock {
     Clock.setTo(shown);
   }
 
-  /** {@code number} is 0 for a reading that is not counted. */
-  synchronized long read(int number) {
+  /**
+   * {@code number} is 0 for a reading that is not counted. It was {@code asked} before we looked at
+   * its stack, which can take a millisecond that the test would not have had.
+   */
+  synchronized long read(int number, long asked) {
     long nanos = System.nanoTime();
     if (!hasBegun) {
       // Time runs from the first reading that matters, however long the set-up took.
       hasBegun = number > 0;
       since = nanos;
       Clock.setTo(shown);
-    } else if (nanos - since >= patience || ++equalReadings > MOST_EQUAL_READINGS) {
+    } else if (asked - since >= patience || ++equalReadings > MOST_EQUAL_READINGS) {
       shown = Math.max(shown, Clock.now());
       since = nanos;
       equalReadings = 0;

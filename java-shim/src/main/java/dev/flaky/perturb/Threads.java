@@ -85,7 +85,7 @@ public final class Threads extends Perturbation {
         }
       }
       self.firstWaits.clear();
-      self.timeline = new Timeline(self.plan.get("trace").equals("stacks"));
+      self.timeline = new Timeline(self.plan);
       self.holds = holds;
       self.tester = self.main;
       self.lonely = self.watcher.held == null ? self.main : null;

@@ -19,10 +19,10 @@ final class Timeline {
   private static final int MOST_KEPT = 20_000;
   private static final int MOST_SENT = 600;
   private static final int LAST_LOOKS = 100;
-  private static final int LOOKS_OF_A_SPIN = 1000;
 
   final long began = System.nanoTime();
   private final boolean withStacks;
+  private final int looksOfASpin;
   private final List<Event> events = new ArrayList<>();
 
   /** How often the test's thread, and all the others together, have come to each point. */
@@ -51,8 +51,9 @@ final class Timeline {
     Event latest;
   }
 
-  Timeline(boolean withStacks) {
-    this.withStacks = withStacks;
+  Timeline(Plan plan) {
+    withStacks = plan.get("trace").equals("stacks");
+    looksOfASpin = Integer.parseInt(plan.get("spin"));
   }
 
   int count(Point point, boolean byTheTest) {
@@ -153,7 +154,7 @@ final class Timeline {
           || !isAccess(event)
           || (shared.contains(event.point.subject) && changed.contains(event.point.subject))
           || lastDeeds.get(event.party) == event
-          || (event.byTheTest && counts.get(event.point)[0] > LOOKS_OF_A_SPIN)
+          || (event.byTheTest && counts.get(event.point)[0] > looksOfASpin)
           || event.wasHeld) {
         telling.add(event);
       }

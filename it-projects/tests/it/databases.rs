@@ -84,7 +84,6 @@ fn a_table_that_is_defined_anew_and_an_identity_that_moves_on_are_named() {
                 Ledger.run("insert into cheque (pence) values (1)");
                 String id = Ledger.column("select id from cheque").get(0);
                 Ledger.run("delete from cheque");
-                Ledger.run("alter table cheque alter column id restart with 1");
                 assertEquals("1", id);
             }
         }

@@ -33,6 +33,11 @@ const IN_TESTNG: Collisions = &[
     ("hotel.BasketTest.towels", "BasketTest#holdsARedOne", "@Test(singleThreaded = true)"),
     ("hotel.RoomTest.room", "RoomTest#isKept", "ONE_AT_A_TIME.lock();"),
 ];
+const UNDER_MAVEN: [(&str, Collisions); 3] =
+    [("collisions", IN_JUPITER), ("collisions-junit4", IN_JUNIT_4), ("collisions-testng", IN_TESTNG)];
+/// Gradle runs JUnit 4 side by side only in forks.
+const UNDER_GRADLE: [(&str, Collisions); 3] =
+    [UNDER_MAVEN[0], ("collisions-junit4", IN_JUNIT_4.split_at(2).0), UNDER_MAVEN[2]];
 
 #[track_caller]
 fn assert_found(report: &Report, collisions: Collisions) {
@@ -163,9 +168,7 @@ fn explain_makes_a_test_of_a_parallel_build_fail() {
 #[test]
 #[ignore = "takes minutes"]
 fn every_collision_is_repaired_under_maven_and_the_build_then_passes() {
-    for (sample, collisions) in
-        [("collisions", IN_JUPITER), ("collisions-junit4", IN_JUNIT_4), ("collisions-testng", IN_TESTNG)]
-    {
+    for (sample, collisions) in UNDER_MAVEN {
         let project = Project::copy(sample);
         project.flaky("repair", &[PARALLEL, "-Dflaky.apply"]).succeeded();
         assert_repaired(&project.report(), collisions);
@@ -176,12 +179,41 @@ fn every_collision_is_repaired_under_maven_and_the_build_then_passes() {
 #[test]
 #[ignore = "takes minutes"]
 fn every_collision_is_repaired_under_gradle() {
-    for (sample, collisions) in
-        [("collisions", IN_JUPITER), ("collisions-junit4", &IN_JUNIT_4[..2]), ("collisions-testng", IN_TESTNG)]
-    {
+    for (sample, collisions) in UNDER_GRADLE {
         let daemon = Daemon::shared();
         let project = daemon.serve(Project::copy(sample));
         project.gradle_with_flaky(&["flakyRepair", "-Pflaky.kinds=parallel"]).succeeded();
         assert_repaired(&project.report_in("build"), collisions);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn on_five_seeds_every_collision_is_found_and_then_replays() {
+    for (sample, collisions) in UNDER_MAVEN.into_iter().chain([("locked", &[][..])]) {
+        let project = Project::copy(sample);
+        for seed in 1..=5 {
+            project.engine("detect", &[PARALLEL, &format!("-Dflaky.seed={seed}")]).succeeded();
+            assert_found(&project.report(), collisions);
+        }
+        for (_, victim, _) in collisions {
+            let replay = |_: &u32| project.engine("replay", &[&format!("-Dflaky.tests={victim}")]).text.contains("It fails:");
+            let failures = (0..10).filter(replay).count();
+            assert!(failures >= 9, "{victim} of {sample} failed in {failures} replays of 10");
+        }
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn on_five_seeds_every_collision_is_found_under_gradle() {
+    for (sample, collisions) in UNDER_GRADLE {
+        let daemon = Daemon::shared();
+        let project = daemon.serve(Project::copy(sample));
+        for seed in 1..=5 {
+            let seed = format!("-Pflaky.seed={seed}");
+            project.gradle_with_flaky(&["flakyDetect", "-Pflaky.kinds=parallel", &seed]).succeeded();
+            assert_found(&project.report_in("build"), collisions);
+        }
     }
 }

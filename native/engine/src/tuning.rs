@@ -64,6 +64,8 @@ pub mod cures {
     pub const MOST_CLASSES: usize = 10;
     /// Where more classes use a thing, and most only read it, it is easier to review and to keep right if only its writers are marked.
     pub const MOST_LOCKED_CLASSES: usize = 20;
+    /// With this many writers for each other test, one lock on the class costs little time, and is far easier to review.
+    pub const WRITERS_FOR_A_FREE_TEST: usize = 3;
     /// A longer slice is no longer a statement with its variables, but a test of its own.
     pub const MAX_SLICE: usize = 8;
     /// A patch that holds for half of all orders then gets through once in a thousand.

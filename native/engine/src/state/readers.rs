@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use flaky_core::state::{ProjectCode, State};
+use flaky_core::state::{ProjectCode, Registry, State};
 use flaky_core::suite::{Order, Suite, UnitId};
-use flaky_java::bytecode::{Access, Action, Class, Method, MethodId};
+use flaky_java::bytecode::{Access, Action, Annotation, Class, Method, MethodId};
 use itertools::Itertools;
 
 use super::entries::Entries;
@@ -59,7 +59,12 @@ impl ProjectCode for Bytecode {
     }
 
     fn readers(&self, state: &State) -> Option<Vec<UnitId>> {
-        let leading = self.code.graph.leading_to(self.reading_methods(Subject::of(state)?));
+        let methods = match state {
+            State::Entry(Registry::Bean, name) => self.callers_of_a_bean(name),
+            State::Entry(Registry::Cache, name) => self.cached_in(name),
+            _ => self.reading_methods(Subject::of(state)?),
+        };
+        let leading = self.code.graph.leading_to(methods);
         let units = self.entries.within(&leading).into_iter().map(|(_, unit)| unit);
         Some(units.collect_vec()).filter(|units| !units.is_empty())
     }
@@ -89,6 +94,18 @@ impl ProjectCode for Bytecode {
 }
 
 impl Bytecode {
+    /// Most beans are named after their class. The readers of any other are unknown.
+    fn callers_of_a_bean(&self, name: &str) -> Vec<MethodId> {
+        let classes = self.code.index.classes().filter(|class| short(&class.name).eq_ignore_ascii_case(name));
+        classes.filter_map(|class| self.mentions.get(&class.name)).flatten().copied().dedup().collect()
+    }
+
+    fn cached_in(&self, cache: &str) -> Vec<MethodId> {
+        let names_it = |it: &Annotation| it.simple_name() == "Cacheable" && it.texts.iter().any(|text| text == cache);
+        let methods = self.code.index.methods().filter(|(_, method)| method.annotations.iter().any(names_it));
+        methods.map(|(id, _)| id).collect()
+    }
+
     fn reading_methods(&self, subject: Subject) -> Vec<MethodId> {
         let index = &self.code.index;
         let mentioning = |words: &[&str]| {

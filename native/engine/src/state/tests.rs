@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use flaky_core::state::{ProjectCode, State};
+use flaky_core::state::{ProjectCode, Registry, State};
 use flaky_core::suite::{Group, Suite, Unit};
 use itertools::Itertools;
 
@@ -61,6 +61,9 @@ class LimitsTest {
   void setsOnly() { System.setProperty("shop.most", "2"); }
   void usual() { int most = Limits.MOST; }
 }
+@interface Cacheable { String value(); }
+class Desk { @Cacheable("prices") int price() { return 1; } void sell() {} }
+class DeskTest { Desk desk; void asks() { desk.price(); } void sells() { desk.sell(); } }
 "#;
 
 #[test]
@@ -86,6 +89,7 @@ fn the_bytecode_names_readers_and_writing_lines() {
     let methods = ["swaps", "far", "near", "setsMode", "readsMode", "formats", "formatsSafely"];
     let tests = methods.map(|name| ("shop.ShopTest", name)).into_iter();
     let tests = tests.chain(["lowers", "setsOnly", "usual"].map(|name| ("shop.LimitsTest", name)));
+    let tests = tests.chain(["asks", "sells"].map(|name| ("shop.DeskTest", name)));
     let units = tests.map(|(class, name)| Unit {
         id: name.into(),
         class: class.into(),
@@ -99,6 +103,9 @@ fn the_bytecode_names_readers_and_writing_lines() {
     assert_eq!(readers(State::Property("shop.mode".into())).unwrap(), "readsMode");
     assert_eq!(readers(State::Locale).unwrap(), "formats");
     assert_eq!(readers(State::Property("read.by.a.library".into())), None);
+    assert_eq!(readers(State::Entry(Registry::Bean, "desk".into())).unwrap(), "asks sells");
+    assert_eq!(readers(State::Entry(Registry::Cache, "prices".into())).unwrap(), "asks");
+    assert_eq!(readers(State::Entry(Registry::Bean, "dataSource".into())), None);
     let races =
         bytecode.initialiser_races().into_iter().map(|(racer, users)| suite.ids(&[vec![racer], users].concat()));
     assert_eq!(races.collect_vec(), [["lowers", "usual"]]);

@@ -35,6 +35,8 @@ struct Doubts {
     unread: bool,
     restored: bool,
     noisy: bool,
+    /// The first test to use a library fills its caches.
+    in_a_library: bool,
     first_sight: bool,
     /// Runs in which the test ended otherwise behind it.
     innocent: usize,
@@ -74,6 +76,7 @@ fn writers(cx: &Context, run: &Run, test: &Test, earlier: &[UnitId]) -> Vec<(Dou
             unread: cx.reads(test.unit, state) == Some(false),
             restored: cleaned || (!run.sample.observations.is_empty() && !still_changed.contains(state)),
             noisy: leak.is_noisy(),
+            in_a_library: state.is_library_field(),
             first_sight: write.first_sight,
             innocent: others.iter().filter(|(at, other)| other.ran_before(&[unit], *at)).count(),
             writers: leak.writes.len(),

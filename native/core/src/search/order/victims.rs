@@ -9,6 +9,7 @@ use super::candidate::{Candidate, Effect, Group, Witness, units};
 use super::writers;
 use crate::run::{Mode, Purpose, Test};
 use crate::search::context::Context;
+use crate::state::State;
 use crate::tuning::victims::IDLE_ROUNDS;
 
 /// Adds to the candidate those that follow `witness`: of `seen`, which failed behind its culprits, of the `open`
@@ -127,10 +128,20 @@ async fn screen(
         candidate.add(Group { micros, ..witness.group(cx.suite, likely) });
 
         // One that was unmoved may have stood behind a cleaner, so they swap sides.
-        unmoved.retain(|test| !was_alone && expected.contains(test) && *test != witness.test);
+        let may_be_hidden = !was_alone && may_have_cleaners(cx, candidate);
+        unmoved.retain(|test| may_be_hidden && expected.contains(test) && *test != witness.test);
         left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| may_pass_now)).collect();
     }
     set_aside
+}
+
+/// Any other writer may be one. The probe has watched all behind the culprits but the open leads, and those stay open.
+fn may_have_cleaners(cx: &Context, candidate: &Candidate) -> bool {
+    let (leaks, culprits) = (cx.leaks.borrow(), candidate.culprits());
+    let has_one = |state: &State| {
+        leaks.by_state.get(state).is_none_or(|it| it.writes.keys().any(|unit| !culprits.contains(unit)))
+    };
+    cx.plan.brief || candidate.state.is_empty() || candidate.states().iter().any(has_one)
 }
 
 /// A test that spoils the state too gets runs of its own. Culprits are tried on each other later, all at once.

@@ -9,7 +9,7 @@ use super::{Users, classes};
 use crate::console::{count, short};
 use crate::kinds::parallel::wording::in_words;
 use crate::repair::{Candidate, TestMethod};
-use crate::tuning::cures::MOST_LOCKED_CLASSES;
+use crate::tuning::cures::{MOST_LOCKED_CLASSES, WRITERS_FOR_A_FREE_TEST};
 
 const PARALLEL: &str = "org.junit.jupiter.api.parallel";
 const NOT_THREAD_SAFE: &str = "net.jcip.annotations.NotThreadSafe";
@@ -40,7 +40,7 @@ pub fn resource_lock(users: &Users) -> Option<Candidate> {
         let own = users.all.iter().filter(|test| test.class == class).collect_vec();
         let writes = |test: &&TestMethod| users.writers.contains(test);
         let tests = suite.units().iter().filter(|unit| unit.class == class).map(|unit| &unit.method).unique().count();
-        let is_alike = tests > 1 && own.len() == tests && own.iter().map(writes).all_equal();
+        let is_alike = takes_one_lock(tests, own.len(), own.iter().copied().filter(writes).count());
         let methods: Option<Vec<_>> = own.iter().map(|test| Some((declarer(users, test)?, *test))).collect();
         match methods.filter(|_| !is_alike && !own.iter().any(|test| in_set_up.contains(test))) {
             Some(all) => marks.extend(all.iter().map(|(class, it)| mark(class, Some(&it.method), writes(it)))),
@@ -51,6 +51,12 @@ pub fn resource_lock(users: &Users) -> Option<Candidate> {
         classes(&users.all).len() <= MOST_LOCKED_CLASSES.max(2 * classes(&users.writers).len()) || !can_isolate(users);
     let summary = format!("Lock {} in {}", in_words(&users.shared), place(&classes(&users.all)));
     is_few.then(|| candidate(summary, marks))
+}
+
+/// Whether a class with so many tests, of which some use a thing and some of those change it, is locked as a whole.
+fn takes_one_lock(tests: usize, users: usize, writers: usize) -> bool {
+    let are_alike = tests > 1 && users == tests && (writers == 0 || writers == tests);
+    are_alike || writers >= WRITERS_FOR_A_FREE_TEST * (tests.saturating_sub(writers) + 1)
 }
 
 pub fn isolated(users: &Users) -> Option<Candidate> {
@@ -148,4 +154,15 @@ fn candidate(summary: String, marks: Vec<Mark>) -> Candidate {
             })
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_is_locked_as_a_whole_if_its_tests_are_alike_or_nearly_all_write() {
+        assert!(takes_one_lock(2, 2, 2) && takes_one_lock(2, 2, 0) && takes_one_lock(100, 90, 90));
+        assert!(!takes_one_lock(1, 1, 1) && !takes_one_lock(4, 4, 3) && !takes_one_lock(100, 100, 50));
+    }
 }

@@ -31,6 +31,11 @@ public final class Checkpoint {
         });
   }
 
+  /** A rollback gives no ids back, so a test that expects the next one passes only once. */
+  public static void reclaimIds() {
+    each(database -> Sequences.of(database).values().forEach(it -> it.closeGap(database)));
+  }
+
   /** For each table and sequence that differs: its name as state, and two texts for its values. */
   public List<String> changes() {
     List<String> found = new ArrayList<>();

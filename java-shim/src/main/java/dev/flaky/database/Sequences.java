@@ -20,6 +20,12 @@ final class Sequences {
   private static final Pattern IN_A_SCRIPT =
       Pattern.compile("(ALTER (?:TABLE|SEQUENCE) (?!SYSTEM_)(\\S+).*) RESTART WITH (-?\\d+)");
 
+  private static final Pattern OF_A_COLUMN =
+      Pattern.compile("alter table (.+) alter column (.+)", Pattern.CASE_INSENSITIVE);
+
+  /** A wider gap behind the last row has been declared, and not left by a test. */
+  private static final int WIDEST_GAP = 50;
+
   private Sequences() {}
 
   /** By their names as state. On a server others draw from them too, so there are none. */
@@ -54,6 +60,13 @@ final class Sequences {
     }
   }
 
+  private static long number(Connection connection, String query) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
+      return rows.next() ? rows.getLong(1) : 0;
+    }
+  }
+
   private static String state(String spelling) {
     return "sequence:" + Sql.name(spelling);
   }
@@ -65,6 +78,24 @@ final class Sequences {
     private Position(String next, String alter) {
       this.next = String.valueOf(next);
       this.alter = alter;
+    }
+
+    /** Has an identity column go on right behind its last row. */
+    void closeGap(Database database) {
+      Matcher column = OF_A_COLUMN.matcher(alter);
+      try {
+        if (column.matches()) {
+          String query = "select max(" + column.group(2) + ") from " + column.group(1);
+          long free = database.withAConnection(connection -> number(connection, query)) + 1;
+          long gap = Long.parseLong(next) - free;
+          if (gap > 0 && gap <= WIDEST_GAP) {
+            new Position(Long.toString(free), alter).restore(database);
+          }
+        }
+      } catch (SQLException | NumberFormatException unknown) {
+        // Its name then stays a guess.
+        return;
+      }
     }
 
     void restore(Database database) {

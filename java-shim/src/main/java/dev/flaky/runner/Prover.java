@@ -58,6 +58,8 @@ public final class Prover {
     schedule.inSequence(warmUp);
     if (warmUp.isEmpty()) {
       guesses.forEach(Prover::initialiseClassOf);
+    } else {
+      Checkpoint.reclaimIds();
     }
     int next = witness.indexOf(lastCulprit) + 1;
     sharesItsClass = schedule.sharesAFixture(witness, next);

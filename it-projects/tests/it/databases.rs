@@ -138,6 +138,40 @@ fn rows_come_back_after_a_cascade_or_a_crash_and_a_table_that_stays_leaves_the_s
     assert_eq!(server.sql(ROWS), before);
 }
 
+#[test]
+fn two_forks_collide_on_a_row_that_they_share_and_keep_their_own_until_both_have_ended() {
+    let server = Postgres::start();
+    let project = ledger_on(&server).with_property("forkCount", "2");
+    let before = server.sql(ROWS);
+    let tests = r#"package ledger;
+        import static org.junit.jupiter.api.Assertions.assertEquals;
+        import org.junit.jupiter.api.*;
+        class OwnRowForkTest {
+            @Test void isReadBack() throws Exception {
+                Ledger.run("insert into rate values ('CHF', 1) on conflict do nothing");
+                assertEquals(1, Ledger.column("select 1 from rate where currency = 'CHF'").size());
+            }
+        }
+        class OfferForkTest {
+            @Test void isBrief() throws Exception {
+                Ledger.run("update rate set percent = 9 where currency = 'EUR'");
+                Ledger.run("update rate set percent = 2 where currency = 'EUR'");
+                Ledger.run("insert into account (owner) values ('later')");
+            }
+        }
+        class UsualForkTest {
+            @Test void isTwo() throws Exception {
+                assertEquals("2", Ledger.column("select percent from rate where currency = 'EUR'").get(0));
+            }
+        }"#;
+    project.write("src/test/java/ledger/Forks.java", tests);
+    let output = project.engine("detect", &["-Dtest=*ForkTest", "-Dflaky.kinds=parallel"]).succeeded();
+    let report = project.report();
+    assert_eq!(report.cause_of("ledger.UsualForkTest#isTwo").state(), ["database"]);
+    assert_eq!((report.verdicts().len(), &report.json["complete"]), (1, &true.into()), "{output}");
+    assert_eq!(server.sql(ROWS), before);
+}
+
 /// Runs `body` as a test, with an open `connection`. `other` writes as another program would.
 fn beside_another_program(server: &Postgres, body: &str) -> flaky_it::Output {
     let project = ledger_on(server);
@@ -219,4 +253,23 @@ fn so_they_are_on_a_server() {
         server.sql("select (select count(*) from sale), (select count(*) from review), count(*) from voucher"),
         "0|0|0"
     );
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn rows_are_cleaned_by_the_repository_call_that_the_project_uses() {
+    let project = Project::copy("bookshop").with_property("test", "AverageTest,WritingTest,TidyTest");
+    let tidy = "package bookshop;
+        import org.junit.jupiter.api.*;
+        class TidyTest extends InTheShop {
+            @org.springframework.beans.factory.annotation.Autowired ReviewRepository reviews;
+            @AfterEach void tidy() { reviews.deleteAll(); }
+            @Test void saves() { reviews.save(new Review()); }
+        }";
+    project.write("src/test/java/bookshop/TidyTest.java", tidy);
+    project.flaky("repair", &["-Dflaky.kinds=order"]).succeeded();
+    let report = project.report();
+    let cause = report.cause_of("bookshop.AverageTest#hasNoReviewYet");
+    assert_eq!(cause.repair_status(), Some("verified"), "{}", cause.json);
+    assert!(cause.added_lines().join("\n").contains("reviews.deleteAll();"), "{}", cause.patch());
 }

@@ -166,6 +166,48 @@ fn explain_makes_a_test_of_a_parallel_build_fail() {
 }
 
 #[test]
+#[ignore = "takes a minute"]
+fn explain_answers_for_the_reports_of_a_red_parallel_build() {
+    let project = greetings();
+    let report = r#"<testsuite name="hotel.GreetingTest" tests="2" failures="1">
+        <testcase name="followsTheProperty" classname="hotel.GreetingTest" time="0.01"/>
+        <testcase name="isTheUsualOne" classname="hotel.GreetingTest" time="0.01">
+          <failure message="expected: &lt;hello&gt; but was: &lt;ahoy&gt;" type="org.opentest4j.AssertionFailedError"/>
+        </testcase>
+      </testsuite>"#;
+    project.write("target/surefire-reports/TEST-hotel.GreetingTest.xml", report);
+    project.engine("explain", &[ALL]).succeeded().says("it collides with another test").says("hotel.greeting");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_bean_that_a_test_changes_for_a_moment_is_locked() {
+    let project = Project::copy("bookshop").with_property("test", "FullPriceTest,PromotionTest");
+    let check = "assertEquals(10, desk.getDiscount());";
+    project.edit("src/test/java/bookshop/PromotionTest.java", check, &format!("{check}\n    desk.setDiscount(0);"));
+    project.flaky("repair", &[PARALLEL]).succeeded();
+    let report = project.report();
+    let cause = report.cause_of("bookshop.FullPriceTest#hasNoDiscount");
+    assert_eq!(cause.repair_status(), Some("verified"), "{}", cause.json);
+    assert!(cause.added_lines().join("\n").contains("@ResourceLock(\"Desk.discount\")"), "{}", cause.patch());
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn a_writer_with_very_many_readers_is_isolated() {
+    let project = Project::copy("collisions").with_property("test", "Greeting*Test");
+    for number in 0..21 {
+        let test = format!(
+            "package hotel;
+            class Greeting{number}Test {{ @org.junit.jupiter.api.Test void reads() {{ Desk.greeting(); }} }}"
+        );
+        project.write(format!("src/test/java/hotel/Greeting{number}Test.java"), test);
+    }
+    project.engine("repair", &[PARALLEL]).succeeded();
+    assert_repaired(&project.report(), &[(IN_JUPITER[0].0, IN_JUPITER[0].1, "@Isolated")]);
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn every_collision_is_repaired_under_maven_and_the_build_then_passes() {
     for (sample, collisions) in UNDER_MAVEN {
@@ -197,7 +239,8 @@ fn on_five_seeds_every_collision_is_found_and_then_replays() {
             assert_found(&project.report(), collisions);
         }
         for (_, victim, _) in collisions {
-            let replay = |_: &u32| project.engine("replay", &[&format!("-Dflaky.tests={victim}")]).text.contains("It fails:");
+            let replay =
+                |_: &u32| project.engine("replay", &[&format!("-Dflaky.tests={victim}")]).text.contains("It fails:");
             let failures = (0..10).filter(replay).count();
             assert!(failures >= 9, "{victim} of {sample} failed in {failures} replays of 10");
         }

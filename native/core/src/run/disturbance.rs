@@ -200,9 +200,10 @@ impl Disturbance {
         self.factors.iter().filter_map(|factor| if let Factor::Input(input) = factor { Some(input) } else { None })
     }
 
-    /// Whether a test runs many times, each time under another factor.
+    /// Whether a test runs many times, each time under another factor. Two forks must keep in step, so theirs do not count.
     pub fn is_a_series(&self) -> bool {
-        self.inputs().any(|input| input.run.is_some()) || self.overlaps().any(|overlap| overlap.run.is_some())
+        self.inputs().any(|input| input.run.is_some())
+            || self.overlaps().any(|overlap| overlap.run.is_some() && overlap.parallelism != Parallelism::Forks)
     }
 
     /// The factors that only watch, and the others.

@@ -154,6 +154,11 @@ impl<'a> Context<'a> {
 
     /// Whether `unit` may read `state`. `None` where that cannot be told.
     pub fn reads(&self, unit: UnitId, state: &State) -> Option<bool> {
+        self.seems_to_read(unit, state).filter(|reads| *reads || !state.has_unseen_readers())
+    }
+
+    /// For guesses, which cost only time if they are wrong.
+    pub fn seems_to_read(&self, unit: UnitId, state: &State) -> Option<bool> {
         if let Some(users) = self.leaks.borrow().users.get(state) {
             return Some(users.contains(&unit));
         }

@@ -87,7 +87,7 @@ impl Leaks {
     pub fn readers(&self, state: &State, code: &dyn ProjectCode) -> Option<Order> {
         let writes = |unit: &UnitId| self.by_state.get(state).is_some_and(|leak| leak.writes.contains_key(unit));
         let seen = self.users.get(state).map(|users| users.iter().copied().sorted_by_key(writes).collect());
-        seen.or_else(|| code.readers(state))
+        seen.or_else(|| code.readers(state).filter(|_| !state.has_unseen_readers()))
     }
 
     /// The likeliest culprits first.
@@ -185,6 +185,22 @@ mod tests {
         let mut leaks = Leaks::default();
         runs.iter().for_each(|run| leaks.learn(&suite(), &watched(run)));
         leaks
+    }
+
+    #[test]
+    fn the_callers_of_a_bean_are_not_taken_for_all_its_readers() {
+        struct Callers;
+        impl ProjectCode for Callers {
+            fn is_own_class(&self, _: &str) -> bool {
+                true
+            }
+
+            fn readers(&self, _: &State) -> Option<Order> {
+                Some(order(&[1]))
+            }
+        }
+        let readers = |name| Leaks::default().readers(&State::named(name).unwrap(), &Callers);
+        assert_eq!(["bean:desk", "cache:prices", "property:mode"].map(readers), [None, None, Some(order(&[1]))]);
     }
 
     fn ranked(run: &[(u32, Boundary, Changed)]) -> Vec<u32> {

@@ -183,6 +183,11 @@ impl State {
         matches!(self, Self::Entry(..))
     }
 
+    /// The bytecode shows only some of its readers, as Spring also calls beans for a request or an event.
+    pub fn has_unseen_readers(&self) -> bool {
+        matches!(self, Self::Entry(Registry::Bean | Registry::Cache, _))
+    }
+
     pub fn is_table(&self) -> bool {
         self.kind() == StateKind::Table
     }

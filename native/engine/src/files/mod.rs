@@ -89,11 +89,12 @@ impl<'a> Guard<'a> {
         Ok(Self { session, places, home, has_agent, records, told, first_wait: Once::new() })
     }
 
-    /// Without it, there is no telling which files and servers a JVM uses.
     pub fn has_rows_to_undo(&self) -> bool {
-        std::fs::read_dir(self.home.join(home::ROWS)).is_ok_and(|mut journals| journals.next().is_some())
+        let mut files = std::fs::read_dir(self.home.join(home::ROWS)).into_iter().flatten().flatten();
+        files.any(|file| file.path().extension().is_none_or(|it| it != "lock"))
     }
 
+    /// Without it, there is no telling which files and servers a JVM uses.
     pub fn has_agent(&self) -> bool {
         self.has_agent
     }

@@ -118,3 +118,16 @@ impl Candidate {
         self.simpler.as_ref().map(|simpler| simpler()).unwrap_or_default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_patch_that_restarts_a_context_says_what_that_costs() {
+        let plain = || Candidate::new("", |_| Ok(()));
+        let note = plain().restarting_a_context().with_its_cost(4_000_000).note.unwrap();
+        assert_eq!(note, "It slows every build: the next test took 4 s, to start the context again.");
+        assert_eq!(plain().with_its_cost(4_000_000).note, None);
+    }
+}

@@ -152,7 +152,7 @@ impl<'a> Editor<'a> {
         let new_line = format!("{}{}", self.newline(), self.margin(declaration.start));
         match last {
             Some(last) if source.style.inline_annotations => self.insert(last.end, format!(" {annotation}")),
-            Some(last) => self.insert(last.end, new_line + &annotation),
+            Some(last) => self.insert(self.end_with_comment(&last), new_line + &annotation),
             None => self.insert(declaration.start, annotation + &new_line),
         }
     }

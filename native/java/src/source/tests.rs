@@ -41,6 +41,15 @@ fn add_tear_down(editor: &mut Editor<'_>, class: &Class) {
 }
 
 #[test]
+fn a_new_annotation_leaves_a_comment_with_the_one_that_it_is_about() {
+    for newline in ["\n", "\r\n"] {
+        let text = "@SuppressWarnings(\"all\") // old code\nclass A {\n}\n".replace('\n', newline);
+        let annotated = edited(&text, |editor, class| editor.annotate(&class.span, "@Slow"));
+        assert_eq!(annotated, text.replace("class", &format!("@Slow{newline}class")));
+    }
+}
+
+#[test]
 fn reads_declarations() {
     let source = Source::parse(CART).unwrap();
     let line = source.class("shop.CartTest$Line").unwrap();

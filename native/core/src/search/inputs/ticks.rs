@@ -11,7 +11,7 @@ use crate::tuning::inputs::*;
 const TURNS: [i64; 5] = [MORNING + 101, MORNING, 10 * HOUR + 31 * MINUTE, 11 * HOUR, DAY];
 
 pub fn wanted(history: &History, calendar: &Calendar) -> Vec<Answer> {
-    let readings = history.touches.iter().filter_map(|touch| touch.value.parse().ok()).max().unwrap_or(0);
+    let readings = readings(history);
     if readings < 2 {
         return Vec::new();
     }
@@ -46,14 +46,19 @@ pub fn lead(history: &History, calendar: &Calendar) -> Option<Lead> {
     let unticked = (finest..finest + MILLISECONDS_TRIED)
         .find_map(|it| history.contrast(&coarse(it), &before(finest, Ticks::Always)));
     let unticked = unticked.map(|lead| Lead { failing: before(finest, Ticks::Never), ..lead });
-    // One that passes only while our clock stands still is broken. Any slow machine ticks between two readings.
-    ticked.filter(|_| history.can_pass || history.passed(&Answer::Usual)).or(unticked)
+    let can_pass = history.can_pass || history.passed(&Answer::Usual);
+    // A slow machine ticks between two readings. One that needs more luck than that is simply broken.
+    ticked.filter(|_| can_pass).or(unticked.filter(|_| can_pass || readings(history) == 2))
 }
 
 pub fn for_a_patch(calendar: &Calendar) -> Vec<Answer> {
     let [finest, .., midnight] = turns(calendar);
     let single = (1..=2 * READINGS_TRIED).map(|reading| before(midnight, Ticks::After(reading)));
     single.chain([before(finest, Ticks::Always)]).collect()
+}
+
+fn readings(history: &History) -> u32 {
+    history.touches.iter().filter_map(|touch| touch.value.parse().ok()).max().unwrap_or(0)
 }
 
 fn turns(calendar: &Calendar) -> [LocalMillis; 5] {

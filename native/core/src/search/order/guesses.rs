@@ -23,8 +23,8 @@ pub struct Pair {
 impl Pair {
     pub fn is_apart_from(&self, cx: &Context, other: &Self) -> bool {
         let classes = |pair: &Self| [pair.writer, pair.reader.unit].map(|unit| cx.suite.class_of(unit));
-        cx.reads(self.reader.unit, &other.state) == Some(false)
-            && cx.reads(other.reader.unit, &self.state) == Some(false)
+        cx.seems_to_read(self.reader.unit, &other.state) == Some(false)
+            && cx.seems_to_read(other.reader.unit, &self.state) == Some(false)
             && classes(self).iter().all(|class| !classes(other).contains(class))
     }
 }
@@ -73,7 +73,7 @@ fn writers(cx: &Context, run: &Run, test: &Test, earlier: &[UnitId]) -> Vec<(Dou
         let Some((unit, write)) = last.max_by_key(|(unit, _)| (was_seen(unit), places[unit])) else { continue };
         let cleaned = leak.cleaners().any(|cleaner| places.get(&cleaner).is_some_and(|place| *place > places[&unit]));
         let doubts = Doubts {
-            unread: cx.reads(test.unit, state) == Some(false),
+            unread: cx.seems_to_read(test.unit, state) == Some(false),
             restored: cleaned || (!run.sample.observations.is_empty() && !still_changed.contains(state)),
             noisy: leak.is_noisy(),
             in_a_library: state.is_library_field(),

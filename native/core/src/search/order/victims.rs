@@ -128,14 +128,15 @@ async fn screen(
         candidate.add(Group { micros, ..witness.group(cx.suite, likely) });
 
         // One that was unmoved may have stood behind a cleaner, so they swap sides.
-        let may_be_hidden = !was_alone && may_have_cleaners(cx, candidate);
-        unmoved.retain(|test| may_be_hidden && expected.contains(test) && *test != witness.test);
+        unmoved.retain(|test| !was_alone && expected.contains(test) && *test != witness.test);
+        // Where none is known, a test with an open failure most likely has another cause, and is followed up anyway.
+        unmoved.retain(|test| may_have_cleaners(cx, candidate) || !could_explain(cx, witness, test));
         left = unmoved.into_iter().rev().chain(spoilt.into_iter().filter(|_| may_pass_now)).collect();
     }
     set_aside
 }
 
-/// Any other writer may be one. The probe has watched all behind the culprits but the open leads, and those stay open.
+/// Any other writer may be one.
 fn may_have_cleaners(cx: &Context, candidate: &Candidate) -> bool {
     let (leaks, culprits) = (cx.leaks.borrow(), candidate.culprits());
     let has_one = |state: &State| {

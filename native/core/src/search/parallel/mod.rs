@@ -16,9 +16,21 @@ use self::aim::{Aim, Lead, Thing};
 use super::context::Context;
 use super::findings::ParallelEffort;
 use crate::Kind;
-use crate::run::{Disturbance, Factor, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial, Use};
+use crate::run::{
+    Disturbance, Factor, FailureKind, Mode, Overlap, Parallelism, Purpose, Sample, Setup, Shared, Step, Trial, Use,
+};
 use crate::suite::UnitId;
 use crate::tuning::parallel::*;
+
+/// How the victim of one overlap ended.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Passed,
+    Failed,
+    /// It hung, which our holds may have made it do.
+    Stopped,
+    Unknown,
+}
 
 type Things = BTreeMap<Shared, Thing>;
 
@@ -59,11 +71,11 @@ pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
         ..ParallelEffort::default()
     };
     let times = watched.steps.iter().map(|step| (step.test.unit, step.micros)).into_grouping_map().min();
-    let suspects = force(cx, leads, &things, &times, &mut effort).await;
+    let (suspects, stopped) = force(cx, leads, &things, &times, &mut effort).await;
     let confirmed = confirm::all(cx, &suspects, &things).await;
 
     let uses_one = |unit: &UnitId| confirmed.iter().any(|it| things[it].writes.contains_key(unit));
-    let failed = seen_to_fail.iter().copied().filter(|unit| cx.plan.in_focus(*unit)).sorted();
+    let failed = seen_to_fail.union(&stopped).copied().filter(|unit| cx.plan.in_focus(*unit)).sorted();
     let (likely, unexplained): (Vec<_>, Vec<_>) = failed.partition(uses_one);
     cx.notes.borrow_mut().let_go.extend(likely.into_iter().map(Into::into));
     cx.notes.borrow_mut().found.failed_at_once.extend(unexplained.into_iter().map(Into::into));
@@ -74,17 +86,17 @@ pub async fn search(cx: &Context<'_>, culprits: HashSet<UnitId>) {
     cx.notes.borrow_mut().found.effort.parallel = Some(effort);
 }
 
-/// Returns the leads whose victims fail with the overlap, and pass without.
+/// Returns the leads whose victims fail with the overlap, and pass without, and the victims that hang.
 async fn force(
     cx: &Context<'_>,
     mut leads: Vec<Lead>,
     things: &Things,
     times: &HashMap<UnitId, u64>,
     effort: &mut ParallelEffort,
-) -> Vec<Lead> {
+) -> (Vec<Lead>, HashSet<UnitId>) {
     let time = |unit| times.get(&unit).copied().unwrap_or_default();
     let cost = |lead: &Lead| MICROS_OF_AN_OVERLAP + time(lead.victim) + time(lead.culprit.unit);
-    let (mut allowance, mut suspects) = (cx.allowance(LEAST_ALLOWANCE), Vec::new());
+    let (mut allowance, mut suspects, mut stopped) = (cx.allowance(LEAST_ALLOWANCE), Vec::new(), HashSet::new());
     for rounds_left in (1..=ROUNDS as u64).rev() {
         let (mut spent, share) = (0, allowance / rounds_left);
         // The first round is short, as what it finds makes most other leads needless.
@@ -104,9 +116,12 @@ async fn force(
         let outcomes = join_all(shares.iter().map(|share| play(cx, Purpose::Overlap, share))).await;
         let tried = shares.into_iter().flatten().zip(outcomes.into_iter().flatten());
         let (failed, undecided): (Vec<_>, Vec<_>) =
-            tried.filter(|it| it.1 != Some(true)).partition(|it| it.1.is_some());
+            tried.filter(|it| it.1 != End::Passed).partition(|it| it.1 == End::Failed);
+        stopped.extend(undecided.iter().filter(|it| it.1 == End::Stopped).map(|(lead, _)| lead.victim));
         // Each further try of a victim that hangs would cost the whole time limit.
-        leads.retain(|lead| undecided.iter().all(|(it, _)| it.victim != lead.victim));
+        let given_up = leads.extract_if(.., |lead| undecided.iter().any(|(it, _)| it.victim == lead.victim)).count();
+        effort.overlaps -= undecided.len();
+        effort.overlaps_left += undecided.len() + given_up;
         let mut failed = failed.into_iter().map(|(lead, _)| lead).collect_vec();
         let all = failed.clone();
         failed.sort_by_cached_key(|lead| {
@@ -116,8 +131,8 @@ async fn force(
         check(cx, failed, things, &mut suspects).await;
         leads.retain(|lead| !is_needless(cx, lead, &suspects, things));
     }
-    effort.overlaps_left = leads.len();
-    suspects
+    effort.overlaps_left += leads.len();
+    (suspects, stopped)
 }
 
 /// An earlier overlap in its JVM may have been the reason for a failure, so each is tried right after its control.
@@ -139,8 +154,8 @@ async fn check(cx: &Context<'_>, mut open: Vec<Lead>, things: &Things, suspects:
         for (part, outcomes) in parts.iter().zip(outcomes.await) {
             for (place, (lead, both)) in part.iter().zip(outcomes.chunks(2)).enumerate() {
                 match both {
-                    [Some(true), Some(false)] => suspects.push(lead.clone()),
-                    [Some(false), _] if place > 0 => open.push(lead.clone()),
+                    [End::Passed, End::Failed] => suspects.push(lead.clone()),
+                    [End::Failed, _] if place > 0 => open.push(lead.clone()),
                     _ => {}
                 }
             }
@@ -162,8 +177,8 @@ fn by_way(leads: &[Lead]) -> Vec<Vec<Lead>> {
     ways.map(|way| leads.iter().filter(|lead| lead.overlap.parallelism == way).cloned().collect()).collect()
 }
 
-/// In one JVM. For each, whether its victim passed, or failed through no fault of ours.
-async fn play(cx: &Context<'_>, purpose: Purpose, leads: &[Lead]) -> Vec<Option<bool>> {
+/// In one JVM.
+async fn play(cx: &Context<'_>, purpose: Purpose, leads: &[Lead]) -> Vec<End> {
     let mut runs: HashMap<UnitId, u32> = HashMap::new();
     let numbered = leads.iter().map(|lead| {
         let run = *runs.entry(lead.victim).and_modify(|run| *run += 1).or_insert(1);
@@ -172,12 +187,15 @@ async fn play(cx: &Context<'_>, purpose: Purpose, leads: &[Lead]) -> Vec<Option<
     let setup = cx.setup(leads.iter().map(|lead| lead.victim).collect()).under(&Disturbance::of(numbered));
     let sample: Arc<Sample> = cx.queue.run(Trial::new(purpose, Mode::Fast, setup)).await;
     let mut steps = sample.steps.iter().rev().into_group_map_by(|step| step.test.unit);
-    let passed = |step: &Step| match step.outcome.failure() {
-        Some(failure) => (!failure.is_out_of_time()).then_some(false),
-        None => step.outcome.passed().then_some(true),
+    let end = |step: &Step| match step.outcome.failure() {
+        Some(failure) if failure.kind == FailureKind::TimedOut => End::Stopped,
+        Some(failure) if !failure.is_out_of_time() => End::Failed,
+        None if step.outcome.passed() => End::Passed,
+        _ => End::Unknown,
     };
-    let outcomes = leads.iter().map(|lead| passed(steps.get_mut(&lead.victim)?.pop()?)).collect_vec();
-    for (Lead { overlap, .. }, _) in leads.iter().zip(&outcomes).filter(|(_, passed)| **passed != Some(true)) {
+    let outcomes = leads.iter().map(|lead| steps.get_mut(&lead.victim).and_then(Vec::pop).map_or(End::Unknown, end));
+    let outcomes = outcomes.collect_vec();
+    for (Lead { overlap, .. }, _) in leads.iter().zip(&outcomes).filter(|(_, end)| **end != End::Passed) {
         let Overlap { test, culprit, shared, stops, is_apart, .. } = overlap;
         tracing::info!(%test, %culprit, %shared, ?stops, is_apart, "did not pass");
     }

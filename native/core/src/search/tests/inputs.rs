@@ -77,6 +77,7 @@ fn a_test_that_needs_a_tick_is_found_on_a_machine_that_is_too_quick_for_it_ever_
     let needs_a_tick = |it: &Answer| !matches!(it, Answer::Still { ticks: Ticks::Always, .. });
     let found = answer(&[Ask(What::Clock, 1, needs_a_tick), READS]);
     assert!(matches!(found, Some(Answer::Still { ticks: Ticks::Never, .. })), "{found:?}");
+    assert_eq!(answer(&[Ask(What::Clock, 1, needs_a_tick), READS, READS, READS]), None);
 }
 
 #[test]

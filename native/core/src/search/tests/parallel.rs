@@ -74,6 +74,19 @@ fn a_test_that_fails_only_when_all_run_at_once_is_named_as_unexplained() {
 }
 
 #[test]
+fn a_victim_that_hangs_when_overlapped_is_named_and_its_overlaps_count_as_left() {
+    let hangs = FailIf(|jvm| {
+        jvm.failure.kind = crate::run::FailureKind::TimedOut;
+        jvm.disturbance().overlaps().next().is_some()
+    });
+    let world = scripted(1, &[&[Expect(1, 0), hangs], &[Borrow(1)]]);
+    let found = search_with(&world, &plan(Parallelism::Threads, 7)).0;
+    let effort = found.effort.parallel.unwrap();
+    assert_eq!((found.causes.len(), found.failed_at_once), (0, vec![UnitId(0).into()]));
+    assert_eq!((effort.overlaps, effort.overlaps_left), (0, 2));
+}
+
+#[test]
 fn behind_a_lock_only_the_tests_that_can_still_overlap_are_paired() {
     let world = scripted(1, &[&[Borrow(1), Borrow(2)], &[Expect(1, 0), Expect(2, 0)], &[Borrow(2)]]);
     let plan = Plan { locked: vec!["p.Main.s1".to_owned().into()], ..plan(Parallelism::Threads, 7) };

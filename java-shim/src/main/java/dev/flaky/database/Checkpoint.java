@@ -33,7 +33,13 @@ public final class Checkpoint {
 
   /** A rollback gives no ids back, so a test that expects the next one passes only once. */
   public static void reclaimIds() {
-    each(database -> Sequences.of(database).values().forEach(it -> it.closeGap(database)));
+    each(
+        database -> {
+          // In a file, the ids of rows that its owner has deleted must stay spent.
+          if (database.isInMemory) {
+            Sequences.of(database).values().forEach(position -> position.closeGap(database));
+          }
+        });
   }
 
   /** For each table and sequence that differs: its name as state, and two texts for its values. */

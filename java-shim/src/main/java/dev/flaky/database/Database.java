@@ -32,12 +32,11 @@ final class Database {
   private static final int SECONDS_FOR_A_READING = 5;
 
   final boolean isRemote;
+  final boolean isInMemory;
   final boolean outlivesTheJvm;
   final Journal journal;
 
   final Definitions definitions = new Definitions();
-
-  private final boolean isInMemory;
 
   /** Null unless it was reached through a {@code Driver}. */
   Callable<Connection> opener;
@@ -59,7 +58,7 @@ final class Database {
     this.isRemote = isRemote;
     this.findings = findings;
     outlivesTheJvm = journalFile != null;
-    journal = new Journal(journalFile);
+    journal = new Journal(outlivesTheJvm ? new Journals(journalFile) : null);
   }
 
   void beforeStatement(Connection connection, Sql sql) throws SQLException {
@@ -174,7 +173,9 @@ final class Database {
   /** Puts back those of the tables that have changed since the journal had this size. */
   void putBack(int size, Predicate<String> isWanted) {
     try {
-      undo(size, isWanted);
+      List<Change> changes = journal.since(size);
+      changes.removeIf(change -> !isWanted.test(Sql.name(change.table)));
+      undo(changes);
     } catch (SQLException ignored) {
       // The run then shows that they were not put back, and the JVM's end tries again.
     }
@@ -207,9 +208,7 @@ final class Database {
   }
 
   /** Returns the tables in which something had to stay. */
-  private Set<String> undo(int size, Predicate<String> isWanted) throws SQLException {
-    List<Change> changes = journal.since(size);
-    changes.removeIf(change -> !isWanted.test(Sql.name(change.table)));
+  private Set<String> undo(List<Change> changes) throws SQLException {
     return changes.isEmpty()
         ? Collections.emptySet()
         : withAConnection(connection -> Undo.all(connection, changes, isRemote, journal::add));
@@ -227,8 +226,12 @@ final class Database {
       }
     }
     endPeriod(false);
+    // The other fork may still need these rows, and undoes them when it ends.
+    if (!journal.files.isAlone()) {
+      return;
+    }
     try {
-      Set<String> left = undo(0, table -> true);
+      Set<String> left = undo(journal.all());
       if (!left.isEmpty()) {
         findings.cannotUndo("rows of " + String.join(", ", left) + " could not be put back");
       }

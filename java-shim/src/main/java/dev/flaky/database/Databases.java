@@ -135,7 +135,7 @@ public final class Databases {
               : null;
       database =
           BY_URL.values().stream()
-              .filter(known -> journal != null && journal.equals(known.journal.file))
+              .filter(known -> known.outlivesTheJvm && known.journal.files.stem.equals(journal))
               .findAny()
               .orElse(null);
       boolean isInMemory = !isRemote && url.matches("jdbc:(h2:mem|hsqldb:mem|derby:memory):.*");
@@ -149,6 +149,7 @@ public final class Databases {
         engine.accept(new String[] {"server"});
         // A JVM that was killed has left this.
         database.undoAll();
+        database.journal.files.share();
       }
     }
     database.opener = database.opener == null ? opener : database.opener;

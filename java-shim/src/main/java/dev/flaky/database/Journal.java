@@ -22,16 +22,13 @@ final class Journal {
   private final List<Change> changes = new ArrayList<>();
 
   /** Null unless the database outlives the JVM. */
-  final File file;
+  final Journals files;
 
   /** The changes from here on may turn out to be part of a new schema, and must then stay. */
   private int inDoubtFrom = Integer.MAX_VALUE;
 
-  Journal(File file) {
-    this.file = file;
-    if (file != null && file.exists()) {
-      load();
-    }
+  Journal(Journals files) {
+    this.files = files;
   }
 
   int size() {
@@ -40,6 +37,14 @@ final class Journal {
 
   List<Change> since(int size) {
     return Change.net(changes.subList(Math.min(size, changes.size()), changes.size()));
+  }
+
+  /** With those that other JVMs have left to it. */
+  List<Change> all() {
+    List<Change> all = new ArrayList<>();
+    files.others().forEach(file -> load(file, all));
+    all.addAll(changes);
+    return Change.net(all);
   }
 
   void add(Change change) {
@@ -69,10 +74,11 @@ final class Journal {
 
   void clear() {
     changes.clear();
+    files.others().forEach(File::delete);
     write(changes, false);
   }
 
-  private void load() {
+  private static void load(File file, List<Change> changes) {
     try (InputStream in = new BufferedInputStream(new FileInputStream(file))) {
       while (in.available() > 0) {
         changes.add((Change) new ObjectInputStream(in).readObject());
@@ -85,6 +91,7 @@ final class Journal {
 
   /** Through a stream, as a channel would be closed by an interrupt that a test left behind. */
   private void write(List<Change> some, boolean appends) {
+    File file = files == null ? null : files.own;
     if (file == null || (some.isEmpty() && (!file.exists() || file.delete()))) {
       return;
     }

@@ -23,6 +23,9 @@ final class Sequences {
   private static final Pattern OF_A_COLUMN =
       Pattern.compile("alter table (.+) alter column (.+)", Pattern.CASE_INSENSITIVE);
 
+  private static final String FIRST_FREE_ID =
+      "select coalesce((select max(%s) + 1 from %s), cast(identity_start as bigint)) from information_schema.columns where is_identity = 'YES' and lower(table_name) = '%s'";
+
   /** A wider gap behind the last row has been declared, and not left by a test. */
   private static final int WIDEST_GAP = 50;
 
@@ -63,7 +66,8 @@ final class Sequences {
   private static long number(Connection connection, String query) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(query)) {
-      return rows.next() ? rows.getLong(1) : 0;
+      rows.next();
+      return rows.getLong(1);
     }
   }
 
@@ -85,8 +89,10 @@ final class Sequences {
       Matcher column = OF_A_COLUMN.matcher(alter);
       try {
         if (column.matches()) {
-          String query = "select max(" + column.group(2) + ") from " + column.group(1);
-          long free = database.withAConnection(connection -> number(connection, query)) + 1;
+          String query =
+              String.format(
+                  FIRST_FREE_ID, column.group(2), column.group(1), Sql.name(column.group(1)));
+          long free = database.withAConnection(connection -> number(connection, query));
           long gap = Long.parseLong(next) - free;
           if (gap > 0 && gap <= WIDEST_GAP) {
             new Position(Long.toString(free), alter).restore(database);

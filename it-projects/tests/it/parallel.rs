@@ -131,6 +131,41 @@ fn a_change_in_the_set_up_of_a_class_is_found_behind_the_lock_on_its_method() {
 }
 
 #[test]
+fn of_two_invocations_that_share_an_argument_the_same_one_is_always_the_victim() {
+    let project = Project::copy("collisions").with_property("test", "SignTest");
+    let test = r#"package hotel;
+        import org.junit.jupiter.params.*;
+        import org.junit.jupiter.params.provider.*;
+        class SignTest {
+            static class Sign { String text; }
+            static Object[][] signs() {
+                Sign sign = new Sign();
+                return new Object[][] {{sign, "no rooms"}, {sign, "rooms"}};
+            }
+            @ParameterizedTest @MethodSource("signs") void shows(Sign sign, String text) {
+                sign.text = text;
+                org.junit.jupiter.api.Assertions.assertTrue(sign.text.contains(text));
+            }
+        }"#;
+    project.write("src/test/java/hotel/SignTest.java", test);
+    project.engine("detect", &[PARALLEL]).succeeded().says("1 cause makes 1 ").says("collide on SignTest$Sign.text");
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn a_test_that_waits_for_a_program_keeps_its_turn() {
+    let project = greetings();
+    let check = "assertEquals(\"hello\", Desk.greeting());";
+    let slow = "try {
+            new ProcessBuilder(System.getProperty(\"java.home\") + \"/bin/java\", \"src/test/Nap.java\").start().waitFor();
+        } catch (Exception e) { throw new IllegalStateException(e); }";
+    project.write("src/test/Nap.java", "class Nap { public static void main(String[] none) {} }");
+    project.edit("src/test/java/hotel/GreetingTest.java", check, &format!("{slow}\n{check}"));
+    project.engine("detect", &[PARALLEL]).succeeded();
+    assert_found(&project.report(), &IN_JUPITER[..1]);
+}
+
+#[test]
 fn a_build_in_sequence_is_only_searched_when_asked_and_is_then_told_what_to_add() {
     let project = greetings();
     project.write(SETTINGS, "");

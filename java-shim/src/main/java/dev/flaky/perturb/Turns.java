@@ -103,7 +103,20 @@ final class Turns {
     for (Thread thread : ofTheTests) {
       Thread.State state = thread.getState();
       if (!waiting.contains(thread)
-          && (state == Thread.State.RUNNABLE || state == Thread.State.TIMED_WAITING)) {
+          && (state == Thread.State.RUNNABLE
+              || state == Thread.State.TIMED_WAITING
+              || waitsForAProgram(thread))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** As Mockito does on its first use, when it attaches to the JVM from outside. */
+  private static boolean waitsForAProgram(Thread thread) {
+    for (StackTraceElement frame : thread.getStackTrace()) {
+      if (frame.getMethodName().equals("waitFor")
+          && frame.getClassName().startsWith("java.lang.")) {
         return true;
       }
     }

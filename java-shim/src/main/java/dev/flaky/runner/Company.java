@@ -1,5 +1,7 @@
 package dev.flaky.runner;
 
+import java.util.function.Predicate;
+
 /**
  * Hears of tests that run at the same time, on their own threads, and may keep those waiting.
  * Callers hold no lock.
@@ -20,6 +22,11 @@ public interface Company {
 
   /** Before the test's own set-up, where the framework can tell. */
   default void begins(Unit unit) {}
+
+  /** Likewise, where the framework can also tell whether this invocation has a given suffix. */
+  default void begins(Unit unit, Predicate<String> isInvocation) {
+    begins(unit);
+  }
 
   /** The failure is null if it passed, or was skipped. */
   void ends(Unit unit, boolean wasSkipped, Throwable failure, boolean hasATearDownAhead);

@@ -4,6 +4,7 @@ import dev.flaky.perturb.Overlap;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Runs a victim beside a culprit as the engine has laid down, and reports on the victim alone. */
 final class Pair implements Company {
@@ -78,11 +79,19 @@ final class Pair implements Company {
 
   @Override
   public void begins(Unit unit) {
+    begins(unit, suffix -> false);
+  }
+
+  @Override
+  public void begins(Unit unit, Predicate<String> isInvocation) {
+    // Two invocations that cannot be told apart take their parts as they come.
+    boolean isKnownAsTheCulprit =
+        victim == culprit && !fields.get(8).isEmpty() && isInvocation.test(fields.get(8));
     boolean isTheVictim;
     boolean isTheCulprit;
     synchronized (this) {
-      // Of two invocations of one test, the first to come leads, unless they run in sequence.
-      boolean isTheCulpritsTurn = unit == culprit && isApart && ofTheCulprit == null;
+      boolean isTheCulpritsTurn =
+          unit == culprit && (isApart || isKnownAsTheCulprit) && ofTheCulprit == null;
       isTheVictim = unit == victim && ofTheVictim == null && !isTheCulpritsTurn;
       isTheCulprit = unit == culprit && ofTheCulprit == null && !isTheVictim;
       ofTheVictim = isTheVictim ? Thread.currentThread() : ofTheVictim;

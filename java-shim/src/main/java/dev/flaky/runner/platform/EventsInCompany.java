@@ -35,7 +35,8 @@ final class EventsInCompany implements TestExecutionListener {
     if (below.containsKey(identifier.getUniqueId())) {
       company.classBegins(below.get(identifier.getUniqueId()));
     } else if (unit != null && !identifier.isContainer()) {
-      company.begins(unit);
+      String id = identifier.getUniqueId();
+      company.begins(unit, suffix -> id.equals(Ids.ofInvocation(unit.address.path, suffix)));
     }
   }
 

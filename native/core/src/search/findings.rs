@@ -8,7 +8,7 @@ use super::chance;
 use super::context::Context;
 use crate::Kind;
 use crate::cause::{self, Cause, Finding, Race, Verdict};
-use crate::run::{Action, Answer, Dimension, Source, Test};
+use crate::run::{Action, Answer, Dimension, Factor, Source, Test};
 use crate::state::Leaks;
 use crate::suite::{Order, UnitId};
 
@@ -77,6 +77,8 @@ pub struct Notes {
     pub let_go: Vec<Test>,
     /// Tests that a disturbance seemed to break, with what each of its factors is a value of.
     pub upset_by: HashSet<(Test, Dimension)>,
+    /// Of those that a zone broke, the ones that its local time breaks by itself. It may be another day there, too.
+    pub mind_the_time: HashSet<UnitId>,
 }
 
 impl Notes {
@@ -131,9 +133,14 @@ pub fn conclude(cx: Context) -> Findings {
         let is_a_tick = |it: &Finding| it.answer(cx.suite).and_then(Answer::source) == Some(Source::Ticks);
         it.race.as_ref().is_some_and(is_at_the_clock) && also(it, &is_a_tick)
     };
+    // A date says more than the time that it happened to be in another zone.
+    let has_a_date = |it: &Finding| also(it, &|it| it.answer(cx.suite).and_then(Answer::source) == Some(Source::Dates));
+    let is_at_an_hour =
+        |it: &Finding| it.failing.disturbance.factors.iter().any(|it| matches!(it, Factor::Clock { .. }));
     let is_lesser = |it: &&Finding| match it.race {
         Some(_) => only_ticks(it),
         None if it.collision.is_some() => false,
+        None if is_at_an_hour(it) => has_a_date(it),
         None => it.verdict == Verdict::Nondeterministic && also(it, &|it| it.race.is_some() && !only_ticks(it)),
     };
     let is_only_warm =

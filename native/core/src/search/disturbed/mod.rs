@@ -138,6 +138,7 @@ async fn what_breaks(cx: &Context<'_>, test: &Test, disturbance: &Disturbance) -
             let (in_zone, at_hour) = (failure(contrast.failing.clone()).await, failure(hour.clone()).await);
             if in_zone.zip(at_hour).is_some_and(|(one, other)| one.signature() == other.signature()) {
                 contrast.failing = hour;
+                cx.notes.borrow_mut().mind_the_time.insert(test.unit);
             }
         }
         contrasts.push(contrast);

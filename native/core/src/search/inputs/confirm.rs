@@ -36,7 +36,8 @@ pub async fn all(cx: &Context<'_>, leads: Vec<Lead>, culprits: &HashSet<UnitId>)
             claims.entry((lead.failing.source().map(Source::kind), lead.passing.is_some())).or_default().push(lead);
         }
         join_all(claims.into_iter().map(async |((kind, _), leads)| judge(cx, kind, &leads, culprits).await)).await;
-        let has_a_cause = |unit| cx.notes.borrow().own_faults.iter().any(|it| it.test.unit == unit);
+        let is_answered = |it: &Finding, unit| it.test.unit == unit && it.answer(cx.suite).is_some();
+        let has_a_cause = |unit| cx.notes.borrow().own_faults.iter().any(|it| is_answered(it, unit));
         open.retain(|leads| leads.as_slice().first().is_some_and(|next| !has_a_cause(next.test.unit)));
     }
 }

@@ -44,9 +44,10 @@ pub async fn search(cx: &Context<'_>, watched: &[Arc<Sample>], culprits: &HashSe
         // One cause of a kind is enough for a test.
         let is_upset = |dimension| cx.notes.borrow().upset_by.contains(&(unit.into(), dimension));
         let has_its_cause = [Dimension::Zone, Dimension::Locale, Dimension::Charset].into_iter().any(is_upset);
+        let minds_the_time = cx.notes.borrow().mind_the_time.contains(&unit);
         let has = |what| touches.iter().any(|touch| touch.what == what);
         let is_allowed = |source: &&Source| match source {
-            _ if source.kind() == Kind::Environment && has_its_cause => false,
+            _ if source.kind() == Kind::Environment && has_its_cause && !minds_the_time => false,
             Source::Network => true,
             _ if outside.contains_key(&unit) || timed_out.contains(&cx.suite.class_of(unit)) => false,
             // A server would keep what the test does at a false time, or thousands of times.

@@ -37,6 +37,13 @@ fn a_time_of_day_is_not_taken_for_a_tick_nor_a_date_that_passes_for_a_holiday() 
 }
 
 #[test]
+fn a_weekday_is_named_also_when_it_has_already_begun_in_another_zone() {
+    let on_that_day = Ask(What::Clock, 1, |it| time(it) / DAY % 7 == 2);
+    let found = answer(&[on_that_day, FailIf(|jvm| jvm.hour_at(1) == "east")]);
+    assert!(matches!(found, Some(Answer::Date { occasion: Occasion::Weekday, .. })), "{found:?}");
+}
+
+#[test]
 fn no_date_is_blamed_that_is_over_a_year_away_or_where_any_shift_breaks_the_test() {
     assert_eq!(occasion(|it| time(it) > 370 * DAY), None);
     assert_eq!(occasion(|it| time(it) > 500 * DAY), None);

@@ -76,7 +76,9 @@ fn word(finding: &Finding, class: &str, code: &dyn ProjectCode) -> Wording {
     let hour = factors.iter().find_map(|it| if let Factor::Clock { zone, .. } = it { Some(zone) } else { None });
     let summary = match (hour, lines.first()) {
         (Some(zone), _) => {
-            format!("{reader} depends on the time of day, in any zone: it fails at the hour that it was in {zone}")
+            format!(
+                "{reader} depends on the time of day or the date, in any zone: it fails at the time that it was in {zone}"
+            )
         }
         (None, None) => format!("{reader} depends on the default {nouns}, which may be {values}"),
         (None, Some((touch, site, own))) => {

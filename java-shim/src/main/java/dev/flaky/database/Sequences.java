@@ -23,9 +23,6 @@ final class Sequences {
   private static final Pattern OF_A_COLUMN =
       Pattern.compile("alter table (.+) alter column (.+)", Pattern.CASE_INSENSITIVE);
 
-  private static final String FIRST_FREE_ID =
-      "select coalesce((select max(%s) + 1 from %s), cast(identity_start as bigint)) from information_schema.columns where is_identity = 'YES' and lower(table_name) = '%s'";
-
   /** A wider gap behind the last row has been declared, and not left by a test. */
   private static final int WIDEST_GAP = 50;
 
@@ -89,10 +86,11 @@ final class Sequences {
       Matcher column = OF_A_COLUMN.matcher(alter);
       try {
         if (column.matches()) {
-          String query =
+          String firstFreeId =
               String.format(
-                  FIRST_FREE_ID, column.group(2), column.group(1), Sql.name(column.group(1)));
-          long free = database.withAConnection(connection -> number(connection, query));
+                  "select coalesce((select max(%s) + 1 from %s), cast(identity_start as bigint)) from information_schema.columns where is_identity = 'YES' and lower(table_name) = '%s'",
+                  column.group(2), column.group(1), Sql.name(column.group(1)));
+          long free = database.withAConnection(connection -> number(connection, firstFreeId));
           long gap = Long.parseLong(next) - free;
           if (gap > 0 && gap <= WIDEST_GAP) {
             new Position(Long.toString(free), alter).restore(database);

@@ -53,6 +53,8 @@ pub mod repair {
     pub const RUNS_IN_PARALLEL: usize = 10;
     /// Each may find one more thing on which the patched tests collide, and costs about three runs.
     pub const LOOKS_BEHIND_LOCKS: usize = 3;
+    /// Before a patch is blamed for another test's failure. One that fails by chance then costs it at most once in sixty.
+    pub const MORE_RUNS_UNPATCHED: usize = 4;
     /// A method that comes to declare an exception passes the duty on to its callers.
     pub const THROWS_ROUNDS: usize = 3;
 }

@@ -12,6 +12,7 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use super::Runs;
+use crate::tuning::repair::MORE_RUNS_UNPATCHED;
 
 /// An order that must be no worse with the patches than without.
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub(super) async fn run(runs: &Runs<'_>, guards: &[Guard]) -> Vec<Arc<Sample>> {
     join_all(samples).await.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, sample)| sample).collect()
 }
 
-/// The first guard in which a test, or a class whose tear-down throws, fails twice with the patches and not without
+/// The first guard in which a test, or a class whose tear-down throws, fails twice with the patches and never without
 /// them; and its name.
 pub(super) fn first(
     scheduler: &mut Scheduler,
@@ -45,6 +46,11 @@ pub(super) fn first(
         }
         if !broken.is_empty() {
             broken = &broken & &failures(scheduler, order, classes)?;
+        }
+        for _ in 0..MORE_RUNS_UNPATCHED {
+            if !broken.is_empty() {
+                broken = &broken - &failures(scheduler, order, unpatched)?;
+            }
         }
         if let Some(name) = broken.pop_first() {
             return Ok(Some((index, name)));

@@ -1,6 +1,7 @@
 use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use flaky_core::run::*;
 use flaky_core::suite::{Group, GroupId, Order, Suite, Unit, UnitId};
@@ -152,6 +153,8 @@ fn only_a_failure_that_the_patch_brings_is_a_regression() {
     assert_eq!(found(|unit, _, patched| unit == 3 && patched, &[]), Some(Fault::Breaks(1, "C3#t".into())));
     assert_eq!(found(|unit, _, patched| unit == 3 && patched, &["C3#t"]), None);
     assert_eq!(found(|unit, _, _| unit == 3, &[]), None);
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    assert_eq!(found(|unit, _, _| unit == 3 && RUNS.fetch_add(1, Ordering::Relaxed).is_multiple_of(2), &[]), None);
 }
 
 #[test]
